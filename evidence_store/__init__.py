@@ -1,0 +1,1 @@
+"""Which source, version and date govern a claim."""

@@ -1,0 +1,1 @@
+"""Checking that the record is what was written."""

@@ -1,0 +1,1 @@
+"""Claims, what bears on them, and which source governs."""

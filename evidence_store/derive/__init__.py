@@ -1,0 +1,1 @@
+"""Records that follow from other records, appended in the same write."""

@@ -1,0 +1,1 @@
+"""Taking evidence in, from files and from the network."""

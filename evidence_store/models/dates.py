@@ -1,0 +1,54 @@
+"""Dates as pages and providers state them."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from evidence_store.models.base import Model
+
+
+class Precision(StrEnum):
+    YEAR = "year"
+    MONTH = "month"
+    DAY = "day"
+    INSTANT = "instant"
+
+
+class DateRole(StrEnum):
+    PUBLISHED = "published"
+    MODIFIED = "modified"
+    EFFECTIVE = "effective"
+
+
+class StatedDate(Model):
+    """A date that someone else stated, no more exact than they stated it."""
+
+    value: str
+    """ISO 8601 cut to the precision: `2026`, `2026-03`, `2026-03-01`, `2026-03-01T09:30:00Z`."""
+    precision: Precision
+    basis: str
+    """What kind of statement it is, such as `json_ld`, `meta`, `label` or `provider`."""
+    raw: str
+
+    @property
+    def earliest(self) -> datetime:
+        """The first instant that the date covers, in UTC."""
+        if self.precision is Precision.INSTANT:
+            return datetime.fromisoformat(self.value).astimezone(UTC)
+        year, month, day = [*map(int, self.value.split("-")), 1, 1][:3]
+        return datetime(year, month, day, tzinfo=UTC)
+
+
+class DateCandidate(Model):
+    """One statement of a date on a page. All are kept; at most one of each role is chosen."""
+
+    role: DateRole
+    value: str | None
+    """None when the page does not settle what `raw` means, as with 03/11/2025."""
+    precision: Precision | None
+    basis: str
+    raw: str
+    place: str
+    """Where it stands: the line that holds it, or the name of the metadata field."""
+    block: int | None = None
+    """The index of that line in the text's blocks; None for metadata."""
+    chosen: bool = False

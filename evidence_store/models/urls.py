@@ -1,0 +1,81 @@
+"""The name of a source: its URL, changed as little as will make equal pages equal."""
+
+import re
+from urllib.parse import unquote_plus
+
+from ada_url import URL
+
+from evidence_store.errors import InputError
+
+MASK = "REDACTED"
+
+# Only names that never select content. `ref` and `source` often do, so they stay.
+_TRACKING = re.compile(
+    r"utm_\w+|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|twclid|ttclid|igshid"
+    r"|mc_cid|mc_eid|mkt_tok|_hsenc|_hsmi|_ga|_gl|srsltid",
+    re.IGNORECASE,
+)
+_CREDENTIAL = re.compile(
+    r"(?:\w*api[-_]?key|(?:access|auth|id|refresh|private|session)[-_]?token|token"
+    r"|(?:client[-_]?)?secret|password|passwd|sig|signature|awsaccesskeyid|subscription-key"
+    r"|x-(?:amz|goog)-(?:signature|credential|security-token))",
+    re.IGNORECASE,
+)
+_BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")
+
+
+def normalise(url: str, base: str | None = None) -> str:
+    """Parse as a browser does, drop the fragment and tracking parameters, and mask credentials."""
+    parsed = _parse(url, base)
+    parsed.username = parsed.password = parsed.hash = ""
+    pairs = parsed.search[1:].split("&")
+    kept = [_masked(pair) for pair in pairs if not _TRACKING.fullmatch(_name(pair))]
+    if kept != pairs:
+        parsed.search = "?" + "&".join(kept) if kept else ""
+    return parsed.href
+
+
+def web_url(url: object, base: str | None = None) -> str | None:
+    """`normalise`, or None for anything that is not an http(s) URL."""
+    try:
+        return normalise(url, base) if isinstance(url, str) else None
+    except InputError:
+        return None
+
+
+def with_scheme(typed: str) -> str:
+    """People leave out `https://`."""
+    typed = typed.strip()
+    return f"https://{typed}" if _BARE_HOST.match(typed) else typed
+
+
+def source_url(typed: str) -> str:
+    """The source that a person means by what they typed."""
+    return normalise(with_scheme(typed))
+
+
+def has_credentials(url: str, base: str | None = None) -> bool:
+    """Whether `normalise` takes a secret out of this URL."""
+    parsed = _parse(url, base)
+    pairs = parsed.search[1:].split("&")
+    return bool(parsed.username or parsed.password) or any(_masked(p) != p for p in pairs)
+
+
+def _parse(url: str, base: str | None) -> URL:
+    try:
+        parsed = URL(url, base)
+    except ValueError:
+        parsed = None
+    if parsed is None or parsed.protocol not in ("http:", "https:"):
+        shown = re.sub(r"(?<=//)[^/]*@|(?<=\?).*", "…", url[:200])  # it may hold a secret
+        raise InputError(f"{shown!r} is not a web address. Write it like https://example.com/page.")
+    return parsed
+
+
+def _name(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
+
+
+def _masked(pair: str) -> str:
+    name, _, value = pair.partition("=")
+    return f"{name}={MASK}" if value and _CREDENTIAL.fullmatch(_name(pair)) else pair

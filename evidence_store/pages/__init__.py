@@ -1,0 +1,1 @@
+"""What the store holds of a page: its history, text and passages."""

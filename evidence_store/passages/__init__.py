@@ -1,0 +1,1 @@
+"""Pure functions that find, follow and compare passages of text."""

@@ -1,0 +1,1 @@
+"""The files of a store: database, ledger, objects and inbox."""

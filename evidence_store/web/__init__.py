@@ -1,0 +1,1 @@
+"""Fetching pages. Nothing here knows the store."""

@@ -1,0 +1,1 @@
+"""The store's SQL: tables, views and the resolver."""
