@@ -33,4 +33,4 @@ $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 
 # The oldest stock client that must be able to read a store.
 $(OLD_CLIENT): | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --target $@ duckdb==1.4.5 pytz
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --target $@ duckdb==1.4.5 pytz

@@ -1,0 +1,48 @@
+"""How one wording differs from another."""
+
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from evidence_store.models.passages import Difference
+from evidence_store.passages.negation import negations, reversed_words
+from evidence_store.passages.tokens import Token, clean, tokens, unnumbered
+from evidence_store.passages.values import values
+
+
+def changes_value(before: str, after: str) -> bool:
+    """Whether a number, unit, date, version or identifier came, went, changed or changed places."""
+    return _stated(before) != _stated(after)
+
+
+def changes_negation(before: str, after: str) -> bool:
+    return len(negations(before)) != len(negations(after)) or bool(reversed_words(before, after))
+
+
+def differing_words(ours: str, theirs: str, *, within: bool = False) -> tuple[Difference, ...]:
+    """The runs of words that differ. With `within`, `ours` may stand for a part of `theirs`."""
+    ours, theirs = clean(ours), clean(theirs)
+    left, right = tokens(ours), tokens(theirs)
+    matcher = SequenceMatcher(None, [t.key for t in left], [t.key for t in right], autojunk=False)
+    differences = []
+    for tag, a, b, c, d in matcher.get_opcodes():
+        if within and tag != "equal":
+            # The words around a part are no difference, beyond those that stand in its words' place.
+            if a == 0:
+                c = max(c, d - (b - a))
+            elif b == len(left):
+                d = min(d, c + (b - a))
+        if tag != "equal" and (a < b or c < d):
+            differences.append(
+                Difference(ours=_written(ours, left[a:b]), page=_written(theirs, right[c:d]))
+            )
+    return tuple(differences)
+
+
+def _written(text: str, run: list[Token]) -> str:
+    return text[run[0].start : run[-1].end] if run else ""
+
+
+def _stated(text: str) -> list[tuple[str, str | None]]:
+    found = [(value.key, value.unit) for value in values(unnumbered(text)) if not value.weak]
+    # "thirty (30) days" states one value.
+    return [one for one, after in pairwise([*found, ("", None)]) if one[0] != after[0]]

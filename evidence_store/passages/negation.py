@@ -1,0 +1,107 @@
+"""Whether a text says "not", and of what. These are word lists: they raise doubt, never support."""
+
+from collections import defaultdict
+
+import regex
+
+from evidence_store.passages.tokens import fold
+
+_IDIOM = regex.compile(
+    r"\b(?:not (?:limited to|only)|without (?:limitation|limiting)|(?<=whether )or not|no \. (?=\d)"
+    r"|nicht nur|non seulement|no s[oó]lo)|不 [仅但同断过]|非 [常洲]|未 来|无 [论线]|不 限 于"
+)
+_CONTRACTION = regex.compile(r"\b(?:can ' t|cannot|won ' t)\b|n ' t\b")
+_NEGATION = regex.compile(
+    "not|no|never|none|nor|neither|without|nothing|nobody|nowhere|non"
+    "|nicht|nichts|kein(?:e[mnrs]?|esfalls)?|nie|niemals|niemand|ohne|weder"
+    "|pas|jamais|aucune?|sans|ni|rien|nunca|jamás|sin|ningún|ningun[oa]|tampoco|nadie"
+    "|não|niet|geen|не|нет|[不没沒无無未非勿禁]"
+)
+_JAPANESE = regex.compile("な い|ま せ ん")
+# Words that deny on their own, so that "is prohibited" agrees with "is not allowed".
+_DENIAL = regex.compile(
+    "prohibit(?:s|ed)?|forbid(?:s|den)?|disallow(?:s|ed)?|unable|unavailable|unsupported"
+    "|ineligible|impossible|nonrefundable|verboten|untersagt|interdite?s?|prohibid[oa]s?"
+)
+_NEGATIVE_PREFIX = regex.compile(
+    r"(?:un(?!less|der|it|i[oqv])|non|dis(?=a[glp]))(?=\p{L}{4})"
+    r"|i[lmnr](?=\p{L}{2,}(?:ble|lid|gal|rect|lete|ive|cure|ient)$)"
+)
+_FILLER = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "be",
+        "been",
+        "being",
+        "is",
+        "are",
+        "was",
+        "were",
+        "to",
+        "any",
+        "of",
+        "in",
+        "for",
+        "have",
+        "has",
+        "had",
+        "yet",
+        "longer",
+        "currently",
+        "always",
+        "also",
+        "ever",
+        "at",
+        "by",
+        "as",
+        "-",
+        '"',
+        "'",
+    ]
+)
+
+
+def negations(text: str) -> list[str]:
+    """The negating words of a text."""
+    return [word for word in _words(text) if _NEGATION.fullmatch(word) or _DENIAL.fullmatch(word)]
+
+
+def reversed_words(one: str, other: str) -> list[str]:
+    """The words of `one` that it affirms where `other` only denies them, or the reverse."""
+    ours, theirs = _polarities(one), _polarities(other)
+    return [
+        word
+        for word in dict.fromkeys(_words(one))
+        for stem in _stems(word)
+        if stem in ours and stem in theirs and ours[stem].isdisjoint(theirs[stem])
+    ]
+
+
+def _words(text: str) -> list[str]:
+    folded = _CONTRACTION.sub(" not", fold(text).lower())
+    return _JAPANESE.sub("不", _IDIOM.sub(" ", folded)).split()
+
+
+def _polarities(text: str) -> dict[str, set[bool]]:
+    """For each word's stem: whether it stands affirmed (True), denied (False) or both."""
+    seen: dict[str, set[bool]] = defaultdict(set)
+    affirmed = True
+    for word in _words(text):
+        if _NEGATION.fullmatch(word):
+            affirmed = False
+        elif word not in _FILLER:
+            if word.isalpha():
+                stem, *unprefixed = _stems(word)
+                seen[stem].add(affirmed)
+                for root in unprefixed:
+                    seen[root].add(not affirmed)
+            affirmed = True
+    return seen
+
+
+def _stems(word: str) -> list[str]:
+    """The word's stem, then its stem without a prefix such as "un", if it has one."""
+    forms = [word, word[match.end() :]] if (match := _NEGATIVE_PREFIX.match(word)) else [word]
+    return [regex.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", form) for form in forms]

@@ -1,0 +1,161 @@
+"""The values in a text: numbers with their units, dates, versions and code-like identifiers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from evidence_store.passages.numbers import ORDINALS, number_at
+from evidence_store.passages.sentences import FOOTNOTE_MARK
+from evidence_store.passages.tokens import Token, clean, tokens
+from evidence_store.passages.written_dates import written_dates
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    IDENTIFIER = "identifier"
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    kind: Kind
+    key: str
+    """Equal for equal values, however they are spelled."""
+    raw: str
+    start: int
+    unit: str | None = None
+    implies: tuple[str, ...] = ()
+    """Keys that the value also answers for: a day has a year, and v2.1 holds 2.1."""
+    weak: bool = False
+    """Perhaps no value at all, like "one" in "no one". It can back a value but asserts none."""
+
+
+_UNITS = {
+    name: names.split()[0]
+    for names in (
+        "millisecond milliseconds ms",
+        "second seconds sec secs sekunden secondes segundos 秒",
+        "minute minutes min mins minuten minutos",
+        "hour hours hr hrs stunde stunden heure heures hora horas",
+        "day days tag tage tagen jour jours día días 天 日",
+        "week weeks woche wochen semaine semaines semana semanas 周",
+        "month months monat monate monaten mois mes meses",
+        "year years jahr jahre jahren ans année années año años 年",
+        "% percent prozent",
+        "$ usd dollar dollars",
+        "€ eur euro euros",
+        "£ gbp",
+        "¥ yuan yen 元 円",
+        "byte bytes",
+        "km kilometre kilometres kilometer kilometers",
+        "mile miles",
+        "kg kilogram kilograms",
+        *(f"{p[0]}b {p}byte {p}bytes" for p in ("kilo", "mega", "giga", "tera", "peta")),
+        *("kib", "mib", "gib", "tib", "mg", "ml", "cm", "mm", "cent cents"),
+    )
+    for name in names.split()
+}
+_BEFORE_UNIT = frozenset(("-", ")", "calendar", "business", "working", "full", "consecutive"))
+_MONTHS = "January February March April May June July August September October November December"
+_MONTH_KEYS = {name: f"--{n:02}" for n, name in enumerate(_MONTHS.split(), 1)}
+
+_WORD = re.compile(r"(?<![A-Za-z0-9_])(?:--)?[A-Za-z_](?:[A-Za-z0-9_.@/:+-]*[A-Za-z0-9_])?")
+_CODE_LIKE = re.compile(
+    r"^--|_|@|::|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d|[a-z]{2}\.[a-z]{2}"
+    r"|^(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)$"
+)
+_PREFIXED_NUMBER = re.compile(r"(?:[vV]|RFC|USD|EUR|GBP)\d[\d.]*")
+_FOOTNOTE = re.compile(rf"(?<=[^\W\d]|[.,;:)”\"])\s?{FOOTNOTE_MARK}(?<![²³])")
+
+
+def values(text: str) -> list[Value]:
+    """The values of a text, in order."""
+    text = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), clean(text))
+    dates = list(_dates(text))
+    text = _blanked(text, dates)
+    identifiers = list(_identifiers(text))
+    text = _blanked(text, identifiers)
+    return sorted([*dates, *identifiers, *_numbers(text)], key=lambda value: value.start)
+
+
+def terms(text: str) -> set[str]:
+    """Every key that a text can answer for: its values, and its words as identifiers."""
+    keys = {key for value in values(text) for key in (value.key, *value.implies)}
+    return keys | {part.lower() for word in _WORD.findall(text) for part in _parts(word)}
+
+
+def _parts(word: str) -> list[str]:
+    """`s3:PutObject` names PutObject too, but `PutObjectAcl` and `gpt-4o-mini` name no other."""
+    return [word, *re.split(r"[:/]+|\.(?=[A-Za-z])|-(?=[a-z]{5,}$)", word)]
+
+
+def _blanked(text: str, found: Sequence[Value]) -> str:
+    characters = list(text)
+    for value in found:
+        characters[value.start : value.start + len(value.raw)] = "·" * len(value.raw)
+    return "".join(characters)
+
+
+def _dates(text: str) -> Iterator[Value]:
+    for written in written_dates(text):
+        implies = []
+        for value in written.values:
+            year, *rest = value[:10].split("-")
+            implies += [value, value[:10], value[:7], year, f"--{rest[0]}" if rest else year]
+            implies += [str(int(day)) for day in rest[1:]]
+        raw = text[written.start : written.end]
+        key = " or ".join(written.values)
+        yield Value(Kind.DATE, key, raw, written.start, implies=tuple(implies))
+
+
+def _identifiers(text: str) -> Iterator[Value]:
+    for match in _WORD.finditer(text):
+        word = match[0]
+        if _CODE_LIKE.search(word) and not _PREFIXED_NUMBER.fullmatch(word):
+            yield Value(Kind.IDENTIFIER, word.lower(), word, match.start())
+
+
+def _numbers(text: str) -> Iterator[Value]:
+    found = tokens(text)
+    words = [token.key.lower() for token in found]
+    at = 0
+    while at < len(words):
+        token, word = found[at], words[at]
+        if number := number_at(words, at):
+            yield _quantity(text, found, words, at, *number)
+            at = number[1]
+            continue
+        if re.fullmatch(r"\^[-+]?\d+|\d+⁄\d+", word):
+            yield Value(Kind.NUMBER, word, text[token.start : token.end], token.start)
+        elif token.key in _MONTH_KEYS:
+            yield Value(Kind.DATE, _MONTH_KEYS[token.key], token.key, token.start, weak=at == 0)
+        elif word in ORDINALS:
+            yield Value(Kind.NUMBER, str(ORDINALS[word]), token.key, token.start, weak=True)
+        elif word in ("a", "an") and (unit := _unit_after(words, at + 1)[0]):
+            yield Value(Kind.NUMBER, "1", token.key, token.start, unit, weak=True)
+        at += 1
+
+
+def _quantity(
+    text: str, found: Sequence[Token], words: Sequence[str], at: int, key: str, end: int
+) -> Value:
+    start = found[at].start
+    unit, after = _unit_after(words, end)
+    if at and _UNITS.get(words[at - 1]) in ("$", "€", "£", "¥"):
+        unit, after, start = _UNITS[words[at - 1]], end, found[at - 1].start
+    if re.fullmatch(r"(?:^|[\s(])[-−]", text[max(0, start - 2) : start]):
+        key, start = f"-{key}", start - 1
+    if unit and key.count(".") == 1:
+        key = key.rstrip("0")  # with a unit it is no version, and 4.50 is 4.5
+    raw = text[start : found[after - 1].end]
+    return Value(Kind.NUMBER, key, raw, start, unit, weak=raw.lower() in ("one", "一"))
+
+
+def _unit_after(words: Sequence[str], end: int) -> tuple[str | None, int]:
+    """The unit that follows a number, if any, and the index of the token after both."""
+    at = end
+    while at < len(words) and words[at] in _BEFORE_UNIT:
+        at += 1
+    unit = _UNITS.get(words[at]) if at < len(words) else None
+    return unit, at + 1 if unit else end
