@@ -7,6 +7,9 @@ from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
 from evidence_store.models.dates import StatedDate
+from evidence_store.models.generated import GeneratedAnswer
+from evidence_store.models.jobs import JobEvent
+from evidence_store.models.tools import ToolSchema, ToolUse
 
 
 class Outcome(StrEnum):
@@ -40,6 +43,11 @@ class Truncation(StrEnum):
     KNOWN = "known"
     SUSPECTED = "suspected"
     UNKNOWN = "unknown"
+
+
+class Level(StrEnum):
+    WARNING = "warning"
+    ERROR = "error"
 
 
 class Exchange(Model):
@@ -90,17 +98,56 @@ class Lead(Model):
     crawled: StatedDate | None = None
     score: float | None = None
     texts: tuple[LeadText, ...] = ()
-    """The fullest view first."""
+    """The fullest view first. Separate passages of one view are separate entries."""
+    modified: StatedDate | None = None
+    parent_rank: int | None = None
+    """For a subpage, the rank of the result that it came with."""
+    dataset: str | None = None
+    """The provider's name for the collection that holds it, where a filter can name one."""
 
 
 class Notice(Model):
     """A warning or an error that a provider reported, about the call or about one URL."""
 
-    level: str
-    """`warning` or `error`."""
+    level: Level
     code: str | None = None
     message: str | None = None
     url: str | None = None
+
+
+class Usage(Model):
+    """One thing that the provider counted, under the provider's name for it."""
+
+    name: str
+    quantity: Decimal
+
+
+class SizeCap(Model):
+    view: View
+    characters: int
+    """For each result."""
+
+
+class Constraints(Model):
+    """What a request asked for, in no provider's words. Defaults that it left unsaid are absent."""
+
+    include_domains: tuple[str, ...] = ()
+    """Each a host, `*.host`, `.suffix` or `host/path`."""
+    exclude_domains: tuple[str, ...] = ()
+    include_datasets: tuple[str, ...] = ()
+    exclude_datasets: tuple[str, ...] = ()
+    covers_subdomains: bool = False
+    """Whether the provider is known to read a host as covering its subdomains."""
+    published_from: StatedDate | None = None
+    published_until: StatedDate | None = None
+    inclusive_dates: bool = False
+    """Whether the provider is known to count both bounds as inside."""
+    max_results: int | None = None
+    views: tuple[View, ...] = ()
+    size_caps: tuple[SizeCap, ...] = ()
+    max_total_characters: int | None = None
+    uncheckable: tuple[str, ...] = ()
+    """Request fields whose effect cannot be told from a response, such as a cap in tokens."""
 
 
 class Parse(Model):
@@ -117,3 +164,37 @@ class Parse(Model):
     leads: tuple[Lead, ...] = ()
     notices: tuple[Notice, ...] = ()
     reported_cost_usd: Decimal | None = None
+    billed: bool | None = None
+    """False when the request is known not to have been sent. None says nothing."""
+    tier: str | None = None
+    """The model, processor, mode or effort: whatever selects the price."""
+    usage: tuple[Usage, ...] = ()
+    constraints: Constraints | None = None
+    """None when the request is unknown."""
+    answer: GeneratedAnswer | None = None
+    tool_schemas: tuple[ToolSchema, ...] = ()
+    tool_uses: tuple[ToolUse, ...] = ()
+    job_events: tuple[JobEvent, ...] = ()
+    cost_key: str | None = None
+    """Shared by all calls that repeat one run's cost, which therefore counts once."""
+    delivery_id: str | None = None
+    """Shared by a webhook delivery and its retries."""
+
+    @property
+    def distinct_leads(self) -> tuple[Lead, ...]:
+        """The best-ranked lead for each web page."""
+        first: dict[str, Lead] = {}
+        for lead in self.leads:
+            if lead.url:
+                first.setdefault(lead.url, lead)
+        return tuple(first.values())
+
+    @property
+    def non_web(self) -> int:
+        """How many leads name no web page."""
+        return sum(lead.url is None for lead in self.leads)
+
+    @property
+    def duplicates(self) -> int:
+        """How many leads repeat the URL of a better-ranked one."""
+        return len(self.leads) - self.non_web - len(self.distinct_leads)

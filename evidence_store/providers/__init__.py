@@ -1,1 +1,8 @@
-"""Pure functions from a provider's bytes to models."""
+"""Provider calls as pure functions, from bytes to models. No store and no network."""
+
+from evidence_store.providers.masking import configured_keys, mask
+from evidence_store.providers.parsing import parse
+from evidence_store.providers.registry import Route, route_of
+from evidence_store.providers.saved import exchanges_in
+
+__all__ = ["Route", "configured_keys", "exchanges_in", "mask", "parse", "route_of"]

@@ -1,0 +1,201 @@
+"""Exa: search, contents and answer; agent runs, research and monitors."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from evidence_store.models.calls import Constraints, Lead, Level, Notice, View
+from evidence_store.models.jobs import JobKind
+from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.providers.parts.answers import answer, chat_content, grounded, sources
+from evidence_store.providers.parts.jobs import WEBHOOK, Lifecycle, failure_of
+from evidence_store.providers.parts.leads import lead, size_caps, texts
+from evidence_store.providers.parts.notices import error_in, notice, usage_in, warnings_in
+from evidence_store.providers.wire.dates import bound, stated
+from evidence_store.providers.wire.node import Node
+
+_OPEN = ("queued", "pending", "running")
+_RUN = Lifecycle(JobKind.RUN, _OPEN, ("completed", "failed", "cancelled", "canceled"))
+_MONITOR_RUN = replace(_RUN, kind=JobKind.MONITOR_RUN)
+# A paused monitor can still be triggered. Only deletion ends one, and it is no status of Exa's.
+_MONITOR = Lifecycle(JobKind.MONITOR, ("active", "paused", "disabled"), ("deleted",))
+_VIEWS = {"text": View.FULL_TEXT, "highlights": View.HIGHLIGHT, "summary": View.GENERATED}
+_MARKS = ("requestId", "costDollars", "resolvedSearchType", "searchTime", "statuses")
+
+
+class Exa(Adapter):
+    name = "exa"
+    host = r"api\.exa\.ai"
+    routes: ClassVar = {
+        "/search|/findSimilar": "search",
+        "/contents": "contents",
+        "/answer": "answer",
+        "/agent/runs.*": "agent_run",
+        "/research/v1.*": "research",
+        "(/agent)?/monitors/[^/]+/runs.*": "monitor_run",
+        "(/agent)?/monitors.*": "monitor",
+    }
+    key_variables = ("EXA_API_KEY", "EXA_WEBHOOK_SECRET")
+
+    def recognise(self, call: Call) -> str | None:
+        body, ours = call.body, call.provider == self.name
+        # `request_id` is Tavily's on the wire, so only the camelCase name is a mark.
+        marked = ours or bool(body.present(*_MARKS[1:])) or "requestId" in dict(body.items())
+        if (body["type"].text or "").startswith("monitor.") and "createdAt" in body:
+            return WEBHOOK
+        if job := _job_operation(body["data"].first or body):
+            return job
+        if body["results"].is_array and (marked or _is_result(body["results"].first)):
+            fetched = body["statuses"] and not body["resolvedSearchType"]
+            asked = "search" if call.request["query"] else call.hinted("search", "contents")
+            return asked or ("contents" if fetched else "search")
+        cites_results = body["citations"].first.is_object
+        if "answer" in body and "citations" in body:
+            return "answer"
+        if "choices" in body and (marked or cites_results):
+            return "answer"
+        return ERROR if body["error"].text and (marked or body["tag"]) else None
+
+    def read(self, call: Call, operation: str) -> Reading:
+        if operation in ("search", "contents"):
+            return _results(call)
+        if operation == "answer":
+            return _answer(call)
+        if operation == WEBHOOK:
+            return _webhook(call)
+        if page := list(call.body["data"]):
+            return Reading(job_events=tuple(e for job in page for e in _job(call, job).job_events))
+        return _job(call, call.body)
+
+    def constraints(self, call: Call, operation: str | None) -> Constraints:
+        request, options = call.request, _options(call)
+        return Constraints(
+            include_domains=request["includeDomains"].texts,
+            exclude_domains=request["excludeDomains"].texts,
+            published_from=bound(request["startPublishedDate"]),
+            published_until=bound(request["endPublishedDate"]),
+            max_results=request["numResults"].integer,
+            views=tuple(_VIEWS[n] for n in _VIEWS if options[n] or options[n].is_object),
+            size_caps=size_caps({_VIEWS[n]: options[n]["maxCharacters"].integer for n in _VIEWS}),
+            uncheckable=request.present(
+                "startCrawlDate", "endCrawlDate", "includeText", "excludeText"
+            )
+            + options.present("maxAgeHours", "livecrawl", "snapshotAsOf"),
+        )
+
+
+def _options(call: Call) -> Node:
+    """Content options are nested on `/search`, and at the top on `/contents`."""
+    return call.request["contents"] or call.request
+
+
+def _is_result(row: Node) -> bool:
+    return row["id"].text is not None and "url" in row and "author" in row
+
+
+def _job_operation(job: Node) -> str | None:
+    if not job["status"].text:
+        return None
+    if job["researchId"]:
+        return "research"
+    if not job["id"]:
+        return None
+    if job["monitorId"]:
+        return "monitor_run"
+    if job["search"].is_object or "nextRunAt" in job or job["object"].text == "agent_monitor":
+        return "monitor"
+    return "agent_run" if job["object"].text == "agent_run" or "stopReason" in job else None
+
+
+def _leads(rows: Node, options: Node) -> list[Lead]:
+    """Subpages follow all the results, so that a result's rank is its place in Exa's order."""
+    nested = [(rank, page) for rank, row in enumerate(rows, 1) for page in row["subpages"]]
+    placed: list[tuple[int | None, Node]] = [*((None, row) for row in rows), *nested]
+    return [
+        lead(
+            rank,
+            row,
+            parent_rank=parent,
+            document_id=row["id"].text,
+            author=row["author"].text,
+            published=stated(row["publishedDate"]),
+            crawled=stated(row["snapshotAt"] or row["crawlDate"]),
+            score=row["score"].number,
+            texts=[
+                *texts(View.FULL_TEXT, row["text"], options["text.maxCharacters"].integer),
+                *texts(View.EXCERPT, row["snippet"]),
+                *texts(
+                    View.HIGHLIGHT, row["highlights"], options["highlights.maxCharacters"].integer
+                ),
+                *texts(View.GENERATED, row["summary"]),
+            ],
+        )
+        for rank, (parent, row) in enumerate(placed, 1)
+    ]
+
+
+def _results(call: Call) -> Reading:
+    body = call.body
+    leads = _leads(body["results"], _options(call))
+    return Reading(
+        request_id=body["requestId"].text,
+        tier=(call.request["type"] or body["resolvedSearchType"]).text,
+        leads=tuple(leads),
+        answer=grounded(body["output.content"], body["output.grounding"])[0],
+        notices=warnings_in(body["warnings"], body["notices"])
+        + tuple(map(_failed_url, body["statuses"].where("status", "error")))
+        + error_in(body),
+        reported_cost_usd=body["costDollars.total"].amount,
+    )
+
+
+def _failed_url(status: Node) -> Notice:
+    failure = notice(Level.ERROR, status["error"], url=status["id"].text)
+    code = status["error.httpStatusCode"].integer
+    return failure.model_copy(update={"message": f"HTTP {code}"}) if code else failure
+
+
+def _answer(call: Call) -> Reading:
+    body = call.body
+    leads = _leads(body["citations"], Node())
+    return Reading(
+        request_id=body["requestId"].text,
+        leads=tuple(leads),
+        answer=answer(body["answer"] or chat_content(body), sources(leads)),
+        notices=error_in(body),
+        reported_cost_usd=body["costDollars.total"].amount,
+    )
+
+
+def _job(call: Call, job: Node, *, deleted: bool = False) -> Reading:
+    if _job_operation(job) == "monitor" or deleted:
+        events = _MONITOR.events(call, job, job["id"], status="deleted" if deleted else None)
+        return Reading(query=job["search.query"].text, job_events=events)
+    output, monitor = job["output"], job["monitorId"]
+    content = output["structured"] or output["parsed"] or output["text"] or output["content"]
+    results = _leads(output["results"] or job["citations"], Node())
+    generated, cited = grounded(content, output["grounding"])
+    return Reading(
+        query=(job["instructions"] or job["request.query"]).text,
+        tier=(job["model"] or job["request.effort"] or call.request["effort"]).text,
+        leads=tuple(results) or cited,
+        answer=generated,
+        notices=error_in(job) or failure_of(job),
+        usage=usage_in(job["usage"]),
+        reported_cost_usd=job["costDollars.total"].amount,
+        job_events=(_MONITOR_RUN if monitor else _RUN).events(
+            call,
+            job,
+            job["researchId"] or job["id"],
+            parent=monitor,
+            reason=job["stopReason"] or job["failReason"],
+        ),
+    )
+
+
+def _webhook(call: Call) -> Reading:
+    event = call.body
+    deleted = event["type"].text == "monitor.deleted"
+    reading = _job(replace(call, operation=WEBHOOK), event["data"], deleted=deleted)
+    return reading.model_copy(
+        update={"delivery_id": event["id"].text and f"exa:{event['id'].text}"}
+    )

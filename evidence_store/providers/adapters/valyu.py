@@ -1,0 +1,151 @@
+"""Valyu: search, contents (with its jobs) and answer."""
+
+import re
+from dataclasses import replace
+from typing import ClassVar
+
+from evidence_store.models.calls import Constraints, Lead, Level, Notice, Outcome, View
+from evidence_store.models.jobs import JobKind
+from evidence_store.providers.adapter import Adapter, Call, Reading
+from evidence_store.providers.parts.answers import answer, chat_content, sources
+from evidence_store.providers.parts.jobs import WEBHOOK, Lifecycle, failure_of
+from evidence_store.providers.parts.leads import lead, size_caps, texts
+from evidence_store.providers.parts.notices import error_in, notice, usage_in, warnings_in
+from evidence_store.providers.wire.dates import bound, stated
+from evidence_store.providers.wire.node import Node
+
+_JOB = Lifecycle(JobKind.RUN, ("pending", "processing"), ("completed", "partial", "failed"))
+_LENGTHS = {"short": 25_000, "medium": 50_000, "large": 100_000}
+# The SDK turns failures into ordinary responses, with ids like these and a cost of zero.
+_INVENTED_ID = re.compile(r"(?:error|exception|validation-error)(?:-.*)?|0x0")
+
+
+class Valyu(Adapter):
+    name = "valyu"
+    host = r"api\.valyu\.(ai|network)"
+    routes: ClassVar = {
+        "/v1/(search|deepsearch|knowledge)": "search",
+        "/v1/contents": "contents",
+        "/v1/contents/jobs/.+": "contents_job",
+        "/v1/answer": "answer",
+    }
+    key_variables = ("VALYU_API_KEY", "VALYU_WEBHOOK_SECRET")
+
+    def recognise(self, call: Call) -> str | None:
+        body, ours = call.body, call.provider == self.name
+        if body["job_id"] and (ours or "success" in body or "urls_total" in body):
+            return "contents_job"
+        # An answer's stream opens with its results, and names itself only in its last frame.
+        if "search_results" in body and not body["id"] and not body["model"]:
+            return "answer"
+        if not ("tx_id" in body or "ai_tx_id" in body or (ours and "success" in body)):
+            return None
+        if "contents" in body or "original_query" in body or "ai_tx_id" in body:
+            return "answer"
+        if "urls_requested" in body:
+            return "contents"
+        return call.hinted("contents", "answer") or "search"
+
+    def read(self, call: Call, operation: str) -> Reading:
+        body = call.body
+        rows = body["search_results"] or body["results"]
+        failed = rows.where("status", "failed")
+        found = [row for row in rows if row["status"].text != "failed"]
+        leads = [_lead(rank, row, call, operation) for rank, row in enumerate(found, 1)]
+        tx_id = (body["tx_id"] or body["ai_tx_id"]).text
+        invented = bool(tx_id and _INVENTED_ID.fullmatch(tx_id))
+        refused = body["success"].value is False
+        # A 206 keeps `success` true, and explains itself in `error`.
+        explained = () if refused or not body["error"] else (notice(Level.WARNING, body["error"]),)
+        short = explained or body["urls_failed"] or call.exchange.http_status == 206
+        costs = body.present(*_COSTS)
+        cost = body[costs[0]].amount if costs else None
+        # The SDK also writes zero for an answer whose cost it was not told.
+        doubtful = cost == 0 and (invented or refused or operation == "answer")
+        if "x-webhook-signature" in call.exchange.headers:
+            call = replace(call, operation=WEBHOOK)
+        return Reading(
+            outcome=Outcome.ERROR if refused else Outcome.PARTIAL if short else Outcome.OK,
+            request_id=None if invented else tx_id,
+            query=(body["query"] or body["original_query"]).text,
+            leads=tuple(leads),
+            answer=answer(body["contents"] or chat_content(body), sources(leads, numbered=True)),
+            notices=(error_in(body) if refused else explained + failure_of(body))
+            + tuple(notice(Level.ERROR, each) for each in body["errors"])
+            + tuple(map(_failed_url, failed))
+            + warnings_in(body["warnings"]),
+            usage=() if refused else usage_in(body["ai_usage"]),
+            reported_cost_usd=None if doubtful else cost,
+            billed=False if invented and str(tx_id).startswith("validation-error") else None,
+            # The SDK reports a poll that failed as a job that failed.
+            job_events=() if refused else _JOB.events(call, body, body["job_id"]),
+        )
+
+    def constraints(self, call: Call, operation: str | None) -> Constraints:
+        request = call.request
+        included, excluded = request["included_sources"].texts, request["excluded_sources"].texts
+        view = _view(call, operation)
+        return Constraints(
+            include_domains=tuple(filter(_is_domain, included)),
+            exclude_domains=tuple(filter(_is_domain, excluded)),
+            include_datasets=tuple(entry for entry in included if not _is_domain(entry)),
+            exclude_datasets=tuple(entry for entry in excluded if not _is_domain(entry)),
+            published_from=bound(request["start_date"]),
+            published_until=bound(request["end_date"]),
+            max_results=request["max_num_results"].integer,
+            views=(view,),
+            size_caps=size_caps({view: _cap(request)}),
+            uncheckable=request.present("historical_cache"),
+        )
+
+
+_COSTS = (
+    *("total_deduction_dollars", "cost.total_deduction_dollars"),
+    *("actual_cost_dollars", "total_cost_dollars"),
+)
+
+
+def _is_domain(entry: str) -> bool:
+    """As against a dataset, like `valyu/valyu-arxiv`, or a preset, like `finance`."""
+    return "://" in entry or "." in entry.partition("/")[0]
+
+
+def _cap(request: Node) -> int | None:
+    length = request["response_length"]
+    return length.integer or _LENGTHS.get(length.text or "")
+
+
+def _view(call: Call, operation: str | None) -> View:
+    """Asked for a summary, `/contents` may put it where the page's text would be."""
+    if operation in ("contents", "contents_job"):
+        return View.GENERATED if call.request["summary"] else View.FULL_TEXT
+    return View.EXCERPT
+
+
+def _lead(rank: int, row: Node, call: Call, operation: str) -> Lead:
+    view = _view(call, operation)
+    if row["summary"]:
+        view = View.FULL_TEXT
+    elif row["summary_success"]:
+        view = View.GENERATED
+    return lead(
+        rank,
+        row,
+        result_id=row["id"].printed,
+        document_id=row["doi"].text,
+        author=", ".join(row["authors"].texts) or None,
+        source_type=(row["source_type"] or row["data_type"]).text,
+        dataset=row["source"].text,
+        published=stated(row["publication_date"] or row["date"]),
+        crawled=stated(row["crawl_date"]),
+        score=row["relevance_score"].number,
+        texts=[
+            *texts(view, [row["content"].printed or ""], _cap(call.request)),
+            *texts(View.EXCERPT, row["abstract"] or row["snippet"] or row["description"]),
+            *texts(View.GENERATED, [row["summary"].printed or ""]),
+        ],
+    )
+
+
+def _failed_url(row: Node) -> Notice:
+    return notice(Level.ERROR, row["error"], url=row["url"].text)

@@ -1,0 +1,155 @@
+"""From an exchange to its parse: decode, find the adapter, and judge the outcome."""
+
+from urllib.parse import parse_qsl
+
+from evidence_store.models.base import storable
+from evidence_store.models.calls import Exchange, Level, Notice, Outcome, Parse
+from evidence_store.models.jobs import JobKind
+from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.providers.parts.notices import error_in
+from evidence_store.providers.registry import Route, adapter_named, adapters, route_of
+from evidence_store.providers.webhooks import delivery_id
+from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.providers.wire.events import is_event_stream, read_events
+from evidence_store.providers.wire.folding import fold
+from evidence_store.providers.wire.node import Node
+
+BROKEN_OFF = "broken_off"
+ADAPTER_FAILED = "adapter_failed"
+NOT_JSON = "not_json"
+
+
+def parse(exchange: Exchange) -> Parse:
+    """Read an exchange. Never raises: what cannot be read is `unparsed`, with a notice."""
+    call, damage = _decode(exchange)
+    adapter = None
+    try:
+        adapter, operation = _recognise(call)
+        return _parse(call, adapter, operation, damage)
+    except Exception as error:  # the payload is kept, and a mended adapter can read it again
+        return Parse(
+            outcome=Outcome.UNPARSED,
+            adapter=_label(adapter),
+            provider=adapter.name if adapter else call.provider,
+            operation=call.operation,
+            notices=(_error(ADAPTER_FAILED, f"{type(error).__name__}: {error}"[:500]),),
+        )
+
+
+def _decode(exchange: Exchange) -> tuple[Call, tuple[Notice, ...]]:
+    """The call, and what shows that its response did not arrive whole."""
+    text = Decoded.of(exchange.payload or b"").text.lstrip(BOM)
+    breaks = [exchange.error] if exchange.error else []
+    events: tuple[Node, ...] = ()
+    if is_event_stream(text):
+        stream = read_events(text)
+        events = stream.events
+        body, finished = fold(stream)
+        if stream.unreadable:
+            breaks.append(f"{stream.unreadable} of the stream's events could not be read.")
+        if not finished:
+            breaks.append("The stream ended before its closing event.")
+    else:
+        body = Node.parse(text)
+    endpoint = exchange.endpoint or ""
+    route = route_of(endpoint) or Route("", None)
+    provider = route.provider or (exchange.provider or "").strip().lower()
+    query_string = dict(parse_qsl(endpoint.partition("?")[2]))
+    call = Call(
+        exchange=exchange,
+        body=body,
+        request=Node.parse((exchange.request or "").lstrip(BOM)) or Node(query_string),
+        provider=Node(provider).text,
+        operation=Node(route.operation or exchange.operation).text,
+        events=events,
+    )
+    return call, tuple(_error(BROKEN_OFF, message) for message in breaks)
+
+
+def _recognise(call: Call) -> tuple[Adapter | None, str | None]:
+    """The hinted adapter is asked first, and is kept when no adapter knows the shape."""
+    hinted = adapter_named(call.provider)
+    if call.body.is_object:
+        for adapter in (hinted, *adapters()):
+            if adapter and (operation := adapter.recognise(call)):
+                # Error bodies look much alike, so they do not overrule the hint.
+                return (hinted or adapter) if operation == ERROR else adapter, operation
+    return hinted, None
+
+
+def _parse(
+    call: Call, adapter: Adapter | None, operation: str | None, damage: tuple[Notice, ...]
+) -> Parse:
+    if adapter and operation not in (None, ERROR):
+        reading = adapter.read(call, str(operation))
+    else:
+        reading, operation = _unread(call, adapter, damage), call.operation
+    notices = reading.notices + damage
+    provider = call.provider
+    # A name that is no adapter's is kept: it may be a reseller of the same format.
+    if adapter and provider != adapter.name and (not provider or adapter_named(provider)):
+        if provider:
+            message = f"It was given as {provider}'s, but has the shape of {adapter.name}'s."
+            notices += (Notice(level=Level.WARNING, code="provider_differs", message=message),)
+        provider = adapter.name
+    if adapter and call.request:
+        reading = reading.model_copy(update={"constraints": adapter.constraints(call, operation)})
+    runs = [event.job_id for event in reading.job_events if event.kind is not JobKind.MONITOR]
+    headers = call.exchange.headers
+    header_id = Node(headers).present("x-request-id", "request-id", "x-amzn-requestid")
+    settled = {
+        "outcome": _outcome(call, reading, broken=bool(damage)),
+        "adapter": _label(adapter),
+        "provider": provider,
+        "operation": reading.operation or operation,
+        "request_id": reading.request_id
+        or (storable(headers[header_id[0]]) if header_id else None),
+        "query": reading.query or call.request["query"].text,
+        "notices": notices,
+        "cost_key": reading.cost_key or (f"{provider}:{runs[0]}" if len(runs) == 1 else None),
+        "delivery_id": delivery_id(headers, call.exchange.payload or b"") or reading.delivery_id,
+    }
+    return Parse.model_validate(vars(reading) | settled)
+
+
+def _unread(call: Call, adapter: Adapter | None, damage: tuple[Notice, ...]) -> Reading:
+    """An exchange with no answer in it: silence, an error, or a shape that nobody knows."""
+    body, status = call.body, call.exchange.http_status or 0
+    errors = error_in(body) if adapter or status >= 400 else ()
+    if errors or status >= 400:
+        request_id = body["requestId"] or body["error.ref_id"] or body["error.id"]
+        errors = errors or (_error(f"http_{status}", body["message"].text),)
+        return Reading(outcome=Outcome.ERROR, request_id=request_id.text, notices=errors)
+    if call.exchange.payload is None or damage:
+        return Reading(outcome=Outcome.UNCERTAIN)
+    if body.value is None:
+        notice = _error(NOT_JSON, "The response is neither JSON nor an event stream.")
+    else:
+        notice = _error("unknown_shape", "No adapter knows this shape. Its bytes are kept.")
+    return Reading(outcome=Outcome.UNPARSED, notices=(notice,))
+
+
+def _outcome(call: Call, reading: Reading, *, broken: bool) -> Outcome:
+    if (call.exchange.http_status or 0) >= 400:
+        return Outcome.ERROR
+    if reading.outcome not in (Outcome.OK, Outcome.PARTIAL):
+        return reading.outcome
+    failed = any(notice.level is Level.ERROR for notice in reading.notices)
+    delivered = any(lead.url for lead in reading.leads) or reading.answer or reading.tool_schemas
+    if delivered:
+        return Outcome.PARTIAL if failed or broken else reading.outcome
+    if reading.leads:
+        return Outcome.UNUSABLE_RESULTS
+    if failed:
+        return Outcome.ERROR
+    if broken:
+        return Outcome.UNCERTAIN
+    return reading.outcome if reading.job_events else Outcome.NO_RESULTS
+
+
+def _label(adapter: Adapter | None) -> str | None:
+    return f"{adapter.name}/{adapter.version}" if adapter else None
+
+
+def _error(code: str, message: str | None) -> Notice:
+    return Notice(level=Level.ERROR, code=code, message=message and storable(message))

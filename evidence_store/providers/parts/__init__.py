@@ -1,0 +1,1 @@
+"""The pieces that adapters build their readings from."""

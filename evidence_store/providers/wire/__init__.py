@@ -1,0 +1,1 @@
+"""Formats that belong to no one provider: encodings, JSON, event streams and dates."""
