@@ -1,0 +1,153 @@
+"""Dates stated for machines: JSON-LD, meta tags, microdata, marked-up elements, file fields."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from evidence_store.models.dates import DateRole
+from evidence_store.passages.written_dates import WrittenDate, written_dates
+from evidence_store.reading.dates.ownership import Ownership
+from evidence_store.reading.dates.statements import Standing, Statement
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
+
+FIELD_LENGTH = 100
+"""A longer value is not a date, whatever its field is called."""
+
+# Names in lower case, without punctuation or a namespace: `article:published_time`, `DC.issued`.
+_FIELD_ROLES = {
+    DateRole.PUBLISHED: re.compile(
+        r"(?:first|original)?(?:publish(?:ed)?|publication|pub|release)_?(?:date|time|at|on)(?:time)?"
+        r"|date(?:published|issued)|published|issued"
+    ),
+    DateRole.MODIFIED: re.compile(
+        r"(?:date)?(?:last)?(?:modified|updated?|revised)(?:date|time|at|on)?|lastmod"
+    ),
+}
+_VAGUE_FIELDS = {
+    "date": DateRole.PUBLISHED,
+    "created": DateRole.PUBLISHED,
+    "datecreated": DateRole.PUBLISHED,
+    "creationdate": DateRole.PUBLISHED,
+    "moddate": DateRole.MODIFIED,
+}
+_NAMESPACE = re.compile(r"^(?:(?:og|article|dc|dcterms|citation|parsely|sailthru|prism)[-_:.])+")
+_EFFECTIVE_FIELD = re.compile(r"effective[-_ ]?(?:date|from)?", re.IGNORECASE)
+
+_SCHEMA_ROLES = {"datePublished": DateRole.PUBLISHED, "dateModified": DateRole.MODIFIED}
+_PAGE_TYPE = re.compile(r"(?:Article|Posting|Page|Report|Recipe|HowTo|CreativeWork|Review)$")
+
+_PUBLISHED_CLASS = re.compile(
+    r"(?<![a-z])(?:published|pubdate|(?:entry|post|article|publish|publication|news|blog)"
+    r"[-_]*(?:meta[-_]+)?(?:date|time|datum)|date[-_]?(?:published|posted|header)|posted-on)(?![a-z])"
+)
+_MODIFIED_CLASS = re.compile(r"(?<![a-z])(?:last[-_]?)?(?:updated?|modified)(?![a-z])")
+
+_PDF_DATE = re.compile(r"D:(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(Z|[+-]\d\d'?\d\d)?)?")
+_COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?=T|$)")
+_MIDNIGHT = re.compile(r"(?<=\d)[T ]00:00(?::00(?:\.0+)?)?(?![:.\d]).*")
+
+
+def stated_in_fields(fields: Mapping[str, str]) -> Iterator[Statement]:
+    """Read a PDF's information dictionary or Markdown's front matter."""
+    for name, value in fields.items():
+        if _EFFECTIVE_FIELD.fullmatch(name):
+            yield from _statement(DateRole.EFFECTIVE, value, "metadata", name, Standing.OPENING)
+        else:
+            yield from _field(name, value, "metadata")
+
+
+def stated_in_html(tree: HtmlElement, ownership: Ownership) -> Iterator[Statement]:
+    for script in tree.iter("script"):
+        if "ld+json" in script.get("type", "").lower():
+            yield from _json_ld(script.text or "", ownership)
+    for element in ownership.elements():
+        properties = element.get("itemprop", "").split()
+        if named := [name for name in properties if name in _SCHEMA_ROLES]:
+            for name in named:
+                role, value = _SCHEMA_ROLES[name], _value(element)
+                yield from _statement(role, value, "microdata", name, Standing.MICRODATA)
+        elif element.tag == "meta":
+            name = element.get("property") or element.get("name") or ""
+            yield from _field(name, element.get("content", ""), "meta")
+        else:
+            yield from _marked_up(element)
+
+
+def _field(name: str, value: str, basis: str) -> Iterator[Statement]:
+    key = re.sub(r"[\W_]", "", _NAMESPACE.sub("", name.lower()))
+    if key in _VAGUE_FIELDS:
+        yield from _statement(_VAGUE_FIELDS[key], value, basis, name, Standing.VAGUE)
+    for role, names in _FIELD_ROLES.items():
+        if names.fullmatch(key):
+            yield from _statement(role, value, basis, name, Standing.META)
+
+
+def _json_ld(source: str, ownership: Ownership) -> Iterator[Statement]:
+    for node in _page_nodes(source):
+        address = node.get("url")
+        elsewhere = isinstance(address, str) and not ownership.is_this_page(address)
+        for name, role in _SCHEMA_ROLES.items():
+            if isinstance(value := node.get(name), str):
+                standing = Standing.ASIDE if elsewhere else Standing.JSON_LD
+                yield from _statement(role, value, "json_ld", name, standing)
+
+
+def _page_nodes(source: str) -> Iterator[dict[str, Any]]:
+    """The nodes that describe a page, and not its comments, images or lists of other pages."""
+    try:
+        pending = [json.loads(source.strip().removesuffix(";"), strict=False)]
+    except (ValueError, RecursionError):
+        return
+    while pending:
+        node = pending.pop()
+        if isinstance(node, list):
+            pending += reversed(node)
+        elif isinstance(node, dict):
+            pending += [node.get("@graph"), node.get("mainEntity")]
+            types = node.get("@type")
+            names = types if isinstance(types, list) else [types]
+            if any(isinstance(name, str) and _PAGE_TYPE.search(name) for name in names):
+                yield node
+
+
+def _marked_up(element: HtmlElement) -> Iterator[Statement]:
+    """Read `<time pubdate>`, and the class names of the hAtom microformat and its kin."""
+    names = element.get("class", "").lower()
+    if _PUBLISHED_CLASS.search(names) or element.get("pubdate") is not None:
+        role = DateRole.PUBLISHED
+    elif _MODIFIED_CLASS.search(names):
+        role = DateRole.MODIFIED
+    else:
+        return
+    place = f'class="{names[:FIELD_LENGTH]}"' if names else "pubdate"
+    yield from _statement(role, _value(element), "markup", place, Standing.MARKUP)
+
+
+def _value(element: HtmlElement) -> str:
+    title = element.get("title") if element.tag == "abbr" else None
+    return element.get("datetime") or element.get("content") or title or element.text_content()
+
+
+def _statement(
+    role: DateRole, value: str, basis: str, place: str, standing: Standing
+) -> Iterator[Statement]:
+    raw = " ".join(value.split())
+    if len(raw) <= FIELD_LENGTH and (written := _parse(raw)):
+        yield Statement(role, written, raw, basis, place, standing)
+
+
+def _parse(raw: str) -> WrittenDate | None:
+    """The one date in a field. A time without a zone, or at midnight, gives only its day."""
+    if pdf := _PDF_DATE.match(raw):
+        year, month, day, hour, minute, second, zone = pdf.groups()
+        time = f"T{hour}:{minute}:{second}{zone.replace(chr(39), '')}" if zone else ""
+        raw = f"{year}-{month}-{day}{time}"
+    elif compact := _COMPACT_DATE.match(raw):
+        raw = "-".join(compact.groups())
+    dates = written_dates(_MIDNIGHT.sub("", raw), terse=True)
+    return dates[0] if len(dates) == 1 else None
