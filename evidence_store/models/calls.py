@@ -3,7 +3,7 @@
 from decimal import Decimal
 from enum import StrEnum
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
 from evidence_store.models.dates import StatedDate
@@ -62,7 +62,7 @@ class Exchange(Model):
     request: str | None = None
     """The request body as sent."""
     http_status: int | None = None
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = Field(default_factory=dict)
     """Response headers on the allow-list, by lower-case name."""
     retrieved_at: AwareDatetime | None = None
     account: str | None = None
@@ -104,6 +104,8 @@ class Lead(Model):
     """For a subpage, the rank of the result that it came with."""
     dataset: str | None = None
     """The provider's name for the collection that holds it, where a filter can name one."""
+    tool: str | None = None
+    """The model's tool that returned it."""
 
 
 class Notice(Model):
@@ -128,6 +130,15 @@ class SizeCap(Model):
     """For each result."""
 
 
+class PathRule(StrEnum):
+    """What is known of how a provider reads the path in a domain filter."""
+
+    UNCONFIRMED = "unconfirmed"
+    PREFIX = "prefix"
+    SEGMENTS = "segments"
+    """Whole segments, in the same letter case."""
+
+
 class Constraints(Model):
     """What a request asked for, in no provider's words. Defaults that it left unsaid are absent."""
 
@@ -138,6 +149,9 @@ class Constraints(Model):
     exclude_datasets: tuple[str, ...] = ()
     covers_subdomains: bool = False
     """Whether the provider is known to read a host as covering its subdomains."""
+    path_rule: PathRule = PathRule.UNCONFIRMED
+    combines_lists: bool = False
+    """Whether the exclude list is known to hold beside an include list."""
     published_from: StatedDate | None = None
     published_until: StatedDate | None = None
     inclusive_dates: bool = False
@@ -148,6 +162,10 @@ class Constraints(Model):
     max_total_characters: int | None = None
     uncheckable: tuple[str, ...] = ()
     """Request fields whose effect cannot be told from a response, such as a cap in tokens."""
+    tool: str | None = None
+    """If set, only the results of this tool are bound."""
+    arguments: tuple[str, ...] = ()
+    """The dotted path of each argument sent to an MCP tool."""
 
 
 class Parse(Model):

@@ -2,6 +2,9 @@
 
 from evidence_store.models.base import Model
 
+UNNAMED_TOOL = "the tool"
+"""An MCP result does not name its tool. Only the request does."""
+
 
 class ToolSchema(Model):
     """One tool, as an MCP server listed it."""
@@ -18,6 +21,8 @@ class ToolUse(Model):
 
     name: str
     offered: bool | None = None
+    by_default: bool = False
+    """Offered by a preset, and not named in the request."""
     invocations: int | None = None
     outputs: int | None = None
     """How many invocations left a result in the response."""

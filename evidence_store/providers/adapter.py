@@ -38,7 +38,7 @@ class Reading(Parse):
 
 
 class Adapter(ABC):
-    """Reads one provider. Name a subclass in the `evidence_store.adapters` entry point to add it."""
+    """Reads one provider. The `evidence_store.adapters` entry point adds subclasses."""
 
     name: ClassVar[str]
     version: ClassVar[int] = 1

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from evidence_store.models.calls import Constraints, Lead, Level, Notice, View
+from evidence_store.models.calls import Constraints, Lead, Level, Notice, PathRule, View
 from evidence_store.models.jobs import JobKind
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
 from evidence_store.providers.parts.answers import answer, chat_content, grounded, sources
@@ -71,6 +71,7 @@ class Exa(Adapter):
         return Constraints(
             include_domains=request["includeDomains"].texts,
             exclude_domains=request["excludeDomains"].texts,
+            path_rule=PathRule.PREFIX,
             published_from=bound(request["startPublishedDate"]),
             published_until=bound(request["endPublishedDate"]),
             max_results=request["numResults"].integer,
@@ -93,6 +94,8 @@ def _is_result(row: Node) -> bool:
 
 
 def _job_operation(job: Node) -> str | None:
+    if job["deleted"] and job["id"] and (job["object"].text or "").startswith("agent_run"):
+        return "agent_run"
     if not job["status"].text:
         return None
     if job["researchId"]:

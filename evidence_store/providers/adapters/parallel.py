@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from evidence_store.models.calls import Constraints, Level, Notice, Usage, View
+from evidence_store.models.calls import Constraints, Level, Notice, PathRule, Usage, View
 from evidence_store.models.jobs import JobKind
 from evidence_store.models.tools import ToolUse
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
@@ -90,12 +90,13 @@ class Parallel(Adapter):
         policy = settings["source_policy"] or request["source_policy"]
         included = policy["include_domains"].texts
         whole = settings["full_content"] or settings["full_content"].is_object
-        views = (View.FULL_TEXT, View.EXCERPT) if whole else (View.EXCERPT,)
+        views = (View.FULL_TEXT,) if whole else (View.EXCERPT,)
         return Constraints(
             include_domains=included,
             # An include list switches the exclude list off.
             exclude_domains=() if included else policy["exclude_domains"].texts,
             covers_subdomains=True,
+            path_rule=PathRule.SEGMENTS,
             published_from=bound(policy["after_date"]),
             inclusive_dates=True,
             max_results=settings["max_results"].integer,

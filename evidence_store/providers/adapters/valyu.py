@@ -4,7 +4,16 @@ import re
 from dataclasses import replace
 from typing import ClassVar
 
-from evidence_store.models.calls import Constraints, Lead, Level, Notice, Outcome, View
+from evidence_store.models.calls import (
+    Constraints,
+    Lead,
+    LeadText,
+    Level,
+    Notice,
+    Outcome,
+    PathRule,
+    View,
+)
 from evidence_store.models.jobs import JobKind
 from evidence_store.providers.adapter import Adapter, Call, Reading
 from evidence_store.providers.parts.answers import answer, chat_content, sources
@@ -16,6 +25,10 @@ from evidence_store.providers.wire.node import Node
 
 _JOB = Lifecycle(JobKind.RUN, ("pending", "processing"), ("completed", "partial", "failed"))
 _LENGTHS = {"short": 25_000, "medium": 50_000, "large": 100_000}
+_COSTS = (
+    *("total_deduction_dollars", "cost.total_deduction_dollars"),
+    *("actual_cost_dollars", "total_cost_dollars"),
+)
 # The SDK turns failures into ordinary responses, with ids like these and a cost of zero.
 _INVENTED_ID = re.compile(r"(?:error|exception|validation-error)(?:-.*)?|0x0")
 
@@ -38,6 +51,8 @@ class Valyu(Adapter):
         # An answer's stream opens with its results, and names itself only in its last frame.
         if "search_results" in body and not body["id"] and not body["model"]:
             return "answer"
+        if body["success"].value is False and "rate_limit" in body and "tx_id" not in body:
+            return "answer"  # the SDK's failure, which has no id at all
         if not ("tx_id" in body or "ai_tx_id" in body or (ours and "success" in body)):
             return None
         if "contents" in body or "original_query" in body or "ai_tx_id" in body:
@@ -51,7 +66,7 @@ class Valyu(Adapter):
         rows = body["search_results"] or body["results"]
         failed = rows.where("status", "failed")
         found = [row for row in rows if row["status"].text != "failed"]
-        leads = [_lead(rank, row, call, operation) for rank, row in enumerate(found, 1)]
+        leads = [_lead(rank, row, call.request) for rank, row in enumerate(found, 1)]
         tx_id = (body["tx_id"] or body["ai_tx_id"]).text
         invented = bool(tx_id and _INVENTED_ID.fullmatch(tx_id))
         refused = body["success"].value is False
@@ -69,7 +84,7 @@ class Valyu(Adapter):
             request_id=None if invented else tx_id,
             query=(body["query"] or body["original_query"]).text,
             leads=tuple(leads),
-            answer=answer(body["contents"] or chat_content(body), sources(leads, numbered=True)),
+            answer=answer(body["contents"] or chat_content(body), sources(leads)),
             notices=(error_in(body) if refused else explained + failure_of(body))
             + tuple(notice(Level.ERROR, each) for each in body["errors"])
             + tuple(map(_failed_url, failed))
@@ -84,25 +99,19 @@ class Valyu(Adapter):
     def constraints(self, call: Call, operation: str | None) -> Constraints:
         request = call.request
         included, excluded = request["included_sources"].texts, request["excluded_sources"].texts
-        view = _view(call, operation)
         return Constraints(
             include_domains=tuple(filter(_is_domain, included)),
             exclude_domains=tuple(filter(_is_domain, excluded)),
             include_datasets=tuple(entry for entry in included if not _is_domain(entry)),
             exclude_datasets=tuple(entry for entry in excluded if not _is_domain(entry)),
+            path_rule=PathRule.PREFIX,
             published_from=bound(request["start_date"]),
             published_until=bound(request["end_date"]),
             max_results=request["max_num_results"].integer,
-            views=(view,),
-            size_caps=size_caps({view: _cap(request)}),
+            views=(View.GENERATED,) if request["summary"] else (),
+            size_caps=size_caps({View.FULL_TEXT: _cap(request)}),
             uncheckable=request.present("historical_cache"),
         )
-
-
-_COSTS = (
-    *("total_deduction_dollars", "cost.total_deduction_dollars"),
-    *("actual_cost_dollars", "total_cost_dollars"),
-)
 
 
 def _is_domain(entry: str) -> bool:
@@ -115,19 +124,17 @@ def _cap(request: Node) -> int | None:
     return length.integer or _LENGTHS.get(length.text or "")
 
 
-def _view(call: Call, operation: str | None) -> View:
-    """Asked for a summary, `/contents` may put it where the page's text would be."""
-    if operation in ("contents", "contents_job"):
-        return View.GENERATED if call.request["summary"] else View.FULL_TEXT
-    return View.EXCERPT
+def _content(row: Node, request: Node) -> list[LeadText]:
+    content = row["content"]
+    if (request["summary"] or row["summary_success"]) and not row["summary"]:
+        # Asked for a summary, `/contents` may put it where the page's text would be.
+        return texts(View.GENERATED, [content.printed or ""])
+    if content.text:
+        return texts(View.FULL_TEXT, content, _cap(request))
+    return texts(View.EXCERPT, [content.printed or ""] if content else [])
 
 
-def _lead(rank: int, row: Node, call: Call, operation: str) -> Lead:
-    view = _view(call, operation)
-    if row["summary"]:
-        view = View.FULL_TEXT
-    elif row["summary_success"]:
-        view = View.GENERATED
+def _lead(rank: int, row: Node, request: Node) -> Lead:
     return lead(
         rank,
         row,
@@ -140,7 +147,7 @@ def _lead(rank: int, row: Node, call: Call, operation: str) -> Lead:
         crawled=stated(row["crawl_date"]),
         score=row["relevance_score"].number,
         texts=[
-            *texts(view, [row["content"].printed or ""], _cap(call.request)),
+            *_content(row, request),
             *texts(View.EXCERPT, row["abstract"] or row["snippet"] or row["description"]),
             *texts(View.GENERATED, [row["summary"].printed or ""]),
         ],

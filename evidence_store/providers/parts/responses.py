@@ -21,6 +21,11 @@ def is_response(body: Node) -> bool:
     return body["object"].text == "response"
 
 
+def is_settled(body: Node) -> bool:
+    """Whether the model has had its chance to use a tool."""
+    return body["status"].text == "completed"
+
+
 def read_response(
     call: Call, found: list[Lead], numbered: list[Reference] | None = None
 ) -> Reading:

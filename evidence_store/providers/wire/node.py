@@ -57,6 +57,10 @@ class Node:
         """The items of an array whose member `name` is one of `values`."""
         return [item for item in self if item[name].value in values]
 
+    def find(self, name: str, *values: str) -> "Node":
+        """The first of `where`, or an empty node."""
+        return next(iter(self.where(name, *values)), Node())
+
     def present(self, *paths: str) -> tuple[str, ...]:
         """Those of the paths that lead to a value."""
         return tuple(path for path in paths if self[path].value not in (None, []))

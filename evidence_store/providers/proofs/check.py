@@ -1,0 +1,26 @@
+"""A short way to write a check's four results."""
+
+from dataclasses import dataclass
+
+from evidence_store.models.proofs import Layer, Owner, Proof, Result
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    layer: Layer
+    name: str
+
+    def passed(self, detail: str) -> Proof:
+        return self._proof(Result.PASS, detail)
+
+    def failed(self, owner: Owner, detail: str) -> Proof:
+        return self._proof(Result.FAIL, detail, owner)
+
+    def unknown(self, detail: str) -> Proof:
+        return self._proof(Result.UNKNOWN, detail)
+
+    def not_run(self, detail: str) -> Proof:
+        return self._proof(Result.NOT_RUN, detail)
+
+    def _proof(self, result: Result, detail: str, owner: Owner | None = None) -> Proof:
+        return Proof(layer=self.layer, name=self.name, result=result, detail=detail, owner=owner)
