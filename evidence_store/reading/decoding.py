@@ -1,0 +1,149 @@
+"""What kind of body this is, and how its bytes become characters."""
+
+import codecs
+import re
+from enum import StrEnum
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+import webencodings
+
+
+class Format(StrEnum):
+    HTML = "text/html"
+    PDF = "application/pdf"
+    JSON = "application/json"
+    MARKDOWN = "text/markdown"
+    PLAIN = "text/plain"
+
+
+class Basis(StrEnum):
+    BOM = "bom"
+    HEADER = "header"
+    META = "meta"
+    DETECTED = "detected"
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    basis: Basis
+
+
+_BY_MEDIA_TYPE = {
+    "text/html": Format.HTML,
+    "application/xhtml+xml": Format.HTML,
+    "text/markdown": Format.MARKDOWN,
+    "text/x-markdown": Format.MARKDOWN,
+}
+_BY_SUFFIX = {
+    ".md": Format.MARKDOWN,
+    ".markdown": Format.MARKDOWN,
+    ".mdx": Format.MARKDOWN,
+    ".json": Format.JSON,
+    ".txt": Format.PLAIN,
+}
+_BOMS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16le",
+    codecs.BOM_UTF16_BE: "utf-16be",
+}
+_SNIFFED_BYTES = 1024
+# Browsers also honour a declaration that they meet long after the first kilobyte.
+_PRESCANNED_BYTES = 65_536
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_HTML_DOCUMENT = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.I)
+_HTML_TAG = re.compile(r"\s*<[a-z!?]|.*?<(?:html|body|/p|/div|br)\b", re.I | re.S)
+_CHARSET = r"""charset\s*=\s*["']?\s*([\w:.-]+)"""
+_DECLARATION = re.compile(
+    rf"""<!--.*?(?:-->|\Z) | <script\b.*?(?:</script|\Z) | <meta\s[^<>]*?{_CHARSET}
+       | \A<\?xml\s[^<>]*?encoding=["']([\w:.-]+)""",
+    re.I | re.S | re.X,
+)
+
+
+def media_type_of(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def format_of(body: bytes, content_type: str, name: str) -> Format | None:
+    """By the body's signature, its declared type, its name, then its look. None if not text."""
+    bom, encoding = _bom(body)
+    start = body[len(bom) : _SNIFFED_BYTES].decode(encoding or "latin-1", "ignore")
+    media_type = media_type_of(content_type)
+    if start.lstrip().startswith("%PDF-") or (media_type == Format.PDF and "%PDF-" in start):
+        return Format.PDF
+    if media_type.startswith(("image/", "audio/", "video/", "font/")):
+        return None
+    if _HTML_DOCUMENT.match(start):
+        return Format.HTML
+    if len(_BINARY.findall(start)) > len(start) / 50 and "utf-16" not in content_type.lower():
+        return None
+    declared = _BY_MEDIA_TYPE.get(media_type) or _BY_SUFFIX.get(PurePosixPath(name).suffix.lower())
+    if declared:
+        return declared
+    if media_type.endswith("json") or start.lstrip().startswith(("{", "[")):
+        return Format.JSON
+    return Format.HTML if media_type != Format.PLAIN and _HTML_TAG.match(start) else Format.PLAIN
+
+
+def decode(body: bytes, content_type: str, *, html: bool) -> Decoded:
+    """Decode in the order of the HTML standard: BOM, header, <meta>, then detection."""
+    bom, name = _bom(body)
+    if name:
+        return _decoded(body[len(bom) :], name, Basis.BOM)
+    if (charset := re.search(_CHARSET, content_type, re.I)) and (name := _named(charset[1])):
+        return _decoded(body, name, Basis.HEADER)
+    if html and (name := _declared(body)):
+        return _decoded(body, name, Basis.META)
+    return _decoded(body, _detected(body), Basis.DETECTED)
+
+
+def _decoded(body: bytes, name: str, basis: Basis) -> Decoded:
+    # The standard decodes GBK as its superset.
+    text, _ = webencodings.decode(body, "gb18030" if name == "gbk" else name)
+    return Decoded(text, name, basis)
+
+
+def _bom(body: bytes) -> tuple[bytes, str | None]:
+    return next(((bom, name) for bom, name in _BOMS.items() if body.startswith(bom)), (b"", None))
+
+
+def _named(label: str) -> str | None:
+    encoding = webencodings.lookup(label)
+    return encoding.name if encoding else None
+
+
+def _declared(body: bytes) -> str | None:
+    for match in _DECLARATION.finditer(body[:_PRESCANNED_BYTES].decode("latin-1")):
+        if name := _named(match[1] or match[2] or ""):
+            # A declaration that could be read as ASCII is not in UTF-16.
+            return "utf-8" if name.startswith("utf-16") else name
+    return None
+
+
+_DETECTABLE = (
+    *("windows-1252", "windows-1250", "windows-1251", "windows-1253", "windows-1254"),
+    *("windows-1255", "windows-1256", "koi8-r", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr"),
+)
+
+
+def _detected(body: bytes) -> str:
+    as_utf8 = body.decode("utf-8", "replace")
+    damaged = as_utf8.count("\ufffd")
+    if damaged * 4 <= len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
+        return "utf-8"
+
+    from charset_normalizer import from_bytes
+
+    by_codec = {codecs.lookup(name).name: name for name in _DETECTABLE}
+    # Markup and scripts would drown the few lines that tell encodings apart.
+    sample = b" ".join(run for run in re.split(rb"[<>\n]", body) if not run.isascii())
+    guesses = from_bytes(sample, cp_isolation=list(by_codec), preemptive_behaviour=False)
+    best = guesses.best()
+    # Latin code pages often tie; browsers then assume the Western one.
+    if best is None or any(
+        "cp1252" in guess.could_be_from_charset and guess.chaos <= best.chaos for guess in guesses
+    ):
+        return "windows-1252"
+    return by_codec[codecs.lookup(best.encoding).name]

@@ -1,0 +1,21 @@
+"""What the reader of each format hands back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from evidence_store.models.texts import Text
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
+
+
+@dataclass(frozen=True)
+class Document:
+    text: Text
+    tree: "HtmlElement | None" = None
+    """The parsed page, unmodified. Only HTML has one."""
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    """A PDF's information dictionary, or Markdown's front matter."""
+    missing: str | None = None
+    """Why the body holds no text that can be read, when the format can tell."""

@@ -1,0 +1,196 @@
+"""The walk through a page that finds its blocks in reading order."""
+
+import re
+from typing import NamedTuple
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from evidence_store.models.texts import BlockKind, Visibility
+from evidence_store.reading.html.places import HEADINGS, Place, Placed
+from evidence_store.reading.html.runs import Run, drafts_of
+from evidence_store.reading.html.styles import Look, Styles
+from evidence_store.reading.html.tables import data_table, is_table
+from evidence_store.reading.limits import MAX_BLOCKS, MAX_NESTING, enforce
+from evidence_store.reading.typography import marker, subscript, superscript
+
+_NEVER_TEXT = frozenset(
+    {"script", "style", "template", "svg", "title", "iframe", "noembed", "noframes", "textarea"}
+    | {"audio", "video", "canvas", "datalist", "rp", "rt", "annotation", "annotation-xml"}
+)
+_BLOCKS = frozenset(
+    {"html", "body", "main", "article", "section", "nav", "aside", "header", "footer", "div", "p"}
+    | {"ul", "ol", "menu", "dir", "li", "dl", "dt", "dd", "blockquote", "pre", "address", "center"}
+    | {"table", "caption", "tr", "td", "th", "figure", "figcaption", "details", "summary", "hr"}
+    | {"form", "fieldset", "legend", "select", "option", "dialog", "hgroup", "search", *HEADINGS}
+)
+_BLOCK_ROLES = frozenset(("heading", "list", "listitem", "navigation", "dialog", "main"))
+_DISPLAY = re.compile(r"display\s*:\s*(inline|block|flex|grid)")
+_PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\uf0c1"))
+
+
+class _Open(NamedTuple):
+    """An element that the walk is inside of."""
+
+    place: Place
+    is_block: bool = False
+    look: Look = Look.PLAIN
+    first_run: int = 0
+
+
+def flow(tree: HtmlElement, styles: Styles) -> list[Placed]:
+    return _Flow(styles).read(tree, Place(tree))
+
+
+class _Flow:
+    def __init__(self, styles: Styles, *, in_cell: bool = False) -> None:
+        self._styles = styles
+        self._in_cell = in_cell
+        self._drafts: list[Placed] = []
+        self._runs: list[Run] = []
+        self._started_items: set[HtmlElement | None] = set()
+
+    def read(self, root: HtmlElement, place: Place) -> list[Placed]:
+        stack = [_Open(place)]
+        walk = etree.iterwalk(root, events=("start", "end"))
+        for event, element in walk:
+            if event == "end":
+                self._leave(element, stack.pop())
+                if element is not root:
+                    self._add(element.tail, stack[-1].place)
+            elif opened := self._enter(element, stack[-1].place):
+                stack.append(opened)
+                enforce(MAX_NESTING, len(stack), "nested elements")
+                self._add(element.text, opened.place)
+            else:
+                stack.append(_Open(stack[-1].place))
+                walk.skip_subtree()
+        self._flush()
+        return self._drafts
+
+    def _enter(self, element: HtmlElement, outer: Place) -> _Open | None:
+        """Open an element, or deal with all of it and return None."""
+        tag = element.tag
+        if self._in_cell and (label := _icon_label(element)):
+            self._add(f" {label} ", outer.styled(element, self._styles.look(element)))
+            return None
+        if tag in _NEVER_TEXT or _is_permalink(element):
+            return None
+        look = self._styles.look(element) | _math_look(element)
+        place = outer.styled(element, look)
+        if tag == "br":
+            self._runs.append(Run(None, place))
+            return None
+        if not _is_block(element):
+            if tag in ("button", "label"):
+                self._add(" ", place)
+            return _Open(place, look=look, first_run=len(self._runs))
+        if outer.kind in (BlockKind.HEADING, BlockKind.CODE):
+            if outer.kind is BlockKind.HEADING:
+                self._add(" ", place)
+            elif self._runs and not (self._runs[-1].text or "\n").endswith("\n"):
+                self._add("\n", place)
+            return _Open(place)
+        if place.visibility is not outer.visibility and self._is_mid_sentence():
+            # An unseen block takes no room, so the sentence around it goes on.
+            self._drafts += _Flow(self._styles).read(element, place)
+            return None
+        self._flush()
+        place = place.within(element)
+        if is_table(element) and (rows := data_table(element, place, self._styles, self._cell)):
+            self._drafts += rows
+            return None
+        return _Open(place, is_block=True)
+
+    def _leave(self, element: HtmlElement, opened: _Open) -> None:
+        if opened.is_block:
+            self._flush()
+        elif opened.look and opened.look & (Look.RAISED | Look.LOWERED):
+            self._shift(opened)
+        elif element.tag in ("button", "label") or element.tag in _BLOCKS:
+            self._add(" " if opened.place.kind is not BlockKind.CODE else "", opened.place)
+
+    def _cell(self, cell: HtmlElement, place: Place) -> list[Placed]:
+        return _Flow(self._styles, in_cell=True).read(cell, place)
+
+    def _add(self, text: str | None, place: Place) -> None:
+        if text and (self._runs or place.kind is BlockKind.CODE or not text.isspace()):
+            self._runs.append(Run(text, place))
+
+    def _is_mid_sentence(self) -> bool:
+        return bool(self._runs) and self._runs[0].place.visibility is Visibility.VISIBLE
+
+    def _shift(self, opened: _Open) -> None:
+        """Rewrite the text of a superscript or subscript that has just ended."""
+        start = opened.first_run
+        inside = self._runs[start:]
+        if not inside or any(run.place.visibility is not opened.place.visibility for run in inside):
+            return
+        text = "".join(run.text or " " for run in inside)
+        before = (self._runs[start - 1].text or "") if start else ""
+        text = superscript(text, after=before) if Look.RAISED in opened.look else subscript(text)
+        self._runs[start:] = [Run(text, opened.place)]
+
+    def _flush(self) -> None:
+        if self._runs:
+            for draft in drafts_of(self._runs):
+                self._append(draft)
+            self._runs = []
+
+    def _append(self, draft: Placed) -> None:
+        last = self._drafts[-1] if self._drafts else None
+        if last and last.visibility is draft.visibility and _is_number_of(last, draft):
+            draft.text = f"{self._drafts.pop().text} {draft.text}"
+        elif draft.kind is BlockKind.LIST_ITEM and draft.visibility is Visibility.VISIBLE:
+            # Only an item's first paragraph is the item; the others follow on from it.
+            item = next(e for e in _with_ancestors(draft.place.container) if _is_item(e))
+            if item in self._started_items:
+                draft.kind = BlockKind.PARAGRAPH
+            self._started_items.add(item)
+        self._drafts.append(draft)
+        enforce(MAX_BLOCKS, len(self._drafts), "blocks")
+
+
+def _with_ancestors(element: HtmlElement) -> list[HtmlElement]:
+    return [element] if _is_item(element) else list(element.iterancestors())
+
+
+def _is_item(element: HtmlElement) -> bool:
+    return element.tag in ("li", "dd") or element.get("role") == "listitem"
+
+
+def _is_number_of(number: Placed, draft: Placed) -> bool:
+    """Whether a clause's number was set in a box of its own beside it."""
+    is_text = draft.kind not in (BlockKind.ROW, BlockKind.CODE) and number.kind is not BlockKind.ROW
+    return is_text and marker(number.text) == number.text and not marker(draft.text)
+
+
+def _is_block(element: HtmlElement) -> bool:
+    if (style := element.get("style")) and (display := _DISPLAY.search(style)):
+        if display[1] == "inline":
+            return element.tag in _BLOCKS and element.tag not in ("div", "p")
+    return element.tag in _BLOCKS or element.get("role") in _BLOCK_ROLES
+
+
+def _is_permalink(element: HtmlElement) -> bool:
+    is_anchor = element.tag == "a" and "#" in element.get("href", "")
+    return is_anchor and element.text_content().strip() in _PERMALINKS
+
+
+def _math_look(element: HtmlElement) -> Look:
+    if element.tag in ("mn", "mi", "mrow") and element.getprevious() is not None:
+        parent = element.getparent()
+        if parent is not None and parent.tag in ("msup", "msub"):
+            return Look.RAISED if parent.tag == "msup" else Look.LOWERED
+    return Look.PLAIN
+
+
+def _icon_label(element: HtmlElement) -> str | None:
+    """The name of a picture that stands for a word, such as a tick in a table of features."""
+    if element.tag == "img":
+        return element.get("alt") or element.get("aria-label") or element.get("title")
+    label = element.get("aria-label")
+    if element.tag == "svg" or (label and element.tag in ("i", "span") and len(element) == 0):
+        is_wordless = element.tag == "svg" or not any(map(str.isalnum, element.text or ""))
+        return label if is_wordless else None
+    return None

@@ -1,0 +1,76 @@
+"""The steps from markup to text."""
+
+import re
+from collections import Counter
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from evidence_store.models.base import storable
+from evidence_store.models.texts import Text, Visibility
+from evidence_store.reading.document import Document
+from evidence_store.reading.html.flow import flow
+from evidence_store.reading.html.main_text import mark_main
+from evidence_store.reading.html.places import Placed
+from evidence_store.reading.html.styles import Styles
+from evidence_store.reading.limits import MAX_NESTING, Unreadable
+from evidence_store.reading.outline import outline
+from evidence_store.reading.typography import ends_sentence, tidy
+
+# Browsers read on past these tags; libxml2 drops what follows them.
+_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# More visible words than this, and a page is no longer waiting for its script.
+_PLACEHOLDER_CHARACTERS = 200
+
+
+def read_html(markup: str) -> Document:
+    tree = parse(markup)
+    styles = Styles(tree)
+    drafts = flow(tree, styles)
+    if wrapper := _hidden_wrapper(drafts):
+        styles.reveal(*wrapper)
+        drafts = flow(tree, styles)
+    mark_main(drafts, tree)
+    title = next((t for t in tree.iter("title") if t.getparent() is not None and _is_own(t)), None)
+    text = Text(
+        blocks=outline(drafts),
+        title=None if title is None else tidy(title.text_content()) or None,
+        language=tidy(tree.get("lang") or tree.get("xml:lang") or "") or None,
+    )
+    return Document(text, tree=tree)
+
+
+def parse(markup: str) -> HtmlElement:
+    # A parser of its own for each page, since threads cannot share one.
+    parser = HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    source = storable(_EARLY_END.sub("", markup).replace("\0", "")).encode()
+    tree: HtmlElement | None = etree.fromstring(source, parser)
+    for error in parser.error_log.filter_from_fatals():
+        if error.type_name == "ERR_RESOURCE_LIMIT":
+            raise Unreadable(f"past the limit of {MAX_NESTING} nested elements")
+    return parser.makeelement("html") if tree is None else tree
+
+
+def _is_own(title: HtmlElement) -> bool:
+    return next(title.iterancestors("svg"), None) is None
+
+
+def _hidden_wrapper(drafts: list[Placed]) -> list[HtmlElement]:
+    """The element that hides the whole document until a script has run, if there is one."""
+    hidden: Counter[HtmlElement] = Counter()
+    shown = []
+    for draft in drafts:
+        if draft.place.furniture and draft.place.furniture[-1].certain:
+            continue
+        if draft.place.hidden_by is not None:
+            hidden[draft.place.hidden_by] += draft.prose
+        elif draft.visibility is Visibility.VISIBLE and draft.prose:
+            shown.append(draft)
+    seen = sum(draft.prose for draft in shown)
+    if not hidden or seen > _PLACEHOLDER_CHARACTERS:
+        return []
+    wrapper, size = max(hidden.items(), key=lambda item: (item[0].tag != "noscript", item[1]))
+    says_something = any(ends_sentence(d.text) and not d.text.endswith("...") for d in shown)
+    return [wrapper] if size > seen and not says_something else []

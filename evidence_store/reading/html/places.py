@@ -1,0 +1,115 @@
+"""Where in a page a piece of text stands: all that it inherits from the elements around it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from evidence_store.models.texts import BlockKind, Visibility
+from evidence_store.reading.drafts import Draft
+from evidence_store.reading.html.furniture import Furniture, furniture_role
+from evidence_store.reading.html.styles import Look
+
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_SUMMARY_LEVEL = 7
+# A longer "heading" is a tag that was left open, or a paragraph in large type.
+_LONGEST_HEADING = 300
+_LISTS = frozenset(("ul", "ol", "menu", "dir", "dl", "dd"))
+_PANELS = frozenset(("aside", "details", "figure", "blockquote", "dialog", "fieldset", "li"))
+
+
+class Link(Enum):
+    WITHIN_PAGE = auto()
+    ELSEWHERE = auto()
+    CONTROL = auto()
+
+
+class Place(NamedTuple):
+    container: HtmlElement
+    """The nearest block element."""
+    kind: BlockKind = BlockKind.PARAGRAPH
+    level: int = 0
+    depth: int = 0
+    introduces: bool = False
+    scope: tuple[HtmlElement, ...] = ()
+    furniture: tuple[Furniture, ...] = ()
+    content: HtmlElement | None = None
+    """The nearest <article> or <main>."""
+    visibility: Visibility = Visibility.VISIBLE
+    hidden_by: HtmlElement | None = None
+    bold: bool = False
+    link: Link | None = None
+
+    def styled(self, element: HtmlElement, look: Look) -> "Place":
+        """The place inside `element`, as far as its look and its being a link go."""
+        place = self
+        if look:
+            if Look.HIDDEN in look and self.visibility is Visibility.VISIBLE:
+                place = place._replace(visibility=Visibility.HIDDEN, hidden_by=element)
+            if Look.STRUCK in look:
+                place = place._replace(visibility=Visibility.STRUCK)
+            if Look.BOLD in look:
+                place = place._replace(bold=True)
+        if element.tag == "a" and (target := element.get("href")) is not None:
+            return place._replace(link=Link.WITHIN_PAGE if target[:1] == "#" else Link.ELSEWHERE)
+        return place._replace(link=Link.CONTROL) if element.tag == "button" else place
+
+    def within(self, element: HtmlElement) -> "Place":
+        """The place inside a block element."""
+        tag, aria_role = str(element.tag), element.get("role")
+        place = self._replace(container=element)
+        if role := furniture_role(element, in_content=self.content is not None):
+            place = place._replace(furniture=(*self.furniture, Furniture(element, role)))
+        elif tag in ("main", "article") or aria_role == "main":
+            place = place._replace(content=element)
+        if tag in _PANELS:
+            place = place._replace(scope=(*self.scope, element))
+        if level := heading_level(element):
+            return place._replace(kind=BlockKind.HEADING, level=level)
+        if tag in _LISTS or aria_role == "list":
+            kind = BlockKind.LIST_ITEM if tag == "dd" else BlockKind.PARAGRAPH
+            return place._replace(kind=kind, depth=self.depth + 1, introduces=False)
+        if tag == "li" or aria_role == "listitem":
+            return place._replace(kind=BlockKind.LIST_ITEM, depth=self.depth or 1)
+        if tag == "pre":
+            return place._replace(kind=BlockKind.CODE)
+        return place._replace(introduces=True) if tag in ("dt", "caption") else place
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Placed(Draft):
+    place: Place
+    link: Link | None = None
+    """Set when nearly all its words are links or buttons."""
+
+    @property
+    def prose(self) -> int:
+        """How many characters it adds to what the page has to say."""
+        return 0 if self.link else len(self.text)
+
+
+def placed(text: str, place: Place, *, link: Link | None = None, bold: bool = False) -> Placed:
+    return Placed(
+        text,
+        kind=place.kind,
+        level=place.level if place.kind is BlockKind.HEADING else 0,
+        depth=place.depth,
+        prominent=bold,
+        introduces=place.introduces,
+        scope=place.scope,
+        visibility=place.visibility,
+        place=place,
+        link=link,
+    )
+
+
+def heading_level(element: HtmlElement) -> int:
+    level = HEADINGS.get(str(element.tag), 0)
+    if element.tag == "summary":
+        level = _SUMMARY_LEVEL
+    elif element.get("role") == "heading":
+        level = HEADINGS.get("h" + element.get("aria-level", "2"), 2)
+    if level and len(" ".join(element.text_content().split())) > _LONGEST_HEADING:
+        return 0
+    return level

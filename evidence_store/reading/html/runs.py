@@ -1,0 +1,78 @@
+"""The inline text between two block boundaries, and the drafts that it makes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from evidence_store.models.texts import BlockKind, Visibility
+from evidence_store.reading.html.places import Link, Place, Placed, placed
+from evidence_store.reading.lines import Line, joined, paragraphs
+from evidence_store.reading.typography import marker, printable, tidy
+
+_MOSTLY = 0.8
+
+
+class Run(NamedTuple):
+    text: str | None
+    """None for a <br>."""
+    place: Place
+
+
+def drafts_of(runs: list[Run]) -> Iterator[Placed]:
+    """What is seen first, then each hidden or struck stretch that was taken out of it."""
+    seen = [run for run in runs if run.place.visibility is Visibility.VISIBLE]
+    yield from _drafts(seen)
+    if len(seen) < len(runs):
+        for visibility, stretch in groupby(runs, key=lambda run: run.place.visibility):
+            if visibility is not Visibility.VISIBLE:
+                yield from _drafts(list(stretch))
+
+
+def _drafts(runs: list[Run]) -> Iterator[Placed]:
+    if not runs:
+        return
+    place = runs[0].place
+    if place.kind is BlockKind.CODE:
+        code = printable("".join("\n" if run.text is None else run.text for run in runs))
+        if code.strip():
+            yield placed("\n".join(map(str.rstrip, code.splitlines())).strip("\n"), place)
+        return
+    lines, runs_by_line = _lines(runs)
+    is_heading = place.kind is BlockKind.HEADING and lines
+    for span in [slice(None)] if is_heading or len(lines) == 1 else paragraphs(lines):
+        link = _link([run for line in runs_by_line[span] for run in line])
+        bold = all(line.prominent for line in lines[span])
+        yield placed(joined(lines[span]), place, link=link, bold=bold)
+
+
+def _lines(runs: list[Run]) -> tuple[list[Line], list[list[Run]]]:
+    pieces: list[list[Run]] = [[]]
+    for run in runs:
+        if run.text is None:
+            pieces.append([])
+        else:
+            pieces[-1].append(run)
+    lines, kept, spaced = [], [], False
+    for piece in pieces:
+        if text := tidy("".join(run.text or "" for run in piece)):
+            lines.append(Line(text, spaced=spaced, prominent=_is_bold(piece)))
+            kept.append(piece)
+        spaced = not text
+    return lines, kept
+
+
+def _is_bold(runs: list[Run]) -> bool:
+    if not any(run.place.bold for run in runs):
+        return False
+    plain = tidy("".join(run.text or "" for run in runs if not run.place.bold))
+    return not any(map(str.isalnum, plain.removeprefix(marker(plain))))
+
+
+def _link(runs: list[Run]) -> Link | None:
+    if not any(run.place.link for run in runs):
+        return None
+    sizes: Counter[Link | None] = Counter()
+    for run in runs:
+        sizes[run.place.link] += len((run.text or "").strip(" \t\r\n\xa0|·•,/"))
+    return sizes.most_common(1)[0][0] if sizes[None] <= (1 - _MOSTLY) * sizes.total() else None

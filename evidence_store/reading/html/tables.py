@@ -1,0 +1,189 @@
+"""Tables of data, as rows that each stand alone. Tables used for layout are ordinary flow."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from lxml.html import HtmlElement
+
+from evidence_store.models.texts import CELL_SEPARATOR, BlockKind
+from evidence_store.reading.html.places import Link, Place, Placed, placed
+from evidence_store.reading.html.styles import Styles
+from evidence_store.reading.limits import MAX_CHARACTERS, MAX_TABLE_COLUMNS, enforce
+from evidence_store.reading.typography import marker, tidy
+
+CellReader = Callable[[HtmlElement, Place], list[Placed]]
+
+_CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
+# Without header cells, a table with a longer cell than this is taken to frame a page.
+_LONGEST_DATUM = 1000
+_LONGEST_LABEL = 60
+
+
+@dataclass(frozen=True, slots=True)
+class _Cell:
+    text: str = ""
+    is_header: bool = False
+    bold: bool = False
+    is_link: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    cells: list[_Cell]
+    place: Place
+    in_head: bool
+    unseen: list[Placed]
+    """The hidden and struck words of its cells."""
+
+    @property
+    def is_banner(self) -> bool:
+        """One cell across the table, which names the rows below it."""
+        return len(self.cells) > 1 and all(cell is self.cells[0] for cell in self.cells)
+
+    @property
+    def text(self) -> str:
+        cells = self.cells[:1] if self.is_banner else self.cells
+        return CELL_SEPARATOR.join(cell.text for cell in cells)
+
+
+def is_table(element: HtmlElement) -> bool:
+    return element.tag == "table" or element.get("role") in ("table", "grid")
+
+
+def data_table(
+    table: HtmlElement, place: Place, styles: Styles, read_cell: CellReader
+) -> list[Placed] | None:
+    """The caption and rows of a table, or None if it only lays out a page."""
+    if not _holds_data(table):
+        return None
+    # The caption leads into the banners and the rows, and a banner into the rows below it.
+    drafts = [
+        draft
+        for caption in table.findall("caption")
+        for draft in read_cell(caption, place._replace(depth=place.depth + 1))
+    ]
+    rows = list(_grid(table, place, styles, read_cell))
+    heads = _header_rows([r for r in rows if r.place.visibility is place.visibility and r.text])
+    header = _header(heads)
+    for row in rows:
+        if any(cell.text for cell in row.cells):
+            is_links = all(cell.is_link for cell in row.cells if cell.text)
+            draft = placed(row.text, row.place, link=Link.ELSEWHERE if is_links else None)
+            draft.kind = BlockKind.PARAGRAPH if row.is_banner else BlockKind.ROW
+            draft.depth += 2 if row.is_banner else 3
+            draft.introduces = row.is_banner
+            if not row.is_banner and not any(row is head for head in heads):
+                draft.table_header = header
+            drafts.append(draft)
+        drafts += row.unseen
+    return drafts
+
+
+def _rows(table: HtmlElement) -> list[HtmlElement]:
+    if table.tag == "table":
+        return list(table.iter("tr"))
+    return table.findall(".//*[@role='row']")
+
+
+def _cells(row: HtmlElement) -> list[HtmlElement]:
+    if row.tag == "tr":
+        return list(row.iter("td", "th"))
+    return [e for e in row.iterdescendants() if e.get("role") in _CELL_ROLES]
+
+
+def _holds_data(table: HtmlElement) -> bool:
+    if table.get("role") in ("presentation", "none"):
+        return False
+    if any(is_table(e) or e.tag == "h1" for e in table.iterdescendants()):
+        return False
+    rows = [cells for row in _rows(table) if (cells := _cells(row))]
+    sizes = [len("".join(cell.text_content().split())) for cells in rows for cell in cells]
+    in_captions = sum(len("".join(c.text_content().split())) for c in table.findall("caption"))
+    # Broken markup can leave words between the cells, and rows would lose them.
+    if not rows or sum(sizes) + in_captions != len("".join(table.text_content().split())):
+        return False
+    if any(_is_header(cell) for cells in rows for cell in cells):
+        return True
+    if max(map(len, rows)) < 2 or table.find(".//pre") is not None:
+        return False
+    firsts = [tidy(cells[0].text_content()) for cells in rows]
+    if max(map(len, rows)) == 2 and all(marker(first) == first for first in firsts):
+        return False
+    if len(rows) == 1:
+        return max(sizes) <= _LONGEST_LABEL
+    is_regular = len(rows) > 2 and len({len(cells) for cells in rows}) == 1
+    return max(sizes) <= _LONGEST_DATUM or (is_regular and max(sizes) < sum(sizes) / 2)
+
+
+def _is_header(cell: HtmlElement) -> bool:
+    return cell.tag == "th" or cell.get("role") in ("columnheader", "rowheader")
+
+
+def _grid(table: HtmlElement, place: Place, styles: Styles, read: CellReader) -> Iterator[_Row]:
+    """The rows, with a cell repeated in every slot that it spans."""
+    spanning: dict[int, tuple[_Cell, int]] = {}
+    group, group_place, size = table, place, 0
+    for element in _rows(table):
+        if (parent := element.getparent()) is not group and parent is not None:
+            group, spanning = parent, {}
+            group_place = place if group is table else place.styled(group, styles.look(group))
+        row_place = group_place.styled(element, styles.look(element))
+        slots = {column: cell for column, (cell, _) in spanning.items()}
+        spanning = {c: (cell, left - 1) for c, (cell, left) in spanning.items() if left != 1}
+        unseen, column = [], 0
+        for source in _cells(element):
+            drafts = read(source, row_place._replace(kind=BlockKind.PARAGRAPH))
+            unseen += [draft for draft in drafts if draft.visibility is not row_place.visibility]
+            cell = _cell(source, [d for d in drafts if d.visibility is row_place.visibility])
+            height = _span(source, "rowspan")
+            for _ in range(min(_span(source, "colspan") or 1, MAX_TABLE_COLUMNS)):
+                while column in slots:
+                    column += 1
+                enforce(MAX_TABLE_COLUMNS, column + 1, "table columns")
+                slots[column] = cell
+                if height != 1:  # 0 counts down for ever: it spans the rest of the group
+                    spanning[column] = (cell, height - 1)
+        cells = [slots.get(index, _Cell()) for index in range(max(slots, default=-1) + 1)]
+        size += sum(len(cell.text) + len(CELL_SEPARATOR) for cell in cells)
+        enforce(MAX_CHARACTERS, size, "characters of text")
+        yield _Row(cells, row_place, group.tag == "thead", unseen)
+
+
+def _cell(element: HtmlElement, drafts: list[Placed]) -> _Cell:
+    return _Cell(
+        text=tidy(" ".join(draft.text for draft in drafts)),
+        is_header=_is_header(element),
+        bold=all(draft.prominent or draft.kind is BlockKind.HEADING for draft in drafts),
+        is_link=all(draft.link for draft in drafts),
+    )
+
+
+def _span(cell: HtmlElement, name: str) -> int:
+    value = cell.get(name, "").strip()
+    return int(value) if value.isdecimal() and len(value) < 6 else 1
+
+
+def _header_rows(rows: list[_Row]) -> list[_Row]:
+    rows = [row for row in rows if not row.is_banner and any(cell.text for cell in row.cells)]
+    heads = []
+    for row in rows[:-1]:
+        if not row.in_head and not all(cell.is_header for cell in row.cells if cell.text):
+            break
+        heads.append(row)
+    if heads or len(rows) < 2:
+        return heads
+    # Many tables mark their header only by its look, or by having no figures in it.
+    first = [cell for cell in rows[0].cells if cell.text]
+    is_labels = len(rows[0].cells) > 2 and all(
+        len(cell.text) <= _LONGEST_LABEL and not any(map(str.isdigit, cell.text)) for cell in first
+    )
+    return rows[:1] if is_labels or all(cell.bold for cell in first) else []
+
+
+def _header(rows: list[_Row]) -> str | None:
+    """One name for each column, from however many rows the header has."""
+    columns: dict[int, dict[str, None]] = {}
+    for row in rows:
+        for index, cell in enumerate(row.cells):
+            columns.setdefault(index, {})[cell.text] = None
+    return CELL_SEPARATOR.join(" ".join(filter(None, c)) for c in columns.values()) or None

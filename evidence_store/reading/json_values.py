@@ -1,0 +1,85 @@
+"""JSON: a row for each record in an array, and a block for every other value, under its path."""
+
+import json
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Text
+from evidence_store.reading.document import Document
+from evidence_store.reading.limits import (
+    MAX_BLOCKS,
+    MAX_CHARACTERS,
+    MAX_NESTING,
+    Unreadable,
+    enforce,
+)
+from evidence_store.reading.typography import tidy
+
+Value: TypeAlias = "dict[str, Value] | list[Value] | str | bool | None"
+
+# The fields that tell an array's records apart, and so belong to the path of what they contain.
+_NAMING_FIELDS = ("name", "title", "id", "key", "version")
+# A longer string is prose, whose sentences should be quotable without the rest of their record.
+_LONGEST_CELL = 200
+
+
+def read_json(source: str) -> Document | None:
+    """None if the source is not JSON."""
+    try:
+        # Numbers stay as they were written: 1.10 is not 1.1.
+        value = json.loads(source, parse_int=str, parse_float=str, parse_constant=str, strict=False)
+    except json.JSONDecodeError:
+        return None
+    except RecursionError:
+        raise Unreadable(f"past the limit of {MAX_NESTING} nested values") from None
+    blocks, size = [], 0
+    for block in _blocks(value, (), 1):
+        blocks.append(block)
+        size += sum(map(len, (block.text, block.lead_in or "", *block.headings)))
+        enforce(MAX_BLOCKS, len(blocks), "blocks")
+        enforce(MAX_CHARACTERS, size, "characters of text")
+    return Document(Text(blocks=tuple(blocks)))
+
+
+def _blocks(value: Value, path: tuple[str, ...], depth: int) -> Iterator[Block]:
+    enforce(MAX_NESTING, depth, "nested values")
+    if isinstance(value, dict):
+        for key, member in value.items():
+            if _is_cell(member):
+                yield Block(text=_field(key, member), headings=path)
+            else:
+                yield from _blocks(member, (*path, tidy(key)), depth + 1)
+    elif isinstance(value, list):
+        for item in value:
+            if isinstance(item, dict):
+                cells = [_field(key, member) for key, member in item.items() if _is_cell(member)]
+                if cells:
+                    yield Block(text=CELL_SEPARATOR.join(cells), kind=BlockKind.ROW, headings=path)
+                rest = {key: member for key, member in item.items() if not _is_cell(member)}
+                yield from _blocks(rest, (*path, *_name(item)), depth + 1)
+            elif isinstance(item, list) and item and all(map(_is_cell, item)):
+                if any(cells := [_scalar(cell) for cell in item]):
+                    yield Block(text=CELL_SEPARATOR.join(cells), kind=BlockKind.ROW, headings=path)
+            else:
+                yield from _blocks(item, path, depth + 1)
+    elif text := _scalar(value):
+        yield Block(text=text, headings=path)
+
+
+def _is_cell(value: Value) -> bool:
+    if isinstance(value, str):
+        return len(value) <= _LONGEST_CELL and len(value.split()) < 4
+    return not (isinstance(value, dict | list) and value)
+
+
+def _name(record: "dict[str, Value]") -> list[str]:
+    names = (record.get(field) for field in _NAMING_FIELDS)
+    return [tidy(name) for name in names if isinstance(name, str) and name.strip()][:1]
+
+
+def _field(key: str, value: Value) -> str:
+    return tidy(f"{key}: {_scalar(value)}")
+
+
+def _scalar(value: Value) -> str:
+    return tidy(value) if isinstance(value, str) else json.dumps(value)

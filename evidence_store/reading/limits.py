@@ -1,0 +1,20 @@
+"""How much is read. A body past a limit is refused whole, never read in part."""
+
+MAX_BODY_BYTES = 64 * 1024 * 1024
+MAX_PDF_PAGES = 5_000
+MAX_NESTING = 500
+"""Of HTML elements and JSON values. Browsers stop nesting elements at about this depth."""
+MAX_MARKDOWN_NESTING = 100
+MAX_TABLE_COLUMNS = 1_000
+MAX_BLOCKS = 200_000
+MAX_CHARACTERS = 50_000_000
+"""Of all blocks with their context, which repeats: a small body can stand for a huge text."""
+
+
+class Unreadable(Exception):
+    """A body is damaged or past a limit. The message is the reason that is stored."""
+
+
+def enforce(limit: int, amount: int, unit: str) -> None:
+    if amount > limit:
+        raise Unreadable(f"past the limit of {limit:,} {unit}")

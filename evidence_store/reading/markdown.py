@@ -1,0 +1,36 @@
+"""Markdown, read through the HTML that it stands for."""
+
+import re
+
+from markdown_it import MarkdownIt
+
+from evidence_store.models.texts import Text
+from evidence_store.reading.document import Document
+from evidence_store.reading.html.flow import flow
+from evidence_store.reading.html.page import parse
+from evidence_store.reading.html.styles import Styles
+from evidence_store.reading.limits import MAX_MARKDOWN_NESTING, enforce
+from evidence_store.reading.outline import first_heading, outline
+from evidence_store.reading.typography import tidy
+
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*\r?\n(?=[\w-]+ ?[:=])(.*?)\n\1[ \t]*(?:\r?\n|\Z)", re.S
+)
+_FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
+
+
+def read_markdown(source: str) -> Document:
+    metadata = {}
+    if front := _FRONT_MATTER.match(source):
+        metadata = {name: tidy(value).strip("\"'") for name, value in _FIELD.findall(front[2])}
+        source = source[front.end() :]
+    # The parser silently drops what lies deeper than its own limit, so ours comes first.
+    markdown = MarkdownIt("commonmark", {"maxNesting": MAX_MARKDOWN_NESTING + 2})
+    markdown.enable(["table", "strikethrough"])
+    tokens = markdown.parse(source)
+    enforce(MAX_MARKDOWN_NESTING, max((t.level for t in tokens), default=0), "nested blocks")
+    tree = parse(markdown.renderer.render(tokens, markdown.options, {}))
+    blocks = outline(flow(tree, Styles(tree)))
+    title = metadata.get("title") or first_heading(blocks)
+    text = Text(blocks=blocks, title=title, language=metadata.get("lang") or None)
+    return Document(text, metadata=metadata)

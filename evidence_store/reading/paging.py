@@ -1,0 +1,63 @@
+"""Running headers, footers and page numbers: the lines that belong to the paper."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_EDGE_LINES = 3
+_PAGE_NUMBER = re.compile(
+    r"[-–\[ ]*(?:(?:page|seite|página|p\.)\s*)?(\d{1,4})(?:\s*(?:/|of|von|sur|de)\s*\d{1,4})?[-–\] ]*"
+    r"|第\s*(\d{1,4})\s*页.{0,8}",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
+
+
+class Sheet(NamedTuple):
+    lines: Sequence[str]
+    """From top to bottom. Empty ones are skipped."""
+
+
+def running_lines(sheets: Sequence[Sheet]) -> set[tuple[int, int]]:
+    """The page and line indexes of lines at a page's edge that recur, or that count the pages."""
+    edges = [_edges(sheet) for sheet in sheets]
+    pages: defaultdict[str, set[int]] = defaultdict(set)
+    for page, sheet in enumerate(sheets):
+        for side, indexes in enumerate(edges[page]):
+            for index in indexes:
+                for form in _forms(sheet.lines[index], page, side):
+                    pages[form].add(page)
+    # Left and right pages can differ, and the first often has no header.
+    enough = max(2, len(sheets) * 0.4)
+    running = set()
+    for page, sheet in enumerate(sheets):
+        for side, indexes in enumerate(edges[page]):
+            for index in indexes:
+                line = sheet.lines[index]
+                recurs = any(len(pages[form]) >= enough for form in _forms(line, page, side))
+                if not recurs and not (len(sheets) > 1 and _numbers_page(line, page)):
+                    break
+                running.add((page, index))
+    return running
+
+
+def _edges(sheet: Sheet) -> tuple[list[int], list[int]]:
+    """The lines at the top and at the bottom, each from the outside in."""
+    filled = [index for index, line in enumerate(sheet.lines) if line]
+    reach = min(_EDGE_LINES, len(filled) // 2)
+    return filled[:reach], filled[::-1][:reach]
+
+
+def _forms(line: str, page: int, side: int) -> list[str]:
+    """The line, and the line with one number counted from this page: only a page number stays."""
+    return [f"{side}{line}"] + [
+        f"{side}{line[: number.start()]}\0{int(number[0]) - page}\0{line[number.end() :]}"
+        for number in list(_NUMBER.finditer(line))[:8]
+        if 0 < number.start() or not line[number.end() :].startswith((".", ")"))
+    ]
+
+
+def _numbers_page(line: str, page: int) -> bool:
+    match = _PAGE_NUMBER.fullmatch(line)
+    return match is not None and int(match[1] or match[2]) == page + 1

@@ -1,0 +1,96 @@
+"""From a capture to a reading."""
+
+from importlib.metadata import version
+from urllib.parse import urlsplit
+
+from evidence_store.models.captures import Capture, Quality, Reading
+from evidence_store.models.dates import DateCandidate
+from evidence_store.reading.decoding import Decoded, Format, decode, format_of, media_type_of
+from evidence_store.reading.document import Document
+from evidence_store.reading.limits import MAX_BODY_BYTES, Unreadable, enforce
+from evidence_store.reading.quality import Judgement, judge_document, judge_transport
+
+_RULES = 1
+"""Raise this with any change that can alter a reading."""
+_LIBRARIES = ("trafilatura", "lxml", "pypdfium2", "markdown-it-py")
+
+EXTRACTOR = "+".join([str(_RULES), *(f"{name}-{version(name)}" for name in _LIBRARIES)])
+
+
+def read(capture: Capture) -> Reading:
+    """The text, quality and dates of a capture. No body makes this raise."""
+    try:
+        reading = _read_body(capture)
+    except Unreadable as problem:
+        reading = _judged(Judgement(Quality.ERROR, str(problem)))
+    except Exception as problem:
+        # Parsers meet hostile input here. The bytes are kept, so a later version can try again.
+        reading = _judged(Judgement(Quality.ERROR, f"reading failed: {type(problem).__name__}"))
+    if failure := judge_transport(capture):
+        return reading.model_copy(update=failure._asdict())
+    return reading
+
+
+def _read_body(capture: Capture) -> Reading:
+    body, content_type = capture.body, capture.headers.get("content-type", "")
+    if not body:
+        return _judged(Judgement(Quality.EMPTY, "the body is empty"))
+    enforce(MAX_BODY_BYTES, len(body), "bytes in a body")
+    form = format_of(body, content_type, capture.filename or urlsplit(capture.final_url).path)
+    if form is None:
+        media_type = media_type_of(content_type) or None
+        reason = f"not a text format ({media_type or 'binary data'})"
+        return _judged(Judgement(Quality.EMPTY, reason), media_type)
+    decoded = None if form is Format.PDF else decode(body, content_type, html=form is Format.HTML)
+    form, document = _parse(form, body, decoded)
+    quality, reason = judge_document(document, capture)
+    return Reading(
+        extractor=EXTRACTOR,
+        quality=quality,
+        reason=reason,
+        text=document.text,
+        media_type=form.value,
+        encoding=decoded.encoding if decoded else None,
+        encoding_basis=decoded.basis.value if decoded else None,
+        dates=_dates(document, capture),
+    )
+
+
+def _dates(document: Document, capture: Capture) -> tuple[DateCandidate, ...]:
+    from evidence_store.reading.dates import find_dates
+
+    return find_dates(
+        document.text,
+        tree=document.tree,
+        url=capture.final_url,
+        fetched_at=capture.fetched_at,
+        metadata=document.metadata,
+    )
+
+
+def _parse(form: Format, body: bytes, decoded: Decoded | None) -> tuple[Format, Document]:
+    """Each parser is imported here, when first needed: together they take a while to load."""
+    if decoded is None:
+        from evidence_store.reading.pdf import read_pdf
+
+        return form, read_pdf(body)
+    if form is Format.HTML:
+        from evidence_store.reading.html import read_html
+
+        return form, read_html(decoded.text)
+    if form is Format.MARKDOWN:
+        from evidence_store.reading.markdown import read_markdown
+
+        return form, read_markdown(decoded.text)
+
+    from evidence_store.reading.json_values import read_json
+    from evidence_store.reading.plain import read_plain
+
+    if form is Format.JSON and (document := read_json(decoded.text)):
+        return form, document
+    return Format.PLAIN, read_plain(decoded.text)
+
+
+def _judged(judgement: Judgement, media_type: str | None = None) -> Reading:
+    quality, reason = judgement
+    return Reading(extractor=EXTRACTOR, quality=quality, reason=reason, media_type=media_type)
