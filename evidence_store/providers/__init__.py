@@ -1,4 +1,8 @@
-"""Provider calls as pure functions, from bytes to models. No store and no network."""
+"""Provider calls as pure functions, from bytes to models. No store and no network.
+
+What every recorded call passes through is exported here. The rest is imported where it is used:
+`proofs`, `searching`, `webhooks`, `money.prices` and `money.invoices`.
+"""
 
 from evidence_store.providers.masking import configured_keys, mask
 from evidence_store.providers.parsing import parse

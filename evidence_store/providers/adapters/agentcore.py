@@ -68,6 +68,7 @@ class AgentCore(Adapter):
             include_domains=domains["include"].texts,
             exclude_domains=domains["exclude"].texts,
             covers_subdomains=True,
+            combines_lists=True,
             published_from=bound(dates["from"] or dates["publishedAfter"]),
             published_until=bound(dates["to"] or dates["publishedBefore"]),
             inclusive_dates=True,

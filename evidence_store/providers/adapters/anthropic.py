@@ -131,7 +131,8 @@ def _fetched(source: Node) -> list[LeadText]:
 
 def _answer(blocks: Node, results: list[Node]) -> GeneratedAnswer | None:
     fetched = [result["content"] for result in results if result["content.url"]]
-    numbering, pieces = Numbering(), []
+    numbering = Numbering()
+    pieces: list[str] = []
     for block in blocks:
         if block["type"].text != "text":
             pieces.append("\n\n" if pieces and pieces[-1] != "\n\n" else "")

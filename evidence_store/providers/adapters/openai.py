@@ -27,8 +27,7 @@ class OpenAI(Adapter):
         body = call.body
         searches = body["output"].where("type", "web_search_call")
         actions = [search["action"] for search in searches]
-        # A search lists its sources only if asked to. Opening a page names that page.
-        rows = [row for each in actions for row in each["sources"] or (each["url"].texts and [each])]
+        rows = [row for action in actions for row in _pages(action)]
         leads = [
             lead(rank, row, source_type=row["type"].text, tool=_TOOL)
             for rank, row in enumerate(rows, 1)
@@ -51,6 +50,11 @@ class OpenAI(Adapter):
             covers_subdomains=True,
             uncheckable=tool.present("external_web_access"),
         )
+
+
+def _pages(action: Node) -> list[Node]:
+    """A search lists its sources only if asked to. Opening a page names that page."""
+    return [action] if action["url"] else list(action["sources"])
 
 
 def _search_tool(holder: Node) -> Node:

@@ -55,6 +55,7 @@ class Tavily(Adapter):
         return Constraints(
             include_domains=() if only_preferred else request["include_domains"].texts,
             exclude_domains=request["exclude_domains"].texts,
+            combines_lists=True,
             published_from=bound(request["start_date"]),
             published_until=bound(request["end_date"]),
             max_results=request["max_results"].integer,

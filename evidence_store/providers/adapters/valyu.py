@@ -105,6 +105,7 @@ class Valyu(Adapter):
             include_datasets=tuple(entry for entry in included if not _is_domain(entry)),
             exclude_datasets=tuple(entry for entry in excluded if not _is_domain(entry)),
             path_rule=PathRule.PREFIX,
+            combines_lists=True,
             published_from=bound(request["start_date"]),
             published_until=bound(request["end_date"]),
             max_results=request["max_num_results"].integer,

@@ -1,0 +1,1 @@
+"""List prices and invoices."""

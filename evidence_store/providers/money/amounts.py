@@ -1,0 +1,21 @@
+"""Amounts of money as spreadsheets write them, in any locale."""
+
+import re
+from decimal import Decimal
+
+_DOLLARS = re.compile(r"US\$|USD|\$", re.IGNORECASE)
+_SPACING = re.compile(r"[\s'’]")
+
+
+def readings(written: str) -> dict[str, Decimal]:
+    """What an amount means under each decimal mark that fits it. `1,234` fits both."""
+    bare = _SPACING.sub("", _DOLLARS.sub("", written)).replace("−", "-")
+    if bare.startswith("(") and bare.endswith(")"):  # an accountant's minus sign
+        bare = f"-{bare[1:-1]}"
+    found = {}
+    for mark, group in (".,", ",."):
+        whole = rf"[1-9]\d{{0,2}}(?:\{group}\d{{3}}){{1,4}}|\d{{1,15}}"
+        # Spreadsheets write the price of a single call with an exponent.
+        if re.fullmatch(rf"[-+]?(?:{whole})(?:\{mark}\d+)?(?:[eE]-\d\d?)?", bare, re.ASCII):
+            found[mark] = Decimal(bare.replace(group, "").replace(mark, "."))
+    return found
