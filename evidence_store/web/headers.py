@@ -1,0 +1,60 @@
+"""The response headers that are kept, whether a page was fetched or archived."""
+
+from collections.abc import Iterable
+
+from evidence_store.models.base import storable
+from evidence_store.models.urls import web_url
+
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+NOT_MODIFIED = 304
+
+MAX_VALUE_LENGTH = 2000
+
+# An allow-list, because sessions and keys travel under every name. `Content-Length` and
+# `Content-Encoding` are left out: they describe the wire, not the body that is stored.
+KEPT = frozenset(
+    {
+        "age",
+        "cache-control",
+        "cf-mitigated",  # a bot wall says so here
+        "content-disposition",
+        "content-language",
+        "content-range",
+        "content-type",
+        "date",
+        "etag",
+        "expires",
+        "last-modified",
+        "location",
+        "memento-datetime",
+        "retry-after",
+        "server",
+        "vary",
+        "x-amzn-waf-action",  # and here
+        "x-robots-tag",
+    }
+)
+_LISTS = frozenset(
+    {"cache-control", "content-encoding", "content-language", "vary", "x-robots-tag"}
+)
+
+
+def by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """All headers by lower-case name. A repeated list is joined; otherwise the last wins."""
+    headers: dict[str, str] = {}
+    for written, value in pairs:
+        name = written.lower()
+        joined = name in _LISTS and name in headers
+        headers[name] = f"{headers[name]}, {value.strip()}" if joined else value.strip()
+    return headers
+
+
+def kept_headers(headers: dict[str, str], url: str) -> dict[str, str]:
+    """The headers on the allow-list, with `Location` made absolute and free of secrets."""
+    kept = {
+        name: storable(value[:MAX_VALUE_LENGTH])
+        for name, value in headers.items()
+        if name in KEPT and name != "location"
+    }
+    location = web_url(headers.get("location"), url)
+    return kept | {"location": location} if location else kept
