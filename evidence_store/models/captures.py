@@ -70,6 +70,23 @@ class Capture(Model):
         return self.redirects[-1].location if self.redirects else self.url
 
 
+class Refusal(Model):
+    """A URL that was not contacted, because of its address. Nothing is stored for it."""
+
+    url: str
+    reason: str
+
+
+class Previous(Model):
+    """The last content snapshot of a source, which a conditional request asks about."""
+
+    final_url: str
+    etag: str | None = None
+    last_modified: str | None = None
+    sha256: str
+    fetched_at: AwareDatetime | None = None
+
+
 class Reading(Model):
     """What one version of the extractor made of a capture."""
 

@@ -21,12 +21,16 @@ _CREDENTIAL = re.compile(
     r"|x-(?:amz|goog)-(?:signature|credential|security-token))",
     re.IGNORECASE,
 )
+# A login redirect carries the URL that was asked for: `?next=%2Fpage%3Ftoken%3Dabc`.
+_NESTED_CREDENTIAL = re.compile(
+    rf"((?:\?|%3F|%26){_CREDENTIAL.pattern}(?:=|%3D))(?:(?!%26).)+", re.IGNORECASE
+)
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")
 
 
 def normalise(url: str, base: str | None = None) -> str:
     """Parse as a browser does, drop the fragment and tracking parameters, and mask credentials."""
-    parsed = _parse(url, base)
+    parsed = parse_url(url, base)
     parsed.username = parsed.password = parsed.hash = ""
     pairs = parsed.search[1:].split("&")
     kept = [_masked(pair) for pair in pairs if not _TRACKING.fullmatch(_name(pair))]
@@ -56,12 +60,19 @@ def source_url(typed: str) -> str:
 
 def has_credentials(url: str, base: str | None = None) -> bool:
     """Whether `normalise` takes a secret out of this URL."""
-    parsed = _parse(url, base)
-    pairs = parsed.search[1:].split("&")
-    return bool(parsed.username or parsed.password) or any(_masked(p) != p for p in pairs)
+    return bool(secrets_in(url, base))
 
 
-def _parse(url: str, base: str | None) -> URL:
+def secrets_in(url: str, base: str | None = None) -> list[str]:
+    """What `normalise` takes out of this URL as secret, spelled as it is there."""
+    parsed = parse_url(url, base)
+    values = [p.partition("=")[2] for p in parsed.search[1:].split("&") if _masked(p) != p]
+    # A user name with no password is a token.
+    return [secret for secret in (parsed.password or parsed.username, *values) if secret]
+
+
+def parse_url(url: str, base: str | None = None) -> URL:
+    """An http(s) URL as it is, secrets and all."""
     try:
         parsed = URL(url, base)
     except ValueError:
@@ -78,4 +89,6 @@ def _name(pair: str) -> str:
 
 def _masked(pair: str) -> str:
     name, _, value = pair.partition("=")
-    return f"{name}={MASK}" if value and _CREDENTIAL.fullmatch(_name(pair)) else pair
+    if value and _CREDENTIAL.fullmatch(_name(pair)):
+        return f"{name}={MASK}"
+    return _NESTED_CREDENTIAL.sub(rf"\1{MASK}", pair)

@@ -1,0 +1,9 @@
+"""Why a fetch ended early. These never reach the caller: they become captures and refusals."""
+
+
+class FetchError(Exception):
+    """The message goes into the capture, so it never quotes a URL or what a server sent."""
+
+
+class RefusedError(FetchError):
+    """The host has an address that we do not contact."""
