@@ -1,58 +1,36 @@
-"""Dates that the text itself states, and how much each counts for where it stands."""
+"""Dates that the text itself states, with labels from the block or the header cell above."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
-from evidence_store.models.dates import DateRole
+from evidence_store.models.dates import Precision
 from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Text, Visibility
 from evidence_store.passages.written_dates import WrittenDate, written_dates
+from evidence_store.reading.dates.layout import Layout
 from evidence_store.reading.dates.ownership import Ownership
-from evidence_store.reading.dates.phrases import (
-    Phrase,
-    is_label,
-    names_another_text,
-    names_document,
-    read_line,
-)
-from evidence_store.reading.dates.statements import Standing, Statement
-
-OPENING_LENGTH = 1000
-"""Characters of main text that make the head of a document: a title and a short preamble."""
-
-MARGIN = 3
-"""Blocks past the end of the main text in which a closing date line is still the document's."""
+from evidence_store.reading.dates.patterns import is_label
+from evidence_store.reading.dates.phrases import read_line
+from evidence_store.reading.dates.statements import Statement
 
 PLACE_LENGTH = 300
 
+MAX_DATES_READ = 5000
+"""Reading the words around a date is the costly step. A page with more dates is a data table."""
+
 _MAY_HOLD_A_DATE = re.compile(r"\d{4}|\d[./]\d\d?[./]\d\d|年")
 _ABOUT_THE_DOCUMENT = re.compile(
-    r"\W*(?:versi[oó]n|rev(?:ision)?|status|author|owner|approved by|document|版本号?)?\W*",
-    re.IGNORECASE,
+    r"(?:versi[oó]n|rev(?:ision)?|status|author|owner|approved by|版本号?)?\W*", re.IGNORECASE
 )
 
 
 def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterator[Statement]:
-    blocks = text.blocks
-    read_before = [0, *accumulate(len(block.text) if block.main else 0 for block in blocks)]
-    last_main = max((i for i, block in enumerate(blocks) if block.main), default=len(blocks))
-    title = _names(text, url, read_before)
-    for index, block in enumerate(blocks):
-        if block.visibility is Visibility.STRUCK or not _MAY_HOLD_A_DATE.search(block.text):
-            continue
-        if block.kind is BlockKind.CODE and not block.main:
-            continue
-        opening = read_before[index] < OPENING_LENGTH
-        for line in _lines(blocks, index):
-            for written, phrase in read_line(line, written_dates(line, terse=True), title):
-                if ownership and ownership.disowns(line[: written.end]):
-                    continue
-                if not opening and _under_another_text(block, phrase):
-                    continue
-                if block.visibility is Visibility.HIDDEN or index > last_main + MARGIN:
-                    standing = Standing.ASIDE
-                else:
-                    standing = _standing(blocks, index, phrase, opening)
+    layout = Layout(text, url)
+    for index, line, dates in _dated_lines(text.blocks):
+        for written, phrase in read_line(line, dates, layout.names):
+            if phrase.basis == "dateline" and written.precision is Precision.MONTH:
+                continue  # An issue of a magazine, or a month in an archive's menu.
+            standing = layout.standing(index, phrase)
+            if standing and not (ownership and ownership.disowns(line, written)):
                 yield Statement(
                     role=phrase.role,
                     written=written,
@@ -66,21 +44,24 @@ def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterat
                 )
 
 
-def _names(text: Text, url: str, read_before: list[int]) -> str:
-    """All that the page calls itself, one name a line: its title, first headings and path."""
-    head = [b for b, read in zip(text.blocks, read_before, strict=False) if read < OPENING_LENGTH]
-    main = [block for block in head if block.main]
-    headings = [block for block in main if block.kind is BlockKind.HEADING]
-    path = re.sub(r"[\W_]+", " ", url.split("/", 3)[-1])
-    names = [text.title or "", path, *(block.text for block in headings[:2] or main[:1])]
-    return "\n".join([*names, *(main[0].headings if main else ())])
+def _dated_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, str, list[WrittenDate]]]:
+    allowance = MAX_DATES_READ
+    for index, block in enumerate(blocks):
+        if block.visibility is Visibility.STRUCK or not _MAY_HOLD_A_DATE.search(block.text):
+            continue
+        for line in _lines(blocks, index):
+            if dates := written_dates(line, terse=True):
+                allowance -= len(dates)
+                if allowance < 0:
+                    return
+                yield index, line, dates
 
 
 def _lines(blocks: Sequence[Block], index: int) -> list[str]:
-    """A block as lines to read, with a label from the block or the header cell above it."""
     block = blocks[index]
     if block.kind is BlockKind.CODE:
-        return block.text.splitlines()
+        # At the head, this is a plain-text document. Further down, it is an example.
+        return block.text.splitlines() if len(block.headings) <= 1 and not block.lead_in else []
     if block.table_header and block.table_header != block.text:
         headers = block.table_header.split(CELL_SEPARATOR)
         cells = block.text.split(CELL_SEPARATOR)
@@ -89,12 +70,15 @@ def _lines(blocks: Sequence[Block], index: int) -> list[str]:
             is_label(header) or _ABOUT_THE_DOCUMENT.fullmatch(header) for header in headers
         ):
             return [f"{header}: {cell}" for header, cell in zip(headers, cells, strict=True)]
-    if _is_bare_date(blocks, index) and _is_bare_label(blocks, index - 1):
-        # In a list of dates, or where labels follow their dates, neighbours do not belong together.
-        listed = _is_bare_date(blocks, index + 1)
-        reversed_ = _is_bare_date(blocks, index - 2) and not _is_bare_label(blocks, index - 3)
-        if not listed and not reversed_:
-            return [f"{blocks[index - 1].text.rstrip(':： ')}: {block.text}"]
+    if index and _is_bare_date(blocks, index):
+        above = blocks[index - 1].text
+        if _is_bare_label(blocks, index - 1):
+            # In a list of dates, or where labels follow their dates, neighbours are no pair.
+            listed = _is_bare_date(blocks, index + 1)
+            follows = _is_bare_date(blocks, index - 2) and not _is_bare_label(blocks, index - 3)
+            return [] if listed or follows else [f"{above.rstrip(':： ')}: {block.text}"]
+        if above.endswith((":", "：")):
+            return [f"{above[-PLACE_LENGTH:]} {block.text}"]
     return [block.text]
 
 
@@ -107,30 +91,14 @@ def _is_bare_label(blocks: Sequence[Block], index: int) -> bool:
 
 
 def _is_bare_date(blocks: Sequence[Block], index: int) -> bool:
-    if not 0 <= index < len(blocks):
+    """Whether the block is a date, with at most a time and a few letters beside it."""
+    if not 0 <= index < len(blocks) or blocks[index].visibility is Visibility.STRUCK:
         return False
     text = blocks[index].text[:PLACE_LENGTH]
     return any(
-        not re.search(r"[^\W\d]{4}", text[: date.start] + " " + text[date.end :])
+        not re.search(r"[^\W\d]{4}", f"{text[: date.start]} {text[date.end :]}")
         for date in written_dates(text, terse=True)[:1]
     )
-
-
-def _under_another_text(block: Block, phrase: Phrase) -> bool:
-    """Whether a label stands under the name of a law or of an earlier version."""
-    context = [*block.headings[1:][-1:], block.lead_in or ""]
-    return phrase.basis == "label" and any(map(names_another_text, context))
-
-
-def _standing(blocks: Sequence[Block], index: int, phrase: Phrase, opening: bool) -> Standing:
-    if phrase.basis == "byline":
-        return Standing.BYLINE if opening else Standing.ASIDE
-    if phrase.role is DateRole.EFFECTIVE and phrase.basis == "label" and index:
-        above = blocks[index - 1]
-        titles_a_part = above.kind is BlockKind.HEADING and not is_label(above.text)
-        if titles_a_part and not opening and (above.headings or not names_document(above.text)):
-            return Standing.ASIDE
-    return Standing.OPENING if opening else Standing.BODY
 
 
 def _place(line: str, written: WrittenDate) -> str:

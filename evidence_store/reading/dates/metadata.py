@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from evidence_store.models.dates import DateRole
+from evidence_store.models.dates import DateRole, Precision
 from evidence_store.passages.written_dates import WrittenDate, written_dates
 from evidence_store.reading.dates.ownership import Ownership
 from evidence_store.reading.dates.statements import Standing, Statement
@@ -143,9 +143,11 @@ def _statement(
 
 def _parse(raw: str) -> WrittenDate | None:
     """The one date in a field. A time without a zone, or at midnight, gives only its day."""
+    if re.fullmatch(r"(?:19|20)[0-9][0-9]", raw):
+        return WrittenDate(0, len(raw), (raw,), Precision.YEAR)
     if pdf := _PDF_DATE.match(raw):
         year, month, day, hour, minute, second, zone = pdf.groups()
-        time = f"T{hour}:{minute}:{second}{zone.replace(chr(39), '')}" if zone else ""
+        time = f"T{hour}:{minute}:{second}" + zone.replace("'", "") if zone else ""
         raw = f"{year}-{month}-{day}{time}"
     elif compact := _COMPACT_DATE.match(raw):
         raw = "-".join(compact.groups())

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from evidence_store.models.texts import Text
 from evidence_store.models.urls import web_url
+from evidence_store.passages.written_dates import WrittenDate
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -22,7 +23,10 @@ TEASER_LENGTH = 800
 """The most text in a teaser: a headline, a summary and a byline."""
 
 SNIPPET_LENGTH = 40
-"""Letters and digits by which a line of text is found again in the tree."""
+"""Characters by which a line of text is found again in the tree."""
+
+PROSE_LENGTH = 80
+"""A longer block is running text, and no headline or byline."""
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _NEVER_TEXT = frozenset({"script", "style", "template", "del", "s", "strike"})
@@ -46,11 +50,15 @@ class Ownership:
     def is_this_page(self, link: str) -> bool:
         return _page(link, self._url) in self._addresses
 
-    def disowns(self, line: str) -> bool:
-        """Whether the end of this line is found only in parts that are not the page's own."""
-        whole, own = self._letters
-        snippet = _letters(line[-2 * SNIPPET_LENGTH :])[-SNIPPET_LENGTH:]
-        return snippet not in own and snippet in whole
+    def disowns(self, line: str, date: WrittenDate) -> bool:
+        """Whether this date of this line is found only in parts that are not the page's own."""
+        letters, own = self._letters
+        # A line that was put together from cells lying apart is found by its date alone.
+        for start in (max(0, date.start - SNIPPET_LENGTH), date.start):
+            snippet = _letters(line[start : date.end])
+            if ends := [match.end() for match in re.finditer(snippet, letters)]:
+                return not any(own[end - 1] for end in ends)
+        return False
 
     def elements(self) -> Iterator[HtmlElement]:
         """The page's own elements, in order."""
@@ -64,10 +72,11 @@ class Ownership:
         return {_page(link, self._url) for link in [self._url, *declared]} - {None}
 
     @cached_property
-    def _letters(self) -> tuple[str, str]:
-        strings = [(part, own) for part, own in self._parts if isinstance(part, str)]
-        whole = "".join(string for string, _ in strings)
-        return _letters(whole), _letters("".join(string for string, own in strings if own))
+    def _letters(self) -> tuple[str, bytes]:
+        """The page's letters and digits, and for each of them whether it is the page's own."""
+        runs = [(_letters(part), own) for part, own in self._parts if isinstance(part, str)]
+        flags = b"".join(bytes([own]) * len(run) for run, own in runs)
+        return "".join(run for run, _ in runs), flags
 
     @cached_property
     def _parts(self) -> list[tuple[HtmlElement | str, bool]]:
@@ -89,7 +98,11 @@ class Ownership:
     @cached_property
     def _spine(self) -> set[HtmlElement]:
         """The elements around the headline and the main text, whatever they are called."""
-        prose = [block.text for block in self._text.blocks if block.main and len(block.text) > 80]
+        prose = [
+            block.text
+            for block in self._text.blocks
+            if block.main and len(block.text) > PROSE_LENGTH
+        ]
         start = _letters(prose[0])[:SNIPPET_LENGTH] if prose else None
         first = (p for p in self._tree.iter("p") if start and start in _letters(p.text_content()))
         headlines = (h for h in self._tree.iter("h1") if not self._leads_elsewhere(h))
@@ -140,4 +153,5 @@ def _page(link: str, base: str) -> str | None:
 
 
 def _letters(text: str) -> str:
+    """What survives any handling of spaces and punctuation, and needs no escaping in a pattern."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text))

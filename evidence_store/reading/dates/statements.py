@@ -18,11 +18,23 @@ class Standing(IntEnum):
     BODY = auto()
     """A label or sentence further down."""
     MARKUP = auto()
-    BYLINE = auto()
+    DATELINE = auto()
+    """A byline, or a date set apart beside the headline."""
     VAGUE = auto()
     """A field such as `date`, or the day a PDF file was made, that may mean something else."""
     ASIDE = auto()
     """Hidden, far outside the main text, or about one section. Kept, but never chosen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """What the words around a date say of it."""
+
+    role: DateRole
+    basis: str
+    """`label`, `sentence` or `dateline`."""
+    language: str | None
+    qualified: bool = False
 
 
 @dataclass(frozen=True, slots=True)

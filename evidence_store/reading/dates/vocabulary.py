@@ -27,6 +27,8 @@ class Vocabulary:
     """Words that may stand between a label and its date."""
     by: str
     """The word that opens a byline."""
+    inverted: tuple[str, ...] = ()
+    """Sentences that give the effective date and do not begin with their `{subject}`."""
 
 
 def _words(most: int, but: str) -> str:
@@ -68,6 +70,11 @@ ENGLISH = Vocabulary(
     },
     on=r"as of|as from|as at|on|from|since|starting|beginning|at",
     by="by|written by|posted by",
+    inverted=(
+        r"the effective date of {subject} is:? @",
+        rf"effective {_EN_ON}@,? {{subject}} (?:will )?"
+        r"(?:replace|supersede|govern|appl[yi])(?:e?s)?\b",
+    ),
 )
 
 _DE_BREAKS = "der|des|von|zu|zur|zum|in|im|für|nicht|und"
@@ -100,6 +107,7 @@ GERMAN = Vocabulary(
     },
     on=r"am|ab|seit|vom|dem|den",
     by="von|geschrieben von|verfasst von|veröffentlicht von",
+    inverted=(rf"{_DE_FROM} @ (?:gilt|gelten) {{subject}}(?=[.:]|$)",),
 )
 
 _FR_BREAKS = "de|du|des|à|aux?|ne|pour|et"
@@ -195,9 +203,11 @@ OTHER_VERSION = (
 )
 NEW = r"\b(?:new|updated|revised|amended|neuen?|nouvel\w*|nouveaux?|nuev[oa]s?)\b"
 ENDING = (
-    r"\b(?:until|till|through|to|expir\w+|replac\w+|supersed\w+|bis|ersetz\w+|jusqu|au|remplac\w+"
-    r"|hasta|al|sustitu\w+|reemplaz\w+)\b|至|取代|替代|^ ?[-–—] ?$"
+    r"\b(?:until|till|through|expir\w+|replac\w+|supersed\w+|bis|ersetz\w+|jusqu|remplac\w+"
+    r"|hasta|sustitu\w+|reemplaz\w+)\b|至|取代|替代|^ ?(?:to|au|al|[-–—]) ?$"
 )
+FOR = r"for|für|pour|para"
+DATE = r"date|datum|fecha|日期|时间|時間|\w{0,2}日時"
 WEEKDAY = (
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
     r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|mo|di|mi|do|fr|sa|so"

@@ -1,0 +1,138 @@
+"""How many stated dates are found, beside stock trafilatura and htmldate.
+
+EVIDENCE_TEST_DATA=/path/to/data python benchmarks/dates.py
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import htmldate
+import trafilatura
+
+from evidence_store.intake.warc import read_warc
+from evidence_store.models.captures import Capture, Via
+from evidence_store.models.dates import DateCandidate, DateRole, Precision
+from evidence_store.reading import read
+
+
+@dataclass(frozen=True)
+class Page:
+    capture: Capture
+    labelled: dict[DateRole, str | None]
+    chosen: dict[DateRole, DateCandidate]
+
+
+@dataclass(frozen=True)
+class Score:
+    stated: int
+    """Pages with a labelled date."""
+    answered: int
+    """Of those, how many were given a date."""
+    right: int
+    unlabelled: int
+    """Dates given for pages that have no labelled date."""
+
+
+Finder = Callable[[Page, DateRole], str | None]
+
+
+def histories(data: Path) -> Iterator[Page]:
+    labels = {
+        (label["file"], label["captured_at"][:19]): label for label in _labels(data / "histories")
+    }
+    for path in sorted((data / "histories").glob("*.warc.gz")):
+        with path.open("rb") as stream:
+            for capture in read_warc(stream):
+                if isinstance(capture, Exception):
+                    raise capture
+                label = labels[path.name, f"{capture.fetched_at:%Y-%m-%dT%H:%M:%S}"]
+                if label["kind"] == "content":
+                    effective, modified = label["effective_date"], label["last_updated_date"]
+                    yield _page(
+                        capture, {DateRole.EFFECTIVE: effective, DateRole.MODIFIED: modified}
+                    )
+
+
+def dated_pages(data: Path) -> Iterator[Page]:
+    for label in _labels(data / "pages"):
+        if label["published"]:
+            body = (data / "pages" / label["file"]).read_bytes()
+            capture = Capture(url=label["url"], via=Via.FILE, filename=label["file"], body=body)
+            yield _page(capture, {DateRole.PUBLISHED: label["published"]})
+
+
+def score(pages: Iterable[Page], role: DateRole, finder: Finder) -> Score:
+    pairs = [(page.labelled[role], finder(page, role)) for page in pages]
+    stated = [(label, found) for label, found in pairs if label]
+    return Score(
+        stated=len(stated),
+        answered=sum(found is not None for _, found in stated),
+        right=sum(found == label for label, found in stated),
+        unlabelled=sum(found is not None for label, found in pairs if not label),
+    )
+
+
+def ours(page: Page, role: DateRole) -> str | None:
+    """The day as the page wrote it, which is what the labels give. An instant is kept in UTC."""
+    date = page.chosen.get(role)
+    if date is None or date.precision is not Precision.INSTANT:
+        return date and date.value
+    return date.raw[:10]
+
+
+def ours_in_utc(page: Page, role: DateRole) -> str | None:
+    date = page.chosen.get(role)
+    return date.value[:10] if date and date.value else None
+
+
+def stock_trafilatura(page: Page, role: DateRole) -> str | None:
+    return trafilatura.extract_metadata(page.capture.body, default_url=page.capture.url).date
+
+
+def stock_htmldate(page: Page, role: DateRole) -> str | None:
+    original = role is DateRole.PUBLISHED
+    try:
+        return htmldate.find_date(page.capture.body, original_date=original, url=page.capture.url)
+    except (ValueError, TypeError):  # It refuses what is not HTML.
+        return None
+
+
+FINDERS: dict[str, Finder] = {
+    "evidence-store": ours,
+    "evidence-store, UTC day": ours_in_utc,
+    "trafilatura": stock_trafilatura,
+    "htmldate": stock_htmldate,
+}
+
+
+def _labels(folder: Path) -> list[dict[str, str]]:
+    lines = (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def _page(capture: Capture, labelled: dict[DateRole, str | None]) -> Page:
+    return Page(capture, labelled, {date.role: date for date in read(capture).dates if date.chosen})
+
+
+def main() -> None:
+    if not (folder := os.environ.get("EVIDENCE_TEST_DATA")):
+        sys.exit("Set EVIDENCE_TEST_DATA to the folder of real-world data.")
+    terms, articles = list(histories(Path(folder))), list(dated_pages(Path(folder)))
+    for name, pages, role in [
+        ("histories", terms, DateRole.EFFECTIVE),
+        ("histories", terms, DateRole.MODIFIED),
+        ("pages", articles, DateRole.PUBLISHED),
+    ]:
+        print(f"\n{name}/, {role}: {len(pages)} pages")
+        print(f"{'':24}{'stated':>8}{'answered':>10}{'right':>7}{'given, not stated':>19}")
+        for tool, finder in FINDERS.items():
+            s = score(pages, role, finder)
+            print(f"{tool:24}{s.stated:8}{s.answered:10}{s.right:7}{s.unlabelled:19}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""How much a statement counts for where it stands in the document."""
+
+import re
+from itertools import accumulate
+from urllib.parse import unquote, urlsplit
+
+from evidence_store.models.dates import DateRole
+from evidence_store.models.texts import BlockKind, Text, Visibility
+from evidence_store.reading.dates.patterns import document_nouns, is_label, names_another_text
+from evidence_store.reading.dates.statements import Phrase, Standing
+
+OPENING_LENGTH = 1000
+"""Characters of main text that make the head of a document: a title and a short preamble."""
+
+HEADLINE_LENGTH = 800
+"""Characters of main text that may precede a dateline: a headline and a standfirst."""
+
+NAME_LENGTH = 200
+
+MARGIN = 3
+"""Blocks outside the main text in which a date line is still the document's."""
+
+
+class Layout:
+    def __init__(self, text: Text, url: str) -> None:
+        self._blocks = blocks = text.blocks
+        self._read_before = [0, *accumulate(len(b.text) if b.main else 0 for b in blocks)]
+        main = [index for index, block in enumerate(blocks) if block.main] or [0, len(blocks)]
+        self._start, self._end = main[0] - MARGIN, main[-1] + MARGIN
+
+        head = [b for i, b in enumerate(blocks) if b.main and self._is_opening(i)]
+        headings = [block.text for block in head if block.kind is BlockKind.HEADING]
+        titles = [*head[0].headings, *(headings[:2] or [head[0].text])] if head else []
+        path = re.sub(r"[\W_]+", " ", unquote(urlsplit(url).path))
+        self.names = "\n".join(name[:NAME_LENGTH] for name in [text.title or "", path, *titles])
+        """All that the page calls itself, one name a line."""
+
+    def standing(self, index: int, phrase: Phrase) -> Standing | None:
+        """None when, in this place, the phrase is not about the document at all."""
+        block = self._blocks[index]
+        if phrase.basis == "dateline":
+            return Standing.DATELINE if self._is_by_headline(index) else None
+        if phrase.basis == "label" and self._is_under_another_text(index):
+            return None
+        if block.visibility is Visibility.HIDDEN or index > self._end:
+            return Standing.ASIDE
+        if phrase.role is DateRole.EFFECTIVE and not self._dates_the_whole(index, phrase):
+            return Standing.ASIDE
+        return Standing.OPENING if self._is_opening(index) else Standing.BODY
+
+    def _is_opening(self, index: int) -> bool:
+        return self._read_before[index] < OPENING_LENGTH
+
+    def _is_by_headline(self, index: int) -> bool:
+        block = self._blocks[index]
+        return (
+            self._start <= index <= self._end
+            and self._read_before[index] < HEADLINE_LENGTH
+            and block.visibility is Visibility.VISIBLE
+            and block.table_header is None
+        )
+
+    def _is_under_another_text(self, index: int) -> bool:
+        """Whether the block stands under the name of a law, or of another version."""
+        block = self._blocks[index]
+        return any(map(names_another_text, [*block.headings[1:][-1:], block.lead_in or ""]))
+
+    def _dates_the_whole(self, index: int, phrase: Phrase) -> bool:
+        """Whether an effective date is the document's, and not a section's or a list item's."""
+        block = self._blocks[index]
+        if phrase.basis == "sentence":
+            return True
+        if block.lead_in and not is_label(block.lead_in) and not self._names_it(block.lead_in):
+            return False
+        above = next(
+            (b for b in reversed(self._blocks[max(0, index - 2) : index]) if not is_label(b.text)),
+            None,
+        )
+        if above is None or above.kind is not BlockKind.HEADING or not above.headings:
+            return True
+        # Right under a subheading, it dates that part, unless the subheading repeats the title.
+        repeats = any(title.lower() in above.text.lower() for title in above.headings)
+        return repeats or (self._is_opening(index) and self._names_it(above.text))
+
+    def _names_it(self, text: str) -> bool:
+        """Whether the text names the kind of document that this page is, and no other kind."""
+        nouns = document_nouns(text)
+        return bool(nouns) and nouns <= document_nouns(self.names)
