@@ -13,7 +13,7 @@ DEFAULT_TIER = "default"
 
 
 class Rate(Model):
-    """The list price of one or more operations. Prices are for a thousand, as vendors quote them."""
+    """The list price of some operations: for a thousand, as vendors quote it."""
 
     provider: str
     operations: tuple[str, ...]

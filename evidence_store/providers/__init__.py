@@ -4,9 +4,9 @@ What every recorded call passes through is exported here. The rest is imported w
 `proofs`, `searching`, `webhooks`, `money.prices` and `money.invoices`.
 """
 
-from evidence_store.providers.masking import configured_keys, mask
+from evidence_store.providers.masking import configured_keys, keys_in, mask
 from evidence_store.providers.parsing import parse
 from evidence_store.providers.registry import Route, route_of
 from evidence_store.providers.saved import exchanges_in
 
-__all__ = ["Route", "configured_keys", "exchanges_in", "mask", "parse", "route_of"]
+__all__ = ["Route", "configured_keys", "exchanges_in", "keys_in", "mask", "parse", "route_of"]

@@ -48,6 +48,8 @@ class Adapter(ABC):
     routes: ClassVar[Mapping[str, str]] = {}
     """Operations, by a regular expression for the path."""
     key_variables: ClassVar[tuple[str, ...]] = ()
+    generic: ClassVar[bool] = False
+    """Whether others answer in the same shape, so that a hint overrules it."""
 
     @abstractmethod
     def recognise(self, call: Call) -> str | None:

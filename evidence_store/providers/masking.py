@@ -25,7 +25,7 @@ _KEPT_HEADER = re.compile(
     r"|(?:x-|x-amzn-)?request-?id|x-amzn-errortype|(?:x-|anthropic-)?ratelimit[\w-]*"
     r"|(?:x-)?webhook-(?:id|timestamp|signature)|exa-(?:signature|webhook-format)"
 )
-_CREDENTIAL_HEADER = r"[\w-]*(?:auth|key|token|secret|cookie|password)[\w-]*"
+_CREDENTIAL_HEADER = r"[\w-]*(?:auth(?!or\b|ity)|key|token|secret|cookie|password)[\w-]*"
 
 _STRING = r'"(?P<value>[^"\\]*(?:\\.[^"\\]*)*)'  # the closing quote may have been cut off
 _ISSUED = r"webhookSecret|webhook_secret"
@@ -45,7 +45,7 @@ _SENT_FIELD = _field(_SENT, re.IGNORECASE)
 _HEADER_FIELD = _field(_CREDENTIAL_HEADER, re.IGNORECASE)
 _SIGNED_URL_FIELD = _field("screenshot_url")
 _HEADERS = re.compile(r'"(?:extra_)?headers"\s*:\s*(?=\{)')
-_ECHOED_SETTINGS = re.compile(r'"(?:tools|mcp_servers|webhook)"\s*:\s*(?=[\[{])')
+_ECHOED_SETTINGS = re.compile(r'"(?:tools|mcp_servers|webhook|request|headers)"\s*:\s*(?=[\[{])')
 
 _URL = re.compile(r"""https?:(?:\\?/){2}(?:[^\s"'<>\\]|\\/|\\u0026)+""", re.IGNORECASE)
 _URL_STRING = re.compile(rf'(?<=(?<!\\)"){_URL.pattern}(?=")', re.IGNORECASE)
@@ -57,6 +57,11 @@ def configured_keys(environ: Mapping[str, str] = os.environ) -> tuple[str, ...]:
     """The values of the environment variables in which providers' keys are usually kept."""
     names = (name for adapter in adapters() for name in adapter.key_variables)
     return tuple(environ[name] for name in names if environ.get(name))
+
+
+def keys_in(headers: Mapping[str, str]) -> tuple[str, ...]:
+    """The credentials in a request's headers, to pass to `mask` in case the response echoes one."""
+    return tuple(v for name, v in headers.items() if re.fullmatch(_CREDENTIAL_HEADER, name.lower()))
 
 
 def mask(exchange: Exchange, keys: Iterable[str] = ()) -> Exchange:
@@ -87,7 +92,7 @@ class _Masker:
         self.names: set[str] = set()
         self._known: dict[str, str] = {}
         for key in keys:
-            self._learn("key", key.strip())
+            self._learn("key", key)
 
     def headers(self, headers: Mapping[str, str]) -> dict[str, str]:
         kept = {}
@@ -96,6 +101,9 @@ class _Masker:
                 kept[name] = value
             elif re.fullmatch(_CREDENTIAL_HEADER, name):
                 self.names.add(f"header:{name}")
+                # Others, such as `surrogate-key`, hold words that a page may use too.
+                if re.fullmatch(_SENT, name):
+                    self._learn(f"header:{name}", value)
         return kept
 
     def request(self, text: str) -> str:
@@ -137,10 +145,11 @@ class _Masker:
         value = Node.parse(f'"{match["value"]}"').text or ""
         # A plain word, such as a user's name, would be masked in the page's prose too.
         if not value.isalpha():
-            self._learn(name, value.removeprefix("Bearer "))
+            self._learn(name, value)
         return match.string[match.start() : match.start("value")] + MASK
 
     def _learn(self, name: str, secret: str) -> None:
+        secret = secret.strip().removeprefix("Bearer ")
         if len(secret) >= SHORTEST_KEY and secret != MASK:
             in_json = json.dumps(secret)[1:-1]
             in_url = quote(secret, safe="", errors="replace")

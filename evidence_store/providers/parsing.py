@@ -1,5 +1,6 @@
 """From an exchange to its parse: decode, find the adapter, and judge the outcome."""
 
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 from evidence_store.models.base import storable
@@ -7,6 +8,7 @@ from evidence_store.models.calls import Exchange, Level, Notice, Outcome, Parse
 from evidence_store.models.jobs import JobKind
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
 from evidence_store.providers.parts.notices import error_in
+from evidence_store.providers.parts.queries import query_in
 from evidence_store.providers.registry import Route, adapter_named, adapters, route_of
 from evidence_store.providers.webhooks import delivery_id
 from evidence_store.providers.wire.encoding import BOM, Decoded
@@ -17,6 +19,8 @@ from evidence_store.providers.wire.node import Node
 BROKEN_OFF = "broken_off"
 ADAPTER_FAILED = "adapter_failed"
 NOT_JSON = "not_json"
+
+_ID_HEADERS = ("x-request-id", "request-id", "x-amzn-requestid")
 
 
 def parse(exchange: Exchange) -> Parse:
@@ -67,49 +71,58 @@ def _decode(exchange: Exchange) -> tuple[Call, tuple[Notice, ...]]:
 
 
 def _recognise(call: Call) -> tuple[Adapter | None, str | None]:
-    """The hinted adapter is asked first, and is kept when no adapter knows the shape."""
+    """A distinctive shape decides, then the hint, then a shape that several providers share."""
     hinted = adapter_named(call.provider)
-    if call.body.is_object:
-        for adapter in (hinted, *adapters()):
-            if adapter and (operation := adapter.recognise(call)):
-                # Error bodies look much alike, so they do not overrule the hint.
-                return (hinted or adapter) if operation == ERROR else adapter, operation
+    others = [adapter for adapter in adapters() if adapter is not hinted]
+    # An endpoint is more than a hint: it says who answered.
+    unprompted = call if route_of(call.exchange.endpoint or "") else replace(call, provider=None)
+    attempts = [
+        (hinted, unprompted),
+        *((adapter, call) for adapter in others if not adapter.generic),
+        (hinted, call),
+        *((adapter, call) for adapter in others if adapter.generic),
+    ]
+    for adapter, shown in attempts if call.body.is_object else ():
+        if adapter and (operation := adapter.recognise(shown)):
+            # Error bodies look much alike, so they do not overrule the hint.
+            return (hinted or adapter) if operation == ERROR else adapter, operation
     return hinted, None
 
 
 def _parse(
     call: Call, adapter: Adapter | None, operation: str | None, damage: tuple[Notice, ...]
 ) -> Parse:
-    if adapter and operation not in (None, ERROR):
-        reading = adapter.read(call, str(operation))
+    if adapter and operation and operation != ERROR:
+        reading = adapter.read(call, operation)
     else:
         reading, operation = _unread(call, adapter, damage), call.operation
-    notices = reading.notices + damage
-    provider = call.provider
-    # A name that is no adapter's is kept: it may be a reseller of the same format.
-    if adapter and provider != adapter.name and (not provider or adapter_named(provider)):
-        if provider:
-            message = f"It was given as {provider}'s, but has the shape of {adapter.name}'s."
-            notices += (Notice(level=Level.WARNING, code="provider_differs", message=message),)
-        provider = adapter.name
-    if adapter and call.request:
-        reading = reading.model_copy(update={"constraints": adapter.constraints(call, operation)})
+    provider, doubts = _provider(call, adapter)
+    headers, payload = call.exchange.headers, call.exchange.payload or b""
+    header_id = next((headers[name] for name in _ID_HEADERS if name in headers), None)
     runs = [event.job_id for event in reading.job_events if event.kind is not JobKind.MONITOR]
-    headers = call.exchange.headers
-    header_id = Node(headers).present("x-request-id", "request-id", "x-amzn-requestid")
     settled = {
         "outcome": _outcome(call, reading, broken=bool(damage)),
         "adapter": _label(adapter),
         "provider": provider,
-        "operation": reading.operation or operation,
-        "request_id": reading.request_id
-        or (storable(headers[header_id[0]]) if header_id else None),
-        "query": reading.query or call.request["query"].text,
-        "notices": notices,
+        "operation": operation,
+        "request_id": reading.request_id or Node(header_id).text,
+        "query": query_in(call.request) or reading.query,
+        "constraints": adapter.constraints(call, operation) if adapter and call.request else None,
+        "notices": reading.notices + damage + doubts,
         "cost_key": reading.cost_key or (f"{provider}:{runs[0]}" if len(runs) == 1 else None),
-        "delivery_id": delivery_id(headers, call.exchange.payload or b"") or reading.delivery_id,
+        "delivery_id": delivery_id(headers, payload) or reading.delivery_id,
     }
     return Parse.model_validate(vars(reading) | settled)
+
+
+def _provider(call: Call, adapter: Adapter | None) -> tuple[str | None, tuple[Notice, ...]]:
+    if adapter and call.provider in (None, adapter.name):
+        return adapter.name, ()
+    # A name that is no adapter's is kept: it may be a reseller of the same format.
+    if not (adapter and adapter_named(call.provider)):
+        return call.provider, ()
+    message = f"It was given as {call.provider}'s, but has the shape of {adapter.name}'s."
+    return adapter.name, (Notice(level=Level.WARNING, code="provider_differs", message=message),)
 
 
 def _unread(call: Call, adapter: Adapter | None, damage: tuple[Notice, ...]) -> Reading:
@@ -120,7 +133,8 @@ def _unread(call: Call, adapter: Adapter | None, damage: tuple[Notice, ...]) -> 
         request_id = body["requestId"] or body["error.ref_id"] or body["error.id"]
         errors = errors or (_error(f"http_{status}", body["message"].text),)
         return Reading(outcome=Outcome.ERROR, request_id=request_id.text, notices=errors)
-    if call.exchange.payload is None or damage:
+    # A stream in an unknown layout has no known end, so it only seems to have broken off.
+    if call.exchange.payload is None or (damage and (adapter or not call.events)):
         return Reading(outcome=Outcome.UNCERTAIN)
     if body.value is None:
         notice = _error(NOT_JSON, "The response is neither JSON nor an event stream.")

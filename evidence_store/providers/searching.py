@@ -28,7 +28,7 @@ class _Service:
 
 
 def search_request(query: SearchQuery, *, origin: str | None = None) -> SearchRequest:
-    """Raises `InputError` for what the provider cannot do. `origin` replaces its scheme and host."""
+    """Raises `InputError` for what the provider cannot do. `origin` replaces its host."""
     provider = query.provider.lower()
     if provider not in _SERVICES:
         raise InputError(f"Cannot search {query.provider!r}. Choose {', '.join(_SERVICES)}.")
@@ -115,7 +115,7 @@ def _valyu(query: SearchQuery) -> dict[str, object]:
 def _parallel(query: SearchQuery) -> dict[str, object]:
     if query.published_until:
         raise InputError(
-            "parallel has no filter for a latest date. Leave it out, or use exa, valyu or perplexity."
+            "parallel has no filter for a latest date. Leave it out, or use another provider."
         )
     policy = _given(
         include_domains=query.include_domains,

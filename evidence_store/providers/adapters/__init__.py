@@ -12,7 +12,7 @@ from evidence_store.providers.adapters.perplexity import Perplexity
 from evidence_store.providers.adapters.tavily import Tavily
 from evidence_store.providers.adapters.valyu import Valyu
 
-# Those that borrow a layout come before its owner: OpenAI's and MCP's are the fallbacks.
+# AgentCore borrows MCP's layout, so it comes first.
 BUILT_IN: tuple[Adapter, ...] = (
     Valyu(),
     Tavily(),

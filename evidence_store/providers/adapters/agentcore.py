@@ -19,6 +19,7 @@ class AgentCore(Adapter):
     name = "agentcore"
     host = r"([\w-]+\.gateway\.)?bedrock-agentcore\.[\w-]+\.amazonaws\.com"
     routes: ClassVar = {"/web-search/[^/]+/invoke": _DIRECT, "/mcp": _GATEWAY}
+    generic = True
     key_variables = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 
     def recognise(self, call: Call) -> str | None:
@@ -48,7 +49,6 @@ class AgentCore(Adapter):
         request_id = found["id"] or found["search_id"] or found["ResponseMetadata.RequestId"]
         return Reading(
             request_id=request_id.text,
-            query=(_arguments(call)["query"] or _arguments(call)["searchQuery"]).text,
             leads=tuple(
                 lead(
                     rank,
@@ -62,7 +62,7 @@ class AgentCore(Adapter):
         )
 
     def constraints(self, call: Call, operation: str | None) -> Constraints:
-        arguments = _arguments(call)
+        arguments = call.request["params.arguments"] or call.request
         domains, dates = arguments["filters.domainFilter"], arguments["filters.publishedDateFilter"]
         return Constraints(
             include_domains=domains["include"].texts,
@@ -85,7 +85,3 @@ def _has_rows(found: Node) -> bool:
     """Nothing in a body names AgentCore. Its rows have a text, and no member but these."""
     rows = [{name for name, _ in row.items()} for row in found["results"]]
     return bool(rows) and all("text" in row and row <= _ROW_MEMBERS for row in rows)
-
-
-def _arguments(call: Call) -> Node:
-    return call.request["params.arguments"] or call.request

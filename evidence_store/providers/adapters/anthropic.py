@@ -17,7 +17,7 @@ from evidence_store.models.generated import GeneratedAnswer, Reference
 from evidence_store.models.tools import ToolUse
 from evidence_store.models.urls import web_url
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
-from evidence_store.providers.parts.answers import Numbering, last_question
+from evidence_store.providers.parts.answers import Numbering
 from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.notices import error_in, notice, usage_in
 from evidence_store.providers.wire.dates import stated
@@ -47,11 +47,10 @@ class Anthropic(Adapter):
         results = blocks.where("type", *_TOOL_OF)
         reason = body["stop_reason"].text
         cut = (Notice(level=Level.WARNING, code=reason),) if reason in _UNFINISHED else ()
-        asked = last_question(call.request["messages"])
         return Reading(
             outcome=Outcome.PARTIAL if cut else Outcome.OK,
             request_id=body["id"].text,
-            query=asked or blocks.find("name", _SEARCH)["input.query"].text,
+            query=blocks.find("name", _SEARCH)["input.query"].text,
             tier=body["model"].text,
             leads=_leads(blocks, results),
             answer=_answer(blocks, results),

@@ -29,7 +29,7 @@ class Brave(Adapter):
 
     def read(self, call: Call, operation: str) -> Reading:
         return Reading(
-            query=(call.body["query.original"] or call.request["q"]).text,
+            query=call.body["query.original"].text,
             leads=tuple(
                 lead(
                     rank,

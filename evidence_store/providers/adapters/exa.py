@@ -96,11 +96,9 @@ def _is_result(row: Node) -> bool:
 def _job_operation(job: Node) -> str | None:
     if job["deleted"] and job["id"] and (job["object"].text or "").startswith("agent_run"):
         return "agent_run"
-    if not job["status"].text:
-        return None
     if job["researchId"]:
         return "research"
-    if not job["id"]:
+    if not (job["id"] and job["status"].text):
         return None
     if job["monitorId"]:
         return "monitor_run"
@@ -175,20 +173,25 @@ def _job(call: Call, job: Node, *, deleted: bool = False) -> Reading:
         return Reading(query=job["search.query"].text, job_events=events)
     output, monitor = job["output"], job["monitorId"]
     content = output["structured"] or output["parsed"] or output["text"] or output["content"]
+    if job["eventType"] and job["eventType"].text != "research-output":
+        output = content = Node()  # a step's output is not the answer
     results = _leads(output["results"] or job["citations"], Node())
+    # A research stream states no status, but its last event says how it ended.
+    ended = output["outputType"].text if job["eventType"].text == "research-output" else None
     generated, cited = grounded(content, output["grounding"])
     return Reading(
         query=(job["instructions"] or job["request.query"]).text,
         tier=(job["model"] or job["request.effort"] or call.request["effort"]).text,
         leads=tuple(results) or cited,
         answer=generated,
-        notices=error_in(job) or failure_of(job),
+        notices=error_in(job) or error_in(output) or failure_of(job),
         usage=usage_in(job["usage"]),
-        reported_cost_usd=job["costDollars.total"].amount,
+        reported_cost_usd=(job["costDollars"] or output["costDollars"])["total"].amount,
         job_events=(_MONITOR_RUN if monitor else _RUN).events(
             call,
             job,
             job["researchId"] or job["id"],
+            status=ended,
             parent=monitor,
             reason=job["stopReason"] or job["failReason"],
         ),

@@ -16,6 +16,7 @@ TOOLS_LIST, TOOLS_CALL = "tools_list", "tools_call"
 
 class Mcp(Adapter):
     name = "mcp"
+    generic = True
 
     def recognise(self, call: Call) -> str | None:
         result, is_rpc = result_of(call), "jsonrpc" in call.body
@@ -40,18 +41,16 @@ class Mcp(Adapter):
         said, data = _said(result), output_of(call)
         failed = bool(result["isError"] or call.body["error"])
         refusal = Notice(level=Level.ERROR, code="tool_error", message=said)
-        arguments, name = call.request["params.arguments"], call.request["params.name"].text
         rows = data if data.is_array else data["results"]
         links = result["content"].where("type", "resource_link")
         listed = rows.is_array and all("url" in row or "text" in row for row in rows)
         use = ToolUse(
-            name=name or UNNAMED_TOOL,
+            name=call.request["params.name"].text or UNNAMED_TOOL,
             invocations=1,
             outputs=int(not failed and bool(result["content"] or data)),
             failures=int(failed),
         )
         return Reading(
-            query=(arguments["query"] or arguments["question"]).text,
             leads=() if failed else _leads([*(rows if listed else ()), *links]),
             # Nothing says where a tool's prose came from, so it counts as generated.
             answer=None if failed or listed else answer(Node(said) or data),

@@ -16,6 +16,7 @@ class OpenAI(Adapter):
     name = "openai"
     host = r"api\.openai\.com"
     routes: ClassVar = {"/v1/responses(/resp_[^/]+(/cancel)?)?": "responses"}
+    generic = True
     key_variables = ("OPENAI_API_KEY",)
 
     def recognise(self, call: Call) -> str | None:
@@ -41,7 +42,7 @@ class OpenAI(Adapter):
         )
         reading = read_response(call, leads)
         searched = next((query for each in actions for query in each["query"].texts), None)
-        return reading.model_copy(update={"tool_uses": (use,), "query": reading.query or searched})
+        return reading.model_copy(update={"tool_uses": (use,), "query": searched})
 
     def constraints(self, call: Call, operation: str | None) -> Constraints:
         tool = _search_tool(call.request)

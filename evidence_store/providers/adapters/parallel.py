@@ -7,7 +7,7 @@ from evidence_store.models.calls import Constraints, Level, Notice, PathRule, Us
 from evidence_store.models.jobs import JobKind
 from evidence_store.models.tools import ToolUse
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
-from evidence_store.providers.parts.answers import chat_content, grounded, last_question
+from evidence_store.providers.parts.answers import chat_content, grounded
 from evidence_store.providers.parts.jobs import WEBHOOK, Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead, size_caps, texts
 from evidence_store.providers.parts.notices import error_in, usage_in, warnings_in
@@ -48,7 +48,8 @@ class Parallel(Adapter):
         if body["extract_id"]:
             return "extract"
         # AgentCore's SDK has a `search_id` too, but rows with `text`.
-        if body["results"].is_array and (ours or (body["search_id"] and "text" not in row)):
+        marked = body["search_id"] and "text" not in row and (row or call.provider != "agentcore")
+        if body["results"].is_array and (ours or marked):
             return call.hinted("extract") or "search"
         if body["output.basis"].is_array:
             return "task_result"
@@ -126,7 +127,6 @@ def _results(call: Call) -> Reading:
     return Reading(
         request_id=(body["search_id"] or body["extract_id"]).text,
         session_id=body["session_id"].text,
-        query=request["objective"].text or "; ".join(request["search_queries"].texts) or None,
         tier=request["mode"].text,
         leads=tuple(
             lead(
@@ -159,7 +159,6 @@ def _task(call: Call, run: Node, output: Node) -> Reading:
     group = run["taskgroup_id"] or run["task_group_id"]
     return Reading(
         session_id=run["interaction_id"].text,
-        query=call.request["input"].printed,
         tier=run["processor"].text,
         leads=leads,
         answer=generated,
@@ -189,7 +188,6 @@ def _chat(call: Call) -> Reading:
     return Reading(
         request_id=body["id"].text,
         session_id=body["interaction_id"].text,
-        query=last_question(call.request["messages"]),
         tier=body["model"].text,
         leads=leads,
         answer=generated,

@@ -10,11 +10,11 @@ from evidence_store.models.generated import Reference
 from evidence_store.models.jobs import JobKind
 from evidence_store.models.tools import ToolUse
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
-from evidence_store.providers.parts.answers import answer, chat_content, last_question, sources
+from evidence_store.providers.parts.answers import answer, chat_content, sources
 from evidence_store.providers.parts.jobs import Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.notices import error_in, notice, usage_in
-from evidence_store.providers.parts.responses import is_response, is_settled, read_response
+from evidence_store.providers.parts.responses import RUN, is_response, is_settled, read_response
 from evidence_store.providers.wire.dates import bound, stated
 from evidence_store.providers.wire.node import Node
 
@@ -50,6 +50,8 @@ class Perplexity(Adapter):
             outputs = body["output"].where("type", *_TOOL_OF)
             marks = body.present("usage.cost.total_cost", "usage.tool_calls_details", "preset")
             return "agent" if ours or outputs or marks else None
+        if body["response_id"] and body["status"].text == "cancelling":
+            return "agent"
         if "choices" in body and (sonar or (body["model"] and body["citations"].texts)):
             return "chat"
         if sonar and body["status"].text in (*_ASYNC.open, *_ASYNC.terminal):
@@ -62,17 +64,18 @@ class Perplexity(Adapter):
 
     def read(self, call: Call, operation: str) -> Reading:
         body = call.body
+        if operation == "agent" and not is_response(body):  # the answer to a cancel
+            return Reading(job_events=RUN.events(call, body, body["response_id"]))
         if operation == "agent":
             return _agent(call)
         if operation == "chat":
             return _chat(call)
         if operation == "async_chat":
-            finished = _chat(replace(call, body=body["response"], request=call.request["request"]))
+            finished = _chat(replace(call, body=body["response"]))
             events = _ASYNC.events(call, body, body["id"])
             return finished.model_copy(update={"job_events": events, "notices": failure_of(body)})
         return Reading(
             request_id=body["id"].text,
-            query="; ".join(call.request["query"].texts) or None,
             leads=tuple(_lead(rank, row) for rank, row in enumerate(body["results"], 1)),
         )
 
@@ -129,7 +132,6 @@ def _chat(call: Call) -> Reading:
     cited = [lead(rank, url) for rank, url in enumerate(body["citations"], 1)]
     return Reading(
         request_id=body["id"].text,
-        query=last_question(call.request["messages"]),
         tier=body["model"].text,
         leads=tuple(leads),
         answer=answer(chat_content(body), sources(cited or leads, numbered=True)),

@@ -46,14 +46,15 @@ class Valyu(Adapter):
 
     def recognise(self, call: Call) -> str | None:
         body, ours = call.body, call.provider == self.name
-        if body["job_id"] and (ours or "success" in body or "urls_total" in body):
+        if body["job_id"] and (ours or "urls_total" in body):
             return "contents_job"
         # An answer's stream opens with its results, and names itself only in its last frame.
-        if "search_results" in body and not body["id"] and not body["model"]:
+        if call.events and "search_results" in body and not body["model"]:
             return "answer"
         if body["success"].value is False and "rate_limit" in body and "tx_id" not in body:
             return "answer"  # the SDK's failure, which has no id at all
-        if not ("tx_id" in body or "ai_tx_id" in body or (ours and "success" in body)):
+        named = ours or "tx_id" in body or "ai_tx_id" in body
+        if not (named and ("success" in body or "results" in body)):
             return None
         if "contents" in body or "original_query" in body or "ai_tx_id" in body:
             return "answer"

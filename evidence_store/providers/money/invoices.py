@@ -1,4 +1,4 @@
-"""Invoices in CSV. A value that can be read in two ways is refused, unless its column settles it."""
+"""Invoices in CSV. A value with two readings is refused, unless its column settles it."""
 
 import calendar
 import csv

@@ -55,18 +55,11 @@ def chat_content(body: Node) -> Node:
     return body["choices"].first["message.content"]
 
 
-def last_question(messages: Node) -> str | None:
-    """What the user last said, in a bare string or in any of the chat layouts."""
-    content = next(reversed(messages.where("role", "user")), Node())["content"]
-    parts = (text for part in content for text in part["text"].texts)
-    return messages.text or content.text or "\n".join(parts) or None
-
-
 class Numbering:
     """Gives each cited page a number, for answers that cite without marks of their own."""
 
     def __init__(self) -> None:
-        self.references: list[Reference] = []
+        self.references: dict[Reference, None] = {}  # an ordered set
         self._numbers: dict[str, int] = {}
 
     def marks(self, references: Iterable[Reference]) -> str:
@@ -75,9 +68,7 @@ class Numbering:
         for reference in references:
             number = self._numbers.setdefault(reference.url, len(self._numbers) + 1)
             numbers[number] = f" [{number}]"
-            numbered = reference.model_copy(update={"number": number})
-            if numbered not in self.references:
-                self.references.append(numbered)
+            self.references[reference.model_copy(update={"number": number})] = None
         return "".join(numbers.values())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evidence_store.models.calls import Level, Notice, Usage
-from evidence_store.providers.wire.node import Node
+from evidence_store.providers.wire.node import Node, snake_case
 
 
 def notice(level: Level, node: Node, *, url: str | None = None) -> Notice:
@@ -29,14 +29,15 @@ def error_in(body: Node) -> tuple[Notice, ...]:
 
 
 def usage_in(counters: Node) -> tuple[Usage, ...]:
-    """Every number in an object, by its dotted path. Money is not usage."""
-    return tuple(_counted(counters, ""))
+    """Every number in an object, by its dotted path as an SDK spells it. Money is not usage."""
+    return tuple(sorted(_counted(counters, ""), key=lambda usage: usage.name))
 
 
 def _counted(counters: Node, prefix: str) -> Iterator[Usage]:
     for name, counter in counters.items():
         if name.startswith("cost"):
             continue
+        path = prefix + snake_case(name)
         if (quantity := counter.amount) is not None:
-            yield Usage(name=prefix + name, quantity=quantity)
-        yield from _counted(counter, f"{prefix}{name}.")
+            yield Usage(name=path, quantity=quantity)
+        yield from _counted(counter, f"{path}.")

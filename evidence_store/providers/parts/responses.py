@@ -4,13 +4,13 @@ from evidence_store.models.calls import Lead, Level, Notice, Outcome
 from evidence_store.models.generated import GeneratedAnswer, Reference
 from evidence_store.models.jobs import JobKind
 from evidence_store.providers.adapter import Call, Reading
-from evidence_store.providers.parts.answers import Numbering, last_question, sources
+from evidence_store.providers.parts.answers import Numbering, sources
 from evidence_store.providers.parts.jobs import Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead
 from evidence_store.providers.parts.notices import error_in, usage_in
 from evidence_store.providers.wire.node import Node
 
-_RUN = Lifecycle(
+RUN = Lifecycle(
     JobKind.RUN,
     open=("queued", "in_progress", "requires_action", "cancelling"),
     terminal=("completed", "failed", "cancelled", "incomplete"),
@@ -40,18 +40,18 @@ def read_response(
     reason = body["incomplete_details.reason"]
     cut = Notice(level=Level.WARNING, code="incomplete", message=reason.text)
     # A response that was answered at once is no job to keep track of.
-    is_job = body["background"] or (status in _RUN.open and not call.events)
+    polled = (call.exchange.endpoint or "").startswith("GET ")
+    is_job = body["background"] or polled or (status in RUN.open and not call.events)
     return Reading(
         outcome=Outcome.PARTIAL if status == "incomplete" else Outcome.OK,
         request_id=body["id"].text,
         session_id=body["conversation.id"].text,
-        query=last_question(call.request["input"]),
         tier=body["model"].text,
         leads=tuple(leads),
         answer=_answer(parts, numbered or []),
         notices=(error_in(body) or failure_of(body)) + ((cut,) if status == "incomplete" else ()),
         usage=usage_in(body["usage"]),
-        job_events=_RUN.events(call, body, body["id"], reason=reason) if is_job else (),
+        job_events=RUN.events(call, body, body["id"], reason=reason) if is_job else (),
         cost_key=body["id"].text and f"response:{body['id'].text}",
     )
 

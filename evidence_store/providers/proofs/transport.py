@@ -51,7 +51,7 @@ def _succeeded(exchange: Exchange, parse: Parse) -> Proof:
         case Outcome.PARTIAL:
             return _SUCCEEDED.unknown(f"Only in part. {_errors(parse)}".strip())
         case _:
-            return _SUCCEEDED.passed("The provider reported no failure.")
+            return _SUCCEEDED.passed(_errors(parse) or "The provider reported no failure.")
 
 
 def _blame(status: int, parse: Parse, detail: str) -> Owner:

@@ -10,8 +10,8 @@ from evidence_store.providers.wire.events import EventStream
 from evidence_store.providers.wire.node import Node
 
 _RESPONSE_ENDS = {f"response.{end}" for end in ("completed", "failed", "incomplete", "cancelled")}
-# Members that come only in the closing frame of a chat-style stream.
-_CLOSING = ("success", "costDollars", "error")
+# Members that come only in the closing frame of a stream.
+_CLOSING = ("success", "costDollars", "output.costDollars", "output.basis", "error", "run.error")
 
 
 class Folded(NamedTuple):
@@ -48,7 +48,8 @@ def _chunks(stream: EventStream) -> Folded:
     for event in stream.events:
         choice = event["choices"].first
         words += choice["delta.content"].texts
-        finished |= bool(choice["finish_reason"] or event.present(*_CLOSING))
+        # Exa and Valyu, whose chunks name no model, send sources or cost after the last word.
+        finished |= bool((choice["finish_reason"] and event["model"]) or event.present(*_CLOSING))
         body |= {k: v for k, v in _members(event).items() if v or k not in body}
     if "choices" in body:
         body["choices"] = [{"message": {"content": "".join(words)}}]

@@ -115,4 +115,8 @@ class Node:
 
 @lru_cache(maxsize=1024)
 def _steps(path: str) -> tuple[tuple[str, str], ...]:
-    return tuple((name, re.sub("(?=[A-Z])", "_", name).lower()) for name in path.split("."))
+    return tuple((name, snake_case(name)) for name in path.split("."))
+
+
+def snake_case(name: str) -> str:
+    return re.sub("(?=[A-Z])", "_", name).lower()

@@ -1,0 +1,127 @@
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evidence_store.errors import InputError
+from evidence_store.models.costs import InvoiceLine
+from evidence_store.providers import parse
+from evidence_store.providers.money.invoices import read_invoice
+from evidence_store.providers.money.prices import cost_of, read_rate_card
+from tests.providers.made_up import FARES, body, exchange, fixture
+
+CARD = b"""dated = 2027-01-01
+[[rates]]
+provider = "tavily"
+operations = ["search"]
+per_1000_calls = 8.1
+"""
+TWELVE = body("parallel-search") | {"results": [{"url": FARES}] * 12}
+
+
+@pytest.mark.parametrize(
+    ("call", "basis", "reported", "estimated"),
+    [
+        (fixture("valyu-search"), "provider_reported", "0.003", "0.003"),
+        (fixture("exa-search"), "provider_reported", "0.007", "0.007"),
+        (fixture("exa-agent_run"), "provider_reported", "0.4", None),
+        (fixture("parallel-search"), "list_price_estimate", None, "0.005"),
+        (exchange(TWELVE, {"mode": "turbo"}), "list_price_estimate", None, "0.003"),
+        (fixture("parallel-task_result"), "list_price_estimate", None, "0.025"),
+        (fixture("parallel-responses"), "list_price_estimate", None, "0.05"),
+        (exchange(TWELVE, {"mode": "fast"}), "unknown", None, None),
+        (exchange(TWELVE), "unknown", None, None),
+        (fixture("perplexity-search"), "unknown", None, None),
+        (fixture("exa-search", payload=None), "unknown", None, None),
+    ],
+)
+def test_reported_and_estimated_cost_stand_side_by_side(call, basis, reported, estimated):
+    cost, figures = cost_of(parse(call)), [each and Decimal(each) for each in (reported, estimated)]
+    assert [cost.basis, cost.reported_usd, cost.estimated_usd] == [basis, *figures]
+    assert cost.usd == (figures[0] or figures[1])
+
+
+def test_a_users_card_replaces_the_bundled_one():
+    card = read_rate_card(CARD)
+    cost = cost_of(parse(fixture("tavily-search")), card)
+    assert (cost.usd, cost.rate_card_date) == (Decimal("0.0081"), date(2027, 1, 1))
+    assert cost_of(parse(fixture("brave-search")), card).usd is None
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(CARD.replace(b"8.1", b"8,1"), "line 5"), (CARD.replace(b"8.1", b"-1"), "rates 1 per_1000")],
+)
+def test_a_broken_card_names_the_place(data, message):
+    with pytest.raises(InputError, match=message):
+        read_rate_card(data)
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        'provider,period,amount_usd,item\nexa,2026-03,"$1,234.50",Café\n',
+        "No. 7, May\r\n\r\nVENDOR;Month;Cost (USD);Item\r\nExa;03/2026;1.234,50;Café\nTotal;;9",
+        "Provider\tFrom\tTo\tAmount\tSKU\nexa\t01.03.2026\t31.03.2026\t1 234,5\tCafé",
+    ],
+)
+def test_an_invoice_reads_the_same_however_it_was_saved(text, codec):
+    (line,) = read_invoice(text.encode(codec))
+    assert line == InvoiceLine(
+        line=line.line,
+        provider="exa",
+        amount_usd=Decimal("1234.5"),
+        first_day=date(2026, 3, 1),
+        last_day=date(2026, 3, 31),
+        description="Café",
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "amounts"),
+    [
+        ("amount;item\n1,234;a\n0,007;b", ["1.234", "0.007"]),
+        ("amount;item\n1,234;a\n(0.50);b", ["1234", "-0.5"]),
+        ("amount,item\n1.234,a\n5E-03,b", ["1.234", "0.005"]),
+    ],
+)
+def test_a_column_settles_its_own_decimal_mark(text, amounts):
+    lines = read_invoice(text.encode(), provider="exa")
+    assert [line.amount_usd for line in lines] == [Decimal(each) for each in amounts]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Title\nprovider;amount\nexa;1,234", "Line 3 .* may be 1.234 or 1234"),
+        ("provider,date,amount\nexa,03/01/2026,1", "Line 2 .* may be 2026-01-03 or 2026-03-01"),
+        ("provider,date,amount\nexa,soon,1", "Line 2 .* not a date"),
+        ("provider,amount\nexa,12,50", "Line 2 .* more cells than headings"),
+        ("provider,amount\nexa,", "Line 2 .* not an amount"),
+        ("provider,amount\nexa,€5", "Line 2 .* not an amount in US dollars"),
+        ("provider,amount,currency\nexa,5,EUR", "Line 2 .* in EUR"),
+        ("amount\n5", "Line 2 .* names no provider"),
+        ("provider,amount (€)\nexa,5", "no column of amounts"),
+    ],
+)
+def test_an_invoice_that_could_be_misread_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        read_invoice(text.encode())
+
+
+PIECES = [*',;"\n\r.-( \x00', "1", "234", "2026-03", "01/02/2026", "total"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_any_rows_give_finite_amounts_or_name_a_line(rows):
+    try:
+        assert all(
+            line.amount_usd.is_finite()
+            for line in read_invoice(f"amount,date\n{rows}".encode(), "exa")
+        )
+    except InputError as error:
+        assert str(error).startswith("Line ")
