@@ -10,9 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import htmldate
-import trafilatura
-
 from evidence_store.intake.warc import read_warc
 from evidence_store.models.captures import Capture, Via
 from evidence_store.models.dates import DateCandidate, DateRole, Precision
@@ -90,10 +87,14 @@ def ours_in_utc(page: Page, role: DateRole) -> str | None:
 
 
 def stock_trafilatura(page: Page, role: DateRole) -> str | None:
+    import trafilatura
+
     return trafilatura.extract_metadata(page.capture.body, default_url=page.capture.url).date
 
 
 def stock_htmldate(page: Page, role: DateRole) -> str | None:
+    import htmldate
+
     original = role is DateRole.PUBLISHED
     try:
         return htmldate.find_date(page.capture.body, original_date=original, url=page.capture.url)

@@ -25,6 +25,7 @@ _CREDENTIAL = re.compile(
 _NESTED_CREDENTIAL = re.compile(
     rf"((?:\?|%3F|%26){_CREDENTIAL.pattern}(?:=|%3D))(?:(?!%26).)+", re.IGNORECASE
 )
+_MAY_BE_SECRET = re.compile(r"\A(\w+://)?[^?#]*(?=@)|([?#]).+", re.DOTALL)
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")
 
 
@@ -78,7 +79,7 @@ def parse_url(url: str, base: str | None = None) -> URL:
     except ValueError:
         parsed = None
     if parsed is None or parsed.protocol not in ("http:", "https:"):
-        shown = re.sub(r"(?<=//)[^/]*@|(?<=\?).*", "…", url[:200])  # it may hold a secret
+        shown = _MAY_BE_SECRET.sub(r"\1\2…", url)[:200]
         raise InputError(f"{shown!r} is not a web address. Write it like https://example.com/page.")
     return parsed
 

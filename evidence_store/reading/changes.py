@@ -26,8 +26,6 @@ from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.reading.alignment import differing, related
 from evidence_store.reading.volatile import steady
 
-# Markup adds and drops spaces between words; only between digits does one change the meaning.
-_IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
 _SHORTEST_MISSPELT_WORD = 5
 
 
@@ -49,6 +47,8 @@ class _Difference:
 
 def compare(before: Text, after: Text) -> Comparison:
     old, new = _units(before), _units(after)
+    if _main_wording(old) == _main_wording(new):
+        return Comparison(same=True)
     # An alignment depends on which side comes first, and the verdict must not.
     if _order(old) <= _order(new):
         differences = list(_differences(old, new))
@@ -73,6 +73,10 @@ def _units(text: Text) -> list[_Unit]:
     return units
 
 
+def _main_wording(units: Sequence[_Unit]) -> str:
+    return " ".join(unit.key for unit in units if unit.block.main)
+
+
 def _order(units: Sequence[_Unit]) -> list[tuple[str, bool, str]]:
     return [(unit.key, unit.block.main, unit.block.text) for unit in units]
 
@@ -89,11 +93,7 @@ def _differences(old: Sequence[_Unit], new: Sequence[_Unit]) -> Iterator[_Differ
         removed = [unit for unit in removed if unit not in departed]
         added = [unit for unit in added if unit not in origins]
         for left, right in related(list(map(_words, removed)), list(map(_words, added))):
-            if _is_one_edit(removed[left], added[right]):
-                yield _Difference(removed[left], added[right])
-            else:
-                yield from (_Difference([unit], []) for unit in removed[left])
-                yield from (_Difference([], [unit]) for unit in added[right])
+            yield _Difference(removed[left], added[right])
 
 
 def _moves(regions: Sequence[tuple[Sequence[_Unit], Sequence[_Unit]]]) -> dict[_Unit, _Unit]:
@@ -110,35 +110,21 @@ def _moves(regions: Sequence[tuple[Sequence[_Unit], Sequence[_Unit]]]) -> dict[_
     }
 
 
-def _is_one_edit(before: Sequence[_Unit], after: Sequence[_Unit]) -> bool:
-    return bool(before and after)
-
-
 def _words(unit: _Unit) -> list[str]:
     return unit.key.replace("|", " ").split()
 
 
 def _counts(difference: _Difference) -> bool:
-    before, after = difference.before, difference.after
-    if not any(unit.block.main for unit in (*before, *after)):
+    sides = (difference.before, difference.after)
+    if not any(unit.block.main for side in sides for unit in side):
         return False
     if difference.moved:
         return True
-    if all(any(unit.block.kind is BlockKind.ROW for unit in side) for side in (before, after)):
-        return _squashed("\n".join(u.key for u in before)) != _squashed(
-            "\n".join(u.key for u in after)
-        )
-    old, new = (" ".join(word for u in side for word in _words(u)) for side in (before, after))
-    if old == new:
-        return False
-    # A number at the start of a block may be mid-sentence where the blocks are split otherwise.
-    if fold(_text(before) or "") == fold(_text(after) or ""):
-        return False
-    return _squashed(old) != _squashed(new) or changes_negation(old, new)
-
-
-def _squashed(key: str) -> str:
-    return _IDLE_SPACE.sub("", key)
+    if all(any(unit.block.kind is BlockKind.ROW for unit in side) for side in sides):
+        return [unit.key for unit in sides[0]] != [unit.key for unit in sides[1]]
+    old, new = ([word for unit in side for word in _words(unit)] for side in sides)
+    # What numbers a block on one side may stand in mid-paragraph on the other.
+    return old != new and fold(_text(sides[0]) or "") != fold(_text(sides[1]) or "")
 
 
 def _change(difference: _Difference) -> BlockChange:
@@ -171,7 +157,9 @@ def _is_respelling(before: str, after: str) -> bool:
     old, new = (re.findall(r"\w+|[%<>=+≤≥✓✔✗✘×]", text.casefold()) for text in (before, after))
     for left, right in differing(old, new):
         was, now = "".join(old[left]), "".join(new[right])
-        is_typo = min(len(was), len(now)) >= _SHORTEST_MISSPELT_WORD and was[0] == now[0]
+        # The ends of a word carry its sense: "atypical", "employee".
+        is_long = min(len(was), len(now)) >= _SHORTEST_MISSPELT_WORD
+        is_typo = is_long and (was[0], was[-1]) == (now[0], now[-1])
         if was != now and not (is_typo and OSA.distance(was, now, score_cutoff=1) == 1):
             return False
     return True

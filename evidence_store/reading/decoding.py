@@ -77,7 +77,8 @@ def format_of(body: bytes, content_type: str, name: str) -> Format | None:
         return None
     if _HTML_DOCUMENT.match(start):
         return Format.HTML
-    if len(_BINARY.findall(start)) > len(start) / 50 and "utf-16" not in content_type.lower():
+    is_binary = len(_BINARY.findall(start)) > max(2, len(start) / 50)
+    if is_binary and "utf-16" not in content_type.lower():
         return None
     declared = _BY_MEDIA_TYPE.get(media_type) or _BY_SUFFIX.get(PurePosixPath(name).suffix.lower())
     if declared:

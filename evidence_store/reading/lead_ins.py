@@ -47,6 +47,7 @@ class LeadIns:
         self._interrupted: dict[tuple[int, str], list[_List]] = {}
         self._previous: Draft | None = None
         self._announcement: str | None = None
+        self._announced_in_bold = False
         self._letter = ""
 
     def advance(self, draft: Draft) -> str | None:
@@ -85,7 +86,9 @@ class LeadIns:
             if (opened.depth, opened.style) == key:
                 del self._open[index + 1 :]
                 return
-        if key in self._interrupted and number[-1] in ".)）" and not _FIRST_NUMBER.search(number):
+        is_announced = self._previous is not None and ends_with_colon(self._previous.text)
+        is_later = number[-1] in ".)）" and not _FIRST_NUMBER.search(number)
+        if key in self._interrupted and is_later and not is_announced:
             self._open = list(self._interrupted[key])
             return
         is_sibling = self._previous is not None and self._previous.depth == draft.depth
@@ -99,8 +102,10 @@ class LeadIns:
     def _introduction(self) -> str | None:
         """What the previous block says about a list that starts here."""
         previous = self._previous
-        if previous is None or previous.kind not in (BlockKind.PARAGRAPH, BlockKind.LIST_ITEM):
+        if previous is None or previous.kind in (BlockKind.ROW, BlockKind.CODE):
             return None
+        if previous.kind is BlockKind.HEADING:
+            return previous.text if ends_with_colon(previous.text) else None
         if previous.introduces:
             return previous.text
         last = _last_sentence(previous.text)
@@ -110,7 +115,10 @@ class LeadIns:
         return f"{self._announcement} {last}" if self._announcement else last
 
     def _announced(self, draft: Draft) -> str | None:
-        """A colon reaches the next paragraph, and those after it that carry the sentence on."""
+        """A colon reaches the next paragraph, and those after it that carry the sentence on.
+
+        After a line in bold, it reaches all the paragraphs up to the next one.
+        """
         previous = self._previous
         if previous is None or previous.depth != draft.depth:
             return None
@@ -119,9 +127,10 @@ class LeadIns:
         if previous.kind not in (BlockKind.PARAGRAPH, BlockKind.LIST_ITEM):
             return None
         if ends_with_colon(previous.text):
-            is_open = self._open and self._open[-1].style == _MARKUP and previous.introduces
-            return None if is_open else _last_sentence(previous.text)
+            self._announced_in_bold = previous.prominent
+            return None if previous.introduces else _last_sentence(previous.text)
         carries_on = not ends_sentence(previous.text) or draft.text[0].islower()
+        carries_on |= self._announced_in_bold and not draft.prominent
         return self._announcement if carries_on and not ends_with_colon(draft.text) else None
 
 

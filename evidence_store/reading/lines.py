@@ -75,12 +75,15 @@ def _continues(first: Line, above: Line, line: Line, reaches_stop: bool) -> bool
         return not line.spaced or bool(above.full) or reaches_stop
     if line.spaced:
         return False
+    if line.text[0].islower() and not ends_with_colon(tail):
+        return True
     if closed:
         return bool(above.full) and above.prominent == line.prominent
     if above.full:
         return not (first.prominent and above.prominent) or line.prominent
     if above.prominent or line.prominent:
-        return above.prominent and line.prominent and reaches_stop
+        is_title = above.full is not None and not _FIELD.match(line.text)
+        return above.prominent and line.prominent and (reaches_stop or is_title)
     if _FIELD.match(line.text) or (_FIELD.match(above.text) and not tail[-1].islower()):
         return False
     return reaches_stop and not (above is first and marker(first.text) and above.full is False)

@@ -1,34 +1,35 @@
 """Pages that stand in for the document: walls, error messages, parked domains and placeholders.
 
-Naming a CAPTCHA or a 404 does not make a page one. A notice addresses the visitor in stock
-phrases, and has next to nothing else to say.
+Naming a CAPTCHA or a 404 does not make a page one. A notice shows itself by a label, such as its
+title, or by a stock phrase addressed to the visitor, and it has next to nothing else to say.
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from evidence_store.models.texts import BlockKind, Text, Visibility
+from evidence_store.models.texts import Block, BlockKind
 from evidence_store.passages.sentences import sentences
+from evidence_store.reading import stock_phrases as stock
 from evidence_store.reading.document import Document
-from evidence_store.reading.stock_phrases import (
-    EXPLANATION,
-    GATE,
-    KINDS,
-    SMALL_TALK,
-    WIDGET,
-    Kind,
-    NoticeKind,
-)
+from evidence_store.reading.stock_phrases import NoticeKind
 from evidence_store.reading.typography import ends_sentence
 
-_TITLE_PARTS = re.compile(r"\s+[-|–—·•»]\s+|\s*[|:：]\s*|(?<=[!.])\s+")
-_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」')
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
+
+LONGEST_NOTICE = 2000
+"""Characters of main text. A longer page is a notice only if it opens as one beyond doubt."""
+
+_OPENING_BLOCKS = 4
 _LONGEST_LABEL = 80
 _LONGEST_EVIDENCE = 120
 # How much a page may say besides, by how plainly it declares itself a notice.
-_SAID_BESIDE_TITLE = 150
-_SAID_BESIDE_TITLE_AND_PHRASE = 400
+_SAID_BESIDE_LABEL = 150
+_SAID_BESIDE_LABEL_AND_PHRASE = 400
+_TITLE_PARTS = re.compile(r"\s+[-|–—·•»]\s+|\s*[|:：]\s*|(?<=[!.])\s+")
+_MESSAGE_FIELD = re.compile(r"^(?:message|error|detail): ", re.IGNORECASE)
+_QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」')
 
 
 class Notice(NamedTuple):
@@ -37,96 +38,110 @@ class Notice(NamedTuple):
 
 
 def find_notice(document: Document) -> Notice | None:
-    """Meant for short pages only."""
-    text = document.text
-    said = list(_sentences(text))
-    if gate := next(filter(GATE.search, said), None):
-        return _quoting(Kind.LOGIN_WALL, gate)
-    labelled = next(filter(None, map(_labelled, _labels(text))), None)
+    main = [block for block in document.text.blocks if block.main]
+    labelled = next(filter(None, map(_labelled, _labels(document.text.title, main))), None)
+    if len(document.text.main) > LONGEST_NOTICE:
+        return _opening_notice(labelled, main, document.text.main)
+    said = _sentences(main)
+    if gate := next(filter(stock.GATE.search, said), None):
+        return _quoting(stock.LOGIN_WALL, gate)
     phrases = {sentence: notice for sentence in said if (notice := _phrased(sentence))}
-    phrased = min(phrases.values(), key=lambda notice: KINDS.index(notice.kind), default=None)
     rest = [sentence for sentence in said if sentence not in phrases and not _labelled(sentence)]
-    if any(map(EXPLANATION.search, rest)):
+    if any(map(stock.EXPLANATION.search, rest)):
         return None
-    substance = sum(len(s) for s in rest if _is_statement(s) and not SMALL_TALK.search(s))
-    rows = sum(len(b.text) for b in text.blocks if b.main and b.kind is BlockKind.ROW)
-    if labelled and labelled.kind is Kind.PLACEHOLDER and not substance:
-        return phrased or labelled
-    if labelled and labelled.kind is not Kind.PLACEHOLDER:
-        allowed = _SAID_BESIDE_TITLE_AND_PHRASE if phrased else _SAID_BESIDE_TITLE
-        if substance + rows <= allowed and (phrased or not substance or _is_marked(document)):
-            return labelled
-    if phrased and substance + rows == 0:
-        return phrased
-    if phrased and phrased.kind is not Kind.PLACEHOLDER and len(phrases) > 1:
-        return phrased if substance + rows < sum(map(len, phrases)) else None
-    return None if substance + rows else _marked(document, said)
+    own = [s for s in rest if _is_statement(s) and not stock.APOLOGY.search(s)]
+    data = [block.text for block in main if block.table_header or block.kind is BlockKind.CODE]
+    marked = None if document.tree is None else _marked(document.tree, said)
+    if labelled and labelled.kind is stock.PLACEHOLDER and not phrases:
+        return None if own or data else marked or labelled
+    if phrases:
+        phrased = min(phrases.values(), key=lambda notice: stock.KINDS.index(notice.kind))
+        if phrased.kind is not stock.PLACEHOLDER:
+            own = [sentence for sentence in own if not stock.TECHNICALITY.search(sentence)]
+        if labelled and labelled.kind is not stock.PLACEHOLDER:
+            return labelled if _size(own + data) <= _SAID_BESIDE_LABEL_AND_PHRASE else None
+        if phrased.kind is stock.PLACEHOLDER:
+            return None if own or data else marked or phrased
+        return phrased if _size(own + data) <= (_size(phrases) if len(phrases) > 1 else 0) else None
+    # Most labels, such as "Sign in" or "CAPTCHA", could also head a short page on that subject.
+    is_plain = labelled and (marked or labelled.kind is stock.NOT_FOUND)
+    is_quiet = _size(own + data) <= (_SAID_BESIDE_LABEL if is_plain else 0)
+    return (labelled or marked) if is_quiet else None
 
 
-def _sentences(text: Text) -> Iterator[str]:
-    for block in text.blocks:
-        if block.main and block.kind is not BlockKind.CODE:
-            for start, end in sentences(block.text):
-                yield block.text[start:end].replace("’", "'")
+def _opening_notice(labelled: Notice | None, main: Sequence[Block], words: str) -> Notice | None:
+    """Error pages can go on to offer the site's most read articles."""
+    if labelled is None or stock.EXPLANATION.search(words[:LONGEST_NOTICE]):
+        return None
+    opening = _sentences([b for b in main[:_OPENING_BLOCKS] if b.kind is not BlockKind.HEADING])
+    kinds = {notice.kind for notice in map(_phrased, opening[:_OPENING_BLOCKS]) if notice}
+    return labelled if labelled.kind in kinds & {stock.NOT_FOUND, stock.PARKED} else None
 
 
-def _labels(text: Text) -> Iterator[str]:
-    """The title, the first headings, and the first line."""
-    visible = [block for block in text.blocks if block.visibility is Visibility.VISIBLE]
-    yield text.title or ""
-    yield from [b.text for b in visible if b.main and b.kind is BlockKind.HEADING][:2]
-    yield from [b.text for b in visible if b.main and b.kind is not BlockKind.CODE][:1]
+def _sentences(blocks: Iterable[Block]) -> list[str]:
+    return [
+        block.text[start:end].replace("’", "'")
+        for block in blocks
+        if block.kind is not BlockKind.CODE
+        for start, end in sentences(block.text)
+    ]
+
+
+def _labels(title: str | None, main: Sequence[Block]) -> Iterator[str]:
+    """The title, the first headings, and the first line unless it is a field like "login: ada"."""
+    yield title or ""
+    yield from [block.text for block in main if block.kind is BlockKind.HEADING][:2]
+    if main and main[0].kind is BlockKind.PARAGRAPH:
+        line = _MESSAGE_FIELD.sub("", main[0].text)
+        if ":" not in line:
+            yield line
 
 
 def _labelled(label: str) -> Notice | None:
-    if len(label) <= _LONGEST_LABEL:
-        parts = [part.strip(" .!…。！") for part in _TITLE_PARTS.split(label.replace("’", "'"))]
-        for kind in KINDS:
-            if any(map(kind.labels.fullmatch, parts)):
-                return _quoting(kind, label)
-    return None
+    if len(label) > _LONGEST_LABEL:
+        return None
+    parts = [part.strip(" .!…。！") for part in _TITLE_PARTS.split(label.replace("’", "'"))]
+    kinds = (kind for kind in stock.KINDS if any(map(kind.labels.fullmatch, parts)))
+    return next((_quoting(kind, label) for kind in kinds), None)
 
 
 def _phrased(sentence: str) -> Notice | None:
-    if WIDGET.search(sentence) or EXPLANATION.search(sentence):
+    if stock.WIDGET.search(sentence) or stock.EXPLANATION.search(sentence):
         return None
     own_words = _QUOTATION.sub("it", sentence)
-    return next((_quoting(k, sentence) for k in KINDS if k.phrases.search(own_words)), None)
+    for kind in stock.KINDS:
+        phrase = kind.phrases.search(own_words)
+        if phrase and not stock.SUPPOSITION.search(own_words, 0, phrase.start()):
+            return _quoting(kind, sentence)
+    return None
 
 
 def _is_statement(sentence: str) -> bool:
     """Not a label, a button or an identifier."""
-    words = (
-        len(sentence.split())
-        if sentence.isascii()
-        else max(len(sentence.split()), len(sentence) // 6)
-    )
+    # In scripts without spaces, a word has about two characters.
+    words = len(sentence.split()) + sum(character > "\u3000" for character in sentence) // 2
     return words >= (3 if ends_sentence(sentence) else 8)
 
 
-def _is_marked(document: Document) -> bool:
-    return _marked(document, []) is not None
+def _size(texts: Iterable[str]) -> int:
+    return sum(map(len, texts))
 
 
-def _marked(document: Document, said: list[str]) -> Notice | None:
-    """What the markup gives away, on a page that has nothing to say."""
-    tree = document.tree
-    if tree is None:
-        return None
-    if tree.find(".//input[@type='password']") is not None:
-        return Notice(Kind.LOGIN_WALL, "the page is a sign-in form")
-    if any(map(ends_sentence, said)):
+def _marked(tree: "HtmlElement", said: Sequence[str]) -> Notice | None:
+    """What the markup gives away. Real pages have these marks too, beside something to say."""
+    has_figures = any(character.isdigit() for sentence in said for character in sentence)
+    if tree.find(".//input[@type='password']") is not None and not has_figures:
+        return Notice(stock.LOGIN_WALL, "the page is a sign-in form")
+    if _size(said) > _LONGEST_LABEL:
         return None
     for meta in tree.iter("meta"):
         _, has_target, target = meta.get("content", "").partition("=")
         if meta.get("http-equiv", "").lower() == "refresh" and has_target:
-            return _quoting(Kind.PLACEHOLDER, f"redirects to {target}")
-    if sum(map(len, said)) <= _LONGEST_LABEL:
-        markup = " ".join(tree.xpath("//script/text() | //@src | //@id | //@class"))
-        markup += " ".join(tree.keys())
-        for kind in KINDS:
-            if kind.markup and (mark := kind.markup.search(markup)):
-                return Notice(kind, f"its markup has {mark[0]}")
+            return _quoting(stock.PLACEHOLDER, f"redirects to {target}")
+    markup = " ".join([*tree.keys(), *tree.xpath("//script/text() | //@src | //@id")])
+    for kind in stock.KINDS:
+        if kind.markup and (mark := kind.markup.search(markup)):
+            return Notice(kind, f"its markup has {mark[0]}")
     return None
 
 

@@ -54,7 +54,7 @@ def _forms(line: str, page: int, side: int) -> list[str]:
     return [f"{side}{line}"] + [
         f"{side}{line[: number.start()]}\0{int(number[0]) - page}\0{line[number.end() :]}"
         for number in list(_NUMBER.finditer(line))[:8]
-        if 0 < number.start() or not line[number.end() :].startswith((".", ")"))
+        if number.start() > 0 or not line[number.end() :].startswith((".", ")"))
     ]
 
 

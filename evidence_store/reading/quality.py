@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from evidence_store.models.captures import Capture, Quality
 from evidence_store.models.texts import BlockKind, Text
 from evidence_store.reading.document import Document
+from evidence_store.reading.typography import ends_sentence
 
 
 class Judgement(NamedTuple):
@@ -22,20 +23,20 @@ _WHOLE = (200, 201, 203)
 _HOME = re.compile(
     r"(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:index|default|home)(?:\.\w+)?)?/?", re.I
 )
+_NAMES_PAGE = re.compile(r"(?:^|&)(?:p|q|id|page|page_id|title)=")
 _SIGN_IN = re.compile(r"(?:^|[/.])(?:log-?in|sign[-_]?in|sso|authorize|consent)(?:[/.]|$)", re.I)
-# No wall or error page has more main text than this.
-_LONGEST_NOTICE = 2000
+_MOUNT_POINTS = "//app-root | //div[@id='root' or @id='app' or @id='__next' or @id='__nuxt']"
 
 
 def judge_transport(capture: Capture) -> Judgement | None:
     """What went wrong before the body could matter, if anything did."""
     status = capture.http_status
+    if capture.body is None:
+        return Judgement(Quality.UNREACHABLE, capture.error or "no body arrived")
     if status in _GONE:
         return Judgement(Quality.GONE, _status_line(status))
     if status in _BLOCKED:
         return Judgement(Quality.BLOCKED, _status_line(status))
-    if capture.body is None:
-        return Judgement(Quality.UNREACHABLE, capture.error or "no body arrived")
     # A 304 that has a body was given the one of the capture that it confirms.
     if status is None or status in _WHOLE or (status == 304 and capture.body):
         return None
@@ -48,18 +49,18 @@ def judge_transport(capture: Capture) -> Judgement | None:
 
 
 def judge_document(document: Document, capture: Capture) -> Judgement:
-    from evidence_store.reading.notices import find_notice
+    from evidence_store.reading.notices import LONGEST_NOTICE, find_notice
 
     if document.missing:
         return Judgement(Quality.EMPTY, document.missing)
     if _sent_home(capture):
         return Judgement(Quality.ERROR, f"redirected to the home page, {capture.final_url}")
-    if len(document.text.main) <= _LONGEST_NOTICE:
-        if _sent_to_sign_in(capture):
-            return Judgement(Quality.BLOCKED, f"redirected to a sign-in page, {capture.final_url}")
-        if notice := find_notice(document):
-            return Judgement(notice.kind.quality, f"{notice.kind.label}: {notice.evidence}")
-    if not _says_something(document.text):
+    is_short = len(document.text.main) <= LONGEST_NOTICE
+    if is_short and _sent_to_sign_in(capture):
+        return Judgement(Quality.BLOCKED, f"redirected to a sign-in page, {capture.final_url}")
+    if notice := find_notice(document):
+        return Judgement(notice.kind.quality, f"{notice.kind.label}: {notice.evidence}")
+    if not _says_something(document.text) or (is_short and _is_shell(document)):
         scripted = document.tree is not None and document.tree.find(".//script") is not None
         return Judgement(Quality.EMPTY, "no text until scripts run" if scripted else "no text")
     return Judgement(Quality.CONTENT)
@@ -76,6 +77,8 @@ def _sent_home(capture: Capture) -> bool:
     asked, final = urlsplit(capture.url), urlsplit(capture.final_url)
     if _HOME.fullmatch(asked.path) or not _HOME.fullmatch(final.path):
         return False
+    if _NAMES_PAGE.search(final.query):
+        return False
     # Documents also move to a host of their own, and short links lead to other sites' roots.
     return _site(asked.hostname or "").endswith(_site(final.hostname or "")) or (
         asked.path.count("/") > 1 and asked.path.strip("/").split("/")[-1] not in final.netloc
@@ -91,6 +94,16 @@ def _sent_to_sign_in(capture: Capture) -> bool:
     return bool(_SIGN_IN.search(final.netloc + final.path)) and not _SIGN_IN.search(
         asked.netloc + asked.path
     )
+
+
+def _is_shell(document: Document) -> bool:
+    """An application's mount point is still empty, and there are only labels around it."""
+    if document.tree is None:
+        return False
+    main = [block for block in document.text.blocks if block.main]
+    if any(ends_sentence(block.text) or block.kind is BlockKind.ROW for block in main):
+        return False
+    return any(not mount.text_content().strip() for mount in document.tree.xpath(_MOUNT_POINTS))
 
 
 def _says_something(text: Text) -> bool:

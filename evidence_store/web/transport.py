@@ -18,6 +18,7 @@ import httpcore
 import httpx
 from ada_url import URL
 
+from evidence_store.errors import InputError
 from evidence_store.web import bodies
 from evidence_store.web.addresses import Address
 from evidence_store.web.errors import FetchError
@@ -190,4 +191,9 @@ def _standard_headers() -> dict[str, str]:
 
 @cache
 def _default_tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    try:
+        return httpx.create_ssl_context()
+    except OSError as error:  # Our own fault is no snapshot of the page.
+        raise InputError(
+            f"The trusted certificates could not be loaded ({error}). Check SSL_CERT_FILE."
+        ) from error

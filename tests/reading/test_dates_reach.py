@@ -17,5 +17,6 @@ def test_most_real_articles_get_their_publication_date(data):
     pages = list(dated_pages(data))
     published = score(pages, DateRole.PUBLISHED, ours)
     assert published.answered >= 0.75 * published.stated > 0
+    # The goal is 97%, but two of the labels are dates that their pages state nowhere.
     assert published.right >= 0.96 * published.answered
     assert [page.capture.url for page in pages if DateRole.EFFECTIVE in page.chosen] == []

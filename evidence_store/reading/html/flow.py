@@ -7,7 +7,8 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from evidence_store.models.texts import BlockKind, Visibility
-from evidence_store.reading.html.places import HEADINGS, Place, Placed
+from evidence_store.reading.html.furniture import HEADINGS
+from evidence_store.reading.html.places import CONTROLS, Place, Placed
 from evidence_store.reading.html.runs import Run, drafts_of
 from evidence_store.reading.html.styles import Look, Styles
 from evidence_store.reading.html.tables import data_table, is_table
@@ -82,7 +83,7 @@ class _Flow:
             self._runs.append(Run(None, place))
             return None
         if not _is_block(element):
-            if tag in ("button", "label"):
+            if tag in CONTROLS:
                 self._add(" ", place)
             return _Open(place, look=look, first_run=len(self._runs))
         if outer.kind in (BlockKind.HEADING, BlockKind.CODE):
@@ -107,7 +108,7 @@ class _Flow:
             self._flush()
         elif opened.look and opened.look & (Look.RAISED | Look.LOWERED):
             self._shift(opened)
-        elif element.tag in ("button", "label") or element.tag in _BLOCKS:
+        elif element.tag in CONTROLS or element.tag in _BLOCKS:
             self._add(" " if opened.place.kind is not BlockKind.CODE else "", opened.place)
 
     def _cell(self, cell: HtmlElement, place: Place) -> list[Placed]:

@@ -15,23 +15,25 @@ from evidence_store.reading.html.places import Placed
 from evidence_store.reading.html.styles import Styles
 from evidence_store.reading.limits import MAX_NESTING, Unreadable
 from evidence_store.reading.outline import outline
-from evidence_store.reading.typography import ends_sentence, tidy
+from evidence_store.reading.typography import tidy
 
 # Browsers read on past these tags; libxml2 drops what follows them.
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 # More visible words than this, and a page is no longer waiting for its script.
-_PLACEHOLDER_CHARACTERS = 200
+_LONGEST_PLACEHOLDER = 200
+_SHORTEST_PAGE = 500
+_WAITING = re.compile(r"^loading\b|(?:\.\.\.|…)$", re.IGNORECASE)
 
 
 def read_html(markup: str) -> Document:
     tree = parse(markup)
     styles = Styles(tree)
     drafts = flow(tree, styles)
-    if wrapper := _hidden_wrapper(drafts):
-        styles.reveal(*wrapper)
+    if (wrapper := _hidden_wrapper(drafts)) is not None:
+        styles.reveal(wrapper)
         drafts = flow(tree, styles)
     mark_main(drafts, tree)
-    title = next((t for t in tree.iter("title") if t.getparent() is not None and _is_own(t)), None)
+    title = next((t for t in tree.iter("title") if _is_own(t)), None)
     text = Text(
         blocks=outline(drafts),
         title=None if title is None else tidy(title.text_content()) or None,
@@ -57,20 +59,22 @@ def _is_own(title: HtmlElement) -> bool:
     return next(title.iterancestors("svg"), None) is None
 
 
-def _hidden_wrapper(drafts: list[Placed]) -> list[HtmlElement]:
+def _hidden_wrapper(drafts: list[Placed]) -> HtmlElement | None:
     """The element that hides the whole document until a script has run, if there is one."""
     hidden: Counter[HtmlElement] = Counter()
     shown = []
     for draft in drafts:
-        if draft.place.furniture and draft.place.furniture[-1].certain:
-            continue
-        if draft.place.hidden_by is not None:
-            hidden[draft.place.hidden_by] += draft.prose
-        elif draft.visibility is Visibility.VISIBLE and draft.prose:
-            shown.append(draft)
-    seen = sum(draft.prose for draft in shown)
-    if not hidden or seen > _PLACEHOLDER_CHARACTERS:
-        return []
-    wrapper, size = max(hidden.items(), key=lambda item: (item[0].tag != "noscript", item[1]))
-    says_something = any(ends_sentence(d.text) and not d.text.endswith("...") for d in shown)
-    return [wrapper] if size > seen and not says_something else []
+        place = draft.place
+        if place.hidden_by is not None and not any(part.certain for part in place.furniture):
+            hidden[place.hidden_by] += draft.prose
+        elif draft.visibility is Visibility.VISIBLE and draft.prose and not place.furniture:
+            shown.append(draft.text)
+    seen = " ".join(shown)
+    for wrapper, size in hidden.most_common(1):
+        if wrapper.tag in ("p", "span", "li", "tr") or len(seen) > _LONGEST_PLACEHOLDER:
+            return None
+        is_waiting = not seen or (len(shown) == 1 and _WAITING.search(seen))
+        is_page = size > _SHORTEST_PAGE and wrapper.xpath("descendant-or-self::main | .//h1")
+        if is_waiting or is_page:
+            return wrapper
+    return None

@@ -8,10 +8,10 @@ from lxml.html import HtmlElement
 
 from evidence_store.models.texts import BlockKind, Visibility
 from evidence_store.reading.drafts import Draft
-from evidence_store.reading.html.furniture import Furniture, furniture_role
+from evidence_store.reading.html.furniture import HEADINGS, Furniture, furniture_role
 from evidence_store.reading.html.styles import Look
 
-HEADINGS = {f"h{level}": level for level in range(1, 7)}
+CONTROLS = ("button", "label")
 _SUMMARY_LEVEL = 7
 # A longer "heading" is a tag that was left open, or a paragraph in large type.
 _LONGEST_HEADING = 300
@@ -53,7 +53,7 @@ class Place(NamedTuple):
                 place = place._replace(bold=True)
         if element.tag == "a" and (target := element.get("href")) is not None:
             return place._replace(link=Link.WITHIN_PAGE if target[:1] == "#" else Link.ELSEWHERE)
-        return place._replace(link=Link.CONTROL) if element.tag == "button" else place
+        return place._replace(link=Link.CONTROL) if element.tag in CONTROLS else place
 
     def within(self, element: HtmlElement) -> "Place":
         """The place inside a block element."""

@@ -43,7 +43,15 @@ def _drafts(runs: list[Run]) -> Iterator[Placed]:
     for span in [slice(None)] if is_heading or len(lines) == 1 else paragraphs(lines):
         link = _link([run for line in runs_by_line[span] for run in line])
         bold = all(line.prominent for line in lines[span])
-        yield placed(joined(lines[span]), place, link=link, bold=bold)
+        text = joined(lines[span])
+        if link in (Link.CONTROL, Link.WITHIN_PAGE) and _opens_answer(text, link, place):
+            link, bold = None, True
+        yield placed(text, place, link=link, bold=bold)
+
+
+def _opens_answer(text: str, link: Link, place: Place) -> bool:
+    """The question on an accordion's button is the heading of its answer."""
+    return text.endswith(("?", "？")) and (link is Link.CONTROL or not place.depth)
 
 
 def _lines(runs: list[Run]) -> tuple[list[Line], list[list[Run]]]:

@@ -98,9 +98,7 @@ def _holds_data(table: HtmlElement) -> bool:
         return False
     rows = [cells for row in _rows(table) if (cells := _cells(row))]
     sizes = [len("".join(cell.text_content().split())) for cells in rows for cell in cells]
-    in_captions = sum(len("".join(c.text_content().split())) for c in table.findall("caption"))
-    # Broken markup can leave words between the cells, and rows would lose them.
-    if not rows or sum(sizes) + in_captions != len("".join(table.text_content().split())):
+    if not rows or _has_stray_words(table):
         return False
     if any(_is_header(cell) for cells in rows for cell in cells):
         return True
@@ -113,6 +111,16 @@ def _holds_data(table: HtmlElement) -> bool:
         return max(sizes) <= _LONGEST_LABEL
     is_regular = len(rows) > 2 and len({len(cells) for cells in rows}) == 1
     return max(sizes) <= _LONGEST_DATUM or (is_regular and max(sizes) < sum(sizes) / 2)
+
+
+def _has_stray_words(frame: HtmlElement) -> bool:
+    """Broken markup can leave words between the cells, and rows would lose them."""
+    if frame.tag in ("td", "th", "caption", "script", "style", "template"):
+        return False
+    if frame.get("role") in _CELL_ROLES:
+        return False
+    loose = [frame.text, *(child.tail for child in frame)]
+    return any(text and text.strip() for text in loose) or any(map(_has_stray_words, frame))
 
 
 def _is_header(cell: HtmlElement) -> bool:
@@ -172,12 +180,21 @@ def _header_rows(rows: list[_Row]) -> list[_Row]:
         heads.append(row)
     if heads or len(rows) < 2:
         return heads
-    # Many tables mark their header only by its look, or by having no figures in it.
+    is_bold = all(cell.bold for cell in rows[0].cells if cell.text)
+    return rows[:1] if is_bold or _names_columns(rows) else []
+
+
+def _names_columns(rows: list[_Row]) -> bool:
+    """Whether an unmarked first row is short labels, with no figures and unlike the data below."""
     first = [cell for cell in rows[0].cells if cell.text]
-    is_labels = len(rows[0].cells) > 2 and all(
-        len(cell.text) <= _LONGEST_LABEL and not any(map(str.isdigit, cell.text)) for cell in first
+    below = {cell.text for row in rows[1:] for cell in row.cells}
+    return len(rows[0].cells) > 2 and not any(
+        cell.is_header
+        or cell.text in below
+        or len(cell.text) > _LONGEST_LABEL
+        or any(map(str.isdigit, cell.text))
+        for cell in first
     )
-    return rows[:1] if is_labels or all(cell.bold for cell in first) else []
 
 
 def _header(rows: list[_Row]) -> str | None:

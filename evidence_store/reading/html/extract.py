@@ -1,0 +1,44 @@
+"""trafilatura's opinion of which words are the main text."""
+
+import re
+import warnings
+
+from lxml.html import HtmlElement
+
+from evidence_store.reading.typography import printable
+
+with warnings.catch_warnings():
+    # Its downloader, which is never used here, looks for SOCKS support on import.
+    warnings.filterwarnings("ignore", message="SOCKS support")
+    import trafilatura
+
+_WORD = re.compile(r"\w+")
+_MOSTLY = 0.7
+
+
+class Extract:
+    """The words that trafilatura keeps. It splits and joins blocks in its own way."""
+
+    def __init__(self, tree: HtmlElement) -> None:
+        lines = [_WORD.findall(line) for line in printable(_extracted(tree)).splitlines()]
+        self._lines = {"".join(words) for words in lines if words}
+        self._triples = set(_triples([word for words in lines for word in words]))
+
+    def __contains__(self, text: str) -> bool:
+        words = _WORD.findall(text)
+        if "".join(words) in self._lines:
+            return True
+        found = [triple in self._triples for triple in _triples(words)]
+        return len(found) > 2 and sum(found) > _MOSTLY * len(found)
+
+
+def _extracted(tree: HtmlElement) -> str:
+    try:
+        # It works on a copy. Its slower fallbacks look for text that structure finds anyway.
+        return trafilatura.extract(tree, favor_recall=True, fast=True, include_comments=False) or ""
+    except RecursionError:
+        return ""
+
+
+def _triples(words: list[str]) -> list[tuple[str, str, str]]:
+    return list(zip(words, words[1:], words[2:], strict=False))
