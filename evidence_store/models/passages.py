@@ -39,6 +39,16 @@ class Passage(Part):
     """The other parts of a quote that was spliced with "..."."""
 
 
+class Hints(Model):
+    """Context that picks one place of a repeated quote."""
+
+    prefix: str | None = None
+    suffix: str | None = None
+    heading: str | None = None
+    occurrence: int | None = None
+    """Counts the places that the other hints leave, from 1."""
+
+
 class Difference(Model):
     """Words of the quote, and those that the page has in their place. Either may be empty."""
 

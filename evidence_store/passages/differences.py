@@ -1,7 +1,6 @@
 """How one wording differs from another."""
 
 from difflib import SequenceMatcher
-from itertools import pairwise
 
 from evidence_store.models.passages import Difference
 from evidence_store.passages.negation import negations, reversed_words
@@ -26,7 +25,7 @@ def differing_words(ours: str, theirs: str, *, within: bool = False) -> tuple[Di
     differences = []
     for tag, a, b, c, d in matcher.get_opcodes():
         if within and tag != "equal":
-            # The words around a part are no difference, beyond those that stand in its words' place.
+            # Of the words around a part, only those in its own words' place differ.
             if a == 0:
                 c = max(c, d - (b - a))
             elif b == len(left):
@@ -43,6 +42,12 @@ def _written(text: str, run: list[Token]) -> str:
 
 
 def _stated(text: str) -> list[tuple[str, str | None]]:
-    found = [(value.key, value.unit) for value in values(unnumbered(text)) if not value.weak]
-    # "thirty (30) days" states one value.
-    return [one for one, after in pairwise([*found, ("", None)]) if one[0] != after[0]]
+    stated: list[tuple[str, str | None]] = []
+    spelled = None
+    for value in values(unnumbered(text)):
+        if value.key == spelled and value.raw[0].isdigit():  # "thirty (30) days" states one value
+            stated.pop()
+        if not value.weak:
+            stated.append((value.key, value.unit))
+        spelled = value.key if value.raw[0].isalpha() and not value.weak else None
+    return stated

@@ -27,39 +27,9 @@ _NEGATIVE_PREFIX = regex.compile(
     r"(?:un(?!less|der|it|i[oqv])|non|dis(?=a[glp]))(?=\p{L}{4})"
     r"|i[lmnr](?=\p{L}{2,}(?:ble|lid|gal|rect|lete|ive|cure|ient)$)"
 )
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "be",
-        "been",
-        "being",
-        "is",
-        "are",
-        "was",
-        "were",
-        "to",
-        "any",
-        "of",
-        "in",
-        "for",
-        "have",
-        "has",
-        "had",
-        "yet",
-        "longer",
-        "currently",
-        "always",
-        "also",
-        "ever",
-        "at",
-        "by",
-        "as",
-        "-",
-        '"',
-        "'",
-    ]
+_FILLER = regex.compile(
+    "an?|the|be|been|being|is|are|was|were|to|any|of|in|for|have|has|had|yet|longer|currently"
+    "|always|also|ever|at|by|as|[-\"']"
 )
 
 
@@ -91,7 +61,7 @@ def _polarities(text: str) -> dict[str, set[bool]]:
     for word in _words(text):
         if _NEGATION.fullmatch(word):
             affirmed = False
-        elif word not in _FILLER:
+        elif not _FILLER.fullmatch(word):
             if word.isalpha():
                 stem, *unprefixed = _stems(word)
                 seen[stem].add(affirmed)

@@ -53,9 +53,9 @@ def number_at(words: Sequence[str], at: int) -> tuple[str, int] | None:
         while re.fullmatch(r"\d{1,3}", words[end - 1]) and _is_group(words, end):
             word, end = word + words[end], end + 1
         value = _digits(word)
-        if scale := _SCALES.get(words[end] if end < len(words) else ""):
-            if value.count(".") < 2 and "," not in value and len(value) <= _MOST_DIGITS:
-                return f"{(Decimal(value) * scale).normalize():f}", end + 1
+        scale = _SCALES.get(words[end]) if end < len(words) else None
+        if scale and len(value) <= _MOST_DIGITS and re.fullmatch(r"\d+(?:\.\d+)?", value):
+            return f"{(Decimal(value) * scale).normalize():f}", end + 1
         return value, end
     if word[0] in CJK_NUMERALS and len(word) <= _MOST_DIGITS:
         return str(_han(word)), end

@@ -62,7 +62,7 @@ _MONTH_KEYS = {name: f"--{n:02}" for n, name in enumerate(_MONTHS.split(), 1)}
 
 _WORD = re.compile(r"(?<![A-Za-z0-9_])(?:--)?[A-Za-z_](?:[A-Za-z0-9_.@/:+-]*[A-Za-z0-9_])?")
 _CODE_LIKE = re.compile(
-    r"^--|_|@|::|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d|[a-z]{2}\.[a-z]{2}"
+    r"^--|_|@|::|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d|-\d+[a-z]\b|[a-z]{2}\.[a-z]{2}"
     r"|^(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)$"
 )
 _PREFIXED_NUMBER = re.compile(r"(?:[vV]|RFC|USD|EUR|GBP)\d[\d.]*")

@@ -1,0 +1,86 @@
+"""Named reasons to doubt that a passage says what a claim says."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evidence_store.models.passages import Mismatch, MismatchKind
+from evidence_store.passages.document import Document, Span, extent
+from evidence_store.passages.locating import Parts
+from evidence_store.passages.markdown import spellings
+from evidence_store.passages.negation import negations, reversed_words
+from evidence_store.passages.tokens import fold
+from evidence_store.passages.values import Kind, Value, terms, values
+
+_CLAUSE_END = re.compile(r"[,;，；]\s|\s[|—–]\s|$")
+
+
+def objections(claim: str, document: Document, parts: Parts, host: str = "") -> list[Mismatch]:
+    """Why a supporting citation should not count until someone confirms it."""
+    claim = spellings(claim)[-1]
+    context = "\n".join(document.context(part) for part in parts)
+    said = " ".join(document.cut(extent(document.around(part))) for part in parts)
+    found = [
+        *value_mismatches(claim, said, context, also=host.split(".")),
+        *negation_mismatches(claim, document, parts),
+    ]
+    if any(sentence.hidden for part in parts for sentence in document.around(part)):
+        message = "the page hides this passage from its readers"
+        found.append(Mismatch(kind=MismatchKind.HIDDEN, message=message))
+    return found
+
+
+def relied_on(claim: str, context: str) -> list[str]:
+    """The claim's values that the context has. Once it loses one, it backs the claim no more."""
+    claimed = {value.key for value in values(spellings(claim)[-1]) if not value.weak}
+    return sorted(claimed & terms(context))
+
+
+def value_mismatches(
+    claim: str, said: str, context: str, also: Sequence[str] = ()
+) -> Iterator[Mismatch]:
+    """The claim's values that are nowhere in the context, each with its rival in `said`."""
+    claimed, available = values(claim), values(context)
+    known = terms(context).union(also)
+    spare = [v for v in values(said) if not v.weak and v.key not in {c.key for c in claimed}]
+    for value in {(v.key, v.unit): v for v in claimed if not v.weak}.values():
+        if value.key in known:
+            rivals = [other for other in available if other.key == value.key]
+            if not (
+                value.unit and rivals and all(r.unit not in (None, value.unit) for r in rivals)
+            ):
+                continue
+        else:
+            rivals = [other for other in spare if other.kind is value.kind]
+            rivals = [other for other in rivals if other.unit == value.unit] or rivals
+        yield _value_mismatch(value, rivals)
+
+
+def _value_mismatch(value: Value, rivals: Sequence[Value]) -> Mismatch:
+    kind = MismatchKind.IDENTIFIER if value.kind is Kind.IDENTIFIER else MismatchKind.VALUE
+    theirs = " and ".join(dict.fromkeys(rival.raw for rival in rivals[:3]))
+    ending = f"the page says {theirs}" if rivals else "which the passage does not have"
+    return Mismatch(kind=kind, message=f"the claim says {value.raw}, {ending}")
+
+
+def negation_mismatches(claim: str, document: Document, parts: Parts) -> Iterator[Mismatch]:
+    said = " ".join(_as_meant(document, part) for part in parts)
+    ours, theirs = negations(claim), negations(said)
+    if fold(claim).rstrip(" .") == fold(said).rstrip(" ."):
+        return
+    if ours and not theirs:
+        message = f'the claim says "{ours[0]}", the passage has no negation'
+    elif theirs and not ours:
+        message = f'the passage says "{theirs[0]}", the claim has no negation'
+    elif flipped := reversed_words(claim, said):
+        message = f'only one of the claim and the passage negates "{flipped[0]}"'
+    else:
+        return
+    yield Mismatch(kind=MismatchKind.NEGATION, message=message)
+
+
+def _as_meant(document: Document, span: Span) -> str:
+    """A quote with the words that can reverse it: its lead-in, and its sentence up to its clause."""
+    run = document.around(span)
+    clause_end = _CLAUSE_END.search(document.whole, span.end - 1, run[-1].end)
+    said = document.cut(Span(run[0].start, clause_end.end() if clause_end else span.end))
+    return f"{run[0].block.lead_in or ''} {said}"

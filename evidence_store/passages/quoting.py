@@ -1,0 +1,86 @@
+"""When a claim is itself a quote: one or more whole sentences, or a whole row, of a main text."""
+
+import zlib
+from collections.abc import Iterator
+
+import regex
+
+from evidence_store.models.texts import Block, BlockKind
+from evidence_store.passages.document import Document, Sentence, Span, extent, sentence_spans
+from evidence_store.passages.markdown import spellings
+from evidence_store.passages.negation import negations
+from evidence_store.passages.sentences import FOOTNOTE_MARK, sentences
+from evidence_store.passages.tokens import clean, fold, unnumbered
+
+# A claim may leave out the last full stop and footnote marks, but not a question mark.
+_CLOSING = regex.compile(rf"[.。]?(?:\s?(?<![\d\p{{L}}]){FOOTNOTE_MARK})*\s*$", regex.REVERSE)
+_CONTINUES = regex.compile(r"(?:[,;:，；：、]|\b(?:and|or|unless|except|if|but))$")
+_DENIES = regex.compile(r"(?i)\b(?:false|untrue|incorrect|wrong|myths?|misconceptions?)\b")
+
+
+def sentence_keys(block: Block) -> list[int]:
+    """Short hashes of a main block's sentences. They narrow a search; they never decide one."""
+    if not block.main:
+        return []
+    return [_key(block.text[start:end]) for start, end in sentence_spans(block)]
+
+
+def claim_keys(claim: str) -> list[int]:
+    """The hashes of which a block must have one, to be where a quote of the claim begins."""
+    keys = set()
+    for spelling in map(clean, spellings(claim.strip())):
+        start, end = sentences(spelling)[0]
+        keys |= {_key(spelling), _key(spelling[start:end]), _key(spelling.partition("\n")[0])}
+    return sorted(keys)
+
+
+def quotations(document: Document, claim: str) -> list[Span]:
+    """Each place where the claim stands word for word, whole, in the main text."""
+    for spelling in spellings(claim.strip()):
+        if found := list(_whole(document, spelling)):
+            return found
+    return []
+
+
+def _key(sentence: str) -> int:
+    return zlib.crc32(fold(_CLOSING.sub("", unnumbered(sentence), count=1)).encode())
+
+
+def _whole(document: Document, claim: str) -> Iterator[Span]:
+    for span in document.find(claim.removesuffix(".").removesuffix("。")):
+        run = document.around(span)
+        whole = extent(run)
+        before = document.cut(Span(whole.start, span.start))
+        after = document.cut(Span(span.end, whole.end))
+        if (
+            (not fold(before) or unnumbered(run[0].text) == run[0].text[len(before) :])
+            and (not fold(after) or _CLOSING.fullmatch(document.whole, span.end, whole.end))
+            and all(sentence.block.main and not sentence.hidden for sentence in run)
+            and _stands_alone(run)
+            and _same_cells(claim, run)
+        ):
+            stopped = after.startswith((".", "。"))
+            yield Span(span.start, span.end + stopped)
+
+
+def _stands_alone(run: list[Sentence]) -> bool:
+    """False for words that something outside them finishes or reverses."""
+    first, last = run[0], run[-1]
+    if last.block.kind is BlockKind.HEADING and not last.text.endswith((".", "。")):
+        return False
+    lead_in = first.block.lead_in or ""
+    finishes_lead_in = bool(lead_in) and unnumbered(first.text)[0].islower()
+    return not (
+        (finishes_lead_in and first.block.kind is not BlockKind.ROW)
+        or negations(lead_in)
+        or _DENIES.search(lead_in)
+        or (_CONTINUES.search(last.text) and last.block.kind is not BlockKind.ROW)
+    )
+
+
+def _same_cells(claim: str, run: list[Sentence]) -> bool:
+    """A claim that draws a row's columns must put each value in the right one."""
+    if len(run) > 1 or run[0].block.kind is not BlockKind.ROW or "|" not in claim:
+        return True
+    cells = [fold(cell) for cell in claim.strip().split("|")]
+    return run[0].wording in (" | ".join(cells), " | ".join(cells[1:-1]))
