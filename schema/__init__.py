@@ -1,1 +1,1 @@
-"""The store's SQL: tables, views and the resolver."""
+"""SQL and JSON Schemas. This folder installs as `evidence_store.schema`."""

@@ -1,0 +1,83 @@
+"""One turn at reading the record."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from evidence_store.errors import InputError
+from evidence_store.models.base import storable
+from evidence_store.storage.objects import Objects
+from evidence_store.storage.records import Row, canonical
+
+_SHORTEST_ID = 6
+
+
+class Reader:
+    """Runs the library's own queries. `$up_to` in one is the ledger position being read."""
+
+    def __init__(self, connection: DuckDBPyConnection, objects: Objects) -> None:
+        self._connection = connection
+        self.objects = objects
+
+    @cached_property
+    def up_to(self) -> int:
+        return self._head[0]
+
+    @cached_property
+    def now(self) -> datetime:
+        """The time, but never before the last record's, even if the clock was set back."""
+        return max(datetime.now(UTC), self._head[1])
+
+    def rewind(self, known_at: datetime) -> None:
+        """From here on, hide all that was recorded after a time."""
+        self.up_to = self.value("SELECT resolver.position_at($known_at)", known_at=known_at)
+        self.now = known_at
+
+    def rows(self, query: str, **parameters: object) -> list[Row]:
+        result = self._execute(query, parameters)
+        columns = [column[0] for column in result.description]
+        return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+    def row(self, query: str, **parameters: object) -> Row | None:
+        return next(iter(self.rows(query, **parameters)), None)
+
+    def values(self, query: str, **parameters: object) -> list[Any]:
+        return [row[0] for row in self._execute(query, parameters).fetchall()]
+
+    def value(self, query: str, **parameters: object) -> Any:
+        return next(iter(self.values(query, **parameters)), None)
+
+    def held(self, table: str, ids: Iterable[str]) -> set[str]:
+        """Those of the ids that a table already has."""
+        query = f"SELECT id FROM record.{table} WHERE id IN (SELECT unnest($ids::JSON::VARCHAR[]))"
+        return set(self.values(query, ids=canonical(list(ids))))
+
+    def entry(self, typed_id: str, *kinds: str) -> Row:
+        """The ledger entry of the record with an id, or with a unique beginning of one."""
+        typed_id = typed_id.strip()
+        found = self.rows(
+            "FROM record.ledger WHERE starts_with(id, $id) AND seq <= $up_to LIMIT 2", id=typed_id
+        )
+        wanted = " or ".join(kinds) or "record"
+        if not found:
+            raise InputError(f"The store has no {wanted} with the id {typed_id!r}. Check the id.")
+        if len(found) > 1 or len(typed_id.partition("_")[2]) < _SHORTEST_ID:
+            raise InputError(f"{typed_id!r} is too short to name one {wanted}. Give the whole id.")
+        if kinds and found[0]["kind"] not in kinds:
+            raise InputError(f"{typed_id} is a {found[0]['kind']}. Give the id of a {wanted}.")
+        return found[0]
+
+    def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
+        bound = {k: storable(v) if isinstance(v, str) else v for k, v in parameters.items()}
+        if "$up_to" in query:
+            query = query.replace("$up_to", str(self.up_to))
+        return self._connection.execute(query, bound or None)
+
+    @cached_property
+    def _head(self) -> tuple[int, datetime]:
+        query = "SELECT max(seq), max(recorded_at) FROM record.ledger"
+        seq, recorded_at = self._connection.execute(query).fetchall()[0]
+        return seq or 0, recorded_at or datetime.now(UTC)

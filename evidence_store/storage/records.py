@@ -1,0 +1,60 @@
+"""How records are named and committed to. docs/storage.md gives this recipe as a contract."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any
+
+from evidence_store.models.base import storable
+
+Row = dict[str, Any]
+
+_ID_DIGITS = 24
+_NANODOLLAR = Decimal("1e-9")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+
+
+def derived_id(prefix: str, *content: object) -> str:
+    """An id that is the same whenever the content is."""
+    return f"{prefix}_{sha256(canonical(_plain(content)).encode())[:_ID_DIGITS]}"
+
+
+def digest(entry: Mapping[str, object], rows: Mapping[str, Sequence[Row]]) -> str:
+    """What a ledger entry commits to. `entry` and `rows` are plain; the entry holds the salt."""
+    return sha256(canonical({**entry, "rows": rows}).encode())
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def canonical(value: object) -> str:
+    """For plain values with ASCII keys, this is the canonical JSON of RFC 8785."""
+    return _ENCODER.encode(value)
+
+
+def plain(row: Mapping[str, object]) -> Row:
+    """A row as JSON values. NULLs are left out, so a column added later changes no old digest."""
+    return {column: _plain(value) for column, value in row.items() if value is not None}
+
+
+def _plain(value: object) -> object:
+    match value:
+        case str():
+            return storable(value)
+        case None | bool() | int():
+            return value
+        case list() | tuple():
+            return [_plain(item) for item in value]
+        case datetime():
+            return value.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+        case Decimal():
+            return f"{value.quantize(_NANODOLLAR) + 0:f}"
+        case float():
+            return repr(value + 0.0)
+        case bytes():
+            return base64.b64encode(value).decode()
+    raise TypeError(f"a record cannot hold a {type(value).__name__}")

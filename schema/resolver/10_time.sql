@@ -1,0 +1,36 @@
+-- The `resolver` schema holds the rules that decide every answer, for Python and for any stock
+-- client alike. Two conventions run through it:
+--
+--   up_to     a ledger position. Everything recorded after it is hidden.
+--   *_table   the name of a table or CTE in the caller's query, read with query_table().
+
+CREATE SCHEMA IF NOT EXISTS resolver;
+
+-- The version of these rules. Every answer carries it.
+CREATE OR REPLACE MACRO resolver.version() AS 1;
+
+-- A date or time as an instant, whatever the client's zone. A bare date is the end of that day,
+-- and a time without a zone is UTC.
+CREATE OR REPLACE MACRO resolver.instant(given) AS
+CASE
+    WHEN regexp_full_match(trim(given::VARCHAR), '\d{4}-\d\d?-\d\d?')
+        THEN (trim(given::VARCHAR) || ' 23:59:59.999999+00')::TIMESTAMPTZ
+    WHEN regexp_matches(trim(given::VARCHAR), ':\d\d(\.\d+)?\s*([A-Za-z]|[+-]\d)')
+        THEN regexp_replace(trim(given::VARCHAR), '([T ]\d\d:\d\d)([Z+-])', '\1:00\2')::TIMESTAMPTZ
+    ELSE make_timestamptz(epoch_us(given::VARCHAR::TIMESTAMP))
+END;
+
+-- The ledger position at a time, or now. A write is seen whole or not at all.
+CREATE OR REPLACE MACRO resolver.position_at(known_at) AS (
+    SELECT coalesce(max(write_end), 0) AS up_to
+    FROM record.ledger
+    WHERE known_at IS NULL OR recorded_at <= resolver.instant(known_at)
+);
+
+-- The ids of the records that stand retracted.
+CREATE OR REPLACE MACRO resolver.retracted(up_to) AS TABLE
+SELECT target_id AS id
+FROM record.retractions
+WHERE seq <= up_to
+GROUP BY target_id
+HAVING NOT arg_max(restores, seq);

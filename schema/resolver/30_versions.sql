@@ -1,0 +1,104 @@
+-- The dated content snapshots of each source, numbered from 1 as `n`, and their versions.
+CREATE OR REPLACE MACRO resolver.timeline(fetches_table, up_to) AS TABLE
+WITH ordered AS (
+    SELECT
+        *,
+        row_number() OVER by_time AS n,
+        lag(first_text_id) OVER by_time AS previous_text_id,
+        lag(fetched_at) OVER by_time AS previous_fetched_at
+    FROM query_table(fetches_table)
+    WHERE quality = 'content' AND fetched_at IS NOT NULL
+    WINDOW by_time AS (PARTITION BY source ORDER BY fetched_at, id)
+)
+
+SELECT
+    ordered.*,
+    c.seq AS comparison_seq,
+    sum(CASE WHEN previous_text_id = first_text_id OR c.same THEN 0 ELSE 1 END)
+        OVER (PARTITION BY source ORDER BY n)::INTEGER AS version
+FROM ordered
+LEFT JOIN record.comparisons AS c
+    ON c.before_text_id = previous_text_id AND c.after_text_id = first_text_id AND c.seq <= up_to;
+
+-- When each version starts to govern, on what basis, and whether it ever does.
+CREATE OR REPLACE MACRO resolver.versions(timeline_table, up_to) AS TABLE
+WITH assertions AS (
+    SELECT snapshot_id AS id, arg_max(effective_from, seq) AS asserted, max(seq) AS asserted_seq
+    FROM record.effective_dates
+    WHERE seq <= up_to AND id NOT IN (FROM resolver.retracted(up_to))
+    GROUP BY snapshot_id
+),
+
+runs AS (
+    SELECT
+        source,
+        version,
+        min(n) AS first_n,
+        max(n) AS last_n,
+        min(fetched_at) AS first_seen,
+        max(fetched_at) AS last_seen,
+        arg_min(sha256, n) AS sha256,
+        arg_min_null(previous_fetched_at, n) AS previous_last_seen,
+        arg_max(asserted, asserted_seq) AS asserted,
+        CASE WHEN min(effective_from) = max(effective_from) THEN min(effective_from) END AS stated,
+        bool_and(effective_to_the_day) AS stated_to_the_day,
+        list_distinct(flatten(list(effective_dates))) AS all_stated
+    FROM query_table(timeline_table) LEFT JOIN assertions USING (id)
+    GROUP BY source, version
+),
+
+based AS (
+    SELECT
+        *,
+        CASE
+            WHEN asserted IS NOT NULL THEN 'asserted'
+            WHEN stated > first_seen THEN 'stated'
+            -- Pages change their wording under an unchanged date line, so only a new date may
+            -- reach back, and no further than the day on which the old wording was last seen.
+            WHEN stated_to_the_day
+                AND epoch_us(stated) // 86400000000 >= epoch_us(previous_last_seen) // 86400000000
+                AND NOT list_contains(flatten(list(all_stated) OVER earlier), stated) THEN 'stated'
+            ELSE 'observed'
+        END AS date_basis
+    FROM runs
+    WINDOW earlier AS (
+        PARTITION BY source ORDER BY version ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING
+    )
+),
+
+started AS (
+    SELECT
+        *,
+        CASE date_basis
+            WHEN 'asserted' THEN asserted
+            WHEN 'stated' THEN greatest(stated, previous_last_seen)
+            ELSE first_seen
+        END AS governs_from,
+        -- At the very instant when the old wording was seen, the old wording governs.
+        CASE
+            WHEN date_basis = 'stated' AND stated <= previous_last_seen
+                THEN least(first_seen, make_timestamptz(epoch_us(previous_last_seen) + 1))
+            ELSE governs_from
+        END AS starts_at
+    FROM based
+)
+
+SELECT
+    source,
+    version,
+    first_n,
+    last_n,
+    first_seen,
+    last_seen,
+    previous_last_seen,
+    sha256,
+    governs_from,
+    starts_at,
+    date_basis,
+    len(all_stated) > 1 AS several_dates,
+    min(least(first_seen, starts_at)) OVER later AS replaced_at,
+    coalesce(starts_at < replaced_at, true) AS governs
+FROM started
+WINDOW later AS (
+    PARTITION BY source ORDER BY version ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING
+);

@@ -1,0 +1,129 @@
+-- Step 3: what each source says of each claim. `exhibit` is the sighting that shows it.
+CREATE OR REPLACE MACRO resolver.source_verdicts(
+    appearances_table, standing_table, versions_table, as_of
+) AS TABLE
+WITH placed AS (
+    SELECT
+        a.*,
+        s.unsighted,
+        s.rival IS NOT NULL AND s.gone_at IS NULL AS in_window,
+        coalesce(a.n = s.here AND s.gone_at IS NULL, false) AS is_here,
+        coalesce(a.n = s.rival, false) AS is_rival,
+        -- A version that was withdrawn before its start is past once it has been replaced.
+        coalesce(a.n <= s.here OR NOT v.governs AND v.replaced_at <= as_of, false) AS is_past
+    FROM query_table(appearances_table) AS a
+    JOIN query_table(standing_table) AS s USING (source)
+    JOIN query_table(versions_table) AS v ON v.source = a.source AND v.version = a.version
+),
+
+shown AS (
+    SELECT
+        *,
+        {
+            'n': n, 'version': version, 'basis': basis, 'citation_id': citation_id,
+            'passage_id': passage_id, 'supports': supports, 'reviewed': reviewed,
+            'text_id': read_text_id, 'parts': parts, 'wording': wording,
+            'context_changed': context_changed, 'scoped': scoped, 'scope_vouched': scope_vouched,
+            'stands_here': bool_or(stands AND is_here) OVER bearing,
+            'current_wording': max(wording) FILTER (is_here AND status = 'altered') OVER bearing
+        } AS sighting,
+        -- Of several passages, show a reviewed one, then a cited one, then the first on the page.
+        (NOT reviewed, basis, parts, citation_id) AS preference,
+        -- Beside its own source's support, an altered passage counts only if it once stood.
+        bool_or(stands AND is_past) OVER bearing
+            OR NOT bool_or(stands AND supports AND is_here) OVER (PARTITION BY claim_id, source)
+            AS may_undermine
+    FROM placed
+    WINDOW bearing AS (PARTITION BY claim_id, source, passage_id, citation_id)
+),
+
+weighed AS (
+    SELECT
+        claim_id,
+        source,
+        any_value(unsighted) AS unsighted,
+        any_value(in_window) AND (
+            bool_or(stands AND supports AND is_here) <> bool_or(stands AND supports AND is_rival)
+            OR bool_or(stands AND NOT supports AND is_here)
+                <> bool_or(stands AND NOT supports AND is_rival)
+        ) AS unseen_change,
+        arg_min(sighting, preference) FILTER (stands AND supports AND is_here) AS support,
+        arg_min(sighting, preference) FILTER (stands AND NOT supports AND is_here) AS objection,
+        arg_min(sighting, (-n, preference)) FILTER (stands AND supports AND is_past) AS past,
+        arg_min(sighting, (n, preference)) FILTER (stands AND supports AND NOT is_past) AS future,
+        arg_min(sighting, (NOT is_here, NOT is_rival, n, preference)) FILTER (stands) AS nearest,
+        arg_min(sighting, preference) FILTER (undermines AND is_here AND may_undermine) AS altered
+    FROM shown
+    GROUP BY claim_id, source
+)
+
+SELECT
+    claim_id,
+    source,
+    CASE
+        WHEN unsighted OR unseen_change THEN 'undetermined'
+        WHEN support IS NOT NULL AND objection IS NOT NULL THEN 'disputed'
+        WHEN objection IS NOT NULL THEN 'contradicted'
+        WHEN support IS NOT NULL THEN 'verified'
+        WHEN past IS NOT NULL THEN 'superseded'
+        WHEN future IS NOT NULL THEN 'not_yet_effective'
+    END AS verdict,
+    CASE
+        WHEN verdict = 'undetermined' THEN nearest
+        ELSE coalesce(support, objection, past, future)
+    END AS exhibit,
+    CASE
+        WHEN verdict = 'disputed' THEN objection
+        WHEN verdict = 'verified' THEN altered
+    END AS counter_exhibit,
+    altered IS NOT NULL AND verdict <> 'undetermined' AS undermined
+FROM weighed
+WHERE verdict IS NOT NULL;
+
+-- The same, after supersessions: a replaced source says `superseded`, or nothing where a
+-- successor, however distant, has a verdict.
+CREATE OR REPLACE MACRO resolver.succeeded(verdicts_table, as_of, up_to) AS TABLE
+WITH RECURSIVE replacements AS MATERIALIZED (
+    SELECT old_url, new_url, arg_max(effective_from, seq) AS since
+    FROM record.supersessions
+    WHERE seq <= up_to AND id NOT IN (FROM resolver.retracted(up_to))
+    GROUP BY old_url, new_url
+),
+
+heirs AS (
+    SELECT old_url, new_url FROM replacements WHERE since <= as_of
+    UNION
+    SELECT heirs.old_url, next.new_url
+    FROM heirs JOIN replacements AS next ON next.old_url = heirs.new_url AND next.since <= as_of
+),
+
+-- A page that was reached through a redirect goes by either URL.
+named AS MATERIALIZED (SELECT claim_id, source, unnest(urls) AS url FROM query_table(verdicts_table)),
+
+successors AS (
+    SELECT
+        source,
+        min({'since': since, 'url': new_url}) AS successor,
+        min(since) <= as_of AS succeeded
+    FROM replacements JOIN named ON url = old_url
+    GROUP BY source
+),
+
+silenced AS (
+    SELECT claim_id, old.source
+    FROM named AS old
+    JOIN named AS new USING (claim_id)
+    JOIN heirs ON old_url = old.url AND new_url = new.url
+    WHERE old.source <> new.source
+)
+
+SELECT
+    v.* EXCLUDE (verdict, undermined, unsighted),
+    successor,
+    coalesce(succeeded, false) AS replaced,
+    CASE WHEN replaced THEN 'superseded' ELSE v.verdict END AS verdict,
+    v.undermined AND NOT replaced AS undermined,
+    v.unsighted AND NOT replaced AS unsighted
+FROM query_table(verdicts_table) AS v
+LEFT JOIN successors USING (source)
+ANTI JOIN silenced USING (claim_id, source);

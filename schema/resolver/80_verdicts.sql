@@ -1,0 +1,156 @@
+-- A verdict's place in the order that decides within one tier.
+CREATE OR REPLACE MACRO resolver.verdict_rank(verdict) AS
+list_position(
+    ['disputed', 'contradicted', 'verified', 'undetermined', 'superseded', 'not_yet_effective'],
+    verdict
+);
+
+-- Step 4: one row for each source that has a verdict on a claim. The row with `place` 1 governs.
+CREATE OR REPLACE MACRO resolver.decide(findings_table, as_of, max_age, min_authority, require_review)
+AS TABLE
+WITH tiered AS (
+    SELECT
+        *,
+        -- A source that had not been seen yet decides only when no other does.
+        rank() OVER (PARTITION BY claim_id ORDER BY unsighted, resolver.tier_rank(tier)) = 1
+            AS decides,
+        [requirement FOR requirement IN [
+            CASE WHEN age_us > epoch_us(max_age::INTERVAL) THEN 'too_old' END,
+            CASE
+                WHEN resolver.tier_rank(tier) > resolver.tier_rank(min_authority)
+                    THEN 'authority_too_low'
+            END,
+            CASE WHEN require_review AND NOT exhibit.reviewed THEN 'review_required' END
+        ] IF requirement IS NOT NULL] AS unmet
+    FROM query_table(findings_table)
+),
+
+decided AS (
+    SELECT
+        *,
+        CASE
+            WHEN bool_or(decides AND verdict = 'verified') OVER claim
+                AND bool_or(decides AND (verdict = 'contradicted' OR undermined)) OVER claim
+                THEN 'disputed'
+            ELSE arg_min(verdict, resolver.verdict_rank(verdict)) FILTER (decides) OVER claim
+        END AS outcome
+    FROM tiered
+    WINDOW claim AS (PARTITION BY claim_id)
+)
+
+SELECT
+    * EXCLUDE (verdict, unmet),
+    verdict AS source_verdict,
+    CASE WHEN outcome = 'verified' THEN unmet ELSE [] END AS unmet,
+    row_number() OVER (
+        PARTITION BY claim_id
+        ORDER BY
+            NOT decides, verdict <> outcome, resolver.tier_rank(tier), verdict <> 'verified',
+            len(decided.unmet), NOT exhibit.reviewed, exhibit.basis, final_url <> source, source
+    ) AS place
+FROM decided;
+
+-- The whole resolver. Questions have claim_id, statement, scope_names and has_leads. The other
+-- three tables are those of the record, or ones like them for a claim that is not recorded.
+CREATE OR REPLACE MACRO resolver.verdicts(
+    questions_table, quotations_table, sightings_table, echoes_table, as_of, up_to,
+    only_sources, max_age, min_authority, require_review
+) AS TABLE
+WITH bearings AS MATERIALIZED (
+    FROM resolver.bearings(questions_table, quotations_table, up_to)
+    WHERE only_sources IS NULL OR list_contains(only_sources::VARCHAR[], source)
+),
+fetches AS MATERIALIZED (FROM resolver.fetches('bearings', up_to)),
+timeline AS MATERIALIZED (FROM resolver.timeline('fetches', up_to)),
+source_versions AS MATERIALIZED (FROM resolver.versions('timeline', up_to)),
+source_standing AS MATERIALIZED (
+    FROM resolver.standing('fetches', 'timeline', 'source_versions', as_of)
+),
+appearances AS (FROM resolver.appearances('bearings', 'timeline', sightings_table, up_to)),
+
+hosts AS (SELECT unnest([source, final_url]) AS url FROM timeline),
+tiers AS MATERIALIZED (FROM resolver.authority('hosts', up_to)),
+
+-- Authority belongs to whoever served the page, so a redirect cannot lend it to another site.
+described AS MATERIALIZED (
+    SELECT
+        found.*,
+        s.* EXCLUDE (source, version),
+        t.id AS snapshot_id,
+        t.final_url,
+        list_distinct([t.source, t.url, t.final_url]) AS urls,
+        t.fetched_at,
+        t.sha256,
+        t.reading_seq,
+        v.* EXCLUDE (source, sha256),
+        greatest(0, epoch_us(as_of) - epoch_us(v.last_seen)) AS age_us,
+        other.id AS rival_id,
+        other.fetched_at AS rival_fetched_at,
+        served.tier,
+        served.issuer,
+        served.rule_id,
+        shown.governs_from AS exhibit_governs_from,
+        shown.governs AS exhibit_governs
+    FROM resolver.source_verdicts('appearances', 'source_standing', 'source_versions', as_of)
+        AS found
+    JOIN source_standing AS s USING (source)
+    JOIN timeline AS t ON t.source = found.source AND t.n = coalesce(s.here, found.exhibit.n)
+    JOIN source_versions AS v ON v.source = t.source AND v.version = t.version
+    JOIN source_versions AS shown
+        ON shown.source = t.source AND shown.version = found.exhibit.version
+    LEFT JOIN timeline AS other ON other.source = found.source AND other.n = s.rival
+    JOIN tiers AS named ON named.url = found.source
+    JOIN tiers AS served ON served.url = t.final_url
+    WHERE 'excluded' NOT IN (named.tier, served.tier)
+),
+
+findings AS (FROM resolver.succeeded('described', as_of, up_to)),
+ranked AS MATERIALIZED (
+    FROM resolver.decide('findings', as_of, max_age, min_authority, require_review)
+),
+
+-- A provider's text differs when it has altered what the page says, or kept what the page dropped.
+differing_leads AS (
+    SELECT claim_id, min({'call_id': e.call_id, 'wording': e.wording}) AS differing_lead
+    FROM ranked AS r
+    JOIN query_table(echoes_table) AS e ON e.passage_id = r.exhibit.passage_id AND e.url = r.source
+    WHERE r.place = 1 AND e.seq <= up_to AND r.here IS NOT NULL
+        AND e.status = CASE WHEN r.exhibit.stands_here THEN 'altered' ELSE 'present' END
+    GROUP BY claim_id
+)
+
+SELECT
+    q.claim_id,
+    CASE
+        WHEN r.outcome IS NULL THEN CASE WHEN q.has_leads THEN 'unverified' ELSE 'no_evidence' END
+        WHEN len(r.unmet) > 0 THEN 'unverified'
+        ELSE r.outcome
+    END AS verdict,
+    r.* EXCLUDE (claim_id),
+    (r.age_us // 86400000000)::INTEGER AS age_days,
+    differing_lead,
+    coalesce(r.unmet, []) || [caveat FOR caveat IN [
+        CASE WHEN r.exhibit.basis = 'cited' AND NOT r.exhibit.reviewed THEN 'unreviewed' END,
+        CASE WHEN r.tier = 'unrated' THEN 'authority_unrated' END,
+        CASE
+            WHEN as_of < r.first_seen OR r.gone_next OR r.rival > r.last_n THEN 'not_observed'
+        END,
+        CASE WHEN r.failed_fetch IS NOT NULL THEN 'latest_fetch_failed' END,
+        CASE WHEN r.gone_at IS NOT NULL THEN 'source_gone' END,
+        CASE
+            WHEN r.announced_for IS NOT NULL OR r.successor.since > as_of THEN 'change_announced'
+        END,
+        CASE WHEN r.several_dates THEN 'several_dates' END,
+        CASE WHEN NOT r.exhibit_governs THEN 'never_governed' END,
+        CASE
+            WHEN r.exhibit.stands_here AND r.exhibit.basis = 'cited' AND r.exhibit.context_changed
+                THEN 'context_changed'
+        END,
+        CASE WHEN r.exhibit.scoped AND len(q.scope_names) = 0 THEN 'scoped' END,
+        CASE WHEN r.exhibit.scoped AND r.exhibit.scope_vouched THEN 'scope_vouched' END,
+        CASE WHEN r.final_url <> r.source THEN 'redirected' END,
+        CASE WHEN differing_lead IS NOT NULL THEN 'lead_differs' END
+    ] IF caveat IS NOT NULL] AS caveats
+FROM query_table(questions_table) AS q
+LEFT JOIN ranked AS r USING (claim_id)
+LEFT JOIN differing_leads USING (claim_id);

@@ -1,0 +1,135 @@
+-- The URL of every page that was asked for or served.
+CREATE OR REPLACE VIEW resolver.sources AS
+SELECT url AS source                    -- The normalised URL.
+FROM record.snapshots
+UNION
+SELECT final_url AS source FROM record.snapshots;
+
+-- The page's date for each role, by reading.
+CREATE OR REPLACE VIEW resolver.chosen_dates AS
+SELECT
+    seq AS reading_seq,                 -- The reading's ledger entry.
+    max(value) FILTER (role = 'published') AS published,    -- When the page says it was published.
+    max(value) FILTER (role = 'modified') AS modified,      -- When the page says it was changed.
+    max(value) FILTER (role = 'effective') AS effective     -- When the page says it takes effect.
+FROM record.dates
+WHERE chosen
+GROUP BY seq;
+
+-- One row for each fetch of a source, failed or not. Retracted snapshots are left out.
+CREATE OR REPLACE VIEW snapshots AS
+WITH fetches AS MATERIALIZED (
+    FROM resolver.fetches('resolver.sources', resolver.position_at(NULL))
+),
+timeline AS (FROM resolver.timeline('fetches', resolver.position_at(NULL)))
+SELECT
+    s.id,
+    s.url,
+    s.final_url,
+    s.fetched_at,
+    s.http_status,
+    s.sha256,
+    s.size,
+    f.quality,                          -- content, blocked, error, empty, gone or unreachable.
+    f.reason,                           -- Why it was judged so.
+    t.version,                          -- Its version of the source. NULL unless dated content.
+    d.published,                        -- When the page says it was published: ISO 8601, cut to its precision.
+    d.modified,                         -- When the page says it was changed.
+    d.effective,                        -- When the page says it takes effect.
+    f.text_id,                          -- Its latest text, to join with blocks.
+    s.via,
+    s.headers::JSON AS headers,
+    s.redirects::JSON AS redirects,
+    s.masked,
+    l.actor,
+    l.recorded_at
+FROM record.snapshots AS s
+JOIN fetches AS f ON f.id = s.id AND f.source = s.url
+JOIN record.ledger AS l ON l.seq = s.seq
+LEFT JOIN timeline AS t ON t.id = s.id AND t.source = s.url
+LEFT JOIN resolver.chosen_dates AS d ON d.reading_seq = f.reading_seq;
+
+-- One row for each run of snapshots with the same main wording. A, B, A is three versions.
+CREATE OR REPLACE VIEW versions AS
+WITH fetches AS (FROM resolver.fetches('resolver.sources', resolver.position_at(NULL))),
+timeline AS (FROM resolver.timeline('fetches', resolver.position_at(NULL)))
+SELECT
+    source AS url,                      -- The source.
+    version,                            -- Counts from 1. Adding older snapshots can renumber it.
+    first_seen,                         -- Its first snapshot's time.
+    last_seen,                          -- Its last snapshot's time.
+    governs_from,                       -- When it starts to govern.
+    date_basis,                         -- Why then: asserted, stated or observed.
+    governs,                            -- False when it was replaced before its start.
+    (last_n - first_n + 1)::INTEGER AS snapshots,   -- How many snapshots show it.
+    sha256                              -- SHA-256 of its first snapshot's body.
+FROM resolver.versions('timeline', resolver.position_at(NULL));
+
+-- One row for each block of main text that differs from the version before.
+CREATE OR REPLACE VIEW changes AS
+WITH fetches AS (FROM resolver.fetches('resolver.sources', resolver.position_at(NULL)))
+SELECT
+    t.source AS url,                    -- The source.
+    t.version,                          -- The version that has the change.
+    t.previous_fetched_at AS after_time,    -- The last sighting of the old wording.
+    t.fetched_at AS by_time,            -- The first sighting of the new wording.
+    c.n,                                -- The change's place among those of its version.
+    c.kind,
+    c.headings,
+    c.before,
+    c.after,
+    c.changes_value,
+    c.changes_negation,
+    c.cosmetic
+FROM resolver.timeline('fetches', resolver.position_at(NULL)) AS t
+JOIN record.comparisons AS compared ON compared.seq = t.comparison_seq AND NOT compared.same
+JOIN record.changes AS c ON c.seq = t.comparison_seq;
+
+-- The blocks of every text. Joined by line feeds, those with a start make the text.
+CREATE OR REPLACE VIEW blocks AS
+SELECT
+    t.id AS text_id,                    -- The text.
+    b.n,                                -- The block's place in its text, from 0.
+    b.start,
+    b.start + length(b.text)::INTEGER AS "end",     -- The offset after its last character.
+    b.kind,
+    b.text,
+    b.headings,
+    b.lead_in,
+    b.table_header,
+    b.page,
+    b.main,
+    b.visibility
+FROM record.blocks AS b JOIN record.texts AS t USING (seq);
+
+-- Every date that a page states, chosen or not, by each reading of its snapshot.
+CREATE OR REPLACE VIEW dates AS
+SELECT
+    r.snapshot_id,
+    r.extractor,
+    d.role,
+    d.value,
+    d.precision,
+    d.basis,
+    d.raw,
+    d.place,
+    d.block,
+    d.chosen
+FROM record.dates AS d JOIN record.readings AS r USING (seq);
+
+-- The text of every source as last seen by `as_of`: url, version, fetched_at, n, headings, text,
+-- kind, lead_in, table_header, main and visibility. Struck-out text is left out.
+CREATE OR REPLACE MACRO blocks_at(as_of := NULL, known_at := NULL) AS TABLE
+WITH known AS MATERIALIZED (SELECT resolver.position_at(known_at) AS up_to),
+fetches AS (FROM resolver.fetches('resolver.sources', (FROM known))),
+last_seen AS (
+    FROM resolver.timeline('fetches', (FROM known))
+    WHERE fetched_at <= coalesce(resolver.instant(as_of), resolver.instant(known_at), now())
+    QUALIFY n = max(n) OVER (PARTITION BY source)
+)
+SELECT
+    s.source AS url, s.version, s.fetched_at,
+    b.n, b.headings, b.text, b.kind, b.lead_in, b.table_header, b.main, b.visibility
+FROM last_seen AS s JOIN blocks AS b USING (text_id)
+WHERE b.start IS NOT NULL
+ORDER BY url, b.n;
