@@ -1,0 +1,165 @@
+"""What people tell the store: authority, effective dates, supersession, quality and reviews."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from evidence_store import derive
+from evidence_store.errors import InputError
+from evidence_store.models.captures import Quality
+from evidence_store.models.claims import Authority, Tier
+from evidence_store.models.receipts import Recorded
+from evidence_store.models.urls import normalise
+from evidence_store.pages.fetches import Fetch, fetches_of, look_up
+from evidence_store.pages.texts import document
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import derived_id, plain
+from evidence_store.storage.writer import Writer
+from evidence_store.times import shown
+
+_TABLES = {
+    "authority": ("auth", "authorities"),
+    "effective_date": ("eff", "effective_dates"),
+    "supersession": ("sup", "supersessions"),
+    "quality": ("qual", "qualities"),
+    "signoff": ("sign", "signoffs"),
+}
+
+
+def authority_prefix(typed: str) -> str:
+    """A host stays a host. Anything with a scheme, a port or a path is a URL prefix."""
+    typed = typed.strip().removeprefix("*.").removeprefix(".").removesuffix("*")
+    if "://" in typed:
+        return normalise(typed)
+    prefix = normalise(f"https://{typed}").removeprefix("https://")
+    host = prefix.partition("/")[0]
+    has_port = ":" in host.rpartition("]")[2]
+    return prefix if has_port or "/" in typed else host
+
+
+def add_authority(
+    writer: Writer, prefix: str, tier: Tier, issuer: str | None, reason: str | None
+) -> Recorded:
+    covered = writer.value(
+        "SELECT count(*) FROM resolver.sources WHERE resolver.covers($prefix, source)",
+        prefix=prefix,
+    )
+    summary = f"{prefix} is {tier}. The rule covers {covered} of the sources held."
+    said = {"tier": tier, "issuer": issuer, "reason": reason}
+    return _revise(writer, "authority", {"prefix": prefix}, said, summary)
+
+
+def authorities(reader: Reader) -> list[Authority]:
+    return [Authority(**row) for row in reader.rows("FROM authorities ORDER BY prefix")]
+
+
+def set_effective(writer: Writer, snapshot_id: str, start: datetime, reason: str) -> Recorded:
+    fetch, fetches = _snapshot(writer, snapshot_id)
+    if not fetch.is_content:
+        raise InputError(
+            f"{fetch.id} is {fetch.quality}, so it is no version. Name one with content."
+        )
+    if not fetch.version:
+        raise InputError(
+            f"{fetch.id} has no time, so it is on no timeline. Ingest the page again with "
+            "--fetched-at, and name the new snapshot."
+        )
+    summary = f"Version {fetch.version} of {fetch.source} governs from {shown(start)}."
+    # A later date for another snapshot of the version would otherwise go on holding.
+    outranked = writer.value(
+        "SELECT arg_max(snapshot_id, seq) <> $id FROM record.effective_dates"
+        " WHERE snapshot_id IN (SELECT unnest($ids::VARCHAR[]))"
+        " AND id NOT IN (FROM resolver.retracted($up_to))",
+        id=fetch.id,
+        ids=[other.id for other in fetches if other.version == fetch.version],
+    )
+    said = {"effective_from": start, "reason": required(reason)}
+    return _revise(writer, "effective_date", {"snapshot_id": fetch.id}, said, summary, outranked)
+
+
+def supersede(writer: Writer, old: str, new: str, start: datetime, reason: str | None) -> Recorded:
+    old, new = look_up(writer, old)[0], look_up(writer, new)[0]
+    circular = writer.value(
+        """
+        WITH RECURSIVE heirs AS (
+            SELECT $new AS url
+            UNION
+            SELECT new_url FROM heirs JOIN record.supersessions ON old_url = url
+            WHERE id NOT IN (FROM resolver.retracted($up_to))
+        )
+        SELECT 1 FROM heirs WHERE url = $old
+        """,
+        old=old,
+        new=new,
+    )
+    if circular:
+        raise InputError(
+            f"{old} would supersede itself. Check the URLs, or retract the opposite supersession."
+        )
+    summary = f"{new} replaces {old} from {shown(start)}."
+    said = {"effective_from": start, "reason": reason}
+    return _revise(writer, "supersession", {"old_url": old, "new_url": new}, said, summary)
+
+
+def overrule(writer: Writer, snapshot_id: str, quality: Quality, reason: str) -> Recorded:
+    fetch, _ = _snapshot(writer, snapshot_id)
+    if quality is Quality.CONTENT and not document(writer, fetch.text_id).whole:
+        raise InputError(f"{fetch.id} has no text, so it cannot be content. Fetch the page again.")
+    said = {"quality": quality, "reason": required(reason), "overruled": True}
+    recorded = _revise(
+        writer, "quality", {"snapshot_id": fetch.id}, said, f"{fetch.id} is {quality}."
+    )
+    derive.after_snapshots(writer, [fetch.id])
+    return recorded
+
+
+def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) -> Recorded:
+    entry = writer.entry(typed_id, "citation")
+    if entry["actor"].casefold() == writer.actor.casefold():
+        raise InputError(
+            f"{writer.actor} made this {entry['kind']}, so someone else must review it. "
+            "Name the reviewer with --actor."
+        )
+    subject = {"target_id": entry["id"], "reviewer": writer.actor}
+    said = {"approved": approved, "reason": reason if approved else required(reason)}
+    summary = f"{writer.actor} {'approves' if approved else 'rejects'} {entry['id']}."
+    return _revise(writer, "signoff", subject, said, summary)
+
+
+def required(reason: str | None) -> str:
+    if not reason or not reason.strip():
+        raise InputError("The record needs a reason. Give one with --reason.")
+    return reason
+
+
+def _snapshot(reader: Reader, typed_id: str) -> tuple[Fetch, list[Fetch]]:
+    id = reader.entry(typed_id, "snapshot")["id"]
+    fetches = fetches_of(
+        reader, reader.values("SELECT url FROM record.snapshots WHERE id = $id", id=id)
+    )
+    if not (fetch := next((fetch for fetch in fetches if fetch.id == id), None)):
+        raise InputError(f"{id} is retracted. Retract its retraction first.")
+    return fetch, fetches
+
+
+def _revise(
+    writer: Writer,
+    kind: str,
+    subject: Mapping[str, str],
+    said: Mapping[str, object],
+    summary: str,
+    regardless: bool = False,
+) -> Recorded:
+    """Append a statement about a subject, unless it is already the one that holds."""
+    prefix, table = _TABLES[kind]
+    earlier = writer.rows(
+        f"SELECT *, id NOT IN (FROM resolver.retracted($up_to)) AS stands FROM record.{table}"
+        f" WHERE {' AND '.join(f'{column} = ${column}' for column in subject)} ORDER BY seq DESC",
+        **subject,
+    )
+    holding = next((row for row in earlier if row["stands"]), None)
+    if holding and not regardless and plain({name: holding[name] for name in said}) == plain(said):
+        return Recorded(id=holding["id"], kind=kind, added=False, summary=summary)
+    # Counting the earlier statements lets one go back to what it said before: A, B, A.
+    id = derived_id(prefix, *subject.values(), *said.values(), len(earlier))
+    writer.append(kind, id, **{table: {"id": id, **subject, **said}})
+    return Recorded(id=id, kind=kind, added=True, summary=summary)

@@ -1,0 +1,81 @@
+"""From the resolver's rows to evidence that a person can read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from evidence_store.derive.pointers import as_parts
+from evidence_store.models.claims import Evidence, Stance
+from evidence_store.pages.texts import document, stated_dates
+from evidence_store.passages.pointing import point_at
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+VERSION_FIELDS = (
+    *("snapshot_id", "version", "sha256", "fetched_at", "first_seen", "last_seen", "age_days"),
+    *("governs_from", "date_basis", "issuer"),
+)
+_MOST_CALLS = 20
+
+
+def weigh(reader: Reader, rows: Sequence[Row]) -> tuple[Evidence | None, tuple[Evidence, ...]]:
+    """The evidence that governs, and the dissent."""
+    if rows[0]["source"] is None:
+        return None, ()
+    first, *others = rows
+    differing = [row for row in others if row["source_verdict"] != first["outcome"]]
+    shown = [(row, row["exhibit"]) for row in (first, *differing)]
+    # A source can speak against itself.
+    shown += [
+        (row, row["counter_exhibit"])
+        for row in rows
+        if row["counter_exhibit"] and row["decides"] and first["outcome"] == "disputed"
+    ]
+    governing, *dissent = _evidence(reader, shown)
+    return governing, tuple(dissent)
+
+
+def found_by(reader: Reader, urls: Iterable[str]) -> dict[str, list[str]]:
+    """For each URL, the calls that returned it."""
+    rows = reader.rows(
+        """
+        SELECT url, list(DISTINCT call_id ORDER BY call_id) AS calls
+        FROM record.leads JOIN resolver.parses($up_to) USING (seq)
+        WHERE url IN (SELECT unnest($urls::VARCHAR[]))
+        GROUP BY url
+        """,
+        urls=list(urls),
+    )
+    return {row["url"]: row["calls"][:_MOST_CALLS] for row in rows}
+
+
+def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evidence]:
+    dates = stated_dates(reader, (row["reading_seq"] for row, _ in shown))
+    calls = found_by(reader, {url for row, _ in shown for url in row["urls"]})
+    citers = reader.rows(
+        "SELECT id, actor FROM record.ledger WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=[exhibit["citation_id"] for _, exhibit in shown],
+    )
+    actors = {citer["id"]: citer["actor"] for citer in citers}
+    for row, exhibit in shown:
+        page = document(reader, exhibit["text_id"])
+        main = exhibit is row["exhibit"]
+        verdict = row["source_verdict"] if main else _counter_verdict(exhibit)
+        yield Evidence(
+            **{name: row[name] for name in VERSION_FIELDS},
+            **dates.get(row["reading_seq"], {}),
+            url=row["source"],
+            authority=row["tier"],
+            basis=exhibit["basis"],
+            actor=actors.get(exhibit["citation_id"]),
+            passage=point_at(page, as_parts(exhibit["parts"]), row["final_url"]),
+            current_wording=exhibit["current_wording"],
+            found_by=tuple(sorted({call for url in row["urls"] for call in calls.get(url, ())})),
+            verdict=verdict,
+            stance=Stance.SUPPORTS if exhibit["supports"] else Stance.CONTRADICTS,
+            citation_id=exhibit["citation_id"],
+            passage_version=exhibit["version"],
+            passage_governs_from=row["exhibit_governs_from" if main else "governs_from"],
+        )
+
+
+def _counter_verdict(exhibit: Row) -> str:
+    return "superseded" if exhibit["supports"] else "contradicted"

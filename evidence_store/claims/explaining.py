@@ -1,0 +1,222 @@
+"""An answer in words: the reason, the caveats, and the step that would settle it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evidence_store.claims.commands import command
+from evidence_store.claims.resolving import Question
+from evidence_store.models.claims import Basis, Caveat, Evidence, Verdict
+from evidence_store.storage.records import Row
+from evidence_store.times import rfc3339, shown
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Of an answer in which some source has a verdict. `row` is the resolver's for that source."""
+
+    question: Question
+    row: Row
+    governing: Evidence
+    dissent: Sequence[Evidence]
+
+    def reason_and_step(self) -> tuple[str, str]:
+        row, url = self.row, self.governing.url
+        version = f"Version {row['version']} of {url}"
+        match row["verdict"]:
+            case Verdict.VERIFIED:
+                says = "says this word for word" if self._quoted else "carries the cited passage"
+                return f"{version} {says}.", self._to_strengthen()
+            case Verdict.CONTRADICTED:
+                step = command("retract", self._citation, reason="REASON")
+                return (
+                    f"{version} carries a passage that {self.governing.actor} cited against it.",
+                    f"Correct the claim. If the citation is mistaken: {step}",
+                )
+            case Verdict.DISPUTED:
+                return self._disputed(version)
+            case Verdict.UNDETERMINED:
+                return self._undetermined()
+            case Verdict.SUPERSEDED:
+                return self._superseded()
+            case Verdict.NOT_YET_EFFECTIVE:
+                start = row["exhibit_governs_from"]
+                return (
+                    f"The support stands only in version {row['exhibit']['version']} of {url}, "
+                    f"which starts on {shown(start)}.",
+                    f"Do not rely on it yet, or ask about a time after {shown(start)}.",
+                )
+        unmet = " ".join(self._caveat(code) for code in row["unmet"])
+        return f"{version} supports it, but not as required. {unmet}", self._to_strengthen()
+
+    def caveats(self) -> list[Caveat]:
+        return [Caveat(code=code, message=self._caveat(code)) for code in self.row["caveats"]]
+
+    def _disputed(self, version: str) -> tuple[str, str]:
+        against = [e for e in self.dissent if e.authority is self.governing.authority]
+        other = next((e.url for e in against if e.verdict is not Verdict.VERIFIED), None)
+        if self.row["counter_exhibit"] or not other:
+            reason = f"{version} has a passage for the claim, and another that says otherwise."
+        else:
+            reason = f"{version} supports it, but {other}, of the same authority, says otherwise."
+        return reason, (
+            "Read both passages. Then narrow the claim with --scope, rank the sources with "
+            "`authority add`, or `retract` a mistaken citation."
+        )
+
+    def _undetermined(self) -> tuple[str, str]:
+        row, url = self.row, self.governing.url
+        if row["unsighted"]:
+            reason = f"{url} was first seen on {shown(row['first_seen'])}, after the date asked."
+            snapshot = row["snapshot_id"]
+        else:
+            reason = (
+                f"{url} changed on this passage between {shown(row['fetched_at'])} and "
+                f"{shown(row['rival_fetched_at'])}, and the date asked lies in between."
+            )
+            snapshot = row["rival_id"]
+        step = command("effective", snapshot, from_="DATE", reason="REASON")
+        return reason, f"Ingest a capture from that time, or record when the wording began: {step}"
+
+    def _superseded(self) -> tuple[str, str]:
+        row, url = self.row, self.governing.url
+        if row["replaced"]:
+            successor = row["successor"]
+            step = self._cite(successor["url"], "QUOTE")
+            return (
+                f"{successor['url']} replaced {url} on {shown(successor['since'])}.",
+                f"If the successor says the same, cite it: {step}",
+            )
+        if row["gone_at"]:
+            return (
+                f"{url} supported it, but was gone on {shown(row['gone_at'])}.",
+                "Find where the page went, and cite it there.",
+            )
+        earlier = f"Version {row['exhibit']['version']} of {url} supported it"
+        fate = "has altered" if self.governing.current_wording else "has dropped"
+        if self.governing.current_wording == row["exhibit"]["wording"]:
+            fate = "has changed the heading or the condition over"
+        quote = self.governing.current_wording or "QUOTE"
+        return (
+            f"{earlier}, but version {row['version']} governs and {fate} the passage.",
+            f"Update the claim or, if it still holds, cite the new words: {self._cite(url, quote)}",
+        )
+
+    def _to_strengthen(self) -> str:
+        row, url = self.row, self.governing.url
+        caveats = row["unmet"] or row["caveats"]
+        if {"too_old", "latest_fetch_failed"}.intersection(caveats):
+            return f"See whether it still stands: {command('fetch', url)}"
+        if "authority_too_low" in caveats or "authority_unrated" in caveats:
+            host = row["final_url"].split("/")[2]
+            step = command("authority", "add", host, tier="TIER")
+            return f"Cite a source of higher authority, or rate this one: {step}"
+        if "review_required" in caveats and self._quoted:
+            return f"Cite it, so that it can be signed off: {self._cite(url, row['exhibit']['wording'])}"
+        if "unreviewed" in caveats or "review_required" in caveats:
+            return f"Have someone else review it: {command('signoff', self._citation)}"
+        if row["announced_for"]:
+            return f"Ask again about a time after {shown(row['announced_for'])}."
+        return f"Nothing is open. To see whether it still stands: {command('fetch', url)}"
+
+    def _caveat(self, code: str) -> str:
+        row, actor = self.row, self.governing.actor
+        match code:
+            case "too_old":
+                return (
+                    f"It was last seen {row['age_days']} days before, more than --max-age allows."
+                )
+            case "authority_too_low":
+                return f"The source is {row['tier']}, below {self.question.min_authority}."
+            case "review_required":
+                return "No second actor has signed it off."
+            case "unreviewed":
+                return f"That the passage means what the claim says is the word of {actor} alone."
+            case "authority_unrated":
+                return "No one has said what authority this source has."
+            case "not_observed" if self.question.as_of < row["first_seen"]:
+                return f"This version was first seen later, on {shown(row['first_seen'])}."
+            case "not_observed":
+                return f"The page changed or went at some time after {shown(row['fetched_at'])}."
+            case "latest_fetch_failed":
+                failed = row["failed_fetch"]
+                when = shown(failed["fetched_at"])
+                return f"The fetch of {when} was {failed['quality']}: {failed['reason']}."
+            case "source_gone":
+                return f"The page was gone on {shown(row['gone_at'])}, so no version governs."
+            case "change_announced" if row["announced_for"]:
+                return f"A new version is to govern from {shown(row['announced_for'])}."
+            case "change_announced":
+                successor = row["successor"]
+                return f"{successor['url']} replaces this source on {shown(successor['since'])}."
+            case "several_dates":
+                return "The page states more than one effective date."
+            case "never_governed":
+                return "The version with this passage was replaced before its start."
+            case "context_changed":
+                return "A sentence next to the passage has changed since it was cited."
+            case "scoped":
+                return "The citation was made for a narrower scope than was asked about."
+            case "scope_vouched":
+                return (
+                    f"The passage's context does not name the scope. That is the word of {actor}."
+                )
+            case "redirected":
+                return f"The page was served by {row['final_url']}, whose authority counts."
+            case "lead_differs":
+                lead = row["differing_lead"]
+                return f'A provider\'s text ({lead["call_id"]}) differs: "{lead["wording"]}"'
+        raise AssertionError(f"the resolver has a caveat without words: {code}")
+
+    @property
+    def _quoted(self) -> bool:
+        return self.governing.basis is Basis.QUOTED
+
+    @property
+    def _citation(self) -> str:
+        return self.governing.citation_id or ""
+
+    def _cite(self, url: str, quote: str) -> str:
+        claim = self.question.claim
+        return command("cite", claim.text, url=url, quote=quote, scope=claim.scope)
+
+
+def without_verdict(question: Question, candidates: Sequence[Evidence]) -> tuple[str, str]:
+    """The reason and the next step, when no source has a verdict."""
+    if not candidates:
+        return (
+            "Nothing in the store backs this claim. That does not make it false.",
+            "Search for a source, `fetch` it, and `cite` the passage.",
+        )
+    best, claim = candidates[0], question.claim
+    if best.passage is None:
+        reason = (
+            "The cited page is not held" if best.citation_id else "Only a provider's text is held"
+        )
+        return (
+            f"{reason}, and that can back no claim.",
+            f"Get the page: {command('fetch', best.url)}",
+        )
+    if best.fetched_at is None:
+        return (
+            "The nearest passage is in a saved page with no time, which governs at none.",
+            f"Get the page: {command('fetch', best.url)}",
+        )
+    cite = command(
+        "cite",
+        claim.text,
+        url=best.url,
+        quote=best.passage.exact,
+        as_of=rfc3339(best.fetched_at),
+        scope=claim.scope,
+    )
+    if best.mismatches:
+        doubt = "; ".join(mismatch.message for mismatch in best.mismatches)
+        return (
+            f"No passage counts for it. In the nearest, {doubt}.",
+            f"Mend the claim. Or read the passage, and cite it with --contradicts or with "
+            f"--confirm REASON: {cite}",
+        )
+    return (
+        "A passage is similar, but similar is not the same, and no citation of it counts.",
+        f"Read the passage and, if it backs the claim, cite it: {cite}",
+    )

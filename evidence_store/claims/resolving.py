@@ -1,0 +1,93 @@
+"""Putting a question to the resolver in `schema/`. No rule of the verdict lives here."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from evidence_store.claims.identity import Claim
+from evidence_store.derive.echoes import echoes
+from evidence_store.derive.quotations import new_quotations, sources_quoting
+from evidence_store.derive.sightings import sighting
+from evidence_store.models.claims import Tier
+from evidence_store.storage import schema
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row, canonical, plain
+
+_HANDED = ("quotations", "sightings", "echoes")
+
+
+@dataclass(frozen=True)
+class Question:
+    claim: Claim
+    as_of: datetime
+    sources: Sequence[str] | None = None
+    max_age: timedelta | None = None
+    min_authority: Tier | None = None
+    require_review: bool = False
+
+
+def resolve(reader: Reader, question: Question) -> list[Row]:
+    """One row for each source with a verdict, the governing one first; or one row without any."""
+    claim = question.claim
+    recorded = reader.value(
+        "SELECT 1 FROM record.claims WHERE statement = $statement AND seq <= $up_to",
+        statement=claim.statement,
+    )
+    handed = {} if recorded else _as_if_recorded(reader, claim)
+    tables = [f"handed_{table}" if handed else f"record.{table}" for table in _HANDED]
+    return reader.rows(
+        f"""
+        WITH questions AS (
+            SELECT
+                $id AS claim_id, $statement AS statement, $scope::VARCHAR[] AS scope_names,
+                $has_leads AS has_leads
+        ){"".join(map(_as_table, handed))}
+        SELECT *, resolver.version() AS resolver_version
+        FROM resolver.verdicts(
+            'questions', {", ".join(map(repr, tables))}, $as_of, $up_to,
+            $sources::VARCHAR[], $max_age::INTERVAL, $min_authority::VARCHAR, $require_review
+        )
+        ORDER BY place
+        """,
+        id=claim.id,
+        statement=claim.statement,
+        scope=claim.scope_names,
+        has_leads=bool(recorded),
+        as_of=question.as_of,
+        sources=question.sources,
+        max_age=question.max_age,
+        min_authority=question.min_authority and question.min_authority.value,
+        require_review=question.require_review,
+        **{
+            table: canonical([plain(row | {"seq": 0}) for row in rows])
+            for table, rows in handed.items()
+        },
+    )
+
+
+def _as_if_recorded(reader: Reader, claim: Claim) -> dict[str, list[Row]]:
+    """The rows that recording the claim would append. Asking writes nothing."""
+    content, quoting = sources_quoting(reader, claim.text)
+    found = list(new_quotations(reader, claim.text, quoting))
+    if not found:
+        return {}
+    texts = {
+        (quotation.pointer, fetch.first_text_id): fetch
+        for fetch in content
+        for quotation in found
+        if fetch.source == quotation.url
+    }
+    return {
+        "quotations": [quotation.row(claim.statement) for quotation in found],
+        "sightings": [
+            sighting(reader, pointer, pointer.text_id, fetch, fetch.text_id)
+            for (pointer, _), fetch in texts.items()
+        ],
+        "echoes": list(echoes(reader, [(q.url, q.pointer) for q in found], set())),
+    }
+
+
+def _as_table(table: str) -> str:
+    shape = json.dumps([schema.columns()[table]])
+    return f", handed_{table} AS (SELECT r.* FROM (SELECT unnest(from_json(${table}, '{shape}')) AS r))"

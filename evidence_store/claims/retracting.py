@@ -1,0 +1,55 @@
+"""Corrections: a new record that says an old one no longer counts."""
+
+from evidence_store import derive
+from evidence_store.claims.assertions import required
+from evidence_store.errors import InputError
+from evidence_store.models.receipts import Recorded
+from evidence_store.storage.records import derived_id
+from evidence_store.storage.writer import Writer
+
+_RETRACTABLE = (
+    *("citation", "authority", "effective_date", "supersession", "quality", "signoff"),
+    *("snapshot", "call", "retraction"),
+)
+
+
+def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:
+    """Retracting a retraction restores what it retracted."""
+    entry = writer.entry(typed_id)
+    target, restores = entry["id"], False
+    if entry["kind"] == "claim":
+        cited = writer.values("SELECT id FROM record.citations WHERE claim_id = $id", id=target)
+        raise InputError(f"A claim stands by its citations. Retract those: {', '.join(cited)}.")
+    if entry["kind"] not in _RETRACTABLE or writer.value(
+        "SELECT NOT overruled FROM record.qualities WHERE id = $id", id=target
+    ):
+        raise InputError(
+            f"This {entry['kind']} follows from other records. Retract the snapshot or the "
+            "citation that it follows from, or use `overrule`."
+        )
+    if undone := writer.row("FROM record.retractions WHERE id = $id", id=target):
+        target, restores = undone["target_id"], not undone["restores"]
+
+    summary = f"{target} {'counts again' if restores else 'is retracted'}."
+    last = writer.row("FROM record.retractions WHERE target_id = $id ORDER BY seq DESC", id=target)
+    if last and last["restores"] == restores:
+        return Recorded(id=last["id"], kind="retraction", added=False, summary=summary)
+    id = derived_id("retr", target, required(reason), last and last["id"])
+    row = {"id": id, "target_id": target, "restores": restores, "reason": reason}
+    writer.append("retraction", id, retractions=row)
+    _derive(writer, target)
+    return Recorded(id=id, kind="retraction", added=True, summary=summary)
+
+
+def _derive(writer: Writer, target: str) -> None:
+    """Snapshots that were not neighbours may be now, and a restored record has catching up to do."""
+    snapshots = writer.values(
+        "SELECT snapshot_id FROM record.qualities WHERE $id IN (id, snapshot_id)", id=target
+    )
+    derive.after_snapshots(writer, set(snapshots))
+    urls = writer.values(
+        "SELECT url FROM record.leads JOIN record.parses USING (seq)"
+        " WHERE call_id = $id AND url IS NOT NULL",
+        id=target,
+    )
+    derive.after_leads(writer, set(urls))

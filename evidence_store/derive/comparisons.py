@@ -1,0 +1,27 @@
+"""Settling, for each two consecutive snapshots, whether they are one version."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from evidence_store.derive.rereading import current_texts
+from evidence_store.pages.fetches import Fetch
+from evidence_store.pages.texts import document
+from evidence_store.reading import EXTRACTOR, compare
+from evidence_store.storage.writer import Writer
+
+
+def compare_neighbours(writer: Writer, fetches: Sequence[Fetch]) -> None:
+    pairs = {
+        (before.first_text_id, after.first_text_id): (before.id, after.id)
+        for before, after in pairwise(fetch for fetch in fetches if fetch.version)
+        if not after.compared
+    }
+    texts = current_texts(writer, (id for pair in pairs.values() for id in pair))
+    for (before, after), pair in pairs.items():
+        comparison = compare(*(document(writer, texts[id]).text for id in pair))
+        row = {"before_text_id": before, "after_text_id": after, "extractor": EXTRACTOR}
+        writer.append(
+            "comparison",
+            comparisons=row | {"same": comparison.same},
+            changes=[vars(change) for change in comparison.changes],
+        )

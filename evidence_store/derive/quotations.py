@@ -1,0 +1,111 @@
+"""Finding the sources that say a claim word for word."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from evidence_store.derive.pointers import Pointer, append_passage
+from evidence_store.pages.fetches import Fetch, fetches_of
+from evidence_store.pages.texts import document
+from evidence_store.passages.following import follow
+from evidence_store.passages.mismatches import relied_on
+from evidence_store.passages.quoting import claim_keys, quotations
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+from evidence_store.storage.writer import Writer
+
+
+@dataclass(frozen=True)
+class Quotation:
+    url: str
+    pointer: Pointer
+    relies_on: list[str]
+
+    def row(self, statement: str) -> Row:
+        place = {"url": self.url, "passage_id": self.pointer.id}
+        return {"statement": statement, **place, "relies_on": self.relies_on}
+
+
+def sources_quoting(reader: Reader, claim: str) -> tuple[list[Fetch], list[Fetch]]:
+    """The content snapshots of the sources that may quote a claim, and those of them that may."""
+    rows = reader.rows(
+        """
+        WITH hits AS (
+            SELECT DISTINCT seq
+            FROM (SELECT seq, unnest(sentence_keys) AS key FROM record.blocks WHERE seq <= $up_to)
+            WHERE key IN (SELECT unnest($keys::UINTEGER[]))
+        )
+        SELECT DISTINCT s.url, r.text_id
+        FROM hits
+        JOIN record.texts AS t USING (seq)
+        JOIN record.readings AS r ON r.text_id = t.id AND r.seq <= $up_to
+        JOIN record.snapshots AS s ON s.id = r.snapshot_id
+        """,
+        keys=claim_keys(claim),
+    )
+    texts = {row["text_id"] for row in rows}
+    fetches = fetches_of(reader, {row["url"] for row in rows}) if rows else []
+    content = [fetch for fetch in fetches if fetch.is_content]
+    return content, [fetch for fetch in content if fetch.text_id in texts]
+
+
+def new_quotations(
+    reader: Reader, claim: str, fetches: Sequence[Fetch], known: Sequence[Quotation] = ()
+) -> Iterator[Quotation]:
+    """One for each place of the claim, but none where an earlier one is simply still present."""
+    known = list(known)
+    for (url, text_id), fetch in {(f.source, f.text_id): f for f in fetches}.items():
+        page = document(reader, text_id)
+        spans = quotations(page, claim)
+        taken = [
+            seen.parts
+            for earlier in (known if spans else ())
+            if earlier.url == url
+            for pointer in [earlier.pointer]
+            if (seen := follow(document(reader, pointer.text_id), pointer.parts, page)).present
+        ]
+        for span in spans:
+            if (span,) not in taken:
+                pointer = Pointer(fetch.id, text_id, (span,))
+                known.append(Quotation(url, pointer, relied_on(claim, page.context(span))))
+                yield known[-1]
+
+
+def append_quotations(writer: Writer, statement: str, claim: str, fetches: Sequence[Fetch]) -> None:
+    rows = writer.rows(
+        "SELECT q.url, p.* FROM record.quotations AS q"
+        " JOIN record.passages AS p ON p.id = q.passage_id WHERE statement = $statement",
+        statement=statement,
+    )
+    known = [Quotation(row["url"], Pointer.of(row), []) for row in rows]
+    for found in new_quotations(writer, claim, fetches, known):
+        append_passage(writer, found.pointer, document(writer, found.pointer.text_id))
+        writer.append("quotation", quotations=found.row(statement))
+
+
+def quote_recorded_claims(writer: Writer, fresh: Sequence[Fetch]) -> None:
+    """Find the recorded claims in snapshots that have just come to count."""
+    if not fresh or not writer.value("SELECT 1 FROM record.claims LIMIT 1"):
+        return
+    seqs = writer.values(
+        "SELECT seq FROM record.texts WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=[fetch.text_id for fetch in fresh],
+    )
+    hits = writer.rows(
+        """
+        WITH said AS (
+            SELECT seq, unnest(sentence_keys) AS key FROM record.blocks
+            WHERE seq IN (SELECT unnest($seqs::BIGINT[]))
+        ),
+        claimed AS (
+            SELECT seq AS claim_seq, statement, claim, unnest(sentence_keys) AS key
+            FROM record.claims
+        )
+        SELECT statement, arg_min(claim, claim_seq) AS claim, list(DISTINCT t.id) AS text_ids
+        FROM said JOIN claimed USING (key) JOIN record.texts AS t USING (seq)
+        GROUP BY statement ORDER BY min(claim_seq)
+        """,
+        seqs=seqs,
+    )
+    for hit in hits:
+        fetches = [fetch for fetch in fresh if fetch.text_id in hit["text_ids"]]
+        append_quotations(writer, hit["statement"], hit["claim"], fetches)

@@ -1,0 +1,57 @@
+"""Reading stored bodies again, after the extractor has changed."""
+
+import json
+from collections.abc import Iterable
+
+from evidence_store.models.captures import Capture, Reading, Redirect
+from evidence_store.models.texts import Text
+from evidence_store.pages.texts import TextRecord, append_reading, append_texts
+from evidence_store.reading import EXTRACTOR, read
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.writer import Writer
+
+_NOT_MODIFIED = 304
+
+
+def stored_capture(reader: Reader, snapshot_id: str) -> Capture:
+    [row] = reader.rows("FROM record.snapshots WHERE id = $id", id=snapshot_id)
+    return Capture(
+        **{name: row[name] for name in ("url", "via", "fetched_at", "error", "filename")},
+        http_status=row["http_status"],
+        headers=json.loads(row["headers"]),
+        redirects=tuple(Redirect(**hop) for hop in json.loads(row["redirects"])),
+        body=row["sha256"] and reader.objects.get(row["sha256"]),
+    )
+
+
+def read_capture(capture: Capture) -> tuple[Reading, TextRecord]:
+    """A 304 that carries the body which it confirmed is read as that body."""
+    if capture.http_status == _NOT_MODIFIED and capture.body is not None:
+        capture = capture.model_copy(update={"http_status": 200})
+    reading = read(capture)
+    return reading, TextRecord.of(reading.text or Text(blocks=()))
+
+
+def append_rereading(writer: Writer, snapshot_id: str, reading: Reading, text: TextRecord) -> str:
+    """The snapshot keeps its quality and its first text, so its version stays as it was."""
+    append_texts(writer, [text])
+    append_reading(writer, snapshot_id, reading, text.id)
+    return text.id
+
+
+def current_texts(writer: Writer, snapshot_ids: Iterable[str]) -> dict[str, str]:
+    """Each snapshot's text by this extractor, made now if need be: only such texts compare."""
+    wanted = list(dict.fromkeys(snapshot_ids))
+    if not wanted:
+        return {}
+    rows = writer.rows(
+        "SELECT snapshot_id, text_id FROM record.readings"
+        " WHERE extractor = $extractor AND snapshot_id IN (SELECT unnest($ids::VARCHAR[]))",
+        extractor=EXTRACTOR,
+        ids=wanted,
+    )
+    texts = {row["snapshot_id"]: row["text_id"] for row in rows}
+    for id in wanted:
+        if id not in texts:
+            texts[id] = append_rereading(writer, id, *read_capture(stored_capture(writer, id)))
+    return texts

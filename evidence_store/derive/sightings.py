@@ -1,0 +1,79 @@
+"""Following each passage through every text of its source."""
+
+from collections.abc import Sequence
+
+from evidence_store.derive.pointers import Pointer
+from evidence_store.derive.rereading import current_texts
+from evidence_store.pages.fetches import Fetch
+from evidence_store.pages.texts import document
+from evidence_store.passages.following import carried_over, follow
+from evidence_store.passages.scope import names
+from evidence_store.passages.values import terms
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row, canonical
+from evidence_store.storage.writer import Writer
+
+SPLICE = " … "
+
+
+def bearing_passages(reader: Reader, sources: Sequence[str]) -> list[Row]:
+    """The passages that are cited or quoted from the sources, each with its `url`."""
+    return reader.rows(
+        """
+        WITH used AS (
+            SELECT url, passage_id FROM record.quotations
+            UNION
+            SELECT url, passage_id FROM record.anchors JOIN record.citations ON id = citation_id
+        )
+        SELECT url, p.id, p.snapshot_id, p.text_id, p.parts
+        FROM used JOIN record.passages AS p ON p.id = passage_id
+        WHERE url IN (SELECT unnest($sources::JSON::VARCHAR[]))
+        ORDER BY p.seq, url
+        """,
+        sources=canonical(sources),
+    )
+
+
+def sight_passages(writer: Writer, passages: Sequence[Row], content: Sequence[Fetch]) -> None:
+    sighted = writer.values(
+        "SELECT (passage_id, text_id) FROM record.sightings"
+        " WHERE passage_id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=[passage["id"] for passage in passages],
+    )
+    # Text by text, so that each is loaded once however long the history.
+    missing = {
+        (passage["id"], fetch.first_text_id): (Pointer.of(passage), fetch)
+        for fetch in content
+        for passage in passages
+        if passage["url"] == fetch.source
+    }
+    for key in sighted:
+        missing.pop(key, None)
+    ids = (id for pointer, fetch in missing.values() for id in (pointer.snapshot_id, fetch.id))
+    texts = current_texts(writer, ids)
+    rows = [
+        sighting(writer, pointer, texts[pointer.snapshot_id], fetch, texts[fetch.id])
+        for pointer, fetch in missing.values()
+    ]
+    for row in rows:
+        writer.append("sighting", sightings=row)
+
+
+def sighting(reader: Reader, pointer: Pointer, origin_id: str, fetch: Fetch, target_id: str) -> Row:
+    """What became of a passage in a snapshot. The two ids are texts by one extractor."""
+    origin, parts = document(reader, pointer.text_id), pointer.parts
+    if pointer.text_id in (fetch.first_text_id, target_id):
+        target_id = pointer.text_id
+    elif origin_id != pointer.text_id:
+        origin, parts = carried_over(origin, parts, document(reader, origin_id))
+    target = origin if target_id == pointer.text_id else document(reader, target_id)
+    seen = follow(origin, parts, target)
+    context = "\n".join(map(target.context, seen.parts))
+    return vars(seen) | {
+        "passage_id": pointer.id,
+        "text_id": fetch.first_text_id,
+        "read_text_id": target_id,
+        "wording": SPLICE.join(map(target.cut, seen.parts)) or None,
+        "context_names": names(context) if seen.present else None,
+        "context_values": sorted(terms(context)) if seen.present else None,
+    }

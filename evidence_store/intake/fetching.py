@@ -1,0 +1,62 @@
+"""Fetching pages into the store."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from evidence_store.errors import InputError, StoreBusyError, StoreMissingError
+from evidence_store.models.captures import Capture, Previous, Refusal
+from evidence_store.models.receipts import Failure
+from evidence_store.models.urls import normalise, with_scheme
+from evidence_store.pages.fetches import fetches_of
+from evidence_store.storage.database import Database
+from evidence_store.storage.reader import Reader
+from evidence_store.web.fetching import fetch_all
+
+
+def fetched(
+    database: Database, urls: Sequence[str], *, allow_private: bool, robots: bool, timeout: float
+) -> Iterator[Capture | Failure]:
+    sources = {}
+    for url in map(with_scheme, urls):
+        try:
+            sources[url] = normalise(url)
+        except InputError as error:
+            yield Failure(source="", message=str(error))
+    previous: dict[str, Previous] = {}
+    # Without the store, the pages are fetched whole and wait in the inbox.
+    with suppress(StoreMissingError, StoreBusyError), database.reading() as reader:
+        previous = _previous(reader, list(sources.values()))
+    results = fetch_all(
+        list(sources),
+        allow_private=allow_private,
+        robots=robots,
+        previous=previous,
+        timeout=timeout,
+    )
+    for result in results:
+        yield (
+            Failure(source=result.url, message=result.reason)
+            if isinstance(result, Refusal)
+            else result
+        )
+
+
+def _previous(reader: Reader, sources: list[str]) -> dict[str, Previous]:
+    last = {fetch.source: fetch for fetch in fetches_of(reader, sources) if fetch.is_content}
+    rows = reader.rows(
+        "SELECT id, headers FROM record.snapshots WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=[fetch.id for fetch in last.values()],
+    )
+    headers = {row["id"]: json.loads(row["headers"]) for row in rows}
+    return {
+        source: Previous(
+            final_url=fetch.final_url,
+            etag=headers[fetch.id].get("etag"),
+            last_modified=headers[fetch.id].get("last-modified"),
+            sha256=fetch.sha256,
+            fetched_at=fetch.fetched_at,
+        )
+        for source, fetch in last.items()
+        if fetch.sha256 and reader.objects.is_intact(fetch.sha256)
+    }

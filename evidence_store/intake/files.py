@@ -1,0 +1,159 @@
+"""What is in the files that someone wants to ingest, judged by their content."""
+
+import gzip
+import io
+import json
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from evidence_store.errors import InputError
+from evidence_store.intake.har import read_har
+from evidence_store.intake.pipeline import Item
+from evidence_store.intake.warc import read_warc
+from evidence_store.models.base import storable
+from evidence_store.models.calls import Exchange
+from evidence_store.models.captures import Capture, Via
+from evidence_store.models.receipts import Failure
+from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
+from evidence_store.providers import exchanges_in, mask
+from evidence_store.providers.wire.encoding import BOM, Decoded
+
+STDIN = "-"
+MAX_FILE_BYTES = 512 << 20
+"""For a file that is read whole. A WARC is streamed, and may be of any size."""
+
+_HEAD_BYTES = 4096
+_GZIP = b"\x1f\x8b"
+_RESPONSE = re.compile(r"\s*(?:[{\[]|HTTP/\d|(?:data|event|id):|: )")
+_HAR = re.compile(r'\s*\{\s*"log"\s*:\s*\{')
+_SAVED_FROM = re.compile(
+    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)"
+)
+# What a browser's "Save page" puts beside the page.
+_ASSETS = re.compile(r".+[_-](?:files|Dateien|fichiers|archivos)")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the caller says about the files."""
+
+    url: str | None = None
+    fetched_at: datetime | None = None
+    call: Mapping[str, object] = field(default_factory=dict)
+    """Fields of an `Exchange`, for responses that do not bring their own."""
+    keys: Sequence[str] = ()
+
+
+def arrivals(paths: Sequence[Path], context: Context, store: Path) -> Iterator[Item | Failure]:
+    if context.url:
+        normalise(with_scheme(context.url))
+        if len(paths) != 1 or paths[0].is_dir():
+            raise InputError("--url names one saved page. Give it one file.")
+        if context.call:
+            raise InputError(
+                "--url is for a saved page, and does not go with a response's options."
+            )
+    return (arrival for path in _files(paths, store) for arrival in _in_file(path, context))
+
+
+def _files(paths: Iterable[Path], store: Path) -> Iterator[Path]:
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        # A folder that cannot be listed is passed on, and reported when it cannot be read.
+        unlisted: list[OSError] = []
+        for folder, subfolders, names in os.walk(path, onerror=unlisted.append):
+            subfolders[:] = sorted(
+                name
+                for name in subfolders
+                if not (name.startswith(".") or _ASSETS.fullmatch(name))
+                and Path(folder, name).resolve() != store
+            )
+            yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        yield from (Path(error.filename) for error in unlisted)
+
+
+def _in_file(path: Path, context: Context) -> Iterator[Item | Failure]:
+    name = storable(str(path))
+    try:
+        with nullcontext(sys.stdin.buffer) if name == STDIN else path.open("rb") as stream:
+            for found in _in_stream(cast(io.BufferedReader, stream), path.name, context):
+                failed = isinstance(found, InputError)
+                yield Failure(source=name, message=str(found)) if failed else cast(Item, found)
+    except InputError as error:
+        yield Failure(source=name, message=str(error))
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        yield Failure(source=name, message="Its gzip data is damaged or cut short. Copy it again.")
+    except OSError as error:
+        yield Failure(source=name, message=f"{error.strerror}. Check the path.")
+
+
+def _in_stream(
+    stream: io.BufferedReader, name: str, context: Context
+) -> Iterator[Item | InputError]:
+    head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
+    zipped = head.startswith(_GZIP)
+    if zipped:
+        head = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, _HEAD_BYTES)
+    if head.lstrip().startswith(b"WARC/"):
+        if context.url:
+            raise InputError("A WARC names its own URLs and times. Leave out --url.")
+        yield from read_warc(stream)
+        return
+    data = _whole(cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if zipped else stream)
+    start = Decoded.of(data[:_HEAD_BYTES]).text.lstrip(BOM)
+    saved_from = _SAVED_FROM.search(start)
+    if url := context.url or (saved_from and web_url(saved_from[1]) and saved_from[1]):
+        yield _saved_page(data, with_scheme(url), name.removesuffix(".gz"), context.fetched_at)
+    elif _HAR.match(start):
+        yield from read_har(_har_document(data))
+    elif _RESPONSE.match(start) or not start.strip() or ".json" in name.lower():
+        yield from (_in_context(exchange, context) for exchange in exchanges_in(data))
+    elif "provider" in context.call:
+        yield _in_context(Exchange(payload=data), context)
+    else:
+        raise InputError(
+            "It is not a WARC, a HAR or a provider's JSON. If it is a saved page, ingest it "
+            "alone, with --url and --fetched-at."
+        )
+
+
+def _whole(stream: BinaryIO) -> bytes:
+    pieces, size = [], 0
+    while piece := stream.read(1 << 20):
+        pieces.append(piece)
+        if (size := size + len(piece)) > MAX_FILE_BYTES:
+            raise InputError(f"It holds more than {MAX_FILE_BYTES >> 20} MiB. Split it.")
+    return b"".join(pieces)
+
+
+def _saved_page(body: bytes, url: str, name: str, fetched_at: datetime | None) -> Capture:
+    return Capture(
+        url=normalise(url),
+        via=Via.FILE,
+        fetched_at=fetched_at,
+        body=body,
+        filename=None if name == STDIN else storable(name),
+        masked=has_credentials(url),
+    )
+
+
+def _har_document(data: bytes) -> Mapping[str, object]:
+    try:
+        return cast(Mapping[str, object], json.loads(Decoded.of(data).text.lstrip(BOM)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The HAR is not valid JSON ({error}). Export it again.") from None
+
+
+def _in_context(exchange: Exchange, context: Context) -> Exchange:
+    missing = {name: v for name, v in context.call.items() if getattr(exchange, name) is None}
+    return mask(exchange.model_copy(update=missing), context.keys)

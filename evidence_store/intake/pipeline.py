@@ -1,0 +1,180 @@
+"""Taking things in, batch by batch. What the store cannot take goes to the inbox."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+
+from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
+from evidence_store.intake.calls import Call, append_calls
+from evidence_store.intake.snapshots import Page, append_pages, prepare, with_its_body
+from evidence_store.intake.workers import Workers
+from evidence_store.models.calls import Exchange
+from evidence_store.models.captures import Capture
+from evidence_store.models.receipts import Failure, Fate, Receipt, TakenCall, TakenSnapshot
+from evidence_store.storage.database import Database
+from evidence_store.storage.inbox import Parcel
+
+Item = Capture | Exchange
+Progress = Callable[[int, str], None]
+"""Told how many things are done, and the last of them."""
+
+# A batch is one turn at writing: large enough to share its cost, short enough for others to wait.
+_BATCH_PAGES = 48
+_BATCH_CALLS = 1000
+_BATCH_BYTES = 32 << 20
+_BATCH_SECONDS = 2
+
+
+def take_in(
+    database: Database,
+    actor: str,
+    arrivals: Iterable[Item | Failure],
+    *,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Receipt:
+    """Exchanges must be masked already. All that the receipt lists is durable."""
+    drain(database)
+    with closing(Workers(jobs)) as workers:
+        return _Run(database, actor, workers, progress).take(arrivals)
+
+
+def drain(database: Database) -> None:
+    """Take in what waits in the inbox, as the actors who left it. If that fails, it stays."""
+    for actor, group in database.inbox.batches(_BATCH_PAGES):
+        run = _Run(database, actor, Workers(1), None, queues=False)
+        try:
+            run.take(parcel.item for parcel in group.values())
+        except StoreError:
+            return
+        for path in group:
+            path.unlink(missing_ok=True)
+
+
+@dataclass
+class _Run:
+    database: Database
+    actor: str
+    workers: Workers
+    progress: Progress | None
+    queues: bool = True
+    trouble: str | None = None
+    snapshots: list[TakenSnapshot] = field(default_factory=list)
+    calls: list[TakenCall] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+    def take(self, arrivals: Iterable[Item | Failure]) -> Receipt:
+        # A revisit waits until the end, because the capture that it repeats may come after it.
+        revisits: list[Item] = []
+        for batch in _batches(self._sorted(arrivals, revisits)):
+            self._take(batch)
+        for batch in _batches(revisits):
+            self._take(batch)
+        return Receipt(
+            snapshots=tuple(self.snapshots),
+            calls=tuple(self.calls),
+            failures=tuple(self.failures),
+            trouble=self.trouble,
+        )
+
+    def _sorted(self, arrivals: Iterable[Item | Failure], revisits: list[Item]) -> Iterator[Item]:
+        for arrival in arrivals:
+            if isinstance(arrival, Failure):
+                self.failures.append(arrival)
+            elif isinstance(arrival, Capture) and arrival.revisit:
+                revisits.append(arrival)
+            else:
+                yield arrival
+
+    def _take(self, batch: Sequence[Item]) -> None:
+        pages = [Page.of(item) for item in batch if isinstance(item, Capture)]
+        calls = [Call.of(item) for item in batch if isinstance(item, Exchange)]
+        try:
+            if not self.trouble:
+                self._commit(pages, calls)
+        except StoreError as error:
+            if isinstance(error, StoreFormatError) or not self.queues:
+                raise
+            self.trouble = str(error)
+        if self.trouble:
+            self._queue(batch)
+            self.snapshots += [page.taken(Fate.QUEUED) for page in pages]
+            self.calls += [call.taken(Fate.QUEUED) for call in calls]
+        self._report(0, pages[-1].capture.url if pages else "provider responses")
+
+    def _commit(self, pages: list[Page], calls: list[Call]) -> None:
+        pages, held, orphans = self._looked_up(pages)
+        unread = list({page.id: page for page in pages if page.id not in held}.values())
+        read = []
+        for page, prepared in zip(
+            unread, self.workers.map(prepare, [page.capture for page in unread]), strict=True
+        ):
+            read.append((page, prepared))
+            self._report(len(read), page.capture.url)
+        added: set[str] = set()
+        if read or calls:
+            with self.database.writing(self.actor) as writer:
+                added = append_pages(writer, read) | append_calls(writer, calls)
+        readings = {page.id: prepared.reading for page, prepared in read}
+        self.snapshots += [
+            page.taken(_fate(page.id, added), readings.get(page.id)) for page in pages
+        ]
+        self.calls += [call.taken(_fate(call.id, added)) for call in calls]
+        self.failures += map(_orphan, orphans)
+
+    def _looked_up(self, pages: list[Page]) -> tuple[list[Page], set[str], list[Page]]:
+        """The pages with their bodies, the ids of those held, and revisits of unknown bodies."""
+        found = [None if page.capture.revisit else page for page in pages]
+        held: set[str] = set()
+        if pages:
+            with suppress(StoreMissingError), self.database.reading() as reader:
+                found = [
+                    a or with_its_body(reader, b.capture) for a, b in zip(found, pages, strict=True)
+                ]
+                # A page whose body was lost is read again, which puts the body back.
+                intact = (p.id for p in found if p and reader.objects.is_intact(p.sha256))
+                held = reader.held("snapshots", intact)
+        orphans = [page for page, whole in zip(pages, found, strict=True) if not whole]
+        return [page for page in found if page], held, orphans
+
+    def _queue(self, batch: Sequence[Item]) -> None:
+        with self.database.explained():
+            for item in batch:
+                self.database.inbox.put(Parcel(actor=self.actor, item=item))
+
+    def _report(self, extra: int, last: str) -> None:
+        if self.progress:
+            self.progress(len(self.snapshots) + len(self.calls) + extra, last)
+
+
+def _fate(id: str, added: set[str]) -> Fate:
+    """Only the first of two equal things in a batch was added."""
+    if id not in added:
+        return Fate.KNOWN
+    added.remove(id)
+    return Fate.ADDED
+
+
+def _orphan(page: Page) -> Failure:
+    return Failure(
+        source=page.capture.url,
+        message="This record repeats an earlier capture that the store does not hold. "
+        "Ingest the archive that has it, then this one again.",
+    )
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    pages = size = 0
+    started = time.monotonic()
+    for item in items:
+        batch.append(item)
+        pages += isinstance(item, Capture)
+        size += len((item.body if isinstance(item, Capture) else item.payload) or b"")
+        full = pages >= _BATCH_PAGES or len(batch) >= _BATCH_CALLS or size >= _BATCH_BYTES
+        if full or time.monotonic() - started > _BATCH_SECONDS:
+            yield batch
+            batch, pages, size, started = [], 0, 0, time.monotonic()
+    if batch:
+        yield batch

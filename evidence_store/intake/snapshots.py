@@ -1,0 +1,127 @@
+"""From a capture to its records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evidence_store import derive
+from evidence_store.derive.rereading import read_capture, stored_capture
+from evidence_store.models.captures import Capture, Reading
+from evidence_store.models.receipts import Fate, TakenSnapshot
+from evidence_store.pages.texts import TextRecord, append_reading, append_texts
+from evidence_store.storage.objects import compressed
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row, canonical, derived_id, sha256
+from evidence_store.storage.writer import Writer
+
+_VALIDATORS = ("etag", "last-modified")
+
+
+@dataclass(frozen=True)
+class Page:
+    """A capture with its name."""
+
+    capture: Capture
+    id: str
+    sha256: str | None
+    revisit_of: str | None = None
+
+    @classmethod
+    def of(cls, capture: Capture, revisit_of: str | None = None) -> "Page":
+        digest = None if capture.body is None else sha256(capture.body)
+        id = derived_id("snap", capture.url, capture.fetched_at, digest)
+        return cls(capture, id, digest, revisit_of)
+
+    def taken(self, fate: Fate, reading: Reading | None = None) -> TakenSnapshot:
+        return TakenSnapshot(
+            id=None if self.capture.revisit and not self.revisit_of else self.id,
+            fate=fate,
+            url=self.capture.url,
+            final_url=self.capture.final_url,
+            fetched_at=self.capture.fetched_at,
+            http_status=self.capture.http_status,
+            sha256=self.sha256,
+            quality=reading and reading.quality,
+            reason=reading and reading.reason,
+        )
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The slow part of taking a page in, which needs no turn and can run in another process."""
+
+    reading: Reading
+    text: TextRecord
+    packed: bytes | None
+
+
+def prepare(capture: Capture) -> Prepared:
+    packed = None if capture.body is None else compressed(capture.body)
+    return Prepared(*read_capture(capture), packed)
+
+
+def append_pages(writer: Writer, pages: Sequence[tuple[Page, Prepared]]) -> set[str]:
+    """Append those that the store lacks, and return their ids."""
+    held = writer.held("snapshots", (page.id for page, _ in pages)) if pages else set()
+    new = {page.id: (page, prepared) for page, prepared in pages if page.id not in held}
+    append_texts(writer, (prepared.text for _, prepared in new.values()))
+    for page, prepared in pages:
+        if page.sha256 and prepared.packed:
+            writer.objects.put(page.sha256, prepared.packed)
+    for page, prepared in new.values():
+        writer.append("snapshot", page.id, snapshots=_row(page))
+        id, reading = derived_id("qual", page.id), prepared.reading
+        judged = {"quality": reading.quality, "reason": reading.reason, "overruled": False}
+        writer.append("quality", id, qualities={"id": id, "snapshot_id": page.id, **judged})
+        append_reading(writer, page.id, reading, prepared.text.id)
+    derive.after_snapshots(writer, new.keys())
+    return set(new)
+
+
+def with_its_body(reader: Reader, capture: Capture) -> Page | None:
+    """A 304 or a WARC revisit, given the body that it confirms. None if that is not held."""
+    assert capture.revisit
+    revisit = capture.revisit
+    earlier = reader.rows(
+        """
+        SELECT id, fetched_at, sha256, warc_digest, headers::JSON::MAP(VARCHAR, VARCHAR) AS headers
+        FROM record.snapshots
+        WHERE sha256 IS NOT NULL AND revisit_of IS NULL
+            AND ($url IN (url, final_url) OR warc_digest = $digest OR sha256 = $sha256)
+        ORDER BY url = $url DESC, fetched_at DESC
+        """,
+        url=revisit.url,
+        digest=revisit.warc_digest,
+        sha256=revisit.sha256,
+    )
+    if not (original := next((row for row in earlier if _is_original(row, capture)), None)):
+        return None
+    stored = stored_capture(reader, original["id"])
+    update = {
+        "body": stored.body,
+        "headers": stored.headers | capture.headers,
+        "http_status": capture.http_status or stored.http_status,
+    }
+    return Page.of(capture.model_copy(update=update), original["id"])
+
+
+def _is_original(row: Row, capture: Capture) -> bool:
+    """Being the latest snapshot is not enough: the one that was meant may not be in the store."""
+    assert capture.revisit
+    for name in ("sha256", "warc_digest", "fetched_at"):
+        if (named := getattr(capture.revisit, name)) and row[name]:
+            return bool(named == row[name])
+    shared = [name for name in _VALIDATORS if name in capture.headers and name in row["headers"]]
+    return bool(shared) and all(capture.headers[name] == row["headers"][name] for name in shared)
+
+
+def _row(page: Page) -> Row:
+    capture = page.capture
+    return capture.model_dump(exclude={"body", "revisit"}) | {
+        "id": page.id,
+        "final_url": capture.final_url,
+        "headers": canonical(capture.headers),
+        "redirects": canonical([vars(hop) for hop in capture.redirects]),
+        "sha256": page.sha256,
+        "size": None if capture.body is None else len(capture.body),
+        "revisit_of": page.revisit_of,
+    }

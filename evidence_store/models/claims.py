@@ -1,0 +1,140 @@
+"""Claims, the evidence for them, and the answer to which of it governs."""
+
+from enum import StrEnum
+
+from pydantic import AwareDatetime
+
+from evidence_store.models.base import Model
+from evidence_store.models.dates import StatedDate
+from evidence_store.models.passages import Mismatch, Passage
+from evidence_store.models.sources import DateBasis
+
+
+class Verdict(StrEnum):
+    VERIFIED = "verified"
+    CONTRADICTED = "contradicted"
+    DISPUTED = "disputed"
+    UNDETERMINED = "undetermined"
+    SUPERSEDED = "superseded"
+    NOT_YET_EFFECTIVE = "not_yet_effective"
+    UNVERIFIED = "unverified"
+    NO_EVIDENCE = "no_evidence"
+
+
+class Tier(StrEnum):
+    ORIGINAL = "original"
+    OFFICIAL = "official"
+    SECONDARY = "secondary"
+    UNRATED = "unrated"
+    EXCLUDED = "excluded"
+
+
+class Stance(StrEnum):
+    SUPPORTS = "supports"
+    CONTRADICTS = "contradicts"
+
+
+class Basis(StrEnum):
+    """Why a passage is shown for a claim. Only the first two can count."""
+
+    CITED = "cited"
+    QUOTED = "quoted"
+    CANDIDATE = "candidate"
+    LEAD = "lead"
+
+
+class Authority(Model):
+    id: str
+    prefix: str
+    tier: Tier
+    issuer: str | None
+    reason: str | None
+    actor: str
+    recorded_at: AwareDatetime
+
+
+class Citation(Model):
+    id: str
+    claim_id: str
+    url: str
+    stance: Stance
+    counts: bool
+    passage: Passage | None
+    """None while the store does not hold the page."""
+    mismatches: tuple[Mismatch, ...] = ()
+    added: bool
+    next_step: str | None = None
+    """What would make it count."""
+
+
+class Evidence(Model):
+    """A passage, with the version and dates of its source."""
+
+    url: str
+    issuer: str | None = None
+    authority: Tier
+    basis: Basis
+    actor: str | None = None
+    """Who cited the passage."""
+    version: int | None = None
+    """The version that governs at the date asked about; failing one, that of the passage."""
+    sha256: str | None = None
+    fetched_at: AwareDatetime | None = None
+    first_seen: AwareDatetime | None = None
+    last_seen: AwareDatetime | None = None
+    age_days: int | None = None
+    """Whole days from the version's last sighting to the date asked about."""
+    governs_from: AwareDatetime | None = None
+    date_basis: DateBasis | None = None
+    effective: StatedDate | None = None
+    published: StatedDate | None = None
+    modified: StatedDate | None = None
+    passage: Passage | None = None
+    current_wording: str | None = None
+    """What the governing version says in the passage's place, where that differs."""
+    found_by: tuple[str, ...] = ()
+    """The ids of the calls that returned the source."""
+    verdict: Verdict | None = None
+    """What this source alone says. None for a candidate."""
+    stance: Stance | None = None
+    snapshot_id: str | None = None
+    citation_id: str | None = None
+    passage_version: int | None = None
+    """The version in which the passage stands."""
+    passage_governs_from: AwareDatetime | None = None
+    mismatches: tuple[Mismatch, ...] = ()
+    lead_text: str | None = None
+    """For a lead: the provider's words, which can back no claim."""
+
+
+class Caveat(Model):
+    code: str
+    message: str
+
+
+class SimilarClaim(Model):
+    claim_id: str
+    claim: str
+    scope: dict[str, str]
+    verdict: Verdict
+
+
+class Ruling(Model):
+    """Which source, version and date govern a claim."""
+
+    claim: str
+    claim_id: str | None
+    """None when the claim is not recorded."""
+    scope: dict[str, str]
+    verdict: Verdict
+    reason: str
+    next_step: str
+    caveats: tuple[Caveat, ...]
+    governing: Evidence | None
+    dissent: tuple[Evidence, ...]
+    candidates: tuple[Evidence, ...]
+    similar_claims: tuple[SimilarClaim, ...] = ()
+    as_of: AwareDatetime
+    known_at: AwareDatetime
+    ledger_position: int
+    resolver_version: int

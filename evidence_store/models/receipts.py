@@ -1,0 +1,85 @@
+"""What the store says it took in."""
+
+from enum import StrEnum
+
+from pydantic import AwareDatetime, computed_field
+
+from evidence_store.models.base import Model
+from evidence_store.models.calls import Outcome
+from evidence_store.models.captures import Quality
+
+
+class Fate(StrEnum):
+    ADDED = "added"
+    KNOWN = "known"
+    """The store already had it."""
+    QUEUED = "queued"
+    """It is safe in the inbox, and the next write takes it in."""
+
+
+class TakenSnapshot(Model):
+    id: str | None
+    fate: Fate
+    url: str
+    final_url: str
+    fetched_at: AwareDatetime | None
+    http_status: int | None
+    sha256: str | None
+    quality: Quality | None = None
+    """None unless it was added now."""
+    reason: str | None = None
+
+
+class TakenCall(Model):
+    id: str
+    fate: Fate
+    provider: str | None
+    operation: str | None
+    outcome: Outcome
+    leads: int
+
+
+class Failure(Model):
+    """A file, record or URL that was not taken in."""
+
+    source: str
+    message: str
+
+
+class Receipt(Model):
+    snapshots: tuple[TakenSnapshot, ...] = ()
+    calls: tuple[TakenCall, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    trouble: str | None = None
+    """Why things were queued instead of added."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def counts(self) -> dict[Fate, int]:
+        fates = [taken.fate for taken in self.snapshots] + [taken.fate for taken in self.calls]
+        return {fate: fates.count(fate) for fate in Fate}
+
+
+class Recorded(Model):
+    """An assertion or a correction, as recorded."""
+
+    id: str
+    kind: str
+    added: bool
+    """False when the store already said just this."""
+    summary: str
+
+
+class Problem(Model):
+    """Something that is not as it was written."""
+
+    message: str
+    seq: int | None = None
+    id: str | None = None
+
+
+class Verification(Model):
+    ok: bool
+    problems: tuple[Problem, ...]
+    records: int
+    objects: int

@@ -1,0 +1,102 @@
+"""What the store holds of a source: its snapshots, its versions and their text."""
+
+from enum import StrEnum
+
+from pydantic import AwareDatetime
+
+from evidence_store.models.base import Model
+from evidence_store.models.captures import Quality, Via
+from evidence_store.models.dates import StatedDate
+from evidence_store.models.passages import Difference
+from evidence_store.models.texts import BlockChange
+
+
+class DateBasis(StrEnum):
+    """Why a version starts when it does."""
+
+    ASSERTED = "asserted"
+    STATED = "stated"
+    OBSERVED = "observed"
+
+
+class Snapshot(Model):
+    id: str
+    url: str
+    final_url: str
+    fetched_at: AwareDatetime | None
+    http_status: int | None
+    sha256: str | None
+    via: Via
+    quality: Quality
+    reason: str | None
+    version: int | None
+    """None unless it is `content` with a time."""
+    published: StatedDate | None = None
+    modified: StatedDate | None = None
+    effective: StatedDate | None = None
+
+
+class Version(Model):
+    version: int
+    first_seen: AwareDatetime
+    last_seen: AwareDatetime
+    governs_from: AwareDatetime
+    date_basis: DateBasis
+    governs: bool
+    """False when it was replaced before its start."""
+    snapshots: int
+    sha256: str
+    same_as: int | None = None
+    """The earlier version whose wording this one returns to."""
+
+
+class History(Model):
+    url: str
+    snapshots: tuple[Snapshot, ...]
+    versions: tuple[Version, ...]
+    flapping: bool = False
+    """Whether the page flips back and forth, as under an A/B test or from unequal servers."""
+
+
+class PageText(Model):
+    url: str
+    snapshot_id: str
+    fetched_at: AwareDatetime | None
+    version: int | None
+    title: str | None
+    text: str
+    """All of it. Passages' offsets count code points in this string."""
+    main_text: str
+    extractor: str
+    encoding: str | None
+    encoding_basis: str | None
+
+
+class Change(BlockChange):
+    words: tuple[Difference, ...] = ()
+    """For an edit: each run of earlier words (`ours`) with the words now in its place (`page`)."""
+
+
+class Revision(Model):
+    """How one version of a source differs from an earlier one."""
+
+    url: str
+    from_version: int
+    version: int
+    after_time: AwareDatetime
+    """The last sighting of the earlier wording."""
+    by_time: AwareDatetime
+    """The first sighting of the new wording."""
+    changes: tuple[Change, ...]
+
+
+class Diff(Model):
+    revisions: tuple[Revision, ...]
+
+
+class Reextraction(Model):
+    extractor: str
+    reread: int
+    """How many snapshots got a new reading."""
+    judged_differently: dict[str, Quality]
+    """Snapshots that this extractor would judge otherwise. They keep their quality."""

@@ -1,0 +1,101 @@
+"""What changed between versions, of one source or of all."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+
+from evidence_store.errors import InputError
+from evidence_store.models.sources import Change, Diff, Revision
+from evidence_store.models.texts import BlockChange
+from evidence_store.pages.fetches import Fetch, look_up
+from evidence_store.pages.history import why_no_content
+from evidence_store.pages.texts import document
+from evidence_store.passages.differences import differing_words
+from evidence_store.passages.tokens import fold
+from evidence_store.reading import compare
+from evidence_store.storage.reader import Reader
+
+
+def diff(
+    reader: Reader,
+    url: str | None,
+    since: datetime | None,
+    match: str | None,
+    between: tuple[int | None, int | None],
+) -> Diff:
+    """Every revision, oldest first, or the difference between two versions of one source."""
+    source, fetches = look_up(reader, url) if url else (None, [])
+    dated = [fetch for fetch in fetches if fetch.version]
+    if source and not dated:
+        raise InputError(why_no_content(source, fetches, None))
+    if any(number is not None for number in between):
+        if not source or since:
+            raise InputError(
+                "--from and --to name versions of one URL, and do not go with --since."
+            )
+        revisions: Iterable[Revision] = [_between(reader, dated, *between)]
+    else:
+        revisions = _recorded(reader, source, since)
+    matching = [
+        revision.model_copy(update={"changes": changes})
+        for revision in revisions
+        if (changes := tuple(c for c in revision.changes if not match or _mentions(c, match)))
+    ]
+    return Diff(revisions=tuple(matching))
+
+
+def _recorded(reader: Reader, source: str | None, since: datetime | None) -> Iterable[Revision]:
+    rows = reader.rows(
+        """
+        FROM changes
+        WHERE ($url::VARCHAR IS NULL OR url = $url)
+            AND ($since::TIMESTAMPTZ IS NULL OR by_time >= $since)
+        ORDER BY by_time, url, version, n
+        """,
+        url=source,
+        since=since,
+    )
+    key = itemgetter("url", "version", "after_time", "by_time")
+    for (url, version, after_time, by_time), group in groupby(rows, key):
+        changes = (
+            BlockChange(**{name: row[name] for name in BlockChange.model_fields}) for row in group
+        )
+        yield Revision(
+            url=url,
+            from_version=version - 1,
+            version=version,
+            after_time=after_time,
+            by_time=by_time,
+            changes=tuple(map(_with_words, changes)),
+        )
+
+
+def _between(reader: Reader, dated: list[Fetch], old: int | None, new: int | None) -> Revision:
+    last = dated[-1].version or 0
+    new = last if new is None else new
+    old = new - 1 if old is None else old
+    if not 1 <= old < new <= last:
+        raise InputError(f"Give an earlier and a later version between 1 and {last}.")
+    before = [fetch for fetch in dated if fetch.version == old][-1]
+    after = next(fetch for fetch in dated if fetch.version == new)
+    assert before.fetched_at and after.fetched_at
+    comparison = compare(*(document(reader, fetch.text_id).text for fetch in (before, after)))
+    return Revision(
+        url=after.source,
+        from_version=old,
+        version=new,
+        after_time=before.fetched_at,
+        by_time=after.fetched_at,
+        changes=tuple(map(_with_words, comparison.changes)),
+    )
+
+
+def _with_words(change: BlockChange) -> Change:
+    words = differing_words(change.before, change.after) if change.before and change.after else ()
+    return Change(**vars(change), words=words)
+
+
+def _mentions(change: Change, text: str) -> bool:
+    places = (change.before or "", change.after or "", *change.headings)
+    return any(fold(text).casefold() in fold(place).casefold() for place in places)

@@ -1,0 +1,106 @@
+"""The snapshots of sources, as the resolver sees them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from evidence_store.models.captures import Quality
+from evidence_store.models.urls import source_url
+from evidence_store.storage.reader import Reader
+
+_MOST_HOPS = 10
+
+OF_SOURCES = """
+    WITH wanted AS (SELECT unnest($sources::VARCHAR[]) AS source),
+    fetches AS MATERIALIZED (FROM resolver.fetches('wanted', $up_to)),
+    timeline AS MATERIALIZED (FROM resolver.timeline('fetches', $up_to))
+"""
+"""The start of a query on the `fetches` and the `timeline` of `$sources`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fetch:
+    """A snapshot in the history of one source."""
+
+    source: str
+    id: str
+    url: str
+    final_url: str
+    fetched_at: datetime | None
+    http_status: int | None
+    sha256: str | None
+    quality: str
+    reason: str | None
+    first_text_id: str
+    """What comparisons and sightings are filed under."""
+    text_id: str
+    reading_seq: int
+    version: int | None
+    compared: bool
+    """Whether it is settled if this is the same version as the content snapshot before it."""
+
+    @property
+    def is_content(self) -> bool:
+        return self.quality == Quality.CONTENT
+
+
+def fetches_of(reader: Reader, sources: Iterable[str]) -> list[Fetch]:
+    """By source, undated ones first, then oldest first."""
+    rows = reader.rows(
+        f"""{OF_SOURCES}
+        SELECT
+            source, id, f.url, f.final_url, f.fetched_at, f.http_status, f.sha256, f.quality,
+            f.reason, f.first_text_id, f.text_id, f.reading_seq, t.version,
+            t.previous_text_id IS NULL OR t.previous_text_id = t.first_text_id
+                OR t.comparison_seq IS NOT NULL AS compared
+        FROM fetches AS f LEFT JOIN timeline AS t USING (source, id)
+        ORDER BY source, f.fetched_at NULLS FIRST, id
+        """,
+        sources=list(sources),
+    )
+    return [Fetch(**row) for row in rows]
+
+
+def look_up(reader: Reader, typed: str) -> tuple[str, list[Fetch]]:
+    """The source that a URL names, and its snapshots.
+
+    A URL that has only ever redirected names the page at the end of its redirects.
+    """
+    url = source = source_url(typed)
+    own = found = fetches_of(reader, [url])
+    for _ in range(_MOST_HOPS):
+        if any(fetch.is_content for fetch in found):
+            return source, found
+        hops = [f.final_url for f in found if f.final_url != source and _is_redirect(f)]
+        if not hops or reader.value(
+            "SELECT resolver.is_home($target) AND NOT resolver.is_home($url)",
+            target=hops[-1],
+            url=url,
+        ):
+            break
+        source = hops[-1]
+        found = fetches_of(reader, [source])
+    return url, own
+
+
+def last_content(fetches: Sequence[Fetch], as_of: datetime | None = None) -> Fetch | None:
+    """A saved page with no time answers only when no time is asked, and nothing dated is held."""
+    for fetch in reversed(fetches):
+        if fetch.is_content and (not as_of or (fetch.fetched_at and fetch.fetched_at <= as_of)):
+            return fetch
+    return None
+
+
+def redirecting_to(reader: Reader, urls: Iterable[str]) -> list[str]:
+    """The URLs, and every other that was seen to redirect to one of them."""
+    urls = list(urls)
+    others = reader.values(
+        "SELECT DISTINCT url FROM record.snapshots"
+        " WHERE seq <= $up_to AND final_url IN (SELECT unnest($urls::VARCHAR[]))",
+        urls=urls,
+    )
+    return sorted({*urls, *others})
+
+
+def _is_redirect(fetch: Fetch) -> bool:
+    return 300 <= (fetch.http_status or 0) < 400

@@ -1,0 +1,97 @@
+"""A source's history, and its text at a time."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from evidence_store.errors import InputError
+from evidence_store.models.sources import History, PageText, Snapshot, Version
+from evidence_store.pages.fetches import OF_SOURCES, Fetch, last_content, look_up
+from evidence_store.pages.texts import document, stated_dates
+from evidence_store.passages.tokens import fold
+from evidence_store.storage.reader import Reader
+from evidence_store.times import shown
+
+_FROM_FETCH = ("id", "url", "final_url", "fetched_at", "http_status", "sha256", "quality", "reason")
+
+
+def history(reader: Reader, url: str) -> History:
+    source, fetches = look_up(reader, url)
+    dates = stated_dates(reader, (fetch.reading_seq for fetch in fetches))
+    ways = reader.rows(
+        "SELECT id, via FROM record.snapshots WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=[fetch.id for fetch in fetches],
+    )
+    via = {row["id"]: row["via"] for row in ways}
+    snapshots = tuple(
+        Snapshot(
+            **{name: getattr(fetch, name) for name in _FROM_FETCH},
+            **dates.get(fetch.reading_seq, {}),
+            via=via[fetch.id],
+            version=fetch.version,
+        )
+        for fetch in fetches
+    )
+    returns = _returns(reader, fetches)
+    rows = reader.rows(
+        f"""{OF_SOURCES}
+        SELECT
+            version, first_seen, last_seen, governs_from, date_basis, governs, sha256,
+            last_n - first_n + 1 AS snapshots
+        FROM resolver.versions('timeline', $up_to) ORDER BY version
+        """,
+        sources=[source],
+    )
+    versions = tuple(Version(**row, same_as=returns.get(row["version"])) for row in rows)
+    return History(url=source, snapshots=snapshots, versions=versions, flapping=bool(returns))
+
+
+def page_text(reader: Reader, url: str, as_of: datetime | None) -> PageText:
+    source, fetches = look_up(reader, url)
+    if not (fetch := last_content(fetches, as_of)):
+        raise InputError(why_no_content(source, fetches, as_of))
+    text = document(reader, fetch.text_id).text
+    [reading] = reader.rows(
+        "SELECT extractor, encoding, encoding_basis FROM record.readings WHERE seq = $seq",
+        seq=fetch.reading_seq,
+    )
+    return PageText(
+        url=source,
+        snapshot_id=fetch.id,
+        fetched_at=fetch.fetched_at,
+        version=fetch.version,
+        title=text.title,
+        text=text.whole,
+        main_text=text.main,
+        **reading,
+    )
+
+
+def why_no_content(source: str, fetches: Sequence[Fetch], as_of: datetime | None) -> str:
+    content = [fetch for fetch in fetches if fetch.is_content]
+    dated = [fetch.fetched_at for fetch in content if fetch.fetched_at]
+    if as_of and dated:
+        return (
+            f"{source} was first seen on {shown(dated[0])}, after {shown(as_of)}. "
+            "Ask about a later time, or ingest an older capture."
+        )
+    if content:
+        return f"{source} is held only without a time. Ingest it again with --fetched-at."
+    if fetches:
+        last = fetches[-1]
+        return (
+            f"No snapshot of {source} holds the page: the last is {last.quality} ({last.reason}). "
+            "Fetch it again, or ingest a saved copy."
+        )
+    return f"The store has no snapshot of {source}. Fetch it, or ingest a saved copy."
+
+
+def _returns(reader: Reader, fetches: Sequence[Fetch]) -> dict[int, int]:
+    """The versions that bring an earlier wording back, each with the first that had it."""
+    first_with: dict[str, int] = {}
+    returns = {}
+    for version, text_id in dict.fromkeys((f.version, f.text_id) for f in fetches):
+        if version and version not in returns:
+            wording = fold(document(reader, text_id).text.main)
+            if (first := first_with.setdefault(wording, version)) != version:
+                returns[version] = first
+    return returns

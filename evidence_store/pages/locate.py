@@ -1,0 +1,67 @@
+"""Whether a quote is on a page at a time."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from evidence_store.errors import InputError
+from evidence_store.models.passages import Hints, Location, Presence
+from evidence_store.pages.fetches import Fetch, last_content, look_up
+from evidence_store.pages.texts import document
+from evidence_store.passages.differences import differing_words
+from evidence_store.passages.document import Document
+from evidence_store.passages.locating import narrow, nearest, places
+from evidence_store.passages.markdown import spellings
+from evidence_store.passages.pointing import point_at
+from evidence_store.passages.tokens import fold
+from evidence_store.storage.reader import Reader
+
+LONGEST_QUOTE = 20_000
+_SHOWN_OCCURRENCES = 20
+
+
+def locate(reader: Reader, quote: str, url: str, as_of: datetime | None, hints: Hints) -> Location:
+    check_words(quote, "quote")
+    source, fetches = look_up(reader, url)
+    if not (fetch := last_content(fetches, as_of)):
+        return Location(status=Presence.NO_SNAPSHOT, url=source)
+    return locate_in(document(reader, fetch.text_id), fetch, quote, hints)
+
+
+def locate_in(
+    page: Document, fetch: Fetch, quote: str, hints: Hints, scope: Mapping[str, str] | None = None
+) -> Location:
+    location = Location(
+        status=Presence.ABSENT, url=fetch.source, snapshot_id=fetch.id, fetched_at=fetch.fetched_at
+    )
+    found = places(page, quote)
+    picked = narrow(page, found, hints, scope)
+    passages = [point_at(page, p, fetch.final_url) for p in (picked or found)[:_SHOWN_OCCURRENCES]]
+    if picked:
+        several = len(picked) > 1
+        update = {"passage": passages[0], "occurrences": tuple(passages) if several else ()}
+        return location.model_copy(
+            update=update | {"status": Presence.PRESENT, "ambiguous": several}
+        )
+    if found:  # but not in the context that was asked for
+        return location.model_copy(update={"occurrences": tuple(passages)})
+    if not (near := nearest(page, quote)):
+        return location
+    wording = page.cut(near.span)
+    return location.model_copy(
+        update={
+            "status": Presence.ALTERED if near.altered else Presence.ABSENT,
+            "passage": point_at(page, (near.span,), fetch.final_url) if near.altered else None,
+            "nearest": wording,
+            "differences": differing_words(spellings(quote)[-1], wording, within=True),
+        }
+    )
+
+
+def check_words(text: str, what: str) -> None:
+    if len(text) > LONGEST_QUOTE:
+        raise InputError(
+            f"The {what} has {len(text):,} characters, and the limit is {LONGEST_QUOTE:,}. "
+            "Give a sentence or a few."
+        )
+    if not any(character.isalnum() for character in fold(text)):
+        raise InputError(f"The {what} has no words. Give a sentence or a few.")

@@ -1,0 +1,104 @@
+"""Texts and readings, into the record and out of it."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from evidence_store.models.captures import Reading
+from evidence_store.models.dates import DateRole, Precision, StatedDate
+from evidence_store.models.texts import Block, Text, Visibility
+from evidence_store.passages.document import Document
+from evidence_store.passages.quoting import sentence_keys
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row, derived_id
+from evidence_store.storage.writer import Writer
+
+# A text's id names its content, so one cache can serve every store and every turn.
+_CACHED_DOCUMENTS = 96
+_documents: OrderedDict[str, Document] = OrderedDict()
+_caching = threading.Lock()
+
+
+@dataclass(frozen=True)
+class TextRecord:
+    """A text as rows. Making them takes time, so it happens before the turn to write."""
+
+    id: str
+    text: Text
+    blocks: list[Row]
+
+    @classmethod
+    def of(cls, text: Text) -> "TextRecord":
+        rows, start = [], 0
+        for block in text.blocks:
+            quotable = block.visibility is not Visibility.STRUCK
+            place = {"start": start if quotable else None, "sentence_keys": sentence_keys(block)}
+            rows.append(vars(block) | place)
+            start += len(block.text) + 1 if quotable else 0
+        return cls(derived_id("text", text.model_dump_json(exclude_defaults=True)), text, rows)
+
+
+def append_texts(writer: Writer, records: Iterable[TextRecord]) -> None:
+    by_id = {record.id: record for record in records}
+    held = writer.held("texts", by_id) if by_id else set()
+    for record in by_id.values():
+        if record.id not in held:
+            head = {"id": record.id, "title": record.text.title, "language": record.text.language}
+            writer.append("text", record.id, texts=head, blocks=record.blocks)
+            _remember(record.id, Document(record.text))
+
+
+def append_reading(writer: Writer, snapshot_id: str, reading: Reading, text_id: str) -> None:
+    effective = [
+        (StatedDate(value=d.value, precision=d.precision, basis=d.basis, raw=d.raw), d.chosen)
+        for d in reading.dates
+        if d.role is DateRole.EFFECTIVE and d.value and d.precision
+    ]
+    chosen = next((date for date, is_chosen in effective if is_chosen), None)
+    row = reading.model_dump(include={"extractor", "media_type", "encoding", "encoding_basis"}) | {
+        "snapshot_id": snapshot_id,
+        "text_id": text_id,
+        "effective_from": chosen and chosen.earliest,
+        "effective_to_the_day": chosen and chosen.precision in (Precision.DAY, Precision.INSTANT),
+        "effective_dates": sorted({date.earliest for date, _ in effective}),
+    }
+    writer.append("reading", readings=row, dates=[vars(date) for date in reading.dates])
+
+
+def document(reader: Reader, text_id: str) -> Document:
+    if (found := _documents.get(text_id)) is None:
+        head = reader.rows(
+            "SELECT seq, title, language FROM record.texts WHERE id = $id", id=text_id
+        )
+        seq = head[0].pop("seq")
+        blocks = reader.rows(
+            "SELECT * EXCLUDE (seq, n, start, sentence_keys) FROM record.blocks"
+            " WHERE seq = $seq ORDER BY n",
+            seq=seq,
+        )
+        found = Document(Text(blocks=tuple(map(Block.model_validate, blocks)), **head[0]))
+    return _remember(text_id, found)
+
+
+def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, dict[str, StatedDate]]:
+    """For each reading's ledger entry, the page's date in each role."""
+    rows = reader.rows(
+        "SELECT seq, role, value, precision, basis, raw FROM record.dates"
+        " WHERE chosen AND value IS NOT NULL AND seq IN (SELECT unnest($seqs::BIGINT[]))",
+        seqs=list(readings),
+    )
+    dates: dict[int, dict[str, StatedDate]] = {}
+    for row in rows:
+        seq, role = row.pop("seq"), row.pop("role")
+        dates.setdefault(seq, {})[role] = StatedDate(**row)
+    return dates
+
+
+def _remember(text_id: str, found: Document) -> Document:
+    with _caching:
+        _documents[text_id] = found
+        _documents.move_to_end(text_id)
+        if len(_documents) > _CACHED_DOCUMENTS:
+            _documents.popitem(last=False)
+    return found
