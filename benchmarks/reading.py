@@ -17,7 +17,7 @@ from evidence_store.intake.warc import read_warc
 from evidence_store.models.captures import Capture, Quality, Via
 from evidence_store.models.texts import Text
 from evidence_store.passages.tokens import fold
-from evidence_store.reading import EXTRACTOR, compare, read
+from evidence_store.reading import compare, extractor, read
 
 Result = TypeVar("Result")
 Label = dict[str, Any]
@@ -145,7 +145,7 @@ def main() -> None:
     if not folder or not Path(folder).is_dir():
         sys.exit("This needs the real-world data: set EVIDENCE_TEST_DATA to its folder.")
     data = Path(folder)
-    print(f"Extractor {EXTRACTOR}")
+    print(f"Extractor {extractor()}")
     _print("histories/", {m.name: histories(data, m) for m in (OURS, STOCK, BYTES)})
     _print("pages/", {m.name: pages(data, m) for m in (OURS, STOCK)})
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from evidence_store.derive.rereading import current_texts
 from evidence_store.pages.fetches import Fetch
 from evidence_store.pages.texts import document
-from evidence_store.reading import EXTRACTOR, compare
+from evidence_store.reading import compare, extractor
 from evidence_store.storage.writer import Writer
 
 
@@ -19,7 +19,7 @@ def compare_neighbours(writer: Writer, fetches: Sequence[Fetch]) -> None:
     texts = current_texts(writer, (id for pair in pairs.values() for id in pair))
     for (before, after), pair in pairs.items():
         comparison = compare(*(document(writer, texts[id]).text for id in pair))
-        row = {"before_text_id": before, "after_text_id": after, "extractor": EXTRACTOR}
+        row = {"before_text_id": before, "after_text_id": after, "extractor": extractor()}
         writer.append(
             "comparison",
             comparisons=row | {"same": comparison.same},

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from evidence_store.models.captures import Capture, Reading, Redirect
 from evidence_store.models.texts import Text
 from evidence_store.pages.texts import TextRecord, append_reading, append_texts
-from evidence_store.reading import EXTRACTOR, read
+from evidence_store.reading import extractor, read
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.writer import Writer
 
@@ -47,7 +47,7 @@ def current_texts(writer: Writer, snapshot_ids: Iterable[str]) -> dict[str, str]
     rows = writer.rows(
         "SELECT snapshot_id, text_id FROM record.readings"
         " WHERE extractor = $extractor AND snapshot_id IN (SELECT unnest($ids::VARCHAR[]))",
-        extractor=EXTRACTOR,
+        extractor=extractor(),
         ids=wanted,
     )
     texts = {row["snapshot_id"]: row["text_id"] for row in rows}

@@ -4,11 +4,11 @@ from contextlib import closing
 
 from evidence_store import derive
 from evidence_store.derive.rereading import append_rereading, read_capture, stored_capture
-from evidence_store.intake.pipeline import Progress
+from evidence_store.models.receipts import Progress
 from evidence_store.intake.workers import Workers
 from evidence_store.models.sources import Reextraction
 from evidence_store.pages.fetches import look_up
-from evidence_store.reading import EXTRACTOR
+from evidence_store.reading import extractor
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
 
@@ -38,7 +38,7 @@ def reextract(
             reread += len(due)
             if progress:
                 progress(reread, captures[-1].url)
-    return Reextraction(extractor=EXTRACTOR, reread=reread, judged_differently=differently)
+    return Reextraction(extractor=extractor(), reread=reread, judged_differently=differently)
 
 
 def _outdated(reader: Reader, among: list[str] | None) -> dict[str, str]:
@@ -54,6 +54,6 @@ def _outdated(reader: Reader, among: list[str] | None) -> dict[str, str]:
         ORDER BY s.seq
         """,
         ids=among,
-        extractor=EXTRACTOR,
+        extractor=extractor(),
     )
     return {row["id"]: row["quality"] for row in rows}

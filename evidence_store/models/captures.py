@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
 from evidence_store.models.dates import DateCandidate
@@ -50,7 +50,7 @@ class Capture(Model):
     via: Via
     fetched_at: AwareDatetime | None = None
     http_status: int | None = None
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = Field(default_factory=dict)
     """Response headers on the allow-list, by lower-case name."""
     redirects: tuple[Redirect, ...] = ()
     """An archived 3xx response is a capture of its own, with itself as the one hop."""

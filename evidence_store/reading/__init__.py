@@ -1,9 +1,41 @@
 """Reading pages: from bytes to text, quality and dates, and from two texts to their changes.
 
-Everything here is pure. Parsers are imported when a body first needs them.
+Everything here is pure. Most commands read no page, so nothing is loaded before its first use.
 """
 
-from evidence_store.reading.changes import compare
-from evidence_store.reading.reader import EXTRACTOR, read
+from __future__ import annotations
 
-__all__ = ["EXTRACTOR", "compare", "read"]
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from evidence_store.models.captures import Capture, Reading
+    from evidence_store.models.texts import Comparison, Text
+
+__all__ = ["compare", "extractor", "read"]
+
+_RULES = 1
+"""Raise this with any change that can alter a reading."""
+_LIBRARIES = ("trafilatura", "lxml", "pypdfium2", "markdown-it-py")
+
+
+def read(capture: Capture) -> Reading:
+    """The text, quality and dates of a capture. No body makes this raise."""
+    from evidence_store.reading.reader import read_capture
+
+    return read_capture(capture, extractor())
+
+
+def compare(before: Text, after: Text) -> Comparison:
+    """Whether two texts from one extractor are one version, and the blocks that differ."""
+    from evidence_store.reading.changes import compare_texts
+
+    return compare_texts(before, after)
+
+
+@cache
+def extractor() -> str:
+    """The version of all that decides a reading: our rules, and the parsers beneath them."""
+    from importlib.metadata import version
+
+    return "+".join([str(_RULES), *(f"{name}-{version(name)}" for name in _LIBRARIES)])

@@ -45,7 +45,7 @@ class _Difference:
     moved: bool = False
 
 
-def compare(before: Text, after: Text) -> Comparison:
+def compare_texts(before: Text, after: Text) -> Comparison:
     old, new = _units(before), _units(after)
     if _main_wording(old) == _main_wording(new):
         return Comparison(same=True)

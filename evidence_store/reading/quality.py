@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from evidence_store.models.captures import Capture, Quality
 from evidence_store.models.texts import BlockKind, Text
 from evidence_store.reading.document import Document
+from evidence_store.reading.notices import LONGEST_NOTICE, find_notice
 from evidence_store.reading.typography import ends_sentence
 
 
@@ -49,8 +50,6 @@ def judge_transport(capture: Capture) -> Judgement | None:
 
 
 def judge_document(document: Document, capture: Capture) -> Judgement:
-    from evidence_store.reading.notices import LONGEST_NOTICE, find_notice
-
     if document.missing:
         return Judgement(Quality.EMPTY, document.missing)
     if _sent_home(capture):

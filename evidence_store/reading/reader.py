@@ -1,51 +1,47 @@
 """From a capture to a reading."""
 
-from importlib.metadata import version
 from urllib.parse import urlsplit
 
 from evidence_store.models.captures import Capture, Quality, Reading
 from evidence_store.models.dates import DateCandidate
+from evidence_store.reading.dates import find_dates
 from evidence_store.reading.decoding import Decoded, Format, decode, format_of, media_type_of
 from evidence_store.reading.document import Document
 from evidence_store.reading.limits import MAX_BODY_BYTES, Unreadable, enforce
-from evidence_store.reading.quality import Judgement, judge_document, judge_transport
-
-_RULES = 1
-"""Raise this with any change that can alter a reading."""
-_LIBRARIES = ("trafilatura", "lxml", "pypdfium2", "markdown-it-py")
-
-EXTRACTOR = "+".join([str(_RULES), *(f"{name}-{version(name)}" for name in _LIBRARIES)])
+from evidence_store.reading.quality import judge_document, judge_transport
 
 
-def read(capture: Capture) -> Reading:
-    """The text, quality and dates of a capture. No body makes this raise."""
+def read_capture(capture: Capture, extractor: str) -> Reading:
     try:
-        reading = _read_body(capture)
+        reading = _read_body(capture, extractor)
     except Unreadable as problem:
-        reading = _judged(Judgement(Quality.ERROR, str(problem)))
+        reading = Reading(extractor=extractor, quality=Quality.ERROR, reason=str(problem))
     except Exception as problem:
         # Parsers meet hostile input here. The bytes are kept, so a later version can try again.
-        reading = _judged(Judgement(Quality.ERROR, f"reading failed: {type(problem).__name__}"))
+        reason = f"reading failed: {type(problem).__name__}"
+        reading = Reading(extractor=extractor, quality=Quality.ERROR, reason=reason)
     if failure := judge_transport(capture):
         return reading.model_copy(update=failure._asdict())
     return reading
 
 
-def _read_body(capture: Capture) -> Reading:
+def _read_body(capture: Capture, extractor: str) -> Reading:
     body, content_type = capture.body, capture.headers.get("content-type", "")
     if not body:
-        return _judged(Judgement(Quality.EMPTY, "the body is empty"))
+        return Reading(extractor=extractor, quality=Quality.EMPTY, reason="the body is empty")
     enforce(MAX_BODY_BYTES, len(body), "bytes in a body")
     form = format_of(body, content_type, capture.filename or urlsplit(capture.final_url).path)
     if form is None:
         media_type = media_type_of(content_type) or None
         reason = f"not a text format ({media_type or 'binary data'})"
-        return _judged(Judgement(Quality.EMPTY, reason), media_type)
+        return Reading(
+            extractor=extractor, quality=Quality.EMPTY, reason=reason, media_type=media_type
+        )
     decoded = None if form is Format.PDF else decode(body, content_type, html=form is Format.HTML)
     form, document = _parse(form, body, decoded)
     quality, reason = judge_document(document, capture)
     return Reading(
-        extractor=EXTRACTOR,
+        extractor=extractor,
         quality=quality,
         reason=reason,
         text=document.text,
@@ -57,8 +53,6 @@ def _read_body(capture: Capture) -> Reading:
 
 
 def _dates(document: Document, capture: Capture) -> tuple[DateCandidate, ...]:
-    from evidence_store.reading.dates import find_dates
-
     return find_dates(
         document.text,
         tree=document.tree,
@@ -89,8 +83,3 @@ def _parse(form: Format, body: bytes, decoded: Decoded | None) -> tuple[Format, 
     if form is Format.JSON and (document := read_json(decoded.text)):
         return form, document
     return Format.PLAIN, read_plain(decoded.text)
-
-
-def _judged(judgement: Judgement, media_type: str | None = None) -> Reading:
-    quality, reason = judgement
-    return Reading(extractor=EXTRACTOR, quality=quality, reason=reason, media_type=media_type)
