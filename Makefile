@@ -3,19 +3,23 @@ VENV := .venv
 BIN := $(VENV)/bin
 OLD_CLIENT := $(VENV)/duckdb-1.4
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-integration lint clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/evidence-store demo
 
 test: $(VENV)/.installed-dev $(OLD_CLIENT)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --ignore tests/integration
+
+# Needs the programs that .ci/run installs.
+test-integration: $(VENV)/.installed-dev
+	$(BIN)/pytest tests/integration
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
-	$(BIN)/lint-imports
+	PYTHONPATH=. $(BIN)/lint-imports --no-cache --no-logo
 
 clean:
 	rm -rf $(VENV) build *.egg-info

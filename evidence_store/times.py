@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from typing import overload
 
 from evidence_store.errors import InputError
 from evidence_store.models.dates import Precision
@@ -29,25 +30,35 @@ _UNIT_SECONDS = {
     ]
     for spelling in (name[0], name[:3], name, f"{name}s")
 }
+# A thousand years is as good as for ever, and still leaves a date when taken from today.
+_LONGEST = 1000 * _UNIT_SECONDS["year"]
 
 
-def by_end_of(when: When) -> datetime:
+@overload
+def by_end_of(when: When) -> datetime: ...
+@overload
+def by_end_of(when: None) -> None: ...
+def by_end_of(when: When | None) -> datetime | None:
     """For a question: a bare date means the end of that day, UTC."""
-    return _instant(when, time.max)
+    return None if when is None else _instant(when, time.max)
 
 
-def from_start_of(when: When) -> datetime:
+@overload
+def from_start_of(when: When) -> datetime: ...
+@overload
+def from_start_of(when: None) -> None: ...
+def from_start_of(when: When | None) -> datetime | None:
     """For an event: a bare date means the start of that day, UTC."""
-    return _instant(when, time.min)
+    return None if when is None else _instant(when, time.min)
 
 
-def duration(typed: str | timedelta) -> timedelta:
-    if isinstance(typed, timedelta):
+def duration(typed: str | timedelta | None) -> timedelta | None:
+    if not isinstance(typed, str):
         return typed
     match = _DURATION.fullmatch(typed.strip())
     if not match or match[2].lower() not in _UNIT_SECONDS:
         raise InputError(f"{typed!r} is not a length of time. Write it like 30d, 12h or 2w.")
-    return timedelta(seconds=float(match[1]) * _UNIT_SECONDS[match[2].lower()])
+    return timedelta(seconds=min(float(match[1]) * _UNIT_SECONDS[match[2].lower()], _LONGEST))
 
 
 def shown(instant: datetime) -> str:

@@ -1,1 +1,1 @@
-"""A made-up story for the demo."""
+"""A small story for the demo. Every page and response in it is made up."""

@@ -87,7 +87,7 @@ def _sequence(reader: Reader) -> Iterator[Problem]:
         SELECT seq, id, CASE
             WHEN seq <= before THEN format('Entry {} is in the ledger twice, or out of place.', seq)
             WHEN seq > before + 1 THEN format('Entries {} to {} are missing.', before + 1, seq - 1)
-            WHEN recorded_at <= before_at THEN format('Entry {} is no later than the one before.', seq)
+            WHEN recorded_at <= before_at THEN format('Entry {} goes back in time.', seq)
             WHEN seq = last AND write_end > seq
                 THEN format('Entries {} to {} are missing.', seq + 1, write_end)
         END AS message

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from evidence_store import derive
@@ -13,6 +14,7 @@ from evidence_store.derive.quotations import append_quotations, sources_quoting
 from evidence_store.errors import InputError, QuoteRefusedError
 from evidence_store.models.claims import Citation, Stance
 from evidence_store.models.passages import Hints, Location, Mismatch, Passage, Presence
+from evidence_store.models.urls import source_url
 from evidence_store.pages.fetches import Fetch, last_content, look_up
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import check_words, locate_in
@@ -27,41 +29,42 @@ from evidence_store.times import rfc3339
 _VERSIONS_SEARCHED = 20
 
 
-def check(quote: str, hints: Hints, confirm: str | None) -> None:
-    check_words(quote, "quote")
-    if confirm is not None and not confirm.strip():
-        raise InputError("--confirm needs a reason: why does the passage back the claim?")
-    if hints.occurrence is not None and hints.occurrence < 1:
-        raise InputError("--occurrence counts from 1.")
+@dataclass(frozen=True)
+class Offer:
+    """A quote that someone offers for or against a claim."""
+
+    url: str
+    quote: str
+    stance: Stance = Stance.SUPPORTS
+    hints: Hints = field(default_factory=Hints)
+    as_of: datetime | None = None
+    confirm: str | None = None
+
+    def __post_init__(self) -> None:
+        source_url(self.url)
+        check_words(self.quote, "quote")
+        if self.confirm is not None and not self.confirm.strip():
+            raise InputError("--confirm needs a reason: why does the passage back the claim?")
 
 
-def cite(
-    writer: Writer,
-    claim: Claim,
-    url: str,
-    quote: str,
-    *,
-    as_of: datetime | None,
-    stance: Stance,
-    hints: Hints,
-    confirm: str | None,
-) -> Citation:
-    source, fetches = look_up(writer, url)
-    fetch, passage, pointer = last_content(fetches, as_of), None, None
+def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
+    quote, stance, confirm = offer.quote, offer.stance, offer.confirm
+    source, fetches = look_up(writer, offer.url)
+    fetch, passage, pointer = last_content(fetches, offer.as_of), None, None
     if fetch:
-        passage = _passage(writer, fetches, fetch, quote, hints, claim)
+        passage = _passage(writer, fetches, fetch, quote, offer.hints, claim)
         parts = tuple(Span(part.start, part.end) for part in (passage, *passage.further))
         pointer = Pointer(fetch.id, fetch.text_id, parts)
     elif last_content(fetches):
         location = Location(status=Presence.NO_SNAPSHOT, url=source)
-        raise QuoteRefusedError(why_no_content(source, fetches, as_of), location)
+        raise QuoteRefusedError(why_no_content(source, fetches, offer.as_of), location)
 
     row = {
         "claim_id": claim.id,
         "url": source,
         "quote": quote,
-        "hints": hints.model_dump_json(exclude_none=True),
-        "as_of": as_of,
+        "hints": offer.hints.model_dump_json(exclude_none=True),
+        "as_of": offer.as_of,
         "stance": stance,
         "confirmation": confirm,
     }
@@ -159,6 +162,8 @@ def _passage(
         )
     else:
         message = "The quote is not on the page. Quote the page's own words."
+    if location.nearest:
+        message += f' The nearest is: "{location.nearest}"'
     raise QuoteRefusedError(message, location)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from evidence_store.derive.pointers import as_parts
-from evidence_store.models.claims import Evidence, Stance
+from evidence_store.models.claims import Evidence, Stance, Verdict
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.pointing import point_at
 from evidence_store.storage.reader import Reader
@@ -77,5 +77,5 @@ def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evid
         )
 
 
-def _counter_verdict(exhibit: Row) -> str:
-    return "superseded" if exhibit["supports"] else "contradicted"
+def _counter_verdict(exhibit: Row) -> Verdict:
+    return Verdict.SUPERSEDED if exhibit["supports"] else Verdict.CONTRADICTED

@@ -111,7 +111,8 @@ class Explanation:
             step = command("authority", "add", host, tier="TIER")
             return f"Cite a source of higher authority, or rate this one: {step}"
         if "review_required" in caveats and self._quoted:
-            return f"Cite it, so that it can be signed off: {self._cite(url, row['exhibit']['wording'])}"
+            step = self._cite(url, row["exhibit"]["wording"])
+            return f"Cite it, so that it can be signed off: {step}"
         if "unreviewed" in caveats or "review_required" in caveats:
             return f"Have someone else review it: {command('signoff', self._citation)}"
         if row["announced_for"]:
@@ -126,7 +127,7 @@ class Explanation:
                     f"It was last seen {row['age_days']} days before, more than --max-age allows."
                 )
             case "authority_too_low":
-                return f"The source is {row['tier']}, below {self.question.min_authority}."
+                return f"The source is {row['tier']}, below {self.question.demands.min_authority}."
             case "review_required":
                 return "No second actor has signed it off."
             case "unreviewed":

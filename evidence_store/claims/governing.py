@@ -1,31 +1,56 @@
 """The answer: which source, version and date govern a claim."""
 
-from evidence_store.claims.candidates import candidates
+from collections.abc import Mapping
+from datetime import datetime
+
 from evidence_store.claims.evidence import weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
-from evidence_store.claims.resolving import Question, resolve
+from evidence_store.claims.identity import Claim
+from evidence_store.claims.resolving import Demands, Question, resolve
+from evidence_store.claims.uncounted import uncounted
 from evidence_store.models.claims import Caveat, Ruling, Verdict
 from evidence_store.pages.fetches import look_up, redirecting_to
+from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
 
 
-def govern(reader: Reader, question: Question, waiting: int = 0) -> Ruling:
-    """`waiting` is the number of things in the inbox."""
+def govern(
+    database: Database,
+    claim: str,
+    *,
+    as_of: datetime | None,
+    known_at: datetime | None,
+    url: str | None,
+    scope: Mapping[str, str] | None,
+    demands: Demands,
+) -> Ruling:
+    with database.reading() as reader:
+        if known_at:
+            reader.rewind(known_at)
+        sources = sources_named(reader, [url]) if url else None
+        question = Question(
+            Claim.named(reader, claim, scope), as_of or reader.now, sources, demands
+        )
+        ruling = rule(reader, question)
+    if not known_at and (waiting := len(database.inbox.waiting())):
+        message = f"The inbox holds {waiting} more, not yet recorded. Any write takes them in."
+        caveats = (*ruling.caveats, Caveat(code="inbox_pending", message=message))
+        ruling = ruling.model_copy(update={"caveats": caveats})
+    return ruling
+
+
+def rule(reader: Reader, question: Question) -> Ruling:
+    """The answer by the record alone, without the index."""
     rows = resolve(reader, question)
     row, claim = rows[0], question.claim
-    verdict = Verdict(row["verdict"])
     governing, dissent = weigh(reader, rows)
-    found = candidates(reader, question, search=governing is None)
-    caveats = []
+    candidates = uncounted(reader, question)
+    verdict, caveats = Verdict(row["verdict"]), []
     if governing:
         explanation = Explanation(question, row, governing, dissent)
         (reason, next_step), caveats = explanation.reason_and_step(), explanation.caveats()
     else:
-        reason, next_step = without_verdict(question, found)
-        verdict = Verdict.UNVERIFIED if found else verdict
-    if waiting:
-        message = f"{waiting} fetched or paid for, but not yet recorded. Any write takes them in."
-        caveats.append(Caveat(code="inbox_pending", message=message))
+        reason, next_step = without_verdict(question, candidates)
     return Ruling(
         claim=claim.text,
         claim_id=reader.value(
@@ -38,7 +63,7 @@ def govern(reader: Reader, question: Question, waiting: int = 0) -> Ruling:
         caveats=tuple(caveats),
         governing=governing,
         dissent=dissent,
-        candidates=tuple(found),
+        candidates=tuple(candidates),
         as_of=question.as_of,
         known_at=reader.now,
         ledger_position=reader.up_to,
@@ -46,8 +71,10 @@ def govern(reader: Reader, question: Question, waiting: int = 0) -> Ruling:
     )
 
 
-def sources_named(reader: Reader, url: str) -> list[str]:
-    """A URL with the others by which its page is reached."""
-    source, fetches = look_up(reader, url)
-    served_by = [fetch.final_url for fetch in fetches if fetch.is_content][-1:]
-    return redirecting_to(reader, [source, *served_by])
+def sources_named(reader: Reader, urls: list[str]) -> list[str]:
+    """The URLs, with the others by which their pages are reached."""
+    named = []
+    for url in urls:
+        source, fetches = look_up(reader, url)
+        named += [source, *[fetch.final_url for fetch in fetches if fetch.is_content][-1:]]
+    return redirecting_to(reader, named)

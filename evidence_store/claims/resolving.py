@@ -9,6 +9,7 @@ from evidence_store.claims.identity import Claim
 from evidence_store.derive.echoes import echoes
 from evidence_store.derive.quotations import new_quotations, sources_quoting
 from evidence_store.derive.sightings import sighting
+from evidence_store.errors import InputError
 from evidence_store.models.claims import Tier
 from evidence_store.storage import schema
 from evidence_store.storage.reader import Reader
@@ -18,18 +19,29 @@ _HANDED = ("quotations", "sightings", "echoes")
 
 
 @dataclass(frozen=True)
-class Question:
-    claim: Claim
-    as_of: datetime
-    sources: Sequence[str] | None = None
+class Demands:
+    """What a `verified` must also meet."""
+
     max_age: timedelta | None = None
     min_authority: Tier | None = None
     require_review: bool = False
 
+    def __post_init__(self) -> None:
+        if self.min_authority is Tier.EXCLUDED:
+            raise InputError("An excluded source never counts. Give a higher --min-authority.")
+
+
+@dataclass(frozen=True)
+class Question:
+    claim: Claim
+    as_of: datetime
+    sources: Sequence[str] | None = None
+    demands: Demands = Demands()
+
 
 def resolve(reader: Reader, question: Question) -> list[Row]:
     """One row for each source with a verdict, the governing one first; or one row without any."""
-    claim = question.claim
+    claim, demands = question.claim, question.demands
     recorded = reader.value(
         "SELECT 1 FROM record.claims WHERE statement = $statement AND seq <= $up_to",
         statement=claim.statement,
@@ -56,9 +68,9 @@ def resolve(reader: Reader, question: Question) -> list[Row]:
         has_leads=bool(recorded),
         as_of=question.as_of,
         sources=question.sources,
-        max_age=question.max_age,
-        min_authority=question.min_authority and question.min_authority.value,
-        require_review=question.require_review,
+        max_age=demands.max_age,
+        min_authority=demands.min_authority and demands.min_authority.value,
+        require_review=demands.require_review,
         **{
             table: canonical([plain(row | {"seq": 0}) for row in rows])
             for table, rows in handed.items()
@@ -90,4 +102,5 @@ def _as_if_recorded(reader: Reader, claim: Claim) -> dict[str, list[Row]]:
 
 def _as_table(table: str) -> str:
     shape = json.dumps([schema.columns()[table]])
-    return f", handed_{table} AS (SELECT r.* FROM (SELECT unnest(from_json(${table}, '{shape}')) AS r))"
+    rows = f"SELECT unnest(from_json(${table}, '{shape}')) AS r"
+    return f", handed_{table} AS (SELECT r.* FROM ({rows}))"

@@ -42,7 +42,7 @@ def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:
 
 
 def _derive(writer: Writer, target: str) -> None:
-    """Snapshots that were not neighbours may be now, and a restored record has catching up to do."""
+    """Snapshots may have become neighbours, and a restored record has catching up to do."""
     snapshots = writer.values(
         "SELECT snapshot_id FROM record.qualities WHERE $id IN (id, snapshot_id)", id=target
     )

@@ -26,9 +26,10 @@ def echoes(
 ) -> Iterator[Row]:
     leads = reader.rows(
         """
-        SELECT p.call_id, l.url, string_agg(t.text, e'\\n\\n' ORDER BY t.n) AS text
+        SELECT p.call_id, c.retrieved_at, l.url, string_agg(t.text, e'\\n\\n' ORDER BY t.n) AS text
         FROM record.leads AS l
-        JOIN resolver.parses($up_to) AS p USING (seq)
+        JOIN resolver.parses($up_to) AS p ON p.seq = l.seq
+        JOIN record.calls AS c ON c.id = p.call_id
         JOIN record.lead_texts AS t ON t.seq = l.seq AND t.lead = l.n
         WHERE l.url IN (SELECT unnest($urls::VARCHAR[])) AND t.view <> 'generated'
         GROUP BY ALL ORDER BY ALL
@@ -43,6 +44,7 @@ def echoes(
                 yield {
                     "passage_id": pointer.id,
                     "call_id": lead["call_id"],
+                    "retrieved_at": lead["retrieved_at"],
                     "url": url,
                     "status": status,
                     "wording": wording,

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from evidence_store.errors import InputError, StoreBusyError, StoreMissingError
+from evidence_store.intake.pipeline import take_in
 from evidence_store.models.captures import Capture, Previous, Refusal
-from evidence_store.models.receipts import Failure
+from evidence_store.models.receipts import Failure, Progress, Receipt
 from evidence_store.models.urls import normalise, with_scheme
 from evidence_store.pages.fetches import fetches_of
 from evidence_store.storage.database import Database
@@ -14,9 +16,20 @@ from evidence_store.storage.reader import Reader
 from evidence_store.web.fetching import fetch_all
 
 
-def fetched(
-    database: Database, urls: Sequence[str], *, allow_private: bool, robots: bool, timeout: float
-) -> Iterator[Capture | Failure]:
+@dataclass(frozen=True)
+class Rules:
+    allow_private: bool
+    robots: bool
+    timeout: float
+
+
+def fetch(
+    database: Database, actor: str, urls: Sequence[str], rules: Rules, progress: Progress | None
+) -> Receipt:
+    return take_in(database, actor, _fetched(database, urls, rules), progress=progress)
+
+
+def _fetched(database: Database, urls: Sequence[str], rules: Rules) -> Iterator[Capture | Failure]:
     sources = {}
     for url in map(with_scheme, urls):
         try:
@@ -27,19 +40,11 @@ def fetched(
     # Without the store, the pages are fetched whole and wait in the inbox.
     with suppress(StoreMissingError, StoreBusyError), database.reading() as reader:
         previous = _previous(reader, list(sources.values()))
-    results = fetch_all(
-        list(sources),
-        allow_private=allow_private,
-        robots=robots,
-        previous=previous,
-        timeout=timeout,
-    )
-    for result in results:
-        yield (
-            Failure(source=result.url, message=result.reason)
-            if isinstance(result, Refusal)
-            else result
-        )
+    for result in fetch_all(list(sources), previous=previous, **vars(rules)):
+        if isinstance(result, Refusal):
+            yield Failure(source=result.url, message=result.reason)
+        else:
+            yield result
 
 
 def _previous(reader: Reader, sources: list[str]) -> dict[str, Previous]:

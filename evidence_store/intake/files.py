@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -23,7 +23,7 @@ from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture, Via
 from evidence_store.models.receipts import Failure
 from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
-from evidence_store.providers import exchanges_in, mask
+from evidence_store.providers import configured_keys, exchanges_in, mask
 from evidence_store.providers.wire.encoding import BOM, Decoded
 
 STDIN = "-"
@@ -45,11 +45,23 @@ _ASSETS = re.compile(r".+[_-](?:files|Dateien|fichiers|archivos)")
 class Context:
     """What the caller says about the files."""
 
-    url: str | None = None
-    fetched_at: datetime | None = None
-    call: Mapping[str, object] = field(default_factory=dict)
+    url: str | None
+    fetched_at: datetime | None
+    call: Mapping[str, object]
     """Fields of an `Exchange`, for responses that do not bring their own."""
-    keys: Sequence[str] = ()
+
+    @classmethod
+    def of(
+        cls, *, url: str | None, fetched_at: datetime | None, request: Path | None, **call: object
+    ) -> "Context":
+        if request:
+            try:
+                call["request"] = Decoded.of(request.read_bytes()).text.lstrip(BOM)
+            except OSError as error:
+                raise InputError(f"{request}: {error.strerror}. Check --request.") from None
+        if provider := call["provider"]:
+            call["provider"] = str(provider).strip().lower()
+        return cls(url, fetched_at, {name: v for name, v in call.items() if v is not None})
 
 
 def arrivals(paths: Sequence[Path], context: Context, store: Path) -> Iterator[Item | Failure]:
@@ -156,4 +168,4 @@ def _har_document(data: bytes) -> Mapping[str, object]:
 
 def _in_context(exchange: Exchange, context: Context) -> Exchange:
     missing = {name: v for name, v in context.call.items() if getattr(exchange, name) is None}
-    return mask(exchange.model_copy(update=missing), context.keys)
+    return mask(exchange.model_copy(update=missing), configured_keys())

@@ -1,7 +1,7 @@
 """Taking things in, batch by batch. What the store cannot take goes to the inbox."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
@@ -11,13 +11,18 @@ from evidence_store.intake.snapshots import Page, append_pages, prepare, with_it
 from evidence_store.intake.workers import Workers
 from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture
-from evidence_store.models.receipts import Failure, Fate, Receipt, TakenCall, TakenSnapshot
+from evidence_store.models.receipts import (
+    Failure,
+    Fate,
+    Progress,
+    Receipt,
+    TakenCall,
+    TakenSnapshot,
+)
 from evidence_store.storage.database import Database
 from evidence_store.storage.inbox import Parcel
 
 Item = Capture | Exchange
-Progress = Callable[[int, str], None]
-"""Told how many things are done, and the last of them."""
 
 # A batch is one turn at writing: large enough to share its cost, short enough for others to wait.
 _BATCH_PAGES = 48

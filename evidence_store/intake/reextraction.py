@@ -4,8 +4,8 @@ from contextlib import closing
 
 from evidence_store import derive
 from evidence_store.derive.rereading import append_rereading, read_capture, stored_capture
-from evidence_store.models.receipts import Progress
 from evidence_store.intake.workers import Workers
+from evidence_store.models.receipts import Progress
 from evidence_store.models.sources import Reextraction
 from evidence_store.pages.fetches import look_up
 from evidence_store.reading import extractor

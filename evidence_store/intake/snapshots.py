@@ -40,8 +40,8 @@ class Page:
             fetched_at=self.capture.fetched_at,
             http_status=self.capture.http_status,
             sha256=self.sha256,
-            quality=reading and reading.quality,
-            reason=reading and reading.reason,
+            quality=reading.quality if reading else None,
+            reason=reading.reason if reading else None,
         )
 
 

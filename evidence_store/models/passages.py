@@ -64,6 +64,7 @@ class MismatchKind(StrEnum):
     ROW = "row"
     HIDDEN = "hidden"
     PART = "part_of_sentence"
+    REJECTED = "rejected"
 
 
 class Mismatch(Model):

@@ -1,5 +1,6 @@
 """What the store says it took in."""
 
+from collections.abc import Callable
 from enum import StrEnum
 
 from pydantic import AwareDatetime, computed_field
@@ -7,6 +8,10 @@ from pydantic import AwareDatetime, computed_field
 from evidence_store.models.base import Model
 from evidence_store.models.calls import Outcome
 from evidence_store.models.captures import Quality
+from evidence_store.models.claims import Verdict
+
+Progress = Callable[[int, str], None]
+"""Told how many things are done, and the last of them."""
 
 
 class Fate(StrEnum):
@@ -58,6 +63,23 @@ class Receipt(Model):
     def counts(self) -> dict[Fate, int]:
         fates = [taken.fate for taken in self.snapshots] + [taken.fate for taken in self.calls]
         return {fate: fates.count(fate) for fate in Fate}
+
+
+class VerdictChange(Model):
+    claim_id: str
+    claim: str
+    before: Verdict
+    verdict: Verdict
+    url: str | None
+    quote: str | None
+    current_wording: str | None
+
+
+class Recheck(Model):
+    fetched: Receipt
+    changes: tuple[VerdictChange, ...]
+    unchecked: tuple[str, ...]
+    """The sources that were due and could not be read. Their verdicts rest on older snapshots."""
 
 
 class Recorded(Model):

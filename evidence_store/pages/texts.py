@@ -81,14 +81,14 @@ def document(reader: Reader, text_id: str) -> Document:
     return _remember(text_id, found)
 
 
-def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, dict[str, StatedDate]]:
+def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, Row]:
     """For each reading's ledger entry, the page's date in each role."""
     rows = reader.rows(
         "SELECT seq, role, value, precision, basis, raw FROM record.dates"
         " WHERE chosen AND value IS NOT NULL AND seq IN (SELECT unnest($seqs::BIGINT[]))",
         seqs=list(readings),
     )
-    dates: dict[int, dict[str, StatedDate]] = {}
+    dates: dict[int, Row] = {}
     for row in rows:
         seq, role = row.pop("seq"), row.pop("role")
         dates.setdefault(seq, {})[role] = StatedDate(**row)

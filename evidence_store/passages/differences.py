@@ -1,6 +1,9 @@
 """How one wording differs from another."""
 
-from difflib import SequenceMatcher
+from collections.abc import Iterator
+from itertools import groupby
+
+from rapidfuzz.distance import LCSseq
 
 from evidence_store.models.passages import Difference
 from evidence_store.passages.negation import negations, reversed_words
@@ -21,9 +24,8 @@ def differing_words(ours: str, theirs: str, *, within: bool = False) -> tuple[Di
     """The runs of words that differ. With `within`, `ours` may stand for a part of `theirs`."""
     ours, theirs = clean(ours), clean(theirs)
     left, right = tokens(ours), tokens(theirs)
-    matcher = SequenceMatcher(None, [t.key for t in left], [t.key for t in right], autojunk=False)
     differences = []
-    for tag, a, b, c, d in matcher.get_opcodes():
+    for tag, a, b, c, d in _opcodes(left, right):
         if within and tag != "equal":
             # Of the words around a part, only those in its own words' place differ.
             if a == 0:
@@ -35,6 +37,26 @@ def differing_words(ours: str, theirs: str, *, within: bool = False) -> tuple[Di
                 Difference(ours=_written(ours, left[a:b]), page=_written(theirs, right[c:d]))
             )
     return tuple(differences)
+
+
+def edits(before: str, after: str) -> Iterator[tuple[str, str, str]]:
+    """The later wording piece by piece: words that were kept, then old words, then new ones."""
+    left, right, kept_from = tokens(before), tokens(after), 0
+    for tag, a, b, c, d in _opcodes(left, right):
+        if tag != "equal":
+            start = right[c].start if c < len(right) else len(after)
+            new = _written(after, right[c:d])
+            yield after[kept_from:start], _written(before, left[a:b]), new
+            kept_from = start + len(new)
+    yield after[kept_from:], "", ""
+
+
+def _opcodes(left: list[Token], right: list[Token]) -> Iterator[tuple[str, int, int, int, int]]:
+    """Unlike difflib, this stays quick on long blocks. A deletion joins the insertion beside it."""
+    steps = LCSseq.opcodes([token.key for token in left], [token.key for token in right])
+    for equal, group in groupby(steps, lambda step: step.tag == "equal"):
+        run, tag = list(group), "equal" if equal else "replace"
+        yield tag, run[0].src_start, run[-1].src_end, run[0].dest_start, run[-1].dest_end
 
 
 def _written(text: str, run: list[Token]) -> str:

@@ -6,10 +6,9 @@ heading, lead-in and table header. Similarity is used to find the new wording, n
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Postfix
 
 from evidence_store.models.passages import Presence
 from evidence_store.passages.differences import changes_negation, changes_value
@@ -122,7 +121,7 @@ def _is_twin(origin: Document, old: Sentence, target: Document, new: Sentence) -
 
 def _closeness(one: tuple[str, ...], other: tuple[str, ...]) -> int:
     """How many headings two paths share, counting outwards from the nearest."""
-    return len(commonprefix([one[::-1], other[::-1]])) + (one == other)
+    return Postfix.similarity(one, other) + (one == other)
 
 
 def _shared_neighbours(

@@ -8,6 +8,7 @@ from itertools import islice
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq
 
+from evidence_store.errors import InputError
 from evidence_store.models.passages import Hints
 from evidence_store.models.texts import BlockKind
 from evidence_store.passages.document import Document, Span, extent
@@ -54,6 +55,8 @@ def narrow(
     """The places that context leaves. More than one means that the quote is ambiguous."""
     found = [parts for parts in found if _fits(document, parts, hints)]
     if hints.occurrence is not None:
+        if hints.occurrence < 1:
+            raise InputError("--occurrence counts from 1.")
         return found[hints.occurrence - 1 : hints.occurrence]
     found = [p for p in found if scope and in_scope(document.context(p[0]), scope)] or found
     # A menu, a table of contents or a hidden copy that repeats the main text is not a rival to it.

@@ -79,7 +79,7 @@ def negation_mismatches(claim: str, document: Document, parts: Parts) -> Iterato
 
 
 def _as_meant(document: Document, span: Span) -> str:
-    """A quote with the words that can reverse it: its lead-in, and its sentence up to its clause."""
+    """A quote with the words that can reverse it: its lead-in, and its sentence thus far."""
     run = document.around(span)
     clause_end = _CLAUSE_END.search(document.whole, span.end - 1, run[-1].end)
     said = document.cut(Span(run[0].start, clause_end.end() if clause_end else span.end))

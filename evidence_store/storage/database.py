@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import ClassVar
 from weakref import WeakValueDictionary
 
 import duckdb
@@ -33,7 +34,7 @@ _RETRY_SECONDS = 0.05
 class Database:
     """Get one with `Database.at`: DuckDB lets a process attach a file only once at a time."""
 
-    _open: "WeakValueDictionary[Path, Database]" = WeakValueDictionary()
+    _open: ClassVar["WeakValueDictionary[Path, Database]"] = WeakValueDictionary()
     _opening = threading.Lock()
 
     def __init__(self, root: Path) -> None:

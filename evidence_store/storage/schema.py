@@ -74,5 +74,7 @@ def _tables() -> dict[str, list[re.Match[str]]]:
 
 
 def _script(folder: str) -> str:
-    scripts = sorted((files("evidence_store.schema") / folder).iterdir(), key=lambda file: file.name)
+    scripts = sorted(
+        (files("evidence_store.schema") / folder).iterdir(), key=lambda file: file.name
+    )
     return "\n".join(script.read_text(encoding="utf-8") for script in scripts)

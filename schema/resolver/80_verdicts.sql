@@ -115,6 +115,8 @@ differing_leads AS (
     FROM ranked AS r
     JOIN query_table(echoes_table) AS e ON e.passage_id = r.exhibit.passage_id AND e.url = r.source
     WHERE r.place = 1 AND e.seq <= up_to AND r.here IS NOT NULL
+        AND coalesce(e.retrieved_at <= as_of, true)
+        AND e.call_id NOT IN (FROM resolver.retracted(up_to))
         AND e.status = CASE WHEN r.exhibit.stands_here THEN 'altered' ELSE 'present' END
     GROUP BY claim_id
 )

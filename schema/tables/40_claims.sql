@@ -74,6 +74,7 @@ CREATE TABLE record.echoes (
     seq BIGINT NOT NULL,
     passage_id VARCHAR NOT NULL,        -- The passage.
     call_id VARCHAR NOT NULL,           -- The call that returned the text.
+    retrieved_at TIMESTAMPTZ,           -- When it did, if known.
     url VARCHAR NOT NULL,               -- The source.
     status VARCHAR NOT NULL,            -- present, altered (in a value or negation) or absent.
     wording VARCHAR                     -- The provider's words.
@@ -87,4 +88,11 @@ CREATE TABLE record.signoffs (
     reviewer VARCHAR NOT NULL,          -- The name that the reviewer stated.
     approved BOOLEAN NOT NULL,          -- False for a rejection.
     reason VARCHAR                      -- Why, in the reviewer's words.
+);
+
+-- Each run of `recheck`. The next one reports the verdicts that have changed since.
+CREATE TABLE record.rechecks (
+    seq BIGINT NOT NULL,
+    checked_at TIMESTAMPTZ NOT NULL,    -- When the run took its verdicts.
+    sources INTEGER NOT NULL            -- How many sources it tried to fetch.
 );

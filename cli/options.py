@@ -1,0 +1,64 @@
+"""Options that several commands take."""
+
+from collections.abc import Callable
+
+import click
+
+from .session import Function
+
+
+def together(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def _pairs(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in typed:
+        key, equals, value = pair.partition("=")
+        if not equals or key in pairs:
+            raise click.BadParameter(f"{pair!r}: give each key once, like operation=PutObject.")
+        pairs[key] = value
+    return pairs
+
+
+as_of = click.option(
+    "--as-of", metavar="T", help="The date asked about. A bare date is the end of that day, UTC."
+)
+known_at = click.option("--known-at", metavar="T", help="Hide all that was recorded later.")
+scope = click.option(
+    "--scope",
+    metavar="K=V",
+    multiple=True,
+    callback=_pairs,
+    help="What the claim is said of, such as operation=PutObject.",
+)
+
+
+def hints(function: Function) -> Function:
+    return together(
+        click.option("--heading", metavar="TEXT", help="For a repeated quote: its heading."),
+        click.option("--prefix", metavar="TEXT", help="For a repeated quote: the words before."),
+        click.option("--suffix", metavar="TEXT", help="For a repeated quote: the words after."),
+        click.option("--occurrence", type=int, help="For a repeated quote: which one, from 1."),
+    )(function)
+
+
+def demands(function: Function) -> Function:
+    return together(
+        click.option("--max-age", metavar="30d", help="Verify only by what was seen this lately."),
+        click.option("--min-authority", metavar="TIER", help="Verify only by this tier or higher."),
+        click.option("--require-review", is_flag=True, help="Verify only what is signed off."),
+    )(function)
+
+
+def fetching(function: Function) -> Function:
+    return together(
+        click.option("--allow-private", is_flag=True, help="Allow private and loopback addresses."),
+        click.option("--ignore-robots", is_flag=True, help="Fetch what robots.txt disallows."),
+        click.option("--timeout", default=30.0, show_default=True, help="Seconds for each URL."),
+    )(function)

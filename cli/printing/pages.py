@@ -1,0 +1,104 @@
+"""A source's history, and what changed in it."""
+
+from collections.abc import Iterator
+
+from evidence_store.models.captures import Quality
+from evidence_store.models.sources import Change, Diff, History, Snapshot, Version
+from evidence_store.models.texts import ChangeKind
+from evidence_store.passages.differences import edits
+from evidence_store.times import shown
+
+from ..terminal import Line, Styled, bold, dim, indented, table
+
+_KEPT_AROUND = 60
+
+
+def history(found: History) -> Iterator[Line]:
+    yield bold(found.url)
+    if not found.snapshots:
+        yield "The store has no snapshot of it. Fetch it, or ingest a saved copy."
+        return
+    yield ""
+    header = ("fetched", "version", "quality", "snapshot", "note")
+    yield from table(header, map(_snapshot, found.snapshots))
+    if found.versions:
+        yield ""
+        columns = ("version", "first seen", "last seen", "governs from", "basis", "note")
+        yield from table(columns, map(_version, found.versions))
+    if found.flapping:
+        yield ""
+        yield Styled("The page flips back and forth between wordings.", "yellow")
+
+
+def diff(found: Diff) -> Iterator[Line]:
+    if not found.revisions:
+        yield "No changes."
+    for revision in found.revisions:
+        between = f"between {shown(revision.after_time)} and {shown(revision.by_time)}"
+        yield (
+            bold(revision.url),
+            f"  version {revision.from_version} to {revision.version}, {between}",
+        )
+        headings = None
+        for change in revision.changes:
+            if change.headings != headings:
+                headings = change.headings
+                yield from indented(" > ".join(headings), faint=True)
+            yield "    ", *_change(change), *_flags(change)
+        yield ""
+
+
+def _snapshot(snapshot: Snapshot) -> tuple[object, ...]:
+    notes = [
+        snapshot.reason,
+        snapshot.effective and f"effective {snapshot.effective.value}",
+        snapshot.final_url != snapshot.url and f"from {snapshot.final_url}",
+    ]
+    return (
+        shown(snapshot.fetched_at) if snapshot.fetched_at else "unknown",
+        snapshot.version,
+        Styled(snapshot.quality, None if snapshot.quality is Quality.CONTENT else "yellow"),
+        snapshot.id,
+        "; ".join(str(note) for note in notes if note),
+    )
+
+
+def _version(version: Version) -> tuple[object, ...]:
+    notes = [
+        not version.governs and "replaced before its start",
+        version.same_as and f"same wording as version {version.same_as}",
+    ]
+    times = map(shown, (version.first_seen, version.last_seen, version.governs_from))
+    return version.version, *times, version.date_basis, "; ".join(str(n) for n in notes if n)
+
+
+def _change(change: Change) -> Iterator[str | Styled]:
+    before, after = change.before or "", change.after or ""
+    match change.kind:
+        case ChangeKind.ADDED:
+            yield Styled(f"+ {after}", "green")
+        case ChangeKind.REMOVED:
+            yield Styled(f"- {before}", "red")
+        case ChangeKind.MOVED:
+            yield Styled(f"> moved here: {_shortened(after)}", "blue")
+        case ChangeKind.EDITED:
+            yield "~ "
+            for kept, old, new in edits(before, after):
+                yield _shortened(kept)
+                yield Styled(f"[-{old}-]" if old else "", "red")
+                yield Styled(f"{{+{new}+}}" if new else "", "green")
+
+
+def _flags(change: Change) -> Iterator[Styled]:
+    if change.cosmetic:
+        yield dim("  (cosmetic)")
+    if change.changes_value:
+        yield Styled("  (value)", "yellow")
+    if change.changes_negation:
+        yield Styled("  (negation)", "yellow")
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= 3 * _KEPT_AROUND:
+        return text
+    return f"{text[:_KEPT_AROUND]} … {text[-_KEPT_AROUND:]}"

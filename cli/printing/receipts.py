@@ -1,0 +1,67 @@
+"""What the store took in, and what it did not."""
+
+from collections.abc import Iterator
+
+from evidence_store.models.captures import Quality
+from evidence_store.models.receipts import Fate, Receipt, Recheck, Recorded
+from evidence_store.models.sources import Reextraction
+
+from ..terminal import Line, Styled, complain, count, field, table
+from .rulings import verdict
+
+_LISTED = 20
+
+
+def receipt(taken: Receipt) -> Iterator[Line]:
+    rows = [
+        (s.id, s.quality or s.fate, " ".join(filter(None, [s.url, s.reason and f"({s.reason})"])))
+        for s in taken.snapshots
+    ] + [
+        (c.id, c.outcome, f"{c.provider or 'unknown provider'}, {count(c.leads, 'lead')}")
+        for c in taken.calls
+    ]
+    if 0 < len(rows) <= _LISTED:
+        yield from table(("id", "result", "what"), rows)
+    pages = [s for s in taken.snapshots if s.fate is Fate.ADDED]
+    failed = sum(s.quality is not Quality.CONTENT for s in pages)
+    calls = sum(c.fate is Fate.ADDED for c in taken.calls)
+    parts = [
+        f"Added {count(len(pages), 'snapshot')}",
+        f" ({failed} without content)" if failed else "",
+        f" and {count(calls, 'call')}.",
+        f" {known:,} already held." if (known := taken.counts[Fate.KNOWN]) else "",
+        f" {queued:,} waiting in the inbox." if (queued := taken.counts[Fate.QUEUED]) else "",
+        f" {len(taken.failures):,} not taken in." if taken.failures else "",
+    ]
+    yield "".join(parts)
+
+
+def complain_about(taken: Receipt) -> None:
+    for failure in taken.failures:
+        complain(": ".join(filter(None, ["Error", failure.source, failure.message])))
+    if taken.trouble:
+        complain(f"{taken.trouble}\nNothing is lost: the next write takes it in from the inbox.")
+
+
+def recheck(checked: Recheck) -> Iterator[Line]:
+    for change in checked.changes:
+        yield verdict(change.verdict), f"  {change.claim}"
+        yield from field("Was", change.before)
+        yield from field("Source", change.url)
+        yield from field("Now says", change.current_wording and f'"{change.current_wording}"')
+        yield from field("Details", f"evidence-store govern {change.claim_id}")
+        yield ""
+    for url in checked.unchecked:
+        yield Styled(f"Could not read {url}", "yellow")
+    sources, changes = len(checked.fetched.snapshots), len(checked.changes)
+    yield f"Fetched {count(sources, 'source')}. {count(changes, 'verdict')} changed."
+
+
+def reextraction(done: Reextraction) -> Iterator[Line]:
+    yield f"Read {count(done.reread, 'snapshot')} again with extractor {done.extractor}."
+    for id, quality in done.judged_differently.items():
+        yield f"{id} now looks {quality}. It keeps its quality unless you `overrule` it."
+
+
+def recorded(done: Recorded) -> Iterator[Line]:
+    yield f"{done.summary} ({done.id}{'' if done.added else ', as before'})"

@@ -1,0 +1,69 @@
+"""Snapshots with all that a reader should be told of them: version, dates and authority."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from evidence_store.models.claims import Tier
+from evidence_store.pages.fetches import OF_SOURCES
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A content snapshot. Without a time it has no version, and none of a version's dates."""
+
+    url: str
+    final_url: str
+    snapshot_id: str
+    sha256: str
+    fetched_at: datetime | None
+    text_id: str
+    reading_seq: int
+    version: int | None
+    first_seen: datetime | None
+    last_seen: datetime | None
+    governs_from: datetime | None
+    date_basis: str | None
+    starts_at: datetime | None
+    """None for a version that never governs."""
+
+    def described(self, as_of: datetime) -> Row:
+        """The fields that evidence and search hits share."""
+        names = ("url", "snapshot_id", "sha256", "fetched_at", "version", "first_seen", "last_seen")
+        age = self.last_seen and max(0, (as_of - self.last_seen).days)
+        dated = {"governs_from": self.governs_from, "date_basis": self.date_basis, "age_days": age}
+        return {name: getattr(self, name) for name in names} | dated
+
+
+def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
+    """Each source's content snapshots, undated ones first, then oldest first."""
+    rows = reader.rows(
+        f"""{OF_SOURCES}
+        SELECT
+            source AS url, f.final_url, id AS snapshot_id, f.sha256, f.fetched_at, f.text_id,
+            f.reading_seq, version, first_seen, last_seen, governs_from, date_basis,
+            CASE WHEN governs THEN starts_at END AS starts_at
+        FROM fetches AS f
+        LEFT JOIN timeline USING (source, id)
+        LEFT JOIN resolver.versions('timeline', $up_to) USING (source, version)
+        WHERE f.quality = 'content'
+        ORDER BY source, f.fetched_at NULLS FIRST, id
+        """,
+        sources=sorted(sources),
+    )
+    found: dict[str, list[Seen]] = {}
+    for row in rows:
+        found.setdefault(row["url"], []).append(Seen(**row))
+    return found
+
+
+def authority_of(reader: Reader, urls: Iterable[str]) -> dict[str, Row]:
+    """For each URL, its `authority` and `issuer`."""
+    rows = reader.rows(
+        "WITH urls AS (SELECT unnest($urls::VARCHAR[]) AS url)"
+        " FROM resolver.authority('urls', $up_to)",
+        urls=sorted(urls),
+    )
+    return {row["url"]: {"authority": Tier(row["tier"]), "issuer": row["issuer"]} for row in rows}
