@@ -22,11 +22,15 @@ from evidence_store.models.texts import (
     Visibility,
 )
 from evidence_store.passages.differences import changes_negation, changes_value
+from evidence_store.passages.negation import negations
 from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.reading.alignment import differing, related
-from evidence_store.reading.volatile import steady
+from evidence_store.reading.volatile import quotes_prices, steady
 
 _SHORTEST_MISSPELT_WORD = 5
+
+_Form = tuple[str, BlockKind, bool]
+"""All that a block's wording and key depend on."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,31 +50,53 @@ class _Difference:
 
 
 def compare_texts(before: Text, after: Text) -> Comparison:
-    old, new = _units(before), _units(after)
-    if _main_wording(old) == _main_wording(new):
-        return Comparison(same=True)
-    # An alignment depends on which side comes first, and the verdict must not.
-    if _order(old) <= _order(new):
-        differences = list(_differences(old, new))
-    else:
-        differences = [_Difference(d.after, d.before, d.moved) for d in _differences(new, old)]
-    changes = tuple(_change(difference) for difference in differences if _counts(difference))
-    return Comparison(same=not changes, changes=changes)
+    sides = _middles(_visible(before), _visible(after))
+    old, new = _units(sides, among_prices=quotes_prices((*before.blocks, *after.blocks)))
+    differences = [] if _main_wording(old) == _main_wording(new) else _differences(old, new)
+    changes = [_change(difference) for difference in differences if _counts(difference)]
+    if all(change.kind is ChangeKind.EDITED for change in changes):
+        # Nothing came or went that would shift the numbering, so "9.99 Monthly" may be a price.
+        changes += _renumbered(old, new)
+    return Comparison(same=not changes, changes=tuple(changes))
 
 
-def _units(text: Text) -> list[_Unit]:
-    units = []
-    for block in text.blocks:
-        if block.visibility is Visibility.VISIBLE:
-            wording = steady(block)
-            if block.kind is BlockKind.ROW:
-                key = "|".join(map(fold, wording.split(CELL_SEPARATOR))).rstrip("|")
-            else:
-                wording = wording if block.kind is BlockKind.CODE else unnumbered(wording)
-                key = fold(wording)
-            if key:
-                units.append(_Unit(block, wording, key))
-    return units
+def _visible(text: Text) -> list[Block]:
+    return [block for block in text.blocks if block.visibility is Visibility.VISIBLE]
+
+
+def _middles(old: list[Block], new: list[Block]) -> tuple[list[Block], list[Block]]:
+    """Without the blocks that both sides start and end with, which are most of them."""
+    start = _shared_length(old, new)
+    end = _shared_length(old[start:][::-1], new[start:][::-1])
+    return old[start : len(old) - end], new[start : len(new) - end]
+
+
+def _shared_length(old: Sequence[Block], new: Sequence[Block]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    unequal = (i for i, (a, b) in pairs if _form(a) != _form(b) or a.main != b.main)
+    return next(unequal, min(len(old), len(new)))
+
+
+def _form(block: Block) -> _Form:
+    return block.text, block.kind, block.lead_in is None
+
+
+def _units(sides: Sequence[Sequence[Block]], *, among_prices: bool) -> Iterator[list[_Unit]]:
+    known: dict[_Form, tuple[str, str]] = {}
+    for blocks in sides:
+        for block in blocks:
+            if _form(block) not in known:
+                known[_form(block)] = _wording_and_key(block, among_prices)
+        units = (_Unit(block, *known[_form(block)]) for block in blocks)
+        yield [unit for unit in units if unit.key]
+
+
+def _wording_and_key(block: Block, among_prices: bool) -> tuple[str, str]:
+    wording = steady(block, among_prices=among_prices)
+    if block.kind is BlockKind.ROW:
+        return wording, "|".join(map(fold, wording.split(CELL_SEPARATOR))).rstrip("|")
+    wording = wording if block.kind is BlockKind.CODE else unnumbered(wording)
+    return wording, fold(wording)
 
 
 def _main_wording(units: Sequence[_Unit]) -> str:
@@ -81,7 +107,14 @@ def _order(units: Sequence[_Unit]) -> list[tuple[str, bool, str]]:
     return [(unit.key, unit.block.main, unit.block.text) for unit in units]
 
 
-def _differences(old: Sequence[_Unit], new: Sequence[_Unit]) -> Iterator[_Difference]:
+def _differences(old: Sequence[_Unit], new: Sequence[_Unit]) -> list[_Difference]:
+    # An alignment depends on which side comes first, and the verdict must not.
+    if _order(old) <= _order(new):
+        return list(_aligned(old, new))
+    return [_Difference(d.after, d.before, d.moved) for d in _aligned(new, old)]
+
+
+def _aligned(old: Sequence[_Unit], new: Sequence[_Unit]) -> Iterator[_Difference]:
     regions = [
         (old[left], new[right])
         for left, right in differing([unit.key for unit in old], [unit.key for unit in new])
@@ -110,6 +143,36 @@ def _moves(regions: Sequence[tuple[Sequence[_Unit], Sequence[_Unit]]]) -> dict[_
     }
 
 
+def _renumbered(old: Sequence[_Unit], new: Sequence[_Unit]) -> Iterator[BlockChange]:
+    """The blocks that differ only in the figures that they start with."""
+    numbered = _numbered(old)
+    for key, units in _numbered(new).items():
+        for was, now in zip(numbered.get(key, ()), units, strict=False):
+            if _figures(was) != _figures(now):
+                yield BlockChange(
+                    kind=ChangeKind.EDITED,
+                    headings=now.block.headings,
+                    before=was.block.text,
+                    after=now.block.text,
+                    changes_value=True,
+                )
+
+
+def _numbered(units: Sequence[_Unit]) -> dict[str, list[_Unit]]:
+    numbered: defaultdict[str, list[_Unit]] = defaultdict(list)
+    for unit in units:
+        if unit.block.main and _figures(unit):
+            numbered[unit.key].append(unit)
+    return numbered
+
+
+def _figures(unit: _Unit) -> list[str]:
+    text = unit.block.text
+    if text == unit.wording or unnumbered(text) != unit.wording:
+        return []
+    return re.findall(r"\d+", text.removesuffix(unit.wording))
+
+
 def _words(unit: _Unit) -> list[str]:
     return unit.key.replace("|", " ").split()
 
@@ -136,7 +199,8 @@ def _change(difference: _Difference) -> BlockChange:
     kind = ChangeKind.EDITED if old and new else ChangeKind.ADDED if new else ChangeKind.REMOVED
     # The same words in other cells of a row are other values.
     shifted = kind is ChangeKind.EDITED and fold(old) == fold(new)
-    value, negation = shifted or changes_value(old, new), changes_negation(old, new)
+    value = shifted or changes_value(old, new)
+    negation = changes_negation(old, new) if old and new else bool(negations(old or new))
     return BlockChange(
         kind=kind,
         headings=headings,

@@ -1,6 +1,6 @@
 """What the reader of each format hands back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,8 @@ class Document:
     text: Text
     tree: "HtmlElement | None" = None
     """The parsed page, unmodified. Only HTML has one."""
+    origins: "Sequence[HtmlElement]" = ()
+    """For each block, the element of `tree` that holds it."""
     metadata: Mapping[str, str] = field(default_factory=dict)
     """A PDF's information dictionary, or Markdown's front matter."""
     missing: str | None = None

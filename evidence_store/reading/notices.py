@@ -5,7 +5,8 @@ title, or by a stock phrase addressed to the visitor, and it has next to nothing
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from evidence_store.models.texts import Block, BlockKind
@@ -26,6 +27,7 @@ _LONGEST_LABEL = 80
 _LONGEST_EVIDENCE = 120
 # How much a page may say besides, by how plainly it declares itself a notice.
 _SAID_BESIDE_LABEL = 150
+_SAID_AFTER_PHRASE = 200
 _SAID_BESIDE_LABEL_AND_PHRASE = 400
 _TITLE_PARTS = re.compile(r"\s+[-|–—·•»]\s+|\s*[|:：]\s*|(?<=[!.])\s+")
 _MESSAGE_FIELD = re.compile(r"^(?:message|error|detail): ", re.IGNORECASE)
@@ -47,11 +49,15 @@ def find_notice(document: Document) -> Notice | None:
         return _quoting(stock.LOGIN_WALL, gate)
     phrases = {sentence: notice for sentence in said if (notice := _phrased(sentence))}
     rest = [sentence for sentence in said if sentence not in phrases and not _labelled(sentence)]
-    if any(map(stock.EXPLANATION.search, rest)):
+    # A notice can explain its own code, but only after it has addressed the visitor.
+    opening = takewhile(lambda sentence: not (labelled and sentence in phrases), said)
+    if any(stock.EXPLANATION.search(sentence) for sentence in opening):
         return None
     own = [s for s in rest if _is_statement(s) and not stock.APOLOGY.search(s)]
     data = [block.text for block in main if block.table_header or block.kind is BlockKind.CODE]
     marked = None if document.tree is None else _marked(document.tree, said)
+    if (title := document.text.title or "") in phrases:
+        labelled = phrases[title]
     if labelled and labelled.kind is stock.PLACEHOLDER and not phrases:
         return None if own or data else marked or labelled
     if phrases:
@@ -62,11 +68,20 @@ def find_notice(document: Document) -> Notice | None:
             return labelled if _size(own + data) <= _SAID_BESIDE_LABEL_AND_PHRASE else None
         if phrased.kind is stock.PLACEHOLDER:
             return None if own or data else marked or phrased
-        return phrased if _size(own + data) <= (_size(phrases) if len(phrases) > 1 else 0) else None
+        return phrased if _size(own + data) <= _allowance(phrases, said, own + data) else None
     # Most labels, such as "Sign in" or "CAPTCHA", could also head a short page on that subject.
     is_plain = labelled and (marked or labelled.kind is stock.NOT_FOUND)
     is_quiet = _size(own + data) <= (_SAID_BESIDE_LABEL if is_plain else 0)
     return (labelled or marked) if is_quiet else None
+
+
+def _allowance(phrases: Mapping[str, Notice], said: Sequence[str], besides: Sequence[str]) -> int:
+    """How much a page with no label may say besides its stock phrases."""
+    opening = phrases.get(next(s for s in said if s in phrases or s in besides))
+    has_figures = any(re.search(r"\d", sentence) for sentence in (*phrases, *besides))
+    if opening and (opening.kind is stock.PARKED or not has_figures):
+        return _SAID_AFTER_PHRASE
+    return _size(phrases) if len(phrases) > 1 else 0
 
 
 def _opening_notice(labelled: Notice | None, main: Sequence[Block], words: str) -> Notice | None:
@@ -130,7 +145,7 @@ def _size(texts: Iterable[str]) -> int:
 def _marked(tree: "HtmlElement", said: Sequence[str]) -> Notice | None:
     """What the markup gives away. Real pages have these marks too, beside something to say."""
     has_figures = any(character.isdigit() for sentence in said for character in sentence)
-    if tree.find(".//input[@type='password']") is not None and not has_figures:
+    if not has_figures and tree.find(".//input[@type='password']") is not None:
         return Notice(stock.LOGIN_WALL, "the page is a sign-in form")
     if _size(said) > _LONGEST_LABEL:
         return None

@@ -64,10 +64,7 @@ class _Headings:
 
     def __init__(self) -> None:
         self._open: list[_Heading] = []
-
-    @property
-    def path(self) -> tuple[str, ...]:
-        return tuple(heading.text for heading in self._open)
+        self.path: tuple[str, ...] = ()
 
     def advance(self, draft: Draft) -> tuple[str, ...]:
         """Move on to `draft`, and return the headings above it."""
@@ -75,11 +72,13 @@ class _Headings:
         while stack and draft.scope[: len(stack[-1].scope)] != stack[-1].scope:
             stack.pop()
         if draft.kind is not BlockKind.HEADING:
+            self.path = self.path[: len(stack)]
             return self.path
         while stack and stack[-1].scope == draft.scope and stack[-1].level >= draft.level:
             stack.pop()
-        above = self.path
+        above = self.path[: len(stack)]
         stack.append(_Heading(draft.text, draft.level, draft.scope))
+        self.path = (*above, draft.text)
         return above
 
 
@@ -93,6 +92,8 @@ def _promote_titles(drafts: Sequence[Draft]) -> None:
 
 def _acts_as_heading(above: Draft | None, draft: Draft, below: Draft) -> bool:
     number = marker(draft.text)
+    if not number and not draft.prominent:
+        return False
     title = draft.text[len(number) :].strip()
     if not 1 < len(title) <= _LONGEST_TITLE or title[0].islower() or not title[0].isalnum():
         return False
@@ -106,7 +107,7 @@ def _acts_as_heading(above: Draft | None, draft: Draft, below: Draft) -> bool:
         is_name = not ends_sentence(title) or title.endswith(("?", "？")) or is_numbered_name
         return is_name and any(map(str.isalpha, title[:3]))
     # Without emphasis, "2. Fees" is a title only if it cannot be an item among its like.
-    if not number or not is_short or ends_sentence(title) or draft.depth:
+    if not is_short or ends_sentence(title) or draft.depth:
         return False
     style = numbering_style(number)
     if numbering_style(marker(below.text)) == style:

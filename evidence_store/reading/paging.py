@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 _EDGE_LINES = 3
 _PAGE_NUMBER = re.compile(
-    r"[-–\[ ]*(?:(?:page|seite|página|p\.)\s*)?(\d{1,4})(?:\s*(?:/|of|von|sur|de)\s*\d{1,4})?[-–\] ]*"
+    r"[-–\[ ]*(?:(?:page|seite|página|p\.)\s*)?(\d{1,4})"
+    r"(?:\s*(?:/|of|von|sur|de)\s*\d{1,4})?[-–\] ]*"
     r"|第\s*(\d{1,4})\s*页.{0,8}",
     re.IGNORECASE,
 )

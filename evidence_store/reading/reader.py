@@ -3,7 +3,6 @@
 from urllib.parse import urlsplit
 
 from evidence_store.models.captures import Capture, Quality, Reading
-from evidence_store.models.dates import DateCandidate
 from evidence_store.reading.dates import find_dates
 from evidence_store.reading.decoding import Decoded, Format, decode, format_of, media_type_of
 from evidence_store.reading.document import Document
@@ -48,17 +47,7 @@ def _read_body(capture: Capture, extractor: str) -> Reading:
         media_type=form.value,
         encoding=decoded.encoding if decoded else None,
         encoding_basis=decoded.basis.value if decoded else None,
-        dates=_dates(document, capture),
-    )
-
-
-def _dates(document: Document, capture: Capture) -> tuple[DateCandidate, ...]:
-    return find_dates(
-        document.text,
-        tree=document.tree,
-        url=capture.final_url,
-        fetched_at=capture.fetched_at,
-        metadata=document.metadata,
+        dates=find_dates(document, url=capture.final_url, fetched_at=capture.fetched_at),
     )
 
 

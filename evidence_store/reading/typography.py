@@ -28,14 +28,17 @@ _MARKER = re.compile(
     """,
     re.VERBOSE,
 )
+_CURRENCY = r"(?:[$€£¥₹元円]|\b(?:USD|EUR|GBP|CHF)\b)"
+_PRICE = re.compile(rf"{_CURRENCY} ?\d|\d ?{_CURRENCY}")
 # Closing marks and a footnote fit in this many characters.
 _TAIL = 12
 
 
 def printable(text: str) -> str:
     """In NFC, without characters that are unseen or cannot be stored."""
-    text = _UNSEEN.sub("", text)
-    return text if text.isascii() else unicodedata.normalize("NFC", storable(text))
+    if not text.isprintable():
+        text = storable(_UNSEEN.sub("", text))
+    return unicodedata.normalize("NFC", text)
 
 
 def tidy(text: str) -> str:
@@ -49,6 +52,10 @@ def ends_sentence(text: str) -> bool:
 
 def ends_with_colon(text: str) -> bool:
     return text.endswith((":", "："))
+
+
+def has_price(text: str) -> bool:
+    return _PRICE.search(text) is not None
 
 
 def marker(text: str) -> str:

@@ -1,14 +1,19 @@
 """Words that change while the document does not: counters, ages, clocks and copyright years.
 
-"1,000 views" can also be a quota, so a counter must be all that its part of a short line says.
+"120 views" can also be a quota. So a counter must be all that its part of a short line says, its
+number must not be round, and its page must quote no prices.
 """
 
 import re
+from collections.abc import Iterable
 
 from evidence_store.models.texts import Block, BlockKind
+from evidence_store.reading.typography import has_price
 
 _LONGEST_STATUS_LINE = 160
+_LONGEST_PRICE_TAG = 40
 _COUNT = r"\d[\d.,\s]{0,12}[km万]?"
+_ROUND = re.compile(r"\d[.,\s]?000\b|(?<![\d.,])(?:\d00|\d+0[km万])\b", re.IGNORECASE)
 _COUNTED = (
     r"(?:(?:page )?views?|reads?|likes?|shares?|comments?|replies|claps|votes|followers|hits"
     r"|visit(?:or)?s|stars|forks|downloads|users online|aufrufe|kommentare?|besucher|vues"
@@ -25,31 +30,43 @@ _EVENT = (
     r"|aktualisiert|veröffentlicht|mis à jour|publié|actualizado|publicado|更新于|发布于)[:：]? ?)"
 )
 _AUTHOR = r"(?:by (?:\S+ ){0,2}\S+)"
+_COUNTER = re.compile(rf"{_COUNT} ?{_COUNTED}|{_COUNTED} ?[:：(]? ?{_COUNT}\)?", re.IGNORECASE)
 _STATUS = re.compile(
-    rf"""{_COUNT} ?{_COUNTED}|{_COUNTED} ?[:：(]? ?{_COUNT}\)?"""
-    rf"""|(?:this \w+ (?:has been|was) )?(?:viewed|read|accessed|visited) {_COUNT} ?times"""
+    rf"""(?:this \w+ (?:has been|was) )?(?:viewed|read|accessed|visited) {_COUNT} ?times"""
     rf"""|(?:you are )?visitor (?:number|no\.|#) ?{_COUNT}"""
-    rf"""|{_COUNT} ?(?:(?:out )?of {_COUNT} ?)?(?:people |users |readers )?found this (?:\w+ )?helpful"""
+    rf"""|{_COUNT} ?(?:(?:out )?of {_COUNT} ?)?(?:\w+ )?found this (?:\w+ )?(?:help|use)ful"""
     rf"""|{_EVENT}?(?:{_AUTHOR} )?{_AGE}(?: {_AUTHOR})?"""
-    r"""|(?:this )?(?:page )?(?:was )?(?:generated|rendered|served|loaded) (?:at|on|in) .*\d.*"""
+    r"""|(?:this )?page (?:was )?(?:generated|rendered|served|loaded) (?:at|on|in) .*\d.*"""
+    r"""|(?:generated|rendered) (?:(?:at|on) .*\d:\d\d.*|in [\d.]+ ?(?:ms|s|seconds))"""
     r"""|(?:request|ray|trace|session) id:? \S+|(?:current|server) time:? .*\d.*""",
     re.IGNORECASE,
 )
-_PARTS = re.compile(r"(\s*[·•|]\s*|\s[-–—]\s|[,.]\s|\.$)")
-_YEARS = r"(?:19|20)\d\d(?:\s?[-–—,]\s?(?:(?:19|20)?\d\d|present))*"
+_PARTS = re.compile(r"(\s*[·•|]\s*|\s[-–—]\s|[,.?]\s|\.$)")
+_YEARS = r"(?:19|20)\d\d(?:\s?[-–—,]\s?(?:(?:19|20)?\d\d|present)){0,30}"
 _COPYRIGHT = re.compile(rf"((?:©|\b[Cc]opyright:?(?: \([cC]\))?|^\([cC]\))\s*){_YEARS}\b")
-_COPYRIGHT_AFTER_NAME = re.compile(rf"(©[^\d.]{{1,40}}){_YEARS}\b")
+_COPYRIGHT_AFTER_NAME = re.compile(rf"((?:^|[Cc]opyright |[.|·] )©[^\d]{{1,40}}){_YEARS}\b")
+_BEFORE_COPYRIGHT = re.compile(rf"\b{_YEARS}(?=\W{{0,3}}(?:©|[Aa]ll [Rr]ights [Rr]eserved))")
 
 
-def steady(block: Block) -> str:
+def quotes_prices(blocks: Iterable[Block]) -> bool:
+    return any(b.main and len(b.text) <= _LONGEST_PRICE_TAG and has_price(b.text) for b in blocks)
+
+
+def steady(block: Block, *, among_prices: bool) -> str:
     """The block's text without its volatile words."""
     text = block.text
-    if "©" in text or "opyright" in text or text.startswith(("(c)", "(C)")):
+    if "©" in text or "opyright" in text or "eserved" in text or text.startswith(("(c)", "(C)")):
         text = _COPYRIGHT_AFTER_NAME.sub(r"\1", _COPYRIGHT.sub(r"\1", text))
+        text = _BEFORE_COPYRIGHT.sub("", text)
     stands_alone = block.kind is BlockKind.PARAGRAPH and not block.lead_in
     if len(text) > _LONGEST_STATUS_LINE or not stands_alone:
         return text
-    pieces = _PARTS.split(text)
-    if not any(map(_STATUS.fullmatch, pieces[::2])):
-        return text
-    return " ".join(part for part in pieces[::2] if part and not _STATUS.fullmatch(part))
+    parts = _PARTS.split(text)[::2]
+    kept = [part for part in parts if not _is_volatile(part, among_prices)]
+    return text if kept == parts else " ".join(filter(None, kept))
+
+
+def _is_volatile(part: str, among_prices: bool) -> bool:
+    if _COUNTER.fullmatch(part):
+        return not among_prices and not _ROUND.search(part)
+    return _STATUS.fullmatch(part) is not None

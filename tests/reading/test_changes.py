@@ -24,7 +24,8 @@ def table(*cells):
         ("<p>It’s “due” – now.</p>", '<div>It\'s  <b>"due"</b> - now.</div>'),
         ("<p>Pay now. Ask later.</p>", "<p>Pay now.</p><p>Ask later.</p>"),
         ("<h2>Fees</h2><p>Pay now.</p>", "<p><b>Fees</b> Pay now.</p>"),
-        ("<p>3. Pay now.</p>", "<p>4. Pay now.</p>"),
+        ("<p>3. Pay now.</p>", "<p>(3) Pay now.</p>"),
+        ("<p>Acme 2030. All rights reserved.</p>", "<p>Acme 2031. All rights reserved.</p>"),
         ("<p>(a) Pay.</p><p>(b) Ask.</p>", "<ol><li>Pay.</li><li>Ask.</li></ol>"),
         ("<p>Do: (a) pay; (b) ask.</p>", "<p>Do:</p><p>(a) pay;</p><p>(b) ask.</p>"),
         ("<p>1,234 views</p>", "<p>1,301 views</p>"),
@@ -64,6 +65,14 @@ def test_no_new_version(before, after, document):
         ("<p>2.5 GB is free.</p>", "<p>3.5 GB is free.</p>"),
         ("<h2>3.11 Series</h2>", "<h2>3.11 Series, retired</h2>"),
         ("<p>Pay.</p><p>Pay.</p>", "<p>Pay.</p>"),
+        ("<p>9.99 Monthly</p>", "<p>19.99 Monthly</p>"),
+        ("<p>10,000 page views</p>", "<p>12,500 page views</p>"),
+        ("<p>$9</p><p>15 downloads</p>", "<p>$9</p><p>12 downloads</p>"),
+        ("<p>Served in 30 minutes</p>", "<p>Served in 45 minutes</p>"),
+        (
+            "<p>Works marked © are free until 2030.</p>",
+            "<p>Works marked © are free until 2031.</p>",
+        ),
         (table("SSO", "yes", ""), table("SSO", "", "yes")),
         (table("Fee", "5", "9"), table("Fee", "9", "5")),
     ],
@@ -79,6 +88,11 @@ def test_a_block_that_is_main_in_only_one_text_is_no_change():
         blocks=(Block(text="Pay."), Block(text="Ask us.", main=False), Block(text="We help."))
     )
     assert compare(before, after).same
+
+
+def test_numbers_that_a_new_clause_shifts_are_no_changes_of_their_own():
+    before, after = "<p>1. Pay.</p><p>2. Ask.</p>", "<p>1. Join.</p><p>2. Pay.</p><p>3. Ask.</p>"
+    assert [change.after for change in compared(before, after).changes] == ["1. Join."]
 
 
 def test_changes_are_listed_under_their_headings():

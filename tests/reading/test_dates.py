@@ -1,15 +1,16 @@
 from datetime import UTC, datetime
 
-import lxml.html
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evidence_store.models.captures import Capture, Via
 from evidence_store.models.dates import DateCandidate, DateRole, Precision
-from evidence_store.models.texts import Block, Text
+from evidence_store.models.texts import Text
 from evidence_store.reading import read
 from evidence_store.reading.dates import find_dates
+from evidence_store.reading.document import Document
+from tests.support.reading import reading
 
 URL = "https://shop.example/page"
 FETCHED = datetime(2026, 6, 1, tzinfo=UTC)
@@ -292,7 +293,7 @@ def test_metadata_is_checked_against_the_date_by_the_headline(shown, published):
     ],
 )
 def test_pdf_information_and_front_matter_are_read(fields, dates):
-    found = find_dates(Text(blocks=()), tree=None, url=URL, fetched_at=None, metadata=fields)
+    found = find_dates(Document(Text(blocks=()), metadata=fields), url=URL, fetched_at=None)
     assert {str(date.role): date.value for date in found if date.chosen} == dates
 
 
@@ -306,15 +307,11 @@ LINES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map(" ".join)
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(LINES, max_size=5), LINES)
 def test_candidates_are_on_the_page_and_one_of_a_role_is_chosen(lines, field):
-    text = Text(blocks=tuple(Block(text=line) for line in lines), title="Terms")
-    html = f'<meta name="pubdate" content="{field}">' + "".join(f"<p>{x}</p>" for x in lines)
-    tree = lxml.html.document_fromstring(html)
-    before = lxml.html.tostring(tree)
-
-    found = find_dates(text, tree=tree, url=URL, fetched_at=FETCHED)
+    html = f'<title>Terms</title><meta name="pubdate" content="{field}">'
+    result = reading(html + "".join(f"<p>{line}</p>" for line in lines), fetched_at=FETCHED)
+    found, lines = result.dates, [block.text for block in result.text.blocks]
 
     roles = [date.role for date in found if date.chosen]
     assert len(roles) == len(set(roles))
     assert all(date.value for date in found if date.chosen)
     assert all(date.raw in (field if date.block is None else lines[date.block]) for date in found)
-    assert lxml.html.tostring(tree) == before

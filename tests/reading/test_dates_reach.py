@@ -1,4 +1,4 @@
-"""The figures that docs/dates.md gives, as floors."""
+"""The figures that docs/reading.md gives, as floors."""
 
 from benchmarks.dates import dated_pages, histories, ours, score
 from evidence_store.models.dates import DateRole

@@ -87,4 +87,6 @@ def test_importing_loads_no_parser():
     script = "import sys, evidence_store.reading; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "evidence_store.reading" in loaded.split()
-    assert not {"lxml", "pydantic", "regex", "rapidfuzz", "importlib.metadata"} & set(loaded.split())
+    assert not {"lxml", "pydantic", "regex", "rapidfuzz", "importlib.metadata"} & set(
+        loaded.split()
+    )

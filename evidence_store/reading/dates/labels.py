@@ -17,9 +17,11 @@ from evidence_store.reading.dates.patterns import (
 from evidence_store.reading.dates.statements import Phrase
 from evidence_store.reading.dates.vocabulary import (
     DATE,
+    ENDING,
     FOR,
     NEW,
     VOCABULARIES,
+    WE,
     WEEKDAY,
     Vocabulary,
 )
@@ -29,9 +31,8 @@ SHORT_LINE = 160
 
 _SEPARATOR = r"[|·•⋅/–—-]"
 _VERSION = r"\b(?:versi[oó]n|ver|rev|revision|v)\b[.: |]*v?[\d.]*|\bv\d[\d.]*|版本号?:? ?[\d.]*"
-_OF_THIS = (
-    rf" (?:of th(?:is|ese)|dieser|de ce(?:s|tte)?|de est\w+) (?:\w+ ){{0,2}}(?:{ANY_DOCUMENT})"
-)
+_OF_THIS = rf" (?:of (?:th(?:is|ese)|current)|dieser|de ce(?:s|tte)?|de est\w+) (?:\w+ ){{0,2}}(?:{ANY_DOCUMENT})"
+_VERSION_NOUNS = "version fassung versión"
 _AND = r" ?(?:and|und|et|y|&|/) ?$"
 
 
@@ -72,12 +73,13 @@ def _is_masthead(before: str, label: str, names: str) -> bool:
     name = re.sub(r"^\W+|\W+$", "", pattern(others).sub("", before))
     if not name:
         return True
-    runs_on = label[0].islower() and before.rstrip()[-1].isalpha()  # "This part takes effect ..."
-    if runs_on or pattern(NEW).search(name):
+    if pattern(f"{NEW}|{WE}|{ENDING}").search(name):
         return False
     if name.lower() in names.lower().splitlines():
         return True
     nouns = document_nouns(name)
+    if label[0].islower() and before.rstrip()[-1].isalpha():  # "This part takes effect ..."
+        return {name.lower()} == nouns and nouns <= document_nouns(f"{names} {_VERSION_NOUNS}")
     return bool(nouns) and nouns <= document_nouns(names) and len(name.split()) <= 6
 
 
@@ -87,9 +89,12 @@ def _is_complete(label: str, after: str) -> bool:
         return True
     rest = pattern(rf"^[ ,]*{TIME}").sub("", after)
     next_field = rf"\W*(?:{ANY_LABEL}|{_VERSION}|(?:to|until|bis|au|hasta el)?\W*#)"
+    if pattern(rf"\W*$| ?[|·•()\[\]]|{next_field}").match(rest):
+        return True
+    if pattern(" ?[.。;]").match(rest):  # A sentence that follows must be about the document.
+        return len(rest.split()) <= 4 or names_another_text(rest) or bool(document_nouns(rest))
     # A link such as "Archived versions" often follows with no mark between.
-    link = names_another_text(rest) and len(rest.split()) <= 4 and "," not in rest
-    return link or bool(pattern(rf"\W*$| ?[.。;|·•()\[\]]|{next_field}").match(rest))
+    return names_another_text(rest) and len(rest.split()) <= 4 and "," not in rest
 
 
 def _opens_a_field(before: str, label: str, window: str) -> bool:
@@ -98,7 +103,9 @@ def _opens_a_field(before: str, label: str, window: str) -> bool:
         return False
     if not any(map(str.isalnum, before)):
         return True
-    set_apart = pattern(rf"(?:[#(,.。]|{_SEPARATOR}|{TIME}) ?$").search(before)
+    set_apart = pattern(rf"(?:[#(,.。]|{_SEPARATOR}|{TIME}|^(?:{ANY_LABEL}){_AND}) ?$").search(
+        before
+    )
     return len(window) <= SHORT_LINE and bool(set_apart or not label[0].islower())
 
 
@@ -108,8 +115,8 @@ def _is_dateline(window: str) -> bool:
         return False
     by = "|".join(vocabulary.by for vocabulary in VOCABULARIES)
     place = r"(?:\S+ ){0,2}\S+,"
-    before = rf"\W*|(?:{by})\b.{{2,60}}|.*{_SEPARATOR}|{place}|(?:{DATE}) ?:"
-    after = rf"\W*$|[ ,]*{TIME}| ?{_SEPARATOR}|[ ,]+(?:{by})\b"
+    before = rf"\W*|(?:{by})\b.{{2,60}}|.*{_SEPARATOR}|{place}|(?:{DATE}) ?:|(?:\w+ )?(?:am|le)"
+    after = rf"\W*$|[ ,]*{TIME}| ?{_SEPARATOR}|[ ,]+(?:{by})\b| in (?-i:[A-Z])\w+$"
     return bool(pattern(rf"(?:{before}) ?(?:(?:{WEEKDAY})\W+)?@(?:{after})").match(window))
 
 

@@ -6,8 +6,15 @@ from urllib.parse import unquote, urlsplit
 
 from evidence_store.models.dates import DateRole
 from evidence_store.models.texts import BlockKind, Text, Visibility
-from evidence_store.reading.dates.patterns import document_nouns, is_label, names_another_text
+from evidence_store.reading.dates.patterns import (
+    document_nouns,
+    is_label,
+    names_another_text,
+    pattern,
+)
 from evidence_store.reading.dates.statements import Phrase, Standing
+from evidence_store.reading.dates.vocabulary import ANNEX
+from evidence_store.reading.typography import marker
 
 OPENING_LENGTH = 1000
 """Characters of main text that make the head of a document: a title and a short preamble."""
@@ -30,7 +37,9 @@ class Layout:
 
         head = [b for i, b in enumerate(blocks) if b.main and self._is_opening(i)]
         headings = [block.text for block in head if block.kind is BlockKind.HEADING]
-        titles = [*head[0].headings, *(headings[:2] or [head[0].text])] if head else []
+        # Under a title that names the document, the next heading is that of a part.
+        headings = headings[: 1 if headings and document_nouns(headings[0]) else 2]
+        titles = [*head[0].headings, *(headings or [head[0].text])] if head else []
         path = re.sub(r"[\W_]+", " ", unquote(urlsplit(url).path))
         self.names = "\n".join(name[:NAME_LENGTH] for name in [text.title or "", path, *titles])
         """All that the page calls itself, one name a line."""
@@ -51,6 +60,10 @@ class Layout:
     def _is_opening(self, index: int) -> bool:
         return self._read_before[index] < OPENING_LENGTH
 
+    def _is_midway(self, index: int) -> bool:
+        unread = self._read_before[-1] - self._read_before[index]
+        return not self._is_opening(index) and unread > OPENING_LENGTH
+
     def _is_by_headline(self, index: int) -> bool:
         block = self._blocks[index]
         return (
@@ -68,9 +81,14 @@ class Layout:
     def _dates_the_whole(self, index: int, phrase: Phrase) -> bool:
         """Whether an effective date is the document's, and not a section's or a list item's."""
         block = self._blocks[index]
+        parts = "\n".join(block.headings[1:])
+        if pattern(ANNEX).search(parts) and not pattern(ANNEX).search(self.names):
+            return False
         if phrase.basis == "sentence":
             return True
-        if block.lead_in and not is_label(block.lead_in) and not self._names_it(block.lead_in):
+        if parts and self._is_midway(index) and not self._dates_or_names_it(block.headings[-1]):
+            return False
+        if block.lead_in and not self._dates_or_names_it(block.lead_in):
             return False
         above = next(
             (b for b in reversed(self._blocks[max(0, index - 2) : index]) if not is_label(b.text)),
@@ -81,6 +99,9 @@ class Layout:
         # Right under a subheading, it dates that part, unless the subheading repeats the title.
         repeats = any(title.lower() in above.text.lower() for title in above.headings)
         return repeats or (self._is_opening(index) and self._names_it(above.text))
+
+    def _dates_or_names_it(self, text: str) -> bool:
+        return is_label(text.removeprefix(marker(text))) or self._names_it(text)
 
     def _names_it(self, text: str) -> bool:
         """Whether the text names the kind of document that this page is, and no other kind."""

@@ -30,7 +30,7 @@ def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterat
             if phrase.basis == "dateline" and written.precision is Precision.MONTH:
                 continue  # An issue of a magazine, or a month in an archive's menu.
             standing = layout.standing(index, phrase)
-            if standing and not (ownership and ownership.disowns(line, written)):
+            if standing and not (ownership and ownership.disowns(index, line, written)):
                 yield Statement(
                     role=phrase.role,
                     written=written,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from evidence_store.models.dates import DateRole, Precision
@@ -41,6 +42,8 @@ _EFFECTIVE_FIELD = re.compile(r"effective[-_ ]?(?:date|from)?", re.IGNORECASE)
 _SCHEMA_ROLES = {"datePublished": DateRole.PUBLISHED, "dateModified": DateRole.MODIFIED}
 _PAGE_TYPE = re.compile(r"(?:Article|Posting|Page|Report|Recipe|HowTo|CreativeWork|Review)$")
 
+_LONGEST_CLASSES = 500
+_DATE_WORD = re.compile("dat|time|publish|posted|modified")
 _PUBLISHED_CLASS = re.compile(
     r"(?<![a-z])(?:published|pubdate|(?:entry|post|article|publish|publication|news|blog)"
     r"[-_]*(?:meta[-_]+)?(?:date|time|datum)|date[-_]?(?:published|posted|header)|posted-on)(?![a-z])"
@@ -65,17 +68,27 @@ def stated_in_html(tree: HtmlElement, ownership: Ownership) -> Iterator[Statemen
     for script in tree.iter("script"):
         if "ld+json" in script.get("type", "").lower():
             yield from _json_ld(script.text or "", ownership)
-    for element in ownership.elements():
-        properties = element.get("itemprop", "").split()
-        if named := [name for name in properties if name in _SCHEMA_ROLES]:
-            for name in named:
-                role, value = _SCHEMA_ROLES[name], _value(element)
-                yield from _statement(role, value, "microdata", name, Standing.MICRODATA)
-        elif element.tag == "meta":
-            name = element.get("property") or element.get("name") or ""
-            yield from _field(name, element.get("content", ""), "meta")
-        else:
-            yield from _marked_up(element)
+    for element in tree.iter():
+        if _may_be_dated(element) and (statements := list(_stated_by(element))):
+            yield from statements if ownership.owns(element) else ()
+
+
+def _may_be_dated(element: HtmlElement) -> bool:
+    if element.tag in ("meta", "time") or element.get("itemprop"):
+        return True
+    return _role_by_class(element.get("class", "")[:_LONGEST_CLASSES]) is not None
+
+
+def _stated_by(element: HtmlElement) -> Iterator[Statement]:
+    if named := [name for name in element.get("itemprop", "").split() if name in _SCHEMA_ROLES]:
+        for name in dict.fromkeys(named):
+            role, value = _SCHEMA_ROLES[name], _value(element)
+            yield from _statement(role, value, "microdata", name, Standing.MICRODATA)
+    elif element.tag == "meta":
+        name = element.get("property") or element.get("name") or ""
+        yield from _field(name, element.get("content", ""), "meta")
+    else:
+        yield from _marked_up(element)
 
 
 def _field(name: str, value: str, basis: str) -> Iterator[Statement]:
@@ -117,15 +130,20 @@ def _page_nodes(source: str) -> Iterator[dict[str, Any]]:
 
 def _marked_up(element: HtmlElement) -> Iterator[Statement]:
     """Read `<time pubdate>`, and the class names of the hAtom microformat and its kin."""
-    names = element.get("class", "").lower()
-    if _PUBLISHED_CLASS.search(names) or element.get("pubdate") is not None:
-        role = DateRole.PUBLISHED
-    elif _MODIFIED_CLASS.search(names):
-        role = DateRole.MODIFIED
-    else:
-        return
-    place = f'class="{names[:FIELD_LENGTH]}"' if names else "pubdate"
-    yield from _statement(role, _value(element), "markup", place, Standing.MARKUP)
+    names = element.get("class", "")[:_LONGEST_CLASSES]
+    role = _role_by_class(names) if element.get("pubdate") is None else DateRole.PUBLISHED
+    if role:
+        place = f'class="{names[:FIELD_LENGTH].lower()}"' if names else "pubdate"
+        yield from _statement(role, _value(element), "markup", place, Standing.MARKUP)
+
+
+@lru_cache(maxsize=1 << 12)
+def _role_by_class(names: str) -> DateRole | None:
+    if not _DATE_WORD.search(names := names.lower()):
+        return None
+    if _PUBLISHED_CLASS.search(names):
+        return DateRole.PUBLISHED
+    return DateRole.MODIFIED if _MODIFIED_CLASS.search(names) else None
 
 
 def _value(element: HtmlElement) -> str:

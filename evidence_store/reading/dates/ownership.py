@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from evidence_store.models.texts import Text
@@ -23,13 +24,16 @@ TEASER_LENGTH = 800
 """The most text in a teaser: a headline, a summary and a byline."""
 
 SNIPPET_LENGTH = 40
-"""Characters by which a line of text is found again in the tree."""
+"""Characters by which a line of text is found again in its element."""
 
 PROSE_LENGTH = 80
 """A longer block is running text, and no headline or byline."""
 
+_TEASER_DEPTH = 8
+_MOST_REPEATS = 20
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _NEVER_TEXT = frozenset({"script", "style", "template", "del", "s", "strike"})
+_NO_LETTERS = re.compile(r"[\W_]+")
 _FOREIGN_TAGS = frozenset({"blockquote", "q", "nav", "select"})
 _FOREIGN_NAME = re.compile(
     r"(?<![a-z])(?:comments?(?:list)?|kommentare?|commentaires?|comentarios?|repl(?:y|ies)"
@@ -42,27 +46,59 @@ _FOREIGN_TYPE = re.compile(r"/(?:Comment|UserComments|Review|Answer|Event|VideoO
 class Ownership:
     """Which elements and lines of one page are its own."""
 
-    def __init__(self, tree: HtmlElement, text: Text, url: str) -> None:
+    def __init__(
+        self, tree: HtmlElement, text: Text, origins: Sequence[HtmlElement], url: str
+    ) -> None:
         self._tree = tree
         self._text = text
+        self._origins = origins
+        self._holders = set(origins)
         self._url = url
+        self._owned: dict[HtmlElement | None, bool] = {None: True}
+        self._letters: dict[HtmlElement, tuple[str, bytes]] = {}
 
     def is_this_page(self, link: str) -> bool:
         return _page(link, self._url) in self._addresses
 
-    def disowns(self, line: str, date: WrittenDate) -> bool:
-        """Whether this date of this line is found only in parts that are not the page's own."""
-        letters, own = self._letters
+    def owns(self, element: HtmlElement) -> bool:
+        unjudged = []
+        part: HtmlElement | None = element
+        while part is not None and part not in self._owned:
+            unjudged.append(part)
+            part = part.getparent()
+        own = self._owned[part]
+        for part in reversed(unjudged):
+            own = self._owned[part] = own and not self._is_foreign(part)
+        return own
+
+    def disowns(self, block: int, line: str, date: WrittenDate) -> bool:
+        """Whether this date of a block's line stands in a part that is not the page's own."""
+        holder = self._origins[block]
+        if not self.owns(holder):
+            return True
+        letters, own = self._letters_of(holder)
         # A line that was put together from cells lying apart is found by its date alone.
         for start in (max(0, date.start - SNIPPET_LENGTH), date.start):
             snippet = _letters(line[start : date.end])
-            if ends := [match.end() for match in re.finditer(snippet, letters)]:
+            if ends := list(islice(_ends(snippet, letters), _MOST_REPEATS)):
                 return not any(own[end - 1] for end in ends)
         return False
 
-    def elements(self) -> Iterator[HtmlElement]:
-        """The page's own elements, in order."""
-        return (part for part, own in self._parts if own and not isinstance(part, str))
+    def _letters_of(self, holder: HtmlElement) -> tuple[str, bytes]:
+        """An element's letters and digits, and for each of them whether it is the page's own."""
+        if holder not in self._letters:
+            runs = [(_letters(run), self.owns(part)) for run, part in self._runs(holder) if run]
+            flags = b"".join(bytes([own]) * len(run) for run, own in runs)
+            self._letters[holder] = "".join(run for run, _ in runs), flags
+        return self._letters[holder]
+
+    def _runs(self, element: HtmlElement) -> Iterator[tuple[str | None, HtmlElement]]:
+        """The strings in an element with their parents, but for those of other blocks."""
+        yield element.text, element
+        for child in element:
+            if child.tag not in _NEVER_TEXT and child not in self._holders:
+                yield from self._runs(child)
+            yield child.tail, element
 
     @cached_property
     def _addresses(self) -> set[str | None]:
@@ -72,41 +108,18 @@ class Ownership:
         return {_page(link, self._url) for link in [self._url, *declared]} - {None}
 
     @cached_property
-    def _letters(self) -> tuple[str, bytes]:
-        """The page's letters and digits, and for each of them whether it is the page's own."""
-        runs = [(_letters(part), own) for part, own in self._parts if isinstance(part, str)]
-        flags = b"".join(bytes([own]) * len(run) for run, own in runs)
-        return "".join(run for run, _ in runs), flags
-
-    @cached_property
-    def _parts(self) -> list[tuple[HtmlElement | str, bool]]:
-        """Every element and string in document order, with whether it is the page's own."""
-        teasers = set(self._teasers())
-        parts: list[tuple[HtmlElement | str, bool]] = []
-        stack: list[tuple[HtmlElement | str, bool]] = [(self._tree, True)]
-        while stack:
-            part, own = stack.pop()
-            if isinstance(part, str):
-                parts.append((part, own))
-            elif isinstance(part.tag, str) and part.tag not in _NEVER_TEXT:
-                own = own and part not in teasers and not self._is_foreign(part)
-                parts += [(part, own), (part.text or "", own)]
-                for child in reversed(part):
-                    stack += [(child.tail or "", own), (child, own)]
-        return parts
-
-    @cached_property
     def _spine(self) -> set[HtmlElement]:
         """The elements around the headline and the main text, whatever they are called."""
-        prose = [
-            block.text
-            for block in self._text.blocks
-            if block.main and len(block.text) > PROSE_LENGTH
-        ]
-        start = _letters(prose[0])[:SNIPPET_LENGTH] if prose else None
-        first = (p for p in self._tree.iter("p") if start and start in _letters(p.text_content()))
+        blocks = zip(self._text.blocks, self._origins, strict=True)
+        prose = [holder for b, holder in blocks if b.main and len(b.text) > PROSE_LENGTH]
         headlines = (h for h in self._tree.iter("h1") if not self._leads_elsewhere(h))
-        anchors = [next(first, None), next(headlines, None), self._tree.find("body")]
+        middle = len(prose) // 2
+        anchors = [
+            *prose[:1],
+            *prose[middle : middle + 1],
+            next(headlines, None),
+            self._tree.find("body"),
+        ]
         return {
             element
             for anchor in anchors
@@ -123,21 +136,26 @@ class Ownership:
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
         return (
             element.tag in _FOREIGN_TAGS
+            or element.tag in _NEVER_TEXT
             or bool(_FOREIGN_NAME.search(names))
             or bool(_FOREIGN_TYPE.search(element.get("itemtype", "")))
+            or self._is_teaser(element)
         )
 
-    def _teasers(self) -> Iterator[HtmlElement]:
-        """The small boxes around headlines that lead to other pages."""
-        sizes: dict[HtmlElement, int] = {}
-        for heading in filter(self._leads_elsewhere, self._tree.iter(*_HEADINGS)):
-            for box in heading.iterancestors():
-                if box in self._spine or box in sizes:
-                    break
-                sizes[box] = len(" ".join(box.text_content().split()))
-                if sizes[box] > TEASER_LENGTH and box.tag != "article":
-                    break
-                yield box
+    def _is_teaser(self, box: HtmlElement) -> bool:
+        """Whether it is a small box around a headline that leads to another page."""
+        if box not in self._around_headings:
+            return False
+        is_small = box.tag == "article" or len(_words(box)) <= TEASER_LENGTH
+        return is_small and any(map(self._leads_elsewhere, box.iterdescendants(*_HEADINGS)))
+
+    @cached_property
+    def _around_headings(self) -> set[HtmlElement]:
+        return {
+            box
+            for heading in self._tree.iter(*_HEADINGS)
+            for box in islice(heading.iterancestors(), _TEASER_DEPTH)
+        }
 
     def _leads_elsewhere(self, heading: HtmlElement) -> bool:
         words = heading.text_content().strip()
@@ -152,6 +170,16 @@ def _page(link: str, base: str) -> str | None:
     return url and url.partition("://")[2].removeprefix("www.").rstrip("/")
 
 
+def _words(element: HtmlElement) -> str:
+    return " ".join(element.text_content().split())
+
+
+def _ends(snippet: str, letters: str) -> Iterator[int]:
+    start = -1
+    while snippet and (start := letters.find(snippet, start + 1)) >= 0:
+        yield start + len(snippet)
+
+
 def _letters(text: str) -> str:
-    """What survives any handling of spaces and punctuation, and needs no escaping in a pattern."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text))
+    """What survives any handling of spaces and punctuation."""
+    return _NO_LETTERS.sub("", unicodedata.normalize("NFC", text))

@@ -14,7 +14,13 @@ from evidence_store.reading.dates.patterns import (
     pattern,
 )
 from evidence_store.reading.dates.statements import Phrase
-from evidence_store.reading.dates.vocabulary import NEW, VOCABULARIES, Vocabulary
+from evidence_store.reading.dates.vocabulary import (
+    ANNEX,
+    NEW,
+    RESERVATION,
+    VOCABULARIES,
+    Vocabulary,
+)
 
 _ASIDE = r"(?: ?\([^()@]{1,60}\))?"  # (the "Terms")
 _FIRST_CLAUSE = r"(?:[^.@#]{1,40}# ?,? ?(?:and|und|et|y|并|並)? ?)?"  # were updated on # and
@@ -31,12 +37,16 @@ def read_sentence(window: str, names: str) -> Iterator[Phrase]:
                 continue
             # Words before the subject set a condition: "If you live in Spain, these terms ..."
             qualified = any(map(str.isalpha, opening)) and not is_label(opening)
+            if role is DateRole.EFFECTIVE and pattern(RESERVATION).match(window, match.end()):
+                qualified = True
             yield Phrase(role, "sentence", vocabulary.language, qualified)
 
 
 def _is_this_document(match: re.Match[str], role: DateRole, names: str) -> bool:
-    subject = match["subject"]
+    subject = match.groupdict().get("subject") or ""
     if names_another_text(subject):
+        return False
+    if pattern(ANNEX).search(subject) and not pattern(ANNEX).search(names):
         return False
     if match.groupdict().get("weak"):
         # "Our new terms" is how the old terms announce their successor.

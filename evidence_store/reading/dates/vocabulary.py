@@ -36,7 +36,7 @@ def _words(most: int, but: str) -> str:
     return rf"(?:(?!(?:{but}) )[\w&'’.-]+ ){{0,{most}}}?"
 
 
-_EN_BREAKS = "of|to|in|under|on|for|from|that|which|is|are|was|were|not|says?|and"
+_EN_BREAKS = "of|to|in|under|on|for|from|that|which|is|are|was|were|not|says?|and|the"
 _EN_BE = r"(?:(?:is|are|was|were|has been|have been|will be|shall be|will|shall) )?"
 _EN_IN_FORCE = (
     r"(?:becomes? |became )?effective|in (?:effect|force)|(?:takes?|took) effect"
@@ -44,7 +44,7 @@ _EN_IN_FORCE = (
 )
 _EN_LAST = r"(?:(?:last|latest|most recently) )?"
 _EN_CHANGED = r"(?:updated|modified|revised|amended|edited|changed)"
-_EN_ON = r"(?:(?:as of|as from|as at|on|from|since|starting|beginning|at)(?: on| from)?:? )?"
+_EN_ON = r"(?:(?:on and (?:from|after)|as of|as from|as at|on|from|since|starting|beginning|at)(?: on| from)?:? )?"
 ENGLISH = Vocabulary(
     language="en",
     document=r"terms|conditions|polic(?:y|ies)|agreement|notice|statement|guidelines|rules|tos"
@@ -53,10 +53,12 @@ ENGLISH = Vocabulary(
     subject=rf"(?:this|these|the present|(?P<weak>the|our)) {_words(4, _EN_BREAKS)}{{noun}}"
     rf"(?: (?:of|and|&) (?:the |our )?{_words(4, 'is|are|was|were|not|that|which')}\w+)??",
     labels={
-        EFFECTIVE: r"effective(?: date)?|date effective|date of (?:effect|entry into force)"
+        EFFECTIVE: r"(?:last |current )?effective(?: date)?|date effective"
+        r"|date of (?:effect|entry into force)|with effect (?=from)"
         r"|(?:valid|applicable|applies) (?=from|as of|since)|in (?:effect|force)|takes? effect"
         r"|commencement date|entry into force",
-        MODIFIED: rf"(?:date )?{_EN_LAST}{_EN_CHANGED}(?: date)?|(?:revision|modification) date"
+        MODIFIED: rf"(?:date |page )?{_EN_LAST}{_EN_CHANGED}(?: date)?"
+        r"|(?:revision|modification|version) date|(?:revision|version) (?:of|dated)|current as of"
         r"|(?:date of )?(?:the )?(?:last|latest) (?:update|revision|modification|change|edit)"
         r"(?: date)?|update(?: date|(?=:))",
         PUBLISHED: r"(?:(?:first|originally|date) )?(?:published|posted|issued)(?: date| online)?"
@@ -68,7 +70,7 @@ ENGLISH = Vocabulary(
         MODIFIED: rf"{_EN_BE}{_EN_LAST}{_EN_CHANGED}:? (?:{_EN_ON}|in )@",
         PUBLISHED: rf"{_EN_BE}(?:first |originally )?(?:published|posted):? (?:{_EN_ON}|in )@",
     },
-    on=r"as of|as from|as at|on|from|since|starting|beginning|at",
+    on=r"on and (?:from|after)|as of|as from|as at|on|from|since|starting|beginning|at",
     by="by|written by|posted by",
     inverted=(
         r"the effective date of {subject} is:? @",
@@ -89,8 +91,10 @@ GERMAN = Vocabulary(
     rf"{_words(3, _DE_BREAKS)}{{noun}}(?: (?:der|unserer) {_words(2, 'nicht')}\w+)??",
     labels={
         EFFECTIVE: r"(?:gültig|wirksam|gilt|geltend|in kraft(?: getreten)?) (?=ab|seit|am)"
-        r"|(?:datum des )?inkrafttretens?|(?:gültigkeits|geltungs)beginn|wirksamkeitsdatum",
-        MODIFIED: rf"(?:zuletzt )?{_DE_CHANGED}|stand|(?:änderungs|aktualisierungs)datum"
+        r"|(?:datum des )?inkrafttretens?|(?:gültigkeits|geltungs)beginn"
+        r"|(?:wirksamkeits|gültigkeits)datum|mit wirkung (?:zum|vom|ab)",
+        MODIFIED: rf"(?:zuletzt )?{_DE_CHANGED}|stand(?: der agb)?|(?:fassung|version) vom"
+        r"|(?:änderungs|aktualisierungs)datum"
         r"|(?:datum der )?letzte[ns]? (?:aktualisierung|änderung|überarbeitung|bearbeitung|update)",
         PUBLISHED: r"(?:erst)?veröffentlicht|publiziert|erschienen|gepostet|erstellt|geschrieben"
         r"|verfasst|(?:veröffentlichungs|erscheinungs)datum|(?:erst)?veröffentlichung"
@@ -123,8 +127,9 @@ FRENCH = Vocabulary(
     rf"(?: d(?:es? |u |['’]){_words(5, 'ne|qui|que')}[\w'’]+)??",
     labels={
         EFFECTIVE: r"date d['’](?:effet|application)|(?:date d['’])?entrée en vigueur|en vigueur"
-        r"|(?:date de )?prise d['’]effet|(?:applicables?|valables?) (?=[àa] |depuis|dès|au)",
-        MODIFIED: rf"(?:date de (?:la )?)?(?:dernière )?{_FR_CHANGED}|màj"
+        r"|(?:date de )?prise d['’]effet|prend effet|entre en vigueur"
+        r"|(?:applicables?|valables?|effecti(?:f|ve)s?) (?=[àa] |depuis|dès|au)",
+        MODIFIED: rf"(?:date de (?:la )?)?(?:dernière )?{_FR_CHANGED}|màj|version du"
         r"|(?:date de (?:la )?(?:dernière )?|dernière )(?:modification|révision|actualisation)",
         PUBLISHED: r"publiée?|postée?|mise? en ligne|parue?|date de (?:publication|parution)",
     },
@@ -150,9 +155,9 @@ SPANISH = Vocabulary(
     rf"{_words(1, _ES_BREAKS)}{{noun}}(?: generales| legal)?"
     rf"(?: (?:del?|y) {_words(5, 'no|que')}\w+)??",
     labels={
-        EFFECTIVE: r"(?:fecha de )?entrada en (?:vigor|vigencia)|fecha efectiva|en vigor"
-        r"|fecha de (?:vigencia|efectividad|efecto)|vigentes?"
-        r"|(?:válid|efectiv)[oa]s? (?=desde|a partir)",
+        EFFECTIVE: r"(?:fecha de )?entrada en (?:vigor|vigencia)|fecha efectiva"
+        r"|(?:entra )?en (?:vigor|vigencia)|fecha de (?:vigencia|efectividad|efecto)|vigentes?"
+        r"|vigencia(?=:)|(?:(?:válid|efectiv)[oa]s?|con efectos?) (?=desde|a partir)",
         MODIFIED: rf"{_ES_CHANGED}(?: por última vez)?"
         r"|(?:fecha de (?:la )?(?:última )?|[úu]ltima )(?:actualización|modificación|revisión)",
         PUBLISHED: r"publicad[oa]|fecha de publicación",
@@ -174,8 +179,9 @@ CHINESE = Vocabulary(
     page=r"文|页面?|頁面?",
     subject=r"本[《“]?\w{0,12}?{noun}[》”]?",
     labels={
-        EFFECTIVE: r"(?:本?版本|最新)?(?:生效|施行|实施|實施)(?:日期|时间|時間|日|于|於)?",
-        MODIFIED: r"(?:本?版本|最[后後近新]|上次)?(?:更新|修订|修訂|修改)(?:日期|时间|時間|于|於)?",
+        EFFECTIVE: r"(?:本?版本|最新)?(?:生效|施行|实施|實施|発効)(?:日期|时间|時間|日|于|於)?",
+        MODIFIED: r"(?:本?版本|最[后後近新終]|上次)?(?:更新|修订|修訂|修改|改[定訂])"
+        r"(?:日期|时间|時間|日|于|於)?",
         PUBLISHED: r"(?:本?版本)?(?:发布|發布|發佈|发表|發表|公布)(?:日期|时间|時間|于|於)?",
     },
     predicates={
@@ -186,9 +192,44 @@ CHINESE = Vocabulary(
     },
     on=r"为|為|自",
     by="作者",
+    inverted=(r"^\W*自? ?@ ?起?(?:正式)?(?:生效|施行)\W*$",),
 )
 
-VOCABULARIES = (ENGLISH, GERMAN, FRENCH, SPANISH, CHINESE)
+
+def _labels_only(language: str, document: str, on: str, by: str, *labels: str) -> Vocabulary:
+    by_role = dict(zip((EFFECTIVE, MODIFIED, PUBLISHED), labels, strict=True))
+    return Vocabulary(language, document, "", "", by_role, {}, on, by)
+
+
+ITALIAN = _labels_only(
+    "it",
+    r"termini|condizioni|informativa|contratto",
+    r"il|dal|a partire|a decorrere",
+    "di",
+    r"(?:(?:data di )?entrata )?in vigore|data di (?:efficacia|decorrenza)|valid[oaie] (?=dal|a )",
+    r"ultimo aggiornamento|ultima (?:modifica|revisione)|aggiornat[oaie]",
+    r"pubblicat[oa]|data di pubblicazione",
+)
+PORTUGUESE = _labels_only(
+    "pt",
+    r"termos|condições|contrato",
+    r"em|de|desde|a partir",
+    "por",
+    r"(?:(?:data de )?entrada )?em vigor|data de vigência",
+    r"(?:data da )?última (?:atualização|modificação|revisão)|atualizad[oa]s?",
+    r"publicad[oa](?= em)|data de publicação",
+)
+DUTCH = _labels_only(
+    "nl",
+    r"\w*(?:voorwaarden|beleid|verklaring|overeenkomst)",
+    r"op|vanaf|per|sinds",
+    "door",
+    r"ingangsdatum|(?:geldig|van kracht) (?=vanaf|per|sinds)",
+    r"(?:laatst )?(?:bijgewerkt|gewijzigd)|laatste (?:update|wijziging)",
+    r"gepubliceerd|geplaatst|publicatiedatum",
+)
+
+VOCABULARIES = (ENGLISH, GERMAN, FRENCH, SPANISH, CHINESE, ITALIAN, PORTUGUESE, DUTCH)
 
 # What follows is matched in any language, since pages mix them.
 
@@ -198,7 +239,8 @@ LAW = (
 )
 OTHER_VERSION = (
     r"\b(?:previous|prior|earlier|former|old|older|past|archived?|upcoming|next|future|proposed"
-    r"|superseded|vorherige\w*|bisherige\w*|frühere\w*|alte\w?|künftige\w*|archiv|précédente?s?"
+    r"|superseded|history|changelog|historique|historial|\w*verlauf|\w*historie"
+    r"|vorherige\w*|bisherige\w*|frühere\w*|alte\w?|künftige\w*|archiv|précédente?s?"
     r"|ancien\w*|antérieure?s?|prochaine?s?|anterior(?:es)?|próxim[oa]s?)\b|历史|歷史|旧版|舊版|上一"
 )
 NEW = r"\b(?:new|updated|revised|amended|neuen?|nouvel\w*|nouveaux?|nuev[oa]s?)\b"
@@ -206,6 +248,17 @@ ENDING = (
     r"\b(?:until|till|through|expir\w+|replac\w+|supersed\w+|bis|ersetz\w+|jusqu|remplac\w+"
     r"|hasta|sustitu\w+|reemplaz\w+)\b|至|取代|替代|^ ?(?:to|au|al|[-–—]) ?$"
 )
+ANNEX = (
+    r"\b(?:annexe?|appendix|exhibit|schedule|addendum|attachment|dpa|sla|anlage|anhang|anexo)\b"
+    r"|附件|附录"
+)
+"""Texts that a document carries along, and that have dates of their own."""
+WE = r"\b(?:we|you|wir|nous|vous)\b"
+RESERVATION = (
+    r"\W*(?:for|or|unless|if|provided|except|only|für|oder|sofern|pour|ou|sauf|si|para|o|salvo)\b"
+    r"|.{0,40}\b(?:said|says|announced|whichever)\b"
+)
+"""After a date, limits whom it holds for, or makes it hearsay."""
 FOR = r"for|für|pour|para"
 DATE = r"date|datum|fecha|日期|时间|時間|\w{0,2}日時"
 WEEKDAY = (

@@ -2,7 +2,10 @@
 
 import re
 import warnings
+from collections.abc import Collection
+from copy import copy
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from evidence_store.reading.typography import printable
@@ -19,8 +22,9 @@ _MOSTLY = 0.7
 class Extract:
     """The words that trafilatura keeps. It splits and joins blocks in its own way."""
 
-    def __init__(self, tree: HtmlElement) -> None:
-        lines = [_WORD.findall(line) for line in printable(_extracted(tree)).splitlines()]
+    def __init__(self, tree: HtmlElement, furniture: Collection[HtmlElement]) -> None:
+        extracted = printable(_extracted(_without(tree, furniture)))
+        lines = [_WORD.findall(line) for line in extracted.splitlines()]
         self._lines = {"".join(words) for words in lines if words}
         self._triples = set(_triples([word for words in lines for word in words]))
 
@@ -32,9 +36,18 @@ class Extract:
         return len(found) > 2 and sum(found) > _MOSTLY * len(found)
 
 
+def _without(tree: HtmlElement, furniture: Collection[HtmlElement]) -> HtmlElement:
+    """A copy with only what is still in question, which on most pages is a small part."""
+    pruned = copy(tree)
+    for twin in [b for a, b in zip(tree.iter(), pruned.iter(), strict=True) if a in furniture]:
+        twin.clear(keep_tail=True)
+    etree.strip_elements(pruned, "script", "style", "svg", "meta", "link", with_tail=False)
+    return pruned
+
+
 def _extracted(tree: HtmlElement) -> str:
     try:
-        # It works on a copy. Its slower fallbacks look for text that structure finds anyway.
+        # Its slower fallbacks look for text that structure finds anyway.
         return trafilatura.extract(tree, favor_recall=True, fast=True, include_comments=False) or ""
     except RecursionError:
         return ""

@@ -1,7 +1,7 @@
 """The walk through a page that finds its blocks in reading order."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -10,13 +10,13 @@ from evidence_store.models.texts import BlockKind, Visibility
 from evidence_store.reading.html.furniture import HEADINGS
 from evidence_store.reading.html.places import CONTROLS, Place, Placed
 from evidence_store.reading.html.runs import Run, drafts_of
-from evidence_store.reading.html.styles import Look, Styles
+from evidence_store.reading.html.styles import PLAIN, Look, Styles
 from evidence_store.reading.html.tables import data_table, is_table
 from evidence_store.reading.limits import MAX_BLOCKS, MAX_NESTING, enforce
 from evidence_store.reading.typography import marker, subscript, superscript
 
 _NEVER_TEXT = frozenset(
-    {"script", "style", "template", "svg", "title", "iframe", "noembed", "noframes", "textarea"}
+    {"script", "style", "template", "svg", "title", "iframe", "noembed", "noframes"}
     | {"audio", "video", "canvas", "datalist", "rp", "rt", "annotation", "annotation-xml"}
 )
 _BLOCKS = frozenset(
@@ -24,13 +24,16 @@ _BLOCKS = frozenset(
     | {"ul", "ol", "menu", "dir", "li", "dl", "dt", "dd", "blockquote", "pre", "address", "center"}
     | {"table", "caption", "tr", "td", "th", "figure", "figcaption", "details", "summary", "hr"}
     | {"form", "fieldset", "legend", "select", "option", "dialog", "hgroup", "search", *HEADINGS}
+    | {"textarea"}
 )
 _BLOCK_ROLES = frozenset(("heading", "list", "listitem", "navigation", "dialog", "main"))
-_DISPLAY = re.compile(r"display\s*:\s*(inline|block|flex|grid)")
+_INLINE = re.compile(r"display\s*:\s*inline")
+_MATH = frozenset(("mn", "mi", "mrow"))
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\uf0c1"))
 
 
-class _Open(NamedTuple):
+@dataclass(slots=True)
+class _Open:
     """An element that the walk is inside of."""
 
     place: Place
@@ -57,12 +60,13 @@ class _Flow:
         for event, element in walk:
             if event == "end":
                 self._leave(element, stack.pop())
-                if element is not root:
-                    self._add(element.tail, stack[-1].place)
+                if (tail := element.tail) and element is not root:
+                    self._add(tail, stack[-1].place)
             elif opened := self._enter(element, stack[-1].place):
                 stack.append(opened)
                 enforce(MAX_NESTING, len(stack), "nested elements")
-                self._add(element.text, opened.place)
+                if text := element.text:
+                    self._add(text, opened.place)
             else:
                 stack.append(_Open(stack[-1].place))
                 walk.skip_subtree()
@@ -75,9 +79,11 @@ class _Flow:
         if self._in_cell and (label := _icon_label(element)):
             self._add(f" {label} ", outer.styled(element, self._styles.look(element)))
             return None
-        if tag in _NEVER_TEXT or _is_permalink(element):
+        if tag in _NEVER_TEXT or (tag == "a" and _is_permalink(element)):
             return None
-        look = self._styles.look(element) | _math_look(element)
+        if tag == "textarea" and element.get("readonly", element.get("disabled")) is None:
+            return None  # What can be typed over is the visitor's.
+        look = _math_look(element) if tag in _MATH else self._styles.look(element)
         place = outer.styled(element, look)
         if tag == "br":
             self._runs.append(Run(None, place))
@@ -106,7 +112,7 @@ class _Flow:
     def _leave(self, element: HtmlElement, opened: _Open) -> None:
         if opened.is_block:
             self._flush()
-        elif opened.look and opened.look & (Look.RAISED | Look.LOWERED):
+        elif opened.look is not PLAIN and opened.look & (Look.RAISED | Look.LOWERED):
             self._shift(opened)
         elif element.tag in CONTROLS or element.tag in _BLOCKS:
             self._add(" " if opened.place.kind is not BlockKind.CODE else "", opened.place)
@@ -114,7 +120,7 @@ class _Flow:
     def _cell(self, cell: HtmlElement, place: Place) -> list[Placed]:
         return _Flow(self._styles, in_cell=True).read(cell, place)
 
-    def _add(self, text: str | None, place: Place) -> None:
+    def _add(self, text: str, place: Place) -> None:
         if text and (self._runs or place.kind is BlockKind.CODE or not text.isspace()):
             self._runs.append(Run(text, place))
 
@@ -167,23 +173,20 @@ def _is_number_of(number: Placed, draft: Placed) -> bool:
 
 
 def _is_block(element: HtmlElement) -> bool:
-    if (style := element.get("style")) and (display := _DISPLAY.search(style)):
-        if display[1] == "inline":
-            return element.tag in _BLOCKS and element.tag not in ("div", "p")
-    return element.tag in _BLOCKS or element.get("role") in _BLOCK_ROLES
+    if (tag := element.tag) in ("div", "p"):
+        return not ((style := element.get("style")) and _INLINE.search(style))
+    return tag in _BLOCKS or element.get("role") in _BLOCK_ROLES
 
 
 def _is_permalink(element: HtmlElement) -> bool:
-    is_anchor = element.tag == "a" and "#" in element.get("href", "")
-    return is_anchor and element.text_content().strip() in _PERMALINKS
+    return "#" in element.get("href", "") and element.text_content().strip() in _PERMALINKS
 
 
 def _math_look(element: HtmlElement) -> Look:
-    if element.tag in ("mn", "mi", "mrow") and element.getprevious() is not None:
-        parent = element.getparent()
-        if parent is not None and parent.tag in ("msup", "msub"):
-            return Look.RAISED if parent.tag == "msup" else Look.LOWERED
-    return Look.PLAIN
+    parent = element.getparent()
+    if parent is None or parent.tag not in ("msup", "msub") or element.getprevious() is None:
+        return PLAIN
+    return Look.RAISED if parent.tag == "msup" else Look.LOWERED
 
 
 def _icon_label(element: HtmlElement) -> str | None:

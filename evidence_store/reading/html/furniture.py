@@ -1,18 +1,19 @@
 """The parts of a page that belong to the site: menus, footers, banners and readers' comments."""
 
 import re
-from enum import Enum, auto
+from enum import StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
 
-class Role(Enum):
+class Role(StrEnum):
     NAVIGATION = auto()
     HEADER = auto()
     FOOTER = auto()
     SIDEBAR = auto()
+    BANNER = auto()
     PROMOTION = auto()
     POP_UP = auto()
     COMMENTS = auto()
@@ -62,7 +63,8 @@ _NAMES = {
         r"related(?:-?posts)?|trending|most-(?:read|popular)|outbrain|taboola|sharedaddy",
         r"(?:recommended|popular|recent|latest|more)-(?:posts|articles|stories)",
         rf"(?:share|sharing|social|newsletter|feedback)-?{_WIDGET}|social-shar\w+",
-        r"^(?:share|sharing|social|newsletter|ads?|advert|advertisement)$|^ad-(?:slot|unit|banner)",
+        r"^(?:share|sharing|social|newsletter|ads?|advert|advertisement)$",
+        r"^ads?-(?:slot|unit|banner|container|wrap\w*)",
     ),
 }
 _NAMES_AROUND_CONTENT = {
@@ -70,13 +72,20 @@ _NAMES_AROUND_CONTENT = {
     Role.FOOTER: (r"^(?:(?:site|page|global|main)-?)?footer$|^colophon$",),
     Role.HEADER: (r"^(?:(?:site|global)-?)?header$|^masthead$|^top-?bar$",),
     Role.SIDEBAR: (r"sidebar|^widget-area$",),
-    Role.PROMOTION: (r"banner|promo|announcement-?bar",),
+    Role.BANNER: (r"banner|promo|announcement-?bar",),
 }
+_LONGEST_NAME = 100
+_LONGEST_NAMES = 1000
 _CONTAINERS = frozenset(
     ("div", "section", "aside", "ul", "ol", "form", "p", "header", "footer", "table", "td")
 )
 # Classes that describe a state, a topic or a utility, as in "has-sidebar" or "tag-social".
 _NOT_A_NAME = re.compile(r"\b(?:has|with|without|no|is|tag|category)-|-(?:open|enabled)$|[:\[]")
+
+
+def holds_footnotes(element: HtmlElement) -> bool:
+    names = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}"
+    return "footnote" in names.lower() or "doc-endnotes" in names
 
 
 def furniture_role(element: HtmlElement, *, in_content: bool) -> Role | None:
@@ -88,13 +97,13 @@ def furniture_role(element: HtmlElement, *, in_content: bool) -> Role | None:
         role = Role.SIDEBAR if aria_role == "complementary" else _BY_TAG_AROUND_CONTENT.get(tag)
     if tag not in _CONTAINERS and tag != "article":
         return role
-    named = [_named(name, in_content) for name in element.get("class", "").split()]
-    by_id = _named(element.get("id", ""), in_content)
+    named = _named_by_classes(element.get("class", "")[:_LONGEST_NAMES], in_content)
+    by_id = _named(element.get("id", "")[:_LONGEST_NAME], in_content)
     if by_id and not _is_section(element, by_id):
-        named.append(by_id)
+        named += (by_id,)
     if tag == "article":
         return Role.COMMENTS if Role.COMMENTS in named else None
-    return next(filter(None, named), role)
+    return named[0] if named else role
 
 
 def _compiled(names: dict[Role, tuple[str, ...]]) -> list[tuple[Role, re.Pattern[str]]]:
@@ -105,9 +114,15 @@ _ANYWHERE = _compiled(_NAMES)
 _AROUND_CONTENT = _ANYWHERE + _compiled(_NAMES_AROUND_CONTENT)
 
 
+@lru_cache(maxsize=1 << 12)
+def _named_by_classes(classes: str, in_content: bool) -> tuple[Role, ...]:
+    roles = (_named(name[:_LONGEST_NAME], in_content) for name in classes.split())
+    return tuple(filter(None, roles))
+
+
 @lru_cache(maxsize=1 << 14)
 def _named(name: str, in_content: bool) -> Role | None:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_+", "-", name[:100]).lower()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_+", "-", name).lower()
     if _NOT_A_NAME.search(words):
         return None
     patterns = _ANYWHERE if in_content else _AROUND_CONTENT

@@ -14,9 +14,10 @@ from lxml.html import HtmlElement
 
 from evidence_store.models.texts import BlockKind, Visibility
 from evidence_store.reading.html.extract import Extract
-from evidence_store.reading.html.furniture import Furniture, Role
+from evidence_store.reading.html.furniture import Role
+from evidence_store.reading.html.misnamed import consent_banners, false_furniture
 from evidence_store.reading.html.places import Link, Placed
-from evidence_store.reading.typography import ends_sentence, ends_with_colon
+from evidence_store.reading.typography import ends_sentence, ends_with_colon, has_price
 
 # With less prose than this, statistics say nothing and the page's structure decides alone.
 _SMALL_PAGE = 1000
@@ -25,6 +26,10 @@ _LONG_PARAGRAPH = 200
 _MOST_BLOCKS_IN_TEASER = 6
 _LONGEST_TEASER = 500
 _FEWEST_TABS = 5
+_FEWEST_LINKS_IN_MENU = 2
+_MOST_WORDS_ON_BUTTON = 3
+_LONGEST_OFFER = 40
+_MOST_DATE_LINES = 2
 _LONGEST_DATE_LINE = 160
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _DATE_LABEL = re.compile(
@@ -37,42 +42,25 @@ _DATE_LABEL = re.compile(
 
 def mark_main(drafts: Sequence[Placed], tree: HtmlElement) -> None:
     visible = [draft for draft in drafts if draft.visibility is Visibility.VISIBLE]
-    roles = _furniture_roles(visible)
+    misnamed = false_furniture(visible)
+    roles = {d: {f.role for f in d.place.furniture if f.element not in misnamed} for d in visible}
+    for draft in consent_banners(visible):
+        roles[draft].add(Role.POP_UP)
     candidates = [draft for draft in visible if not roles[draft]]
     is_small = sum(draft.prose for draft in candidates) < _SMALL_PAGE
     if is_small:
         kept, inside = set(), candidates
     else:
-        extract = Extract(tree)
+        extract = Extract(tree, {f.element for d in visible for f in d.place.furniture} - misnamed)
         kept = {draft for draft in candidates if draft.text in extract}
-        signposts = {*_teasers(candidates), *_tabs(candidates)} - kept
-        inside = _extent([draft for draft in candidates if draft not in signposts], kept)
+        signposts = {*_teasers(candidates), *_dated_tabs(candidates)} - kept
+        ends = {d for above, d in pairwise(visible) if roles[above] or above in signposts}
+        inside = _extent([draft for draft in candidates if draft not in signposts], kept, ends)
     chosen = set(_without_menus(inside, kept))
     if chosen:
         chosen.update(_title_and_date_lines(visible, roles, chosen))
     for draft in drafts:
         draft.main = draft in chosen
-
-
-def _furniture_roles(drafts: Sequence[Placed]) -> dict[Placed, set[Role]]:
-    """The furniture that each block lies in, leaving out wrappers of the document itself."""
-    prose: Counter[Furniture] = Counter()
-    for draft in drafts:
-        for furniture in draft.place.furniture:
-            prose[furniture] += draft.prose
-    total = sum(d.prose for d in drafts if not any(f.certain for f in d.place.furniture))
-    wrappers = {f for f, size in prose.items() if size > total / 2 and _wraps_document(f, size)}
-    return {d: {f.role for f in d.place.furniture if f not in wrappers} for d in drafts}
-
-
-def _wraps_document(furniture: Furniture, size: int) -> bool:
-    """Of furniture that has most of the words: was its tag left open, or its name misread?"""
-    if furniture.element.xpath(".//main | .//*[@role='main']"):
-        return True
-    has_title = furniture.element.find(".//h1") is not None
-    if size > _SMALL_PAGE:
-        return has_title or not furniture.certain
-    return has_title and furniture.role in (Role.SIDEBAR, Role.PROMOTION)
 
 
 def _teasers(candidates: Sequence[Placed]) -> set[Placed]:
@@ -85,26 +73,30 @@ def _teasers(candidates: Sequence[Placed]) -> set[Placed]:
         near = candidates[max(0, index - reach) : index + reach + 1]
         card: list[Placed] = []
         for box in islice(draft.place.container.iterancestors(), 3):
-            within = [other for other in near if box in other.place.container.iterancestors()]
+            within = [other for other in near if other.lies_in(box)]
             is_one_card = sum(other.kind is BlockKind.HEADING for other in within) == 1
             if len(within) > reach or not is_one_card:
                 break
             card = within
-        if sum(other.prose for other in card) <= _LONGEST_TEASER:
+        if sum(other.prose for other in card) <= _LONGEST_TEASER and not any(map(_is_offer, card)):
             teasers.update(card)
     return teasers
 
 
-def _tabs(candidates: Sequence[Placed]) -> Iterator[Placed]:
-    """Many headings of one rank with nothing under them are a menu that a script works."""
-    empty = {draft for draft, below in pairwise(candidates) if draft.level and below.level}
-    for level, group in groupby(candidates, key=lambda draft: draft in empty and draft.level):
+def _dated_tabs(candidates: Sequence[Placed]) -> Iterator[Placed]:
+    """Many dated headings with nothing under them are an archive's menu that a script works."""
+    said = [draft for draft in candidates if draft.level or draft.link is None]
+    empty = {d for d, below in pairwise(said) if d.level and below.level and _YEAR.search(d.text)}
+    for level, group in groupby(said, key=lambda draft: draft in empty and draft.level):
         if level and len(tabs := list(group)) >= _FEWEST_TABS:
             yield from tabs
 
 
-def _extent(candidates: list[Placed], kept: set[Placed]) -> list[Placed]:
-    """The blocks between the anchors, beside them, or in the article that most of them are in."""
+def _extent(candidates: list[Placed], kept: set[Placed], ends: set[Placed]) -> list[Placed]:
+    """The blocks between the anchors, beside them, or in the article that most of them are in.
+
+    `ends` are the blocks that come right after furniture.
+    """
     anchors = _anchors(candidates, kept)
     if not anchors:
         return candidates
@@ -113,16 +105,30 @@ def _extent(candidates: list[Placed], kept: set[Placed]) -> list[Placed]:
     first = next((i for i in titles if candidates[i].link is None), first)
     while first and candidates[first - 1].kind is BlockKind.HEADING:
         first -= 1
+    last += _sequel(candidates[last + 1 :], ends)
     content = _commonest_content(anchors)
     homes = {anchor.place.container.getparent() for anchor in anchors}
     return [
         draft
         for index, draft in enumerate(candidates)
         if first <= index <= last
-        or (draft in kept and len(draft.text) > _SHORTEST_ANCHOR / 2)
+        or (index > last and draft in kept and len(draft.text) > _SHORTEST_ANCHOR / 2)
         or (content is not None and draft.place.content is content)
         or not homes.isdisjoint(draft.place.container.iterancestors())
     ]
+
+
+def _sequel(rest: Sequence[Placed], ends: set[Placed]) -> int:
+    """How many blocks follow on from the document, before a menu or other furniture ends it."""
+    length = links = 0
+    for index, draft in enumerate(rest):
+        is_link = draft.link and not _is_offer(draft)
+        links = links + 1 if is_link else 0
+        if draft in ends or links == _FEWEST_LINKS_IN_MENU or "©" in draft.text:
+            break
+        if not is_link and (not draft.level or any(map(str.isdigit, draft.text))):
+            length = index + 1
+    return length
 
 
 def _anchors(candidates: Sequence[Placed], kept: set[Placed]) -> list[Placed]:
@@ -158,6 +164,8 @@ def _without_menus(drafts: Sequence[Placed], kept: set[Placed]) -> Iterator[Plac
         if draft.link is None:
             has_begun = True
             yield draft
+        elif has_begun and _states_terms(draft):
+            yield draft
         elif draft.kind is BlockKind.HEADING:
             if draft.link is not Link.ELSEWHERE or draft.level == 1 or draft in kept:
                 yield draft
@@ -173,12 +181,27 @@ def _without_menus(drafts: Sequence[Placed], kept: set[Placed]) -> Iterator[Plac
             is_announced = draft.link is None and ends_with_colon(draft.text)
 
 
+def _states_terms(draft: Placed) -> bool:
+    """Plans are set on links and buttons, and so are the titles of an accordion."""
+    if draft.link is Link.CONTROL and draft.place.container.find("*[@aria-expanded]") is not None:
+        return len(draft.text.split()) > _MOST_WORDS_ON_BUTTON
+    return _is_offer(draft)
+
+
+def _is_offer(draft: Placed) -> bool:
+    return len(draft.text) <= _LONGEST_OFFER and has_price(draft.text)
+
+
 def _title_and_date_lines(
     drafts: Sequence[Placed], roles: dict[Placed, set[Role]], chosen: set[Placed]
 ) -> list[Placed]:
     """These often stand apart from the text: in a page header, a margin or a footer."""
     apart = [d for d in drafts if d not in chosen and d.link is not Link.ELSEWHERE]
-    found = [d for d in apart if roles[d] <= {Role.HEADER, Role.FOOTER} and _is_date_line(d.text)]
+    frames = {Role.HEADER, Role.FOOTER}
+    margins = {*frames, Role.SIDEBAR, Role.BANNER}
+    found = [d for d in apart if roles[d] <= margins and _is_date_line(d.text)]
+    if len(found) > _MOST_DATE_LINES:  # a margin that lists other pages
+        found = [draft for draft in found if roles[draft] <= frames]
     titles = [draft for draft in apart if draft.level == 1 and roles[draft] <= {Role.HEADER}]
     if titles and not any(draft.level == 1 for draft in chosen):
         title = titles[-1]

@@ -6,7 +6,6 @@ from collections import Counter
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-from evidence_store.models.base import storable
 from evidence_store.models.texts import Text, Visibility
 from evidence_store.reading.document import Document
 from evidence_store.reading.html.flow import flow
@@ -18,7 +17,7 @@ from evidence_store.reading.outline import outline
 from evidence_store.reading.typography import tidy
 
 # Browsers read on past these tags; libxml2 drops what follows them.
-_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 # More visible words than this, and a page is no longer waiting for its script.
 _LONGEST_PLACEHOLDER = 200
 _SHORTEST_PAGE = 500
@@ -39,7 +38,7 @@ def read_html(markup: str) -> Document:
         title=None if title is None else tidy(title.text_content()) or None,
         language=tidy(tree.get("lang") or tree.get("xml:lang") or "") or None,
     )
-    return Document(text, tree=tree)
+    return Document(text, tree=tree, origins=[draft.place.container for draft in drafts])
 
 
 def parse(markup: str) -> HtmlElement:
@@ -47,7 +46,9 @@ def parse(markup: str) -> HtmlElement:
     parser = HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
-    source = storable(_EARLY_END.sub("", markup).replace("\0", "")).encode()
+    # The stock lookup calls back into Python for every element, to give forms their own classes.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
+    source = _EARLY_END.sub(b"", markup.encode(errors="replace")).replace(b"\0", b"")
     tree: HtmlElement | None = etree.fromstring(source, parser)
     for error in parser.error_log.filter_from_fatals():
         if error.type_name == "ERR_RESOURCE_LIMIT":

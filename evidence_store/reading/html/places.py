@@ -8,8 +8,14 @@ from lxml.html import HtmlElement
 
 from evidence_store.models.texts import BlockKind, Visibility
 from evidence_store.reading.drafts import Draft
-from evidence_store.reading.html.furniture import HEADINGS, Furniture, furniture_role
-from evidence_store.reading.html.styles import Look
+from evidence_store.reading.html.furniture import (
+    HEADINGS,
+    Furniture,
+    Role,
+    furniture_role,
+    holds_footnotes,
+)
+from evidence_store.reading.html.styles import PLAIN, Look
 
 CONTROLS = ("button", "label")
 _SUMMARY_LEVEL = 7
@@ -35,7 +41,7 @@ class Place(NamedTuple):
     scope: tuple[HtmlElement, ...] = ()
     furniture: tuple[Furniture, ...] = ()
     content: HtmlElement | None = None
-    """The nearest <article> or <main>."""
+    """The nearest <article>, <main> or list of footnotes."""
     visibility: Visibility = Visibility.VISIBLE
     hidden_by: HtmlElement | None = None
     bold: bool = False
@@ -44,28 +50,33 @@ class Place(NamedTuple):
     def styled(self, element: HtmlElement, look: Look) -> "Place":
         """The place inside `element`, as far as its look and its being a link go."""
         place = self
-        if look:
+        if look is not PLAIN:
             if Look.HIDDEN in look and self.visibility is Visibility.VISIBLE:
                 place = place._replace(visibility=Visibility.HIDDEN, hidden_by=element)
             if Look.STRUCK in look:
                 place = place._replace(visibility=Visibility.STRUCK)
             if Look.BOLD in look:
                 place = place._replace(bold=True)
-        if element.tag == "a" and (target := element.get("href")) is not None:
+        if (tag := element.tag) == "a" and (target := element.get("href")) is not None:
+            if target.startswith(("mailto:", "tel:")) and not target.startswith("mailto:?"):
+                return place  # An address is something that the page says.
             return place._replace(link=Link.WITHIN_PAGE if target[:1] == "#" else Link.ELSEWHERE)
-        return place._replace(link=Link.CONTROL) if element.tag in CONTROLS else place
+        return place._replace(link=Link.CONTROL) if tag in CONTROLS else place
 
     def within(self, element: HtmlElement) -> "Place":
         """The place inside a block element."""
         tag, aria_role = str(element.tag), element.get("role")
-        place = self._replace(container=element)
+        place = Place(element, *self[1:])
         if role := furniture_role(element, in_content=self.content is not None):
             place = place._replace(furniture=(*self.furniture, Furniture(element, role)))
         elif tag in ("main", "article") or aria_role == "main":
             place = place._replace(content=element)
+        if place.furniture and place.furniture[-1].role is Role.FOOTER and holds_footnotes(element):
+            outer = tuple(part for part in place.furniture if part.role is not Role.FOOTER)
+            place = place._replace(furniture=outer, content=element)
         if tag in _PANELS:
             place = place._replace(scope=(*self.scope, element))
-        if level := heading_level(element):
+        if level := _heading_level(element, tag, aria_role):
             return place._replace(kind=BlockKind.HEADING, level=level)
         if tag in _LISTS or aria_role == "list":
             kind = BlockKind.LIST_ITEM if tag == "dd" else BlockKind.PARAGRAPH
@@ -88,6 +99,9 @@ class Placed(Draft):
         """How many characters it adds to what the page has to say."""
         return 0 if self.link else len(self.text)
 
+    def lies_in(self, box: HtmlElement) -> bool:
+        return box is self.place.container or box in self.place.container.iterancestors()
+
 
 def placed(text: str, place: Place, *, link: Link | None = None, bold: bool = False) -> Placed:
     return Placed(
@@ -104,11 +118,11 @@ def placed(text: str, place: Place, *, link: Link | None = None, bold: bool = Fa
     )
 
 
-def heading_level(element: HtmlElement) -> int:
-    level = HEADINGS.get(str(element.tag), 0)
-    if element.tag == "summary":
+def _heading_level(element: HtmlElement, tag: str, aria_role: str | None) -> int:
+    level = HEADINGS.get(tag, 0)
+    if tag == "summary":
         level = _SUMMARY_LEVEL
-    elif element.get("role") == "heading":
+    elif aria_role == "heading":
         level = HEADINGS.get("h" + element.get("aria-level", "2"), 2)
     if level and len(" ".join(element.text_content().split())) > _LONGEST_HEADING:
         return 0

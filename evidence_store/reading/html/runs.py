@@ -38,15 +38,24 @@ def _drafts(runs: list[Run]) -> Iterator[Placed]:
         if code.strip():
             yield placed("\n".join(map(str.rstrip, code.splitlines())).strip("\n"), place)
         return
+    while len(runs) > 1 and not (runs[-1].text or "").strip():
+        runs.pop()
+    if len(runs) == 1:  # as in most blocks, and then there is nothing to weigh
+        if text := tidy(runs[0].text or ""):
+            yield _draft(text, place, place.link, place.bold)
+        return
     lines, runs_by_line = _lines(runs)
     is_heading = place.kind is BlockKind.HEADING and lines
     for span in [slice(None)] if is_heading or len(lines) == 1 else paragraphs(lines):
         link = _link([run for line in runs_by_line[span] for run in line])
         bold = all(line.prominent for line in lines[span])
-        text = joined(lines[span])
-        if link in (Link.CONTROL, Link.WITHIN_PAGE) and _opens_answer(text, link, place):
-            link, bold = None, True
-        yield placed(text, place, link=link, bold=bold)
+        yield _draft(joined(lines[span]), place, link, bold)
+
+
+def _draft(text: str, place: Place, link: Link | None, bold: bool) -> Placed:
+    if link and link is not Link.ELSEWHERE and _opens_answer(text, link, place):
+        return placed(text, place, bold=True)
+    return placed(text, place, link=link, bold=bold)
 
 
 def _opens_answer(text: str, link: Link, place: Place) -> bool:

@@ -19,6 +19,9 @@ class Look(Flag):
     LOWERED = auto()
 
 
+PLAIN = Look.PLAIN
+"""Nearly every element's look. Testing for it by identity spares the slow flag operations."""
+
 _BY_TAG = {
     **dict.fromkeys(("s", "del", "strike"), Look.STRUCK),
     **dict.fromkeys(("b", "strong"), Look.BOLD),
@@ -27,7 +30,7 @@ _BY_TAG = {
     "noscript": Look.HIDDEN,
 }
 _DECLARATIONS = {
-    Look.HIDDEN: re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)"),
+    Look.HIDDEN: re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)"),
     Look.STRUCK: re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through"),
     Look.BOLD: re.compile(r"(?<![\w-])font-weight\s*:\s*(?:bold|[6-9]00)"),
     Look.RAISED: re.compile(r"vertical-align\s*:\s*super"),
@@ -40,7 +43,11 @@ _NAME = r"[.#](?:[\w-]|\\.)+"
 _SIMPLE_SELECTOR = re.compile(rf"([a-z][a-z0-9]*)?({_NAME})")
 _COMBINATOR = re.compile(r"[\s>+~]+")
 # Panels that a reader opens are part of the document, open or not.
-_PANEL = re.compile(r"accordion|collaps|\btabs?[-_]*(?:pane|content|item)|faq|expand", re.I)
+_PANEL = re.compile(
+    r"accordion|collaps|\btabs?[-_]*(?:pane|content|item)|faq|expand|spoiler"
+    r"|toggle[-_]*(?:content|body|text)|(?:read|show)[-_]?more",
+    re.IGNORECASE,
+)
 # Where React streams finished content, for a script to move into place.
 _STREAMED = re.compile(r"S:[0-9a-f]+")
 
@@ -57,35 +64,40 @@ class Styles:
             applies &= next(sheet.iterancestors("noscript", "template"), None) is None
             for selectors, declarations, unconditional in _rules(sheet.text or ""):
                 self._learn(selectors, declarations.lower(), applies and unconditional)
+        self._ids = {name.partition("#")[2] for name in (*self._rules, *self._showable)}
+        self._looks: dict[tuple[str, str | None, str | None, str | None], Look] = {}
 
     def reveal(self, element: HtmlElement) -> None:
         self._revealed.add(element)
 
     def look(self, element: HtmlElement) -> Look:
-        tag = str(element.tag)
-        look = _BY_TAG.get(tag, Look.PLAIN)
-        attributes = element.attrib
-        if style := attributes.get("style", "").lower():
-            look |= _declared(style)
-        if "hidden" in attributes or (tag == "dialog" and "open" not in attributes):
+        tag, name = str(element.tag), element.get("id")
+        key = (tag, element.get("class"), element.get("style"), name if name in self._ids else None)
+        if (look := self._looks.get(key)) is None:
+            look = self._looks[key] = self._styled(*key)
+        if element.get("hidden") is not None or (tag == "dialog" and element.get("open") is None):
             look |= Look.HIDDEN
-        names = ["." + name for name in attributes.get("class", "").split()]
-        if "id" in attributes:
-            names.append("#" + attributes["id"])
-        if ".line-through" in names:
-            look |= Look.STRUCK
-        for name in names:
-            if ruled := self._rules.get(name) or self._rules.get(tag + name):
-                could_show = _SHOWS.search(style) or not self._showable.isdisjoint(names)
-                look |= ruled & ~Look.HIDDEN if could_show else ruled
-        if look and Look.HIDDEN in look and self._opens(element):
+        if look is not PLAIN and Look.HIDDEN in look and self._opens(element):
             look &= ~Look.HIDDEN
         return look
 
+    def _styled(self, tag: str, classes: str | None, style: str | None, id: str | None) -> Look:
+        look = _BY_TAG.get(tag, Look.PLAIN)
+        if style := (style or "").lower():
+            look |= _declared(style)
+        names = ["." + name for name in (classes or "").split()] + (["#" + id] if id else [])
+        if ".line-through" in names:
+            look |= Look.STRUCK
+        could_show = _SHOWS.search(style) or not self._showable.isdisjoint(names)
+        for name in names:
+            if ruled := self._rules.get(name) or self._rules.get(tag + name):
+                look |= ruled & ~Look.HIDDEN if could_show else ruled
+        return look
+
     def _learn(self, selectors: str, declarations: str, unconditional: bool) -> None:
-        look = _declared(declarations) if unconditional else Look.PLAIN
+        look = _declared(declarations) if unconditional else PLAIN
         shows = _SHOWS.search(declarations)
-        if not look and not shows:
+        if look is PLAIN and not shows:
             return
         for selector in map(str.strip, selectors.split(",")):
             if shows and "::" not in selector and not selector.endswith((":before", ":after")):
@@ -114,7 +126,7 @@ class Styles:
 
 
 def _declared(declarations: str) -> Look:
-    look = Look.PLAIN
+    look = PLAIN
     for candidate, pattern in _DECLARATIONS.items():
         if pattern.search(declarations):
             look |= candidate
