@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable
 from evidence_store.derive.anchors import anchor_waiting
 from evidence_store.derive.comparisons import compare_neighbours
 from evidence_store.derive.echoes import echo_passages
+from evidence_store.derive.lead_checks import check_leads
 from evidence_store.derive.quotations import quote_recorded_claims
 from evidence_store.derive.sightings import bearing_passages, sight_passages
 from evidence_store.pages.fetches import fetches_of, redirecting_to
@@ -27,6 +28,7 @@ def after_snapshots(writer: Writer, snapshot_ids: Collection[str]) -> None:
     sources = redirecting_to(writer, asked | {row["final_url"] for row in rows})
     content = [fetch for fetch in fetches_of(writer, sources) if fetch.is_content]
     compare_neighbours(writer, content)
+    check_leads(writer, sources)
     # A new redirect can bring another page's older snapshots into a source's history.
     fresh = [f for f in content if f.id in snapshot_ids or f.source not in (f.url, f.final_url)]
     anchor_waiting(writer, fresh)
@@ -47,5 +49,7 @@ def after_passages(writer: Writer, urls: Iterable[str]) -> None:
 
 
 def after_leads(writer: Writer, urls: Iterable[str]) -> None:
-    if (sources := sorted(urls)) and (passages := bearing_passages(writer, sources)):
+    sources = sorted(urls)
+    check_leads(writer, sources)
+    if sources and (passages := bearing_passages(writer, sources)):
         echo_passages(writer, passages)

@@ -1,30 +1,28 @@
-"""From an exchange with a provider to its records."""
+"""From an exchange with a provider to its records, and back."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from evidence_store import derive
+from evidence_store.derive.listings import Listing, listings_for, relisted
+from evidence_store.intake.money import append_bundled_rates
 from evidence_store.models.calls import Exchange, Lead, Parse
+from evidence_store.models.jobs import JobEvent, Signal
 from evidence_store.models.receipts import Fate, TakenCall
 from evidence_store.providers import parse
+from evidence_store.providers.proofs import prove
+from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, canonical, derived_id, sha256
-from evidence_store.storage.writer import Writer
+from evidence_store.storage.writer import Rows, Writer
 
 _MOST_USD = Decimal(10**9)
-_PARSE_COLUMNS = {
-    "adapter",
-    "provider",
-    "operation",
-    "outcome",
-    "request_id",
-    "session_id",
-    "query",
-}
-_LEAD_COLUMNS = {
-    *("rank", "url", "raw_url", "title", "author", "source_type"),
-    *("result_id", "document_id", "score"),
-}
+_PARSE_COLUMNS = (
+    *("adapter", "provider", "operation", "outcome", "request_id", "session_id", "query"),
+    *("billed", "tier", "cost_key", "delivery_id"),
+)
+_LEAD_DATES = ("published", "modified", "crawled")
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,15 @@ class Call:
     def of(cls, exchange: Exchange) -> "Call":
         parsed = parse(exchange)
         digest = None if exchange.payload is None else sha256(exchange.payload)
-        id = derived_id("call", parsed.provider, exchange.request, digest, exchange.retrieved_at)
-        return cls(exchange, id, digest, parsed)
+        # The same bytes can answer a stop and a poll, and can come with a good or a bad signature.
+        context = (
+            exchange.endpoint or (exchange.operation if parsed.job_events else None),
+            exchange.sent_at,
+            exchange.attempt_id,
+            exchange.signature and (exchange.signature.valid, parsed.delivery_id),
+        )
+        named = (parsed.provider, exchange.request, digest, exchange.retrieved_at)
+        return cls(exchange, derived_id("call", *named, *filter(None, context)), digest, parsed)
 
     def taken(self, fate: Fate) -> TakenCall:
         named = self.parse.model_dump(include={"provider", "operation", "outcome"})
@@ -52,35 +57,108 @@ def append_calls(writer: Writer, calls: Sequence[Call]) -> set[str]:
     """Append those that the store lacks, and return their ids."""
     held = writer.held("calls", (call.id for call in calls)) if calls else set()
     new = {call.id: call for call in calls if call.id not in held}
-    for call in new.values():
-        named = {"id": call.id, "payload_sha256": call.payload_sha256}
-        row = vars(call.exchange) | named | {"headers": canonical(call.exchange.headers)}
-        writer.append("call", call.id, calls=row)
-        append_parse(writer, call.id, call.parse)
-    urls = {lead.url for call in new.values() for lead in call.parse.leads if lead.url}
-    derive.after_leads(writer, urls)
+    if new:
+        append_bundled_rates(writer)
+        for call in new.values():
+            writer.append("call", call.id, calls=_call_row(call))
+        append_parses(writer, list(new.values()))
     return set(new)
 
 
-def append_parse(writer: Writer, call_id: str, parsed: Parse) -> None:
-    cost = parsed.reported_cost_usd
-    writer.append(
-        "parse",
-        parses=parsed.model_dump(include=_PARSE_COLUMNS)
-        | {
-            "call_id": call_id,
-            "reported_cost_usd": cost if cost is not None and abs(cost) < _MOST_USD else None,
-        },
-        leads=[_lead_row(lead) for lead in parsed.leads],
-        lead_texts=[
+def append_parses(writer: Writer, calls: Sequence[Call]) -> None:
+    """Append a parse of each call, and of each earlier one that a tool list among them explains."""
+    listings = [call for call in calls if call.parse.tool_schemas]
+    others = {call.id: call for call in calls if not call.parse.tool_schemas}
+    for rows in parse_records(writer, listings):
+        writer.append("parse", **rows)
+    if listings:
+        earlier = relisted(writer, {call.exchange.endpoint for call in listings})
+        others |= {call.id: call for call in stored_calls(writer, earlier)}
+    for rows in parse_records(writer, list(others.values())):
+        writer.append("parse", **rows)
+    urls = {lead.url for call in others.values() for lead in call.parse.leads if lead.url}
+    derive.after_leads(writer, urls)
+
+
+def parse_records(reader: Reader, calls: Sequence[Call]) -> list[dict[str, Rows]]:
+    """For each stored call, the rows of its parse, by table."""
+    listings = listings_for(reader, {c.id: c.parse.tool for c in calls if c.parse.tool})
+    return [_parse_record(call, listings.get(call.id, Listing())) for call in calls]
+
+
+def stored_calls(reader: Reader, ids: Iterable[str]) -> list[Call]:
+    """Calls under the ids that they were stored with, as today's adapters read them."""
+    rows = reader.rows(
+        "SELECT * EXCLUDE (seq) FROM record.calls"
+        " WHERE id IN (SELECT unnest($ids::JSON::VARCHAR[])) ORDER BY seq",
+        ids=canonical(list(ids)),
+    )
+    calls = []
+    for row in rows:
+        id, digest = row.pop("id"), row.pop("payload_sha256")
+        nested = {name: json.loads(row[name]) for name in ("headers", "signature") if row[name]}
+        exchange = Exchange.model_validate(row | nested)
+        calls.append(Call(exchange, id, digest, parse(exchange)))
+    return calls
+
+
+def _call_row(call: Call) -> Row:
+    signature = call.exchange.signature
+    return vars(call.exchange) | {
+        "id": call.id,
+        "payload_sha256": call.payload_sha256,
+        "headers": canonical(call.exchange.headers),
+        "signature": signature and signature.model_dump_json(exclude_none=True),
+    }
+
+
+def _parse_record(call: Call, listing: Listing) -> dict[str, Rows]:
+    parsed, answer = call.parse, call.parse.answer
+    return {
+        "parses": _parse_row(call, listing),
+        "leads": [_lead_row(lead) for lead in parsed.leads],
+        "lead_texts": [
             vars(text) | {"lead": n} for n, lead in enumerate(parsed.leads) for text in lead.texts
         ],
-        notices=[vars(notice) for notice in parsed.notices],
-    )
+        "notices": [vars(notice) for notice in parsed.notices],
+        "usage": [vars(usage) for usage in parsed.usage],
+        "generated_answers": {"text": answer.text} if answer else {},
+        "generated_references": [vars(each) for each in answer.references] if answer else [],
+        "tool_schemas": [vars(schema) for schema in parsed.tool_schemas],
+        "tool_uses": [vars(use) for use in parsed.tool_uses],
+        "job_events": [_event_row(event, call.exchange) for event in parsed.job_events],
+    }
+
+
+def _parse_row(call: Call, listing: Listing) -> Row:
+    parsed, cost = call.parse, call.parse.reported_cost_usd
+    datasets = {lead.dataset for lead in parsed.leads}
+    proofs = prove(call.exchange, parsed, listing.schemas)
+    return {column: getattr(parsed, column) for column in _PARSE_COLUMNS} | {
+        "call_id": call.id,
+        "reported_cost_usd": cost if cost is not None and abs(cost) < _MOST_USD else None,
+        "results": sum(lead.parent_rank is None for lead in parsed.leads),
+        "dataset": datasets.pop() if len(datasets) == 1 else None,
+        "constraints": parsed.constraints
+        and parsed.constraints.model_dump_json(exclude_defaults=True),
+        "tool": parsed.tool,
+        "listing_id": listing.id,
+        # One cell, since as rows these would nearly double the rows of a search.
+        "checks": canonical([(p.layer, p.name, p.result, p.detail, p.owner) for p in proofs]),
+    }
 
 
 def _lead_row(lead: Lead) -> Row:
-    row = {column: getattr(lead, column) for column in _LEAD_COLUMNS}
-    for column, date in (("published", lead.published), ("crawled", lead.crawled)):
-        row |= {column: date and date.value, f"{column}_raw": date and date.raw}
+    row = vars(lead).copy()
+    del row["texts"]
+    for column in _LEAD_DATES:
+        if date := row[column]:
+            row[column], row[f"{column}_raw"] = date.value, date.raw
     return row
+
+
+def _event_row(event: JobEvent, exchange: Exchange) -> Row:
+    # Anyone can post to a webhook, so only a checked signature makes it the provider's word.
+    trusted = event.signal is not Signal.WEBHOOK or exchange.signature is not None
+    row = event.model_dump(exclude={"at"})
+    return row | {"stated_at": event.at, "confirms_end": event.confirms_end and trusted}

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field
 from evidence_store.models.base import Model
 from evidence_store.models.dates import StatedDate
 from evidence_store.models.generated import GeneratedAnswer
-from evidence_store.models.jobs import JobEvent
+from evidence_store.models.jobs import JobEvent, SignatureCheck
 from evidence_store.models.tools import ToolSchema, ToolUse
 
 
@@ -73,6 +73,13 @@ class Exchange(Model):
     """Why no answer came, or why it broke off."""
     masked: tuple[str, ...] = ()
     """The names of the secrets that were masked."""
+    sent_at: AwareDatetime | None = None
+    sent: bool | None = None
+    """False when the request is known not to have left, as when no connection was made."""
+    attempt_id: str | None = None
+    """The call that was recorded before sending, which this one completes."""
+    signature: SignatureCheck | None = None
+    """For a webhook delivery whose signature was checked."""
 
 
 class LeadText(Model):
@@ -166,6 +173,8 @@ class Constraints(Model):
     """If set, only the results of this tool are bound."""
     arguments: tuple[str, ...] = ()
     """The dotted path of each argument sent to an MCP tool."""
+    mcp_tool: str | None = None
+    """The name of that tool."""
 
 
 class Parse(Model):
@@ -197,6 +206,11 @@ class Parse(Model):
     """Shared by all calls that repeat one run's cost, which therefore counts once."""
     delivery_id: str | None = None
     """Shared by a webhook delivery and its retries."""
+
+    @property
+    def tool(self) -> str | None:
+        """The MCP tool that the request called."""
+        return self.constraints.mcp_tool if self.constraints else None
 
     @property
     def distinct_leads(self) -> tuple[Lead, ...]:

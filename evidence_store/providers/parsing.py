@@ -9,7 +9,13 @@ from evidence_store.models.jobs import JobKind
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
 from evidence_store.providers.parts.notices import error_in
 from evidence_store.providers.parts.queries import query_in
-from evidence_store.providers.registry import Route, adapter_named, adapters, route_of
+from evidence_store.providers.registry import (
+    Route,
+    adapter_named,
+    adapters,
+    operation_at,
+    route_of,
+)
 from evidence_store.providers.webhooks import delivery_id
 from evidence_store.providers.wire.encoding import BOM, Decoded
 from evidence_store.providers.wire.events import is_event_stream, read_events
@@ -25,6 +31,14 @@ _ID_HEADERS = ("x-request-id", "request-id", "x-amzn-requestid")
 
 def parse(exchange: Exchange) -> Parse:
     """Read an exchange. Never raises: what cannot be read is `unparsed`, with a notice."""
+    if exchange.signature and not exchange.signature.valid:  # nothing in it is to be believed
+        return Parse(
+            outcome=Outcome.ERROR,
+            provider=exchange.provider,
+            operation=exchange.operation,
+            notices=(_error("bad_signature", exchange.signature.detail),),
+            billed=False,
+        )
     call, damage = _decode(exchange)
     adapter = None
     try:
@@ -58,16 +72,18 @@ def _decode(exchange: Exchange) -> tuple[Call, tuple[Notice, ...]]:
     endpoint = exchange.endpoint or ""
     route = route_of(endpoint) or Route("", None)
     provider = route.provider or (exchange.provider or "").strip().lower()
+    operation = route.operation or exchange.operation or operation_at(provider, endpoint)
     query_string = dict(parse_qsl(endpoint.partition("?")[2]))
     call = Call(
         exchange=exchange,
         body=body,
         request=Node.parse((exchange.request or "").lstrip(BOM)) or Node(query_string),
         provider=Node(provider).text,
-        operation=Node(route.operation or exchange.operation).text,
+        operation=Node(operation).text,
         events=events,
     )
-    return call, tuple(_error(BROKEN_OFF, message) for message in breaks)
+    code = "not_sent" if exchange.sent is False else BROKEN_OFF
+    return call, tuple(_error(code, message) for message in breaks)
 
 
 def _recognise(call: Call) -> tuple[Adapter | None, str | None]:
@@ -100,6 +116,8 @@ def _parse(
     headers, payload = call.exchange.headers, call.exchange.payload or b""
     header_id = next((headers[name] for name in _ID_HEADERS if name in headers), None)
     runs = [event.job_id for event in reading.job_events if event.kind is not JobKind.MONITOR]
+    delivery = delivery_id(headers, payload) or reading.delivery_id
+    run = f"{provider}:{runs[0]}" if len(runs) == 1 else None
     settled = {
         "outcome": _outcome(call, reading, broken=bool(damage)),
         "adapter": _label(adapter),
@@ -109,8 +127,8 @@ def _parse(
         "query": query_in(call.request) or reading.query,
         "constraints": adapter.constraints(call, operation) if adapter and call.request else None,
         "notices": reading.notices + damage + doubts,
-        "cost_key": reading.cost_key or (f"{provider}:{runs[0]}" if len(runs) == 1 else None),
-        "delivery_id": delivery_id(headers, payload) or reading.delivery_id,
+        "cost_key": reading.cost_key or run or delivery,
+        "delivery_id": delivery,
     }
     return Parse.model_validate(vars(reading) | settled)
 
@@ -128,6 +146,8 @@ def _provider(call: Call, adapter: Adapter | None) -> tuple[str | None, tuple[No
 def _unread(call: Call, adapter: Adapter | None, damage: tuple[Notice, ...]) -> Reading:
     """An exchange with no answer in it: silence, an error, or a shape that nobody knows."""
     body, status = call.body, call.exchange.http_status or 0
+    if call.exchange.sent is False:
+        return Reading(outcome=Outcome.ERROR, billed=False)
     errors = error_in(body) if adapter or status >= 400 else ()
     if errors or status >= 400:
         request_id = body["requestId"] or body["error.ref_id"] or body["error.id"]

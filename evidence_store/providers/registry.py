@@ -34,16 +34,27 @@ def adapter_named(name: str | None) -> Adapter | None:
 
 def route_of(url: str) -> Route | None:
     """The provider and operation that a URL, or `METHOD URL`, addresses. None for other hosts."""
+    host, _ = _host_and_path(url)
+    for adapter in adapters():
+        if adapter.host and re.fullmatch(adapter.host, host):
+            return Route(adapter.name, operation_at(adapter.name, url))
+    return None
+
+
+def operation_at(provider: str, url: str) -> str | None:
+    """The operation that a URL's path names, also on a gateway that stands in for the provider."""
+    if not (url and (adapter := adapter_named(provider))):
+        return None
+    _, path = _host_and_path(url)
+    return next((name for route, name in adapter.routes.items() if re.fullmatch(route, path)), None)
+
+
+def _host_and_path(url: str) -> tuple[str, str]:
     try:
         parts = urlsplit(re.sub(r"^[A-Za-z]+ +", "", url))
     except ValueError:
-        return None
-    path = parts.path.rstrip("/")
-    for adapter in adapters():
-        if adapter.host and re.fullmatch(adapter.host, parts.hostname or ""):
-            named = (name for route, name in adapter.routes.items() if re.fullmatch(route, path))
-            return Route(adapter.name, next(named, None))
-    return None
+        return "", ""
+    return parts.hostname or "", parts.path.rstrip("/")
 
 
 def _installed() -> Iterator[Adapter]:

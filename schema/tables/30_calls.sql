@@ -14,7 +14,11 @@ CREATE TABLE record.calls (
     error VARCHAR,                      -- Why no answer came, or why it broke off.
     masked VARCHAR[] NOT NULL,          -- The names of the secrets that were masked.
     payload BLOB,                       -- The response body: its exact bytes, but for masked secrets.
-    payload_sha256 VARCHAR              -- SHA-256 of the payload.
+    payload_sha256 VARCHAR,             -- SHA-256 of the payload.
+    sent_at TIMESTAMPTZ,                -- When the request was about to be sent, if known.
+    sent BOOLEAN,                       -- False when the request is known not to have left.
+    attempt_id VARCHAR,                 -- The call that was recorded before sending, which this one completes.
+    signature VARCHAR                   -- For a webhook delivery: how its signature was checked, as JSON.
 );
 
 -- What one version of an adapter made of a call. The latest one holds.
@@ -28,7 +32,17 @@ CREATE TABLE record.parses (
     request_id VARCHAR,                 -- The provider's id for the request.
     session_id VARCHAR,                 -- The provider's id for a series of calls.
     query VARCHAR,                      -- What was asked.
-    reported_cost_usd DECIMAL(18, 9)    -- The cost that the provider reported.
+    reported_cost_usd DECIMAL(18, 9),   -- The cost that the provider reported.
+    billed BOOLEAN,                     -- False when nothing can have been billed.
+    tier VARCHAR,                       -- The model, processor, mode or effort: whatever selects the price.
+    results INTEGER NOT NULL,           -- How many results it has, without their subpages.
+    dataset VARCHAR,                    -- The provider's collection, if all results are from one.
+    cost_key VARCHAR,                   -- Shared by all calls that repeat the cost of one run.
+    delivery_id VARCHAR,                -- Shared by a webhook delivery and its retries.
+    constraints VARCHAR,                -- What the request asked for, in no provider's words, as JSON.
+    tool VARCHAR,                       -- The MCP tool that was called.
+    listing_id VARCHAR,                 -- The tools/list call that it was checked against.
+    checks VARCHAR NOT NULL             -- Its transport, contract and tool proofs, as JSON: [layer, name, result, detail, owner].
 );
 
 -- The results of a parse.
@@ -47,7 +61,12 @@ CREATE TABLE record.leads (
     published_raw VARCHAR,              -- That date as the provider wrote it.
     crawled VARCHAR,                    -- When the provider says that it read the page.
     crawled_raw VARCHAR,                -- That date as the provider wrote it.
-    score DOUBLE                        -- The provider's own score. Never made from the rank.
+    score DOUBLE,                       -- The provider's own score. Never made from the rank.
+    modified VARCHAR,                   -- When the provider says that the page was changed.
+    modified_raw VARCHAR,               -- That date as the provider wrote it.
+    parent_rank INTEGER,                -- For a subpage: the rank of the result that it came with.
+    dataset VARCHAR,                    -- The provider's name for the collection that holds it.
+    tool VARCHAR                        -- The model's tool that returned it.
 );
 
 -- The text that a provider gave for a result, in each view. It can back no claim.

@@ -1,58 +1,27 @@
--- The latest parse of each call that is not retracted.
+-- The latest parse of each call that is not retracted. An attempt gives way to what came of it.
 CREATE OR REPLACE MACRO resolver.parses(up_to) AS TABLE
 SELECT * FROM record.parses
-WHERE seq <= up_to AND call_id NOT IN (FROM resolver.retracted(up_to))
+WHERE seq <= up_to
+    AND call_id NOT IN (FROM resolver.retracted(up_to))
+    AND call_id NOT IN (
+        SELECT attempt_id FROM record.calls WHERE attempt_id IS NOT NULL AND seq <= up_to
+    )
 QUALIFY seq = max(seq) OVER (PARTITION BY call_id);
 
--- One row for each exchange with a provider.
-CREATE OR REPLACE VIEW calls AS
-SELECT
-    c.id,
-    coalesce(p.provider, c.provider) AS provider,       -- The provider, named or recognised.
-    coalesce(p.operation, c.operation) AS operation,    -- The operation, such as search.
-    c.account,
-    p.request_id,
-    p.query,
-    c.http_status,
-    p.outcome,
-    c.retrieved_at,
-    p.reported_cost_usd AS cost_usd,    -- The cost. NULL when unknown, never zero.
-    CASE WHEN p.reported_cost_usd IS NULL THEN 'unknown' ELSE 'provider_reported' END
-        AS cost_basis,                  -- Where the cost comes from.
-    c.request,
-    c.payload,
-    c.payload_sha256,
-    p.adapter,
-    c.masked,
-    l.actor,
-    l.recorded_at
-FROM record.calls AS c
-JOIN resolver.parses(resolver.position_at(NULL)) AS p ON p.call_id = c.id
-JOIN record.ledger AS l ON l.seq = c.seq;
+-- Bytes as JSON, or NULL where they are not JSON in UTF-8.
+CREATE OR REPLACE MACRO resolver.as_json(bytes) AS
+TRY_CAST(ltrim(TRY(decode(bytes)), chr(65279)) AS JSON);
 
--- One row for each result of a call, with its fullest text. A lead can back no claim.
-CREATE OR REPLACE VIEW leads AS
-WITH fullest AS (
-    SELECT seq, lead AS n, view, text, truncated FROM record.lead_texts
-    QUALIFY row_number() OVER (PARTITION BY seq, lead ORDER BY lead_texts.n) = 1
-)
+-- The day of an instant in UTC, whatever the client's zone.
+CREATE OR REPLACE MACRO resolver.utc_day(instant) AS make_timestamp(epoch_us(instant))::DATE;
+
+-- Each webhook delivery that repeats an earlier one, and the first. A signed one comes first.
+CREATE OR REPLACE MACRO resolver.redeliveries(up_to) AS TABLE
 SELECT
     p.call_id,
-    r.rank,
-    r.url,
-    r.title,
-    r.author,
-    r.source_type,
-    r.published,
-    r.score,
-    t.view,
-    t.text,
-    t.truncated,
-    r.raw_url,
-    r.result_id,
-    r.document_id,
-    r.published_raw,
-    r.crawled
-FROM record.leads AS r
-JOIN resolver.parses(resolver.position_at(NULL)) AS p USING (seq)
-LEFT JOIN fullest AS t USING (seq, n);
+    first_value(p.call_id) OVER (
+        PARTITION BY p.delivery_id ORDER BY c.signature IS NULL, c.seq
+    ) AS duplicate_of
+FROM resolver.parses(up_to) AS p JOIN record.calls AS c ON c.id = p.call_id
+WHERE p.delivery_id IS NOT NULL
+QUALIFY duplicate_of <> p.call_id;

@@ -64,6 +64,7 @@ class AgentCore(Adapter):
     def constraints(self, call: Call, operation: str | None) -> Constraints:
         arguments = call.request["params.arguments"] or call.request
         domains, dates = arguments["filters.domainFilter"], arguments["filters.publishedDateFilter"]
+        over_mcp = _MCP.constraints(call, operation)
         return Constraints(
             include_domains=domains["include"].texts,
             exclude_domains=domains["exclude"].texts,
@@ -73,7 +74,8 @@ class AgentCore(Adapter):
             published_until=bound(dates["to"] or dates["publishedBefore"]),
             inclusive_dates=True,
             max_results=arguments["maxResults"].integer,
-            arguments=_MCP.constraints(call, operation).arguments,
+            arguments=over_mcp.arguments,
+            mcp_tool=over_mcp.mcp_tool,
         )
 
 

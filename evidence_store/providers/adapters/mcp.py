@@ -59,7 +59,8 @@ class Mcp(Adapter):
         )
 
     def constraints(self, call: Call, operation: str | None) -> Constraints:
-        return Constraints(arguments=tuple(_paths(call.request["params.arguments"])))
+        sent = call.request["params"]
+        return Constraints(arguments=tuple(_paths(sent["arguments"])), mcp_tool=sent["name"].text)
 
 
 def result_of(call: Call) -> Node:

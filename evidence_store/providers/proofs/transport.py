@@ -5,11 +5,15 @@ import re
 from evidence_store.models.calls import Exchange, Level, Outcome, Parse
 from evidence_store.models.proofs import Layer, Owner, Proof
 from evidence_store.providers.parsing import BROKEN_OFF, NOT_JSON
+from evidence_store.providers.parts.jobs import WEBHOOK
 from evidence_store.providers.proofs.check import Check
+
+GIVEN_UP = "The caller stopped waiting before the response had ended."
 
 _ANSWERED = Check(Layer.TRANSPORT, "answered")
 _PARSED = Check(Layer.TRANSPORT, "parsed")
 _SUCCEEDED = Check(Layer.TRANSPORT, "succeeded")
+_SIGNED = Check(Layer.TRANSPORT, "signed")
 # Exa has answered a bad key with 400, and Brave with 422, so the status alone does not tell.
 _ABOUT_THE_ACCOUNT = re.compile(
     r"api.?key|subscription.token|credit|unauthori[sz]ed", re.IGNORECASE
@@ -17,16 +21,27 @@ _ABOUT_THE_ACCOUNT = re.compile(
 
 
 def transport_proofs(exchange: Exchange, parse: Parse) -> list[Proof]:
-    return [_answered(exchange, parse), _parsed(exchange, parse), _succeeded(exchange, parse)]
+    signature = exchange.signature
+    if signature and not signature.valid:
+        return [_SIGNED.failed(Owner.TEST, signature.detail)]
+    if exchange.sent is False:
+        return [_ANSWERED.failed(Owner.VENDOR, exchange.error or "The request was not sent.")]
+    proofs = [_answered(exchange, parse), _parsed(exchange, parse), _succeeded(exchange, parse)]
+    if signature:
+        proofs.append(_SIGNED.passed(signature.detail))
+    elif parse.delivery_id or parse.operation == WEBHOOK:
+        proofs.append(_SIGNED.unknown("Its signature was not checked. Take it in with `webhook`."))
+    return proofs
 
 
 def _answered(exchange: Exchange, parse: Parse) -> Proof:
     if parse.billed is False:
         return _ANSWERED.not_run("The SDK refused the request, and did not send it.")
+    owner = Owner.TEST if exchange.error == GIVEN_UP else Owner.VENDOR
     if exchange.payload is None and exchange.http_status is None:
-        return _ANSWERED.failed(Owner.VENDOR, exchange.error or "No answer was recorded.")
+        return _ANSWERED.failed(owner, exchange.error or "No answer was recorded.")
     if breaks := [notice.message or "" for notice in parse.notices if notice.code == BROKEN_OFF]:
-        return _ANSWERED.failed(Owner.VENDOR, f"The answer broke off. {' '.join(breaks)}")
+        return _ANSWERED.failed(owner, f"The answer broke off. {' '.join(breaks)}")
     status = exchange.http_status
     return _ANSWERED.passed(f"HTTP {status}." if status else "It answered; the status is unknown.")
 
