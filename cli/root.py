@@ -11,9 +11,10 @@ TASKS = {
     "Start here": {"demo": ["demo"]},
     "Record": {"intake": ["ingest", "fetch", "recheck", "reextract"]},
     "Ask": {
-        "asking": ["govern"],
+        "asking": ["govern", "find", "check", "answer"],
         "pages": ["locate", "history", "text", "diff"],
     },
+    "Provider calls": {"calls": ["search", "proofs", "jobs", "costs", "webhook", "reparse"]},
     "Cite and correct": {
         "citing": ["cite", "authority", "effective", "supersede", "overrule", "signoff", "retract"],
     },

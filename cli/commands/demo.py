@@ -20,6 +20,8 @@ OLD = "Harbour refunds orders within 30 days."
 NEW = "Harbour refunds orders within 14 days."
 LIMIT = "Requests are limited to 1,000 per minute."
 
+_QUESTION = "What are Harbour's terms for refunds?"
+_ANSWER = f"{OLD} [1] Refunds go to the card that you paid with. [1]\n\n[1]: {POLICY}"
 _PAGES = [
     ("refunds-january.html", POLICY, "2026-01-10T09:00Z"),
     ("refunds-january.html", POLICY, "2026-02-02T09:00Z"),
@@ -80,6 +82,7 @@ def record_story(store: Store) -> None:
     store.cite(OLD, url=POLICY, quote=refund.format(30), as_of="2026-02-02")
     store.cite(OLD, url=BLOG, quote="Harbour gives you 30 days to send an order back.")
     store.cite(NEW, url=POLICY, quote=refund.format(14))
+    store.check(text=_ANSWER, question=_QUESTION, as_of="2026-02-20", save=True)
 
 
 def _told(store: Store, answers: list[Ruling]) -> Iterator[Line]:
@@ -92,6 +95,8 @@ def _told(store: Store, answers: list[Ruling]) -> Iterator[Line]:
     yield dim(f"  export EVIDENCE_STORE={shlex.quote(str(store.path))}")
     for words in [
         ["govern", NEW, "--as-of", "2026-03-25"],
+        ["find", "returning goods"],
+        ["answer", store.sql("SELECT id FROM answers")[0]["id"]],
         ["history", POLICY],
         ["diff", POLICY],
         ["sql", "SELECT claim, verdict, url, version, governs_from FROM governing()"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from evidence_store.models.calls import Outcome
 from evidence_store.models.captures import Quality
 from evidence_store.models.receipts import Fate, Receipt, Recheck, Recorded
 from evidence_store.models.sources import Reextraction
@@ -24,11 +25,13 @@ def receipt(taken: Receipt) -> Iterator[Line]:
         yield from table(("id", "result", "what"), rows)
     pages = [s for s in taken.snapshots if s.fate is Fate.ADDED]
     failed = sum(s.quality is not Quality.CONTENT for s in pages)
-    calls = sum(c.fate is Fate.ADDED for c in taken.calls)
+    calls = [c for c in taken.calls if c.fate is Fate.ADDED]
+    unparsed = sum(c.outcome is Outcome.UNPARSED for c in calls)
     parts = [
         f"Added {count(len(pages), 'snapshot')}",
         f" ({failed} without content)" if failed else "",
-        f" and {count(calls, 'call')}.",
+        f" and {count(len(calls), 'call')}",
+        f" ({unparsed:,} of no known shape, kept as unparsed)." if unparsed else ".",
         f" {known:,} already held." if (known := taken.counts[Fate.KNOWN]) else "",
         f" {queued:,} waiting in the inbox." if (queued := taken.counts[Fate.QUEUED]) else "",
         f" {len(taken.failures):,} not taken in." if taken.failures else "",

@@ -71,7 +71,7 @@ def _governing(evidence: Evidence) -> Iterator[Line]:
         if date := getattr(evidence, role):
             yield from field(role.title(), f'{date.value} ({date.basis}: "{date.raw}")')
     cited = f"cited by {evidence.actor} ({evidence.citation_id})"
-    yield from field("Basis", cited if evidence.citation_id else "quoted word for word")
+    yield from field("Basis", cited if evidence.basis is Basis.CITED else "quoted word for word")
 
 
 def _other(label: str, evidence: Evidence) -> Iterator[Line]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from evidence_store.models.receipts import Problem
-from evidence_store.storage import connections, schema
+from evidence_store.storage import connections
 from evidence_store.storage.reader import Reader
 
 _TABLES = """
@@ -37,6 +39,9 @@ def changed_definitions(reader: Reader, *, tables: bool) -> Iterator[Problem]:
 
 @cache
 def _expected() -> dict[str, dict[str, str]]:
-    with connections.connect() as connection:
-        connection.execute(schema.definitions())
-        return {query: dict(connection.execute(query).fetchall()) for query in (_TABLES, _RULES)}
+    """From a new store's file, because DuckDB respells some SQL on its way through one."""
+    with TemporaryDirectory() as folder:
+        connections.create(path := Path(folder, "evidence.duckdb"), "verify")
+        with connections.connect() as connection:
+            connections.attach(connection, path, read_only=True)
+            return {sql: dict(connection.execute(sql).fetchall()) for sql in (_TABLES, _RULES)}

@@ -113,7 +113,7 @@ def overrule(writer: Writer, snapshot_id: str, quality: Quality, reason: str) ->
 
 
 def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) -> Recorded:
-    entry = writer.entry(typed_id, "citation")
+    entry = writer.entry(typed_id, "citation", "answer")
     if entry["actor"].casefold() == writer.actor.casefold():
         raise InputError(
             f"{writer.actor} made this {entry['kind']}, so someone else must review it. "

@@ -70,7 +70,7 @@ def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
     }
     id, added = _name(writer, claim, source, quote, row["hints"], stance, confirm, pointer=pointer)
     if added:
-        sources = {source} | _append_claim(writer, claim)
+        sources = {source} | append_claim(writer, claim)
         writer.append("citation", id, citations=row | {"id": id})
         if pointer:
             anchor(writer, row | {"id": id}, claim.text, pointer)
@@ -133,7 +133,7 @@ def _same_place(reader: Reader, passage_id: str | None, pointer: Pointer | None)
     )
 
 
-def _append_claim(writer: Writer, claim: Claim) -> set[str]:
+def append_claim(writer: Writer, claim: Claim) -> set[str]:
     """Record the claim if it is new, and return the sources that may quote it."""
     if writer.held("claims", [claim.id]):
         return set()

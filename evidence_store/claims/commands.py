@@ -4,8 +4,13 @@ import shlex
 from collections.abc import Mapping
 
 
-def command(*words: str, scope: Mapping[str, str] | None = None, **options: str | None) -> str:
-    flags = [w for k, v in options.items() if v for w in ("--" + k.strip("_").replace("_", "-"), v)]
+def command(
+    *words: str, scope: Mapping[str, str] | None = None, **options: str | bool | None
+) -> str:
+    flags = []
+    for option, value in options.items():
+        flag = "--" + option.strip("_").replace("_", "-")
+        flags += [flag, value] if value and isinstance(value, str) else [flag] * bool(value)
     scopes = [word for pair in (scope or {}).items() for word in ("--scope", "=".join(pair))]
     name, *arguments = words
     if any(argument.startswith("-") for argument in arguments):

@@ -50,11 +50,6 @@ def found_by(reader: Reader, urls: Iterable[str]) -> dict[str, list[str]]:
 def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evidence]:
     dates = stated_dates(reader, (row["reading_seq"] for row, _ in shown))
     calls = found_by(reader, {url for row, _ in shown for url in row["urls"]})
-    citers = reader.rows(
-        "SELECT id, actor FROM record.ledger WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
-        ids=[exhibit["citation_id"] for _, exhibit in shown],
-    )
-    actors = {citer["id"]: citer["actor"] for citer in citers}
     for row, exhibit in shown:
         page = document(reader, exhibit["text_id"])
         main = exhibit is row["exhibit"]
@@ -65,7 +60,7 @@ def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evid
             url=row["source"],
             authority=row["tier"],
             basis=exhibit["basis"],
-            actor=actors.get(exhibit["citation_id"]),
+            actor=reader.actor_of(exhibit["citation_id"]),
             passage=point_at(page, as_parts(exhibit["parts"]), row["final_url"]),
             current_wording=exhibit["current_wording"],
             found_by=tuple(sorted({call for url in row["urls"] for call in calls.get(url, ())})),

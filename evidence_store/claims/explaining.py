@@ -4,10 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evidence_store.claims.commands import command
+from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Question
 from evidence_store.models.claims import Basis, Caveat, Evidence, Verdict
+from evidence_store.models.passages import MismatchKind
 from evidence_store.storage.records import Row
 from evidence_store.times import rfc3339, shown
+
+_SAYS_OTHERWISE = {MismatchKind.VALUE, MismatchKind.NEGATION, MismatchKind.WORD}
+_ABOUT_SOMETHING_ELSE = {
+    *(MismatchKind.SCOPE, MismatchKind.ROW, MismatchKind.IDENTIFIER),
+    *(MismatchKind.HIDDEN, MismatchKind.REJECTED),
+}
 
 
 @dataclass(frozen=True)
@@ -181,43 +189,58 @@ class Explanation:
         return command("cite", claim.text, url=url, quote=quote, scope=claim.scope)
 
 
-def without_verdict(question: Question, candidates: Sequence[Evidence]) -> tuple[str, str]:
+def without_verdict(candidates: Sequence[Evidence], verdict: Verdict) -> tuple[str, str]:
     """The reason and the next step, when no source has a verdict."""
     if not candidates:
-        return (
-            "Nothing in the store backs this claim. That does not make it false.",
-            "Search for a source, `fetch` it, and `cite` the passage.",
+        reason = (
+            "Nothing in the store backs this claim. That does not make it false."
+            if verdict is Verdict.NO_EVIDENCE
+            else "A source was named for it, but no passage counts for it at the date asked."
         )
-    best, claim = candidates[0], question.claim
+        return reason, "Search for a source, `fetch` it, and `cite` the passage."
+    best = candidates[0]
     if best.passage is None:
         reason = (
-            "The cited page is not held" if best.citation_id else "Only a provider's text is held"
+            "No snapshot of the cited page has the quote."
+            if best.citation_id
+            else "Only a provider's text is like it, and that can back no claim."
         )
-        return (
-            f"{reason}, and that can back no claim.",
-            f"Get the page: {command('fetch', best.url)}",
-        )
+        return reason, f"Get the page: {command('fetch', best.url)}"
     if best.fetched_at is None:
         return (
             "The nearest passage is in a saved page with no time, which governs at none.",
             f"Get the page: {command('fetch', best.url)}",
         )
-    cite = command(
-        "cite",
-        claim.text,
-        url=best.url,
-        quote=best.passage.exact,
-        as_of=rfc3339(best.fetched_at),
-        scope=claim.scope,
-    )
+    step = next((_to_settle(each) for each in candidates if each.cite), None)
+    step = step or "Find a passage about the very thing that the claim is about, and `cite` it."
     if best.mismatches:
         doubt = "; ".join(mismatch.message for mismatch in best.mismatches)
-        return (
-            f"No passage counts for it. In the nearest, {doubt}.",
-            f"Mend the claim. Or read the passage, and cite it with --contradicts or with "
-            f"--confirm REASON: {cite}",
-        )
-    return (
-        "A passage is similar, but similar is not the same, and no citation of it counts.",
-        f"Read the passage and, if it backs the claim, cite it: {cite}",
+        return f"No passage counts for it. In the nearest, {doubt}.", step
+    return "A passage is similar, but similar is not the same, and no citation of it counts.", step
+
+
+def settling_call(claim: Claim, candidate: Evidence, occurrence: int | None = None) -> str | None:
+    """The `cite` that would settle it. None for a passage that is about something else."""
+    kinds = {mismatch.kind for mismatch in candidate.mismatches}
+    if not candidate.passage or not candidate.fetched_at or kinds & _ABOUT_SOMETHING_ELSE:
+        return None
+    passage = candidate.passage
+    return command(
+        "cite",
+        claim.text,
+        url=candidate.url,
+        quote=passage.sentence,
+        as_of=rfc3339(candidate.fetched_at),
+        scope=claim.scope,
+        occurrence=str(occurrence) if occurrence else None,
+        contradicts=bool(kinds & _SAYS_OTHERWISE),
     )
+
+
+def _to_settle(candidate: Evidence) -> str:
+    if _SAYS_OTHERWISE.intersection(mismatch.kind for mismatch in candidate.mismatches):
+        return (
+            "Mend the claim. If the passage backs it after all, cite it with --confirm REASON. "
+            f"If it refutes it: {candidate.cite}"
+        )
+    return f"Read the passage and, if it backs the claim, cite it: {candidate.cite}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from evidence_store.claims.evidence import weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
@@ -12,6 +13,9 @@ from evidence_store.models.claims import Caveat, Ruling, Verdict
 from evidence_store.pages.fetches import look_up, redirecting_to
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
+
+if TYPE_CHECKING:
+    from evidence_store.search.index import Index
 
 
 def govern(
@@ -32,6 +36,12 @@ def govern(
             Claim.named(reader, claim, scope), as_of or reader.now, sources, demands
         )
         ruling = rule(reader, question)
+    if not ruling.governing:
+        from evidence_store.search.index import searching
+
+        with searching(database) as (reader, index):
+            same_moment = reader.at(ruling.ledger_position, ruling.known_at)
+            ruling = with_candidates(same_moment, index, question, ruling)
     if not known_at and (waiting := len(database.inbox.waiting())):
         message = f"The inbox holds {waiting} more, not yet recorded. Any write takes them in."
         caveats = (*ruling.caveats, Caveat(code="inbox_pending", message=message))
@@ -50,7 +60,7 @@ def rule(reader: Reader, question: Question) -> Ruling:
         explanation = Explanation(question, row, governing, dissent)
         (reason, next_step), caveats = explanation.reason_and_step(), explanation.caveats()
     else:
-        reason, next_step = without_verdict(question, candidates)
+        reason, next_step = without_verdict(candidates, verdict)
     return Ruling(
         claim=claim.text,
         claim_id=reader.value(
@@ -68,6 +78,29 @@ def rule(reader: Reader, question: Question) -> Ruling:
         known_at=reader.now,
         ledger_position=reader.up_to,
         resolver_version=row["resolver_version"],
+    )
+
+
+def with_candidates(reader: Reader, index: "Index", question: Question, ruling: Ruling) -> Ruling:
+    """An answer in which no source has a verdict, with what search finds for it."""
+    from evidence_store.claims.candidates import candidates, similar_claims
+
+    cited = {(e.url, e.passage.sentence) for e in ruling.candidates if e.passage}
+    found = [
+        evidence
+        for evidence in candidates(reader, index, question)
+        if not evidence.passage or (evidence.url, evidence.passage.sentence) not in cited
+    ]
+    shown = (*ruling.candidates, *found)
+    reason, next_step = without_verdict(shown, ruling.verdict)
+    return ruling.model_copy(
+        update={
+            "verdict": Verdict.UNVERIFIED if shown else ruling.verdict,
+            "reason": reason,
+            "next_step": next_step,
+            "candidates": shown,
+            "similar_claims": tuple(similar_claims(reader, index, question)),
+        }
     )
 
 

@@ -37,6 +37,8 @@ class Question:
     as_of: datetime
     sources: Sequence[str] | None = None
     demands: Demands = Demands()
+    has_leads: bool = False
+    """Whether someone has named a source for it."""
 
 
 def resolve(reader: Reader, question: Question) -> list[Row]:
@@ -65,7 +67,7 @@ def resolve(reader: Reader, question: Question) -> list[Row]:
         id=claim.id,
         statement=claim.statement,
         scope=claim.scope_names,
-        has_leads=bool(recorded),
+        has_leads=bool(recorded) or question.has_leads,
         as_of=question.as_of,
         sources=question.sources,
         max_age=demands.max_age,

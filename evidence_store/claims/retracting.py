@@ -9,7 +9,7 @@ from evidence_store.storage.writer import Writer
 
 _RETRACTABLE = (
     *("citation", "authority", "effective_date", "supersession", "quality", "signoff"),
-    *("snapshot", "call", "invoice", "rate_card", "retraction"),
+    *("snapshot", "call", "answer", "invoice", "rate_card", "retraction"),
 )
 
 

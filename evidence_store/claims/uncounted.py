@@ -3,6 +3,7 @@
 import json
 
 from evidence_store.claims.evidence import found_by
+from evidence_store.claims.explaining import settling_call
 from evidence_store.claims.resolving import Question
 from evidence_store.derive.pointers import as_parts
 from evidence_store.models.claims import Basis, Evidence
@@ -19,9 +20,8 @@ _REJECTED = Mismatch(kind=MismatchKind.REJECTED, message="a reviewer rejected th
 def uncounted(reader: Reader, question: Question) -> list[Evidence]:
     rows = reader.rows(
         """
-        SELECT c.id, c.url, c.stance, c.mismatches, c.approved, c.counts, l.actor, p.* EXCLUDE (id)
+        SELECT c.id, c.url, c.stance, c.mismatches, c.approved, p.* EXCLUDE (id)
         FROM resolver.citations($up_to) AS c
-        JOIN record.ledger AS l ON l.seq = c.seq
         LEFT JOIN record.passages AS p ON p.id = c.passage_id
         WHERE NOT c.retracted AND NOT c.counts
             AND c.claim_id IN (SELECT id FROM record.claims WHERE statement = $statement)
@@ -49,11 +49,11 @@ def uncounted(reader: Reader, question: Question) -> list[Evidence]:
             **described,
             **authority[url],
             basis=Basis.CANDIDATE,
-            actor=row["actor"],
+            actor=reader.actor_of(row["id"]),
             found_by=tuple(calls.get(url, ())),
             stance=row["stance"],
             citation_id=row["id"],
             mismatches=(*mismatches, *([_REJECTED] if row["approved"] is False else [])),
         )
-        found.append(evidence)
+        found.append(evidence.model_copy(update={"cite": settling_call(question.claim, evidence)}))
     return found

@@ -103,6 +103,8 @@ class Evidence(Model):
     """The version in which the passage stands."""
     passage_governs_from: AwareDatetime | None = None
     mismatches: tuple[Mismatch, ...] = ()
+    cite: str | None = None
+    """For a candidate: the command that would cite it, for or against the claim."""
     lead_text: str | None = None
     """For a lead: the provider's words, which can back no claim."""
 

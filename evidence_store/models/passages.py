@@ -32,6 +32,9 @@ class Passage(Part):
     """The condition that the passage stands under, such as "For subscribers outside the US:"."""
     before: str
     after: str
+    sentence: str
+    """The whole sentences, or the table row, that the quote lies in."""
+    title: str | None = None
     table_header: str | None = None
     page: int | None = None
     hidden: bool = False
@@ -60,6 +63,7 @@ class MismatchKind(StrEnum):
     VALUE = "value"
     NEGATION = "negation"
     IDENTIFIER = "identifier"
+    WORD = "word"
     SCOPE = "scope"
     ROW = "row"
     HIDDEN = "hidden"

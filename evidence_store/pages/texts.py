@@ -67,18 +67,26 @@ def append_reading(writer: Writer, snapshot_id: str, reading: Reading, text_id: 
 
 
 def document(reader: Reader, text_id: str) -> Document:
-    if (found := _documents.get(text_id)) is None:
-        head = reader.rows(
-            "SELECT seq, title, language FROM record.texts WHERE id = $id", id=text_id
+    return documents(reader, [text_id])[text_id]
+
+
+def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
+    cached = {id: _documents.get(id) for id in text_ids}
+    found = {id: held for id, held in cached.items() if held}
+    if missing := [id for id in cached if id not in found]:
+        heads = reader.rows(
+            "FROM record.texts WHERE id IN (SELECT unnest($ids::VARCHAR[]))", ids=missing
         )
-        seq = head[0].pop("seq")
-        blocks = reader.rows(
-            "SELECT * EXCLUDE (seq, n, start, sentence_keys) FROM record.blocks"
-            " WHERE seq = $seq ORDER BY n",
-            seq=seq,
-        )
-        found = Document(Text(blocks=tuple(map(Block.model_validate, blocks)), **head[0]))
-    return _remember(text_id, found)
+        blocks: dict[int, list[Block]] = {head["seq"]: [] for head in heads}
+        for row in reader.rows(
+            "SELECT * EXCLUDE (n, start, sentence_keys) FROM record.blocks"
+            f" WHERE seq IN ({', '.join(map(str, [0, *blocks]))}) ORDER BY seq, n"
+        ):
+            blocks[row.pop("seq")].append(Block.model_validate(row))
+        for head in heads:
+            id, seq = head.pop("id"), head.pop("seq")
+            found[id] = Document(Text(blocks=tuple(blocks[seq]), **head))
+    return {id: _remember(id, each) for id, each in found.items()}
 
 
 def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, Row]:

@@ -64,6 +64,12 @@ def narrow(
     return [p for p in found if not document.around(p[0])[0].hidden] or found
 
 
+def occurrence_of(document: Document, span: Span) -> int | None:
+    """Which place of its own words a span is, from 1. None when they stand only there."""
+    starts = [found.start for found in _spans(document, document.cut(span))]
+    return starts.index(span.start) + 1 if len(starts) > 1 and span.start in starts else None
+
+
 def nearest(document: Document, quote: str) -> Nearest | None:
     """The run of whole sentences that has most of the quote's words, in their order."""
     quote = clean(spellings(quote)[-1])

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.document import Document, Span, extent
+from evidence_store.passages.bounds import opposed_bounds
+from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.locating import Parts
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.negation import negations, reversed_words
@@ -19,14 +20,18 @@ def objections(claim: str, document: Document, parts: Parts, host: str = "") -> 
     claim = spellings(claim)[-1]
     context = "\n".join(document.context(part) for part in parts)
     said = " ".join(document.cut(extent(document.around(part))) for part in parts)
-    found = [
-        *value_mismatches(claim, said, context, also=host.split(".")),
+    return [
+        *value_mismatches(values(claim), values(said), context, also=host.split(".")),
+        *opposed_bounds(claim, said),
         *negation_mismatches(claim, document, parts),
+        *hidden([sentence for part in parts for sentence in document.around(part)]),
     ]
-    if any(sentence.hidden for part in parts for sentence in document.around(part)):
+
+
+def hidden(run: Sequence[Sentence]) -> Iterator[Mismatch]:
+    if any(sentence.hidden for sentence in run):
         message = "the page hides this passage from its readers"
-        found.append(Mismatch(kind=MismatchKind.HIDDEN, message=message))
-    return found
+        yield Mismatch(kind=MismatchKind.HIDDEN, message=message)
 
 
 def relied_on(claim: str, context: str) -> list[str]:
@@ -36,12 +41,16 @@ def relied_on(claim: str, context: str) -> list[str]:
 
 
 def value_mismatches(
-    claim: str, said: str, context: str, also: Sequence[str] = ()
+    claimed: Sequence[Value],
+    said: Sequence[Value],
+    context: str,
+    *,
+    also: Sequence[str] = (),
+    rivalled: bool = False,
 ) -> Iterator[Mismatch]:
-    """The claim's values that are nowhere in the context, each with its rival in `said`."""
-    claimed, available = values(claim), values(context)
-    known = terms(context).union(also)
-    spare = [v for v in values(said) if not v.weak and v.key not in {c.key for c in claimed}]
+    """The claimed values that are nowhere in the context, each with its rivals in what is said."""
+    available, known = values(context), terms(context).union(also)
+    spare = [v for v in said if not v.weak and v.key not in {c.key for c in claimed}]
     for value in {(v.key, v.unit): v for v in claimed if not v.weak}.values():
         if value.key in known:
             rivals = [other for other in available if other.key == value.key]
@@ -51,8 +60,10 @@ def value_mismatches(
                 continue
         else:
             rivals = [other for other in spare if other.kind is value.kind]
+            rivals = [r for r in rivals if r.dated == value.dated and r.key not in value.implies]
             rivals = [other for other in rivals if other.unit == value.unit] or rivals
-        yield _value_mismatch(value, rivals)
+        if rivals or not rivalled:
+            yield _value_mismatch(value, rivals)
 
 
 def _value_mismatch(value: Value, rivals: Sequence[Value]) -> Mismatch:

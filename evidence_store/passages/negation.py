@@ -27,6 +27,7 @@ _NEGATIVE_PREFIX = regex.compile(
     r"(?:un(?!less|der|it|i[oqv])|non|dis(?=a[glp]))(?=\p{L}{4})"
     r"|i[lmnr](?=\p{L}{2,}(?:ble|lid|gal|rect|lete|ive|cure|ient)$)"
 )
+_NEW_CLAUSE = regex.compile("[,;.()]|but|and|if|unless|when|while|which|that|who|aber|mais|pero")
 _FILLER = regex.compile(
     "an?|the|be|been|being|is|are|was|were|to|any|of|in|for|have|has|had|yet|longer|currently"
     "|always|also|ever|at|by|as|[-\"']"
@@ -55,19 +56,24 @@ def _words(text: str) -> list[str]:
 
 
 def _polarities(text: str) -> dict[str, set[bool]]:
-    """For each word's stem: whether it stands affirmed (True), denied (False) or both."""
+    """For each word's stem: whether it stands affirmed (True), denied (False) or both.
+
+    A negation surely denies the next word, and may or may not reach the rest of its clause.
+    """
     seen: dict[str, set[bool]] = defaultdict(set)
-    affirmed = True
+    now, later = {True}, {True}
     for word in _words(text):
         if _NEGATION.fullmatch(word):
-            affirmed = False
+            now, later = {False}, {True, False}
+        elif _NEW_CLAUSE.fullmatch(word):
+            now = later = {True}
         elif not _FILLER.fullmatch(word):
             if word.isalpha():
                 stem, *unprefixed = _stems(word)
-                seen[stem].add(affirmed)
+                seen[stem] |= now
                 for root in unprefixed:
-                    seen[root].add(not affirmed)
-            affirmed = True
+                    seen[root] |= {not affirmed for affirmed in now}
+            now = later
     return seen
 
 

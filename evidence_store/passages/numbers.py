@@ -12,7 +12,7 @@ def _counting(words: str, start: int, step: int = 1) -> dict[str, int]:
     return {w: start + n * step for n, names in enumerate(words.split()) for w in names.split("/")}
 
 
-_WORDS = (
+NUMBER_WORDS = (
     _counting(
         "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
         "fifteen sixteen seventeen eighteen nineteen",
@@ -59,7 +59,8 @@ def number_at(words: Sequence[str], at: int) -> tuple[str, int] | None:
         return value, end
     if word[0] in CJK_NUMERALS and len(word) <= _MOST_DIGITS:
         return str(_han(word)), end
-    return _spelled(words, at) if word in _WORDS else None
+    one_of_a_scale = word == "a" and end < len(words) and words[end] in _SCALES
+    return _spelled(words, at) if word in NUMBER_WORDS or one_of_a_scale else None
 
 
 def _is_group(words: Sequence[str], at: int) -> bool:
@@ -80,7 +81,7 @@ def _digits(written: str) -> str:
 
 
 def _spelled(words: Sequence[str], at: int) -> tuple[str, int]:
-    total, part, end = 0, _WORDS[words[at]], at + 1
+    total, part, end = 0, NUMBER_WORDS.get(words[at], 1), at + 1
     while end < len(words):
         after = end + 1 if words[end] in ("-", "and") and end + 1 < len(words) else end
         word = words[after]
@@ -88,8 +89,10 @@ def _spelled(words: Sequence[str], at: int) -> tuple[str, int]:
             part *= 100
         elif word in _SCALES and after == end and part:
             total, part = total + part * _SCALES[word], 0
-        elif word in _WORDS and _continues(total + part, _WORDS[word], words[end] == "and"):
-            part += _WORDS[word]
+        elif word in NUMBER_WORDS and _continues(
+            total + part, NUMBER_WORDS[word], words[end] == "and"
+        ):
+            part += NUMBER_WORDS[word]
         else:
             break
         end = after + 1

@@ -27,6 +27,8 @@ def point_at(document: Document, parts: Parts, url: str) -> Passage:
         lead_in=block.lead_in,
         before=document.cut(Span(start, span.start))[-_CONTEXT_LENGTH:],
         after=document.cut(Span(span.end, end))[:_CONTEXT_LENGTH],
+        sentence=document.cut(extent(run)),
+        title=document.text.title,
         table_header=block.table_header,
         page=block.page,
         hidden=any(sentence.hidden for sentence in run),

@@ -30,6 +30,11 @@ class Value:
     weak: bool = False
     """Perhaps no value at all, like "one" in "no one". It can back a value but asserts none."""
 
+    @property
+    def dated(self) -> bool:
+        """A date, or a number that may well be a year."""
+        return self.kind is Kind.DATE or bool(re.fullmatch(r"1[5-9]\d\d|2[01]\d\d", self.raw))
+
 
 _UNITS = {
     name: names.split()[0]
@@ -59,13 +64,15 @@ _UNITS = {
 _BEFORE_UNIT = frozenset(("-", ")", "calendar", "business", "working", "full", "consecutive"))
 _MONTHS = "January February March April May June July August September October November December"
 _MONTH_KEYS = {name: f"--{n:02}" for n, name in enumerate(_MONTHS.split(), 1)}
+_DAY, _MONTH = r"([12]?\d|3[01])(?:st|nd|rd|th)?", f"({'|'.join(_MONTH_KEYS)})"
+_DAY_OF_YEAR = re.compile(rf"(?<![\w.,]){_DAY} (?:of )?{_MONTH}\b|\b{_MONTH} {_DAY}\b(?![.,]\d)")
 
 _WORD = re.compile(r"(?<![A-Za-z0-9_])(?:--)?[A-Za-z_](?:[A-Za-z0-9_.@/:+-]*[A-Za-z0-9_])?")
 _CODE_LIKE = re.compile(
     r"^--|_|@|::|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d|-\d+[a-z]\b|[a-z]{2}\.[a-z]{2}"
-    r"|^(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)$"
+    r"|[A-Z]{2}-\d|^(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)$"
 )
-_PREFIXED_NUMBER = re.compile(r"(?:[vV]|RFC|USD|EUR|GBP)\d[\d.]*")
+_PREFIXED_NUMBER = re.compile(r"(?:[vV]|RFC-?|USD|EUR|GBP)\d[\d.]*")
 _FOOTNOTE = re.compile(rf"(?<=[^\W\d]|[.,;:)”\"])\s?{FOOTNOTE_MARK}(?<![²³])")
 
 
@@ -73,6 +80,7 @@ def values(text: str) -> list[Value]:
     """The values of a text, in order."""
     text = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), clean(text))
     dates = list(_dates(text))
+    dates += _days_of_any_year(_blanked(text, dates))
     text = _blanked(text, dates)
     identifiers = list(_identifiers(text))
     text = _blanked(text, identifiers)
@@ -103,10 +111,17 @@ def _dates(text: str) -> Iterator[Value]:
         for value in written.values:
             year, *rest = value[:10].split("-")
             implies += [value, value[:10], value[:7], year, f"--{rest[0]}" if rest else year]
-            implies += [str(int(day)) for day in rest[1:]]
+            implies += [key for day in rest[1:] for key in (str(int(day)), f"--{rest[0]}-{day}")]
         raw = text[written.start : written.end]
         key = " or ".join(written.values)
         yield Value(Kind.DATE, key, raw, written.start, implies=tuple(implies))
+
+
+def _days_of_any_year(text: str) -> Iterator[Value]:
+    for match in _DAY_OF_YEAR.finditer(text):
+        month, day = _MONTH_KEYS[match[2] or match[3]], int(match[1] or match[4])
+        key, implies = f"{month}-{day:02}", (month, str(day))
+        yield Value(Kind.DATE, key, match[0], match.start(), implies=implies)
 
 
 def _identifiers(text: str) -> Iterator[Value]:

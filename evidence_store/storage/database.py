@@ -57,8 +57,11 @@ class Database:
             yield Reader(connection, self.objects)
 
     @contextmanager
-    def writing(self, actor: str, *, create: bool = True) -> Iterator[Writer]:
-        """All that the block appends is durable when it ends, and none of it if it raises."""
+    def writing(self, actor: str, *, create: bool = True, keep: bool = True) -> Iterator[Writer]:
+        """All that the block appends is durable when it ends, and none of it if it raises.
+
+        Without `keep` it is a rehearsal, and is rolled back.
+        """
         with self._turn(exclusive=True, create=create):
             if not self.path.exists():
                 connections.create(self.path, actor)
@@ -66,8 +69,9 @@ class Database:
                 connection.begin()
                 writer = Writer(connection, self.objects, actor)
                 yield writer
-                writer.seal()
-                connection.commit()
+                if keep:
+                    writer.seal()
+                connection.execute("COMMIT" if keep else "ROLLBACK")
 
     @contextmanager
     def lending(self, connection: DuckDBPyConnection) -> Iterator[None]:

@@ -36,6 +36,12 @@ class Reader:
         self.up_to = self.value("SELECT resolver.position_at($known_at)", known_at=known_at)
         self.now = known_at
 
+    def at(self, position: int, now: datetime) -> "Reader":
+        """Another reader in the same turn, which sees the record as it was at a position."""
+        earlier = Reader(self._connection, self.objects)
+        earlier.up_to, earlier.now = position, now
+        return earlier
+
     def rows(self, query: str, **parameters: object) -> list[Row]:
         result = self._execute(query, parameters)
         columns = [column[0] for column in result.description]
@@ -69,6 +75,10 @@ class Reader:
         if kinds and found[0]["kind"] not in kinds:
             raise InputError(f"{typed_id} is a {found[0]['kind']}. Give the id of a {wanted}.")
         return found[0]
+
+    def actor_of(self, id: str | None) -> str | None:
+        query = "SELECT actor FROM record.ledger WHERE id = $id"
+        return self.value(query, id=id) if id else None
 
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
         bound = {k: storable(v) if isinstance(v, str) else v for k, v in parameters.items()}

@@ -22,8 +22,8 @@ def turn(root: Path, *, exclusive: bool, deadline: float) -> Iterator[None]:
     with ExitStack() as stack:
         # Whoever is next waits in the gate, so a stream of readers cannot starve a writer,
         # and a writer cannot take turn after turn.
-        with _locked(root / "gate.lock", exclusive=True, deadline=deadline):
-            stack.enter_context(_locked(root / "turn.lock", exclusive=exclusive, deadline=deadline))
+        with locked(root / "gate.lock", exclusive=True, deadline=deadline):
+            stack.enter_context(locked(root / "turn.lock", exclusive=exclusive, deadline=deadline))
         yield
 
 
@@ -37,7 +37,7 @@ def no_turn(root: Path) -> StoreBusyError:
 if sys.platform == "win32":
 
     @contextmanager
-    def _locked(path: Path, *, exclusive: bool, deadline: float) -> Iterator[None]:
+    def locked(path: Path, *, exclusive: bool, deadline: float) -> Iterator[None]:
         """Without shared locks, readers take turns too."""
         import filelock
 
@@ -52,7 +52,7 @@ else:
     import fcntl
 
     @contextmanager
-    def _locked(path: Path, *, exclusive: bool, deadline: float) -> Iterator[None]:
+    def locked(path: Path, *, exclusive: bool, deadline: float) -> Iterator[None]:
         if not path.exists() and not os.access(path.parent, os.W_OK):
             yield  # a copy on read-only media, which no writer can reach either
             return

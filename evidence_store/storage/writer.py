@@ -38,6 +38,14 @@ class Writer(Reader):
         for table, plain_rows in rows.items():
             self._unsent[table] += [{**row, "seq": self.up_to} for row in plain_rows]
 
+    @property
+    def appended_ids(self) -> set[str]:
+        return {entry["id"] for entry, _ in self._entries if "id" in entry}
+
+    def actor_of(self, id: str | None) -> str | None:
+        """This write's own entries reach the ledger only when it is sealed."""
+        return self.actor if id in self.appended_ids else super().actor_of(id)
+
     def seal(self) -> None:
         """Write the ledger entries, now that the end of the write is known."""
         for entry, rows in self._entries:

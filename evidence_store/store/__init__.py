@@ -4,12 +4,15 @@ A method imports its job when first called, where that keeps a command quick to 
 """
 
 from evidence_store.store.analysis import Analysis
+from evidence_store.store.answers import Answers
 from evidence_store.store.audit import Audit
+from evidence_store.store.calls import Calls
 from evidence_store.store.claims import Claims
 from evidence_store.store.pages import Pages
+from evidence_store.store.searching import Searching
 
 
-class Store(Pages, Claims, Audit, Analysis):
+class Store(Answers, Pages, Calls, Claims, Searching, Audit, Analysis):
     """An evidence store in a folder, with a method for each command.
 
     Threads and processes may share one. A write creates it; a read never does. Times are

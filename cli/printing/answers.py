@@ -1,0 +1,74 @@
+"""A checked answer, and a saved one then and now."""
+
+from collections.abc import Iterator
+
+from evidence_store.models.answers import Answer, Check, CheckedClaim
+from evidence_store.models.claims import Evidence
+from evidence_store.times import shown
+
+from ..terminal import Line, bold, count, dim, field, wrapped
+from .rulings import source, verdict
+
+
+def check(checked: Check) -> Iterator[Line]:
+    for claim in checked.claims:
+        yield from _claim(claim)
+        yield ""
+    for sentence in checked.uncited:
+        yield from field("Uncited", sentence, "yellow")
+    for link in checked.unretrieved:
+        yield from field("Not held", link.reason, "yellow")
+    for lacking in checked.unsupported_values:
+        yield from field("No passage", f"has {lacking.value}, as in: {lacking.sentence}", "yellow")
+    backed = sum(claim.ok for claim in checked.claims)
+    issuers = f" ({', '.join(checked.issuers)})" if checked.issuers else ""
+    yield (
+        bold("PASSED", "green") if checked.ok else bold("FAILED", "red"),
+        f"  {backed} of {count(len(checked.claims), 'claim')} backed,"
+        f" by {count(len(checked.issuers), 'issuer')}{issuers}."
+        f" {count(len(checked.uncited), 'uncited sentence')}.",
+    )
+    yield from field("Saved", checked.answer_id and f"evidence-store answer {checked.answer_id}")
+
+
+def answer(saved: Answer) -> Iterator[Line]:
+    yield bold(saved.question or saved.id)
+    outcome = "passed" if saved.ok else "failed"
+    yield dim(f"Saved by {saved.actor} on {shown(saved.recorded_at)}, when it {outcome} its check.")
+    if saved.retracted:
+        yield bold("It has been retracted.", "red")
+    for claim in saved.claims:
+        yield ""
+        yield from wrapped(claim.claim)
+        for label, given, ruling in (
+            ("Then", claim.verdict_then, claim.then),
+            ("Now", claim.verdict_now, claim.now),
+        ):
+            yield dim(f"  {label:<9}"), verdict(given), f"  {_version(ruling.governing)}"
+        if claim.changed:
+            yield from field("  Why", claim.now.reason)
+            wording = claim.now.governing.current_wording if claim.now.governing else None
+            yield from field("  Now says", wording and f'"{wording}"', "magenta")
+    yield ""
+    for signoff in saved.signoffs:
+        label = "Approved" if signoff.approved else "Rejected"
+        yield from field(label, ": ".join(filter(None, [f"by {signoff.reviewer}", signoff.reason])))
+    changed = sum(claim.changed for claim in saved.claims)
+    yield f"{changed} of {count(len(saved.claims), 'verdict')} changed since {shown(saved.as_of)}."
+
+
+def _claim(claim: CheckedClaim) -> Iterator[Line]:
+    yield verdict(claim.verdict), f"  {claim.claim}"
+    shown_for = claim.governing or next(iter(claim.candidates), None)
+    if shown_for and shown_for.passage:
+        yield from field("  Source" if claim.governing else "  Nearest", _version(shown_for))
+        yield from field("", f'"{shown_for.current_wording or shown_for.passage.exact}"', "cyan")
+    for problem in claim.problems:
+        yield from field("  Problem", problem, "red")
+    if not claim.ok and not claim.problems:
+        yield from field("  Why", claim.reason)
+        yield from field("  Next", claim.next_step)
+
+
+def _version(evidence: Evidence | None) -> str:
+    return f"{source(evidence)}, version {evidence.version}" if evidence else ""

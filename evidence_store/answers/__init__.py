@@ -1,0 +1,1 @@
+"""Whole answers: reading their claims, checking them, and keeping them."""

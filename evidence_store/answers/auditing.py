@@ -1,0 +1,81 @@
+"""`check` from end to end: fetching what is missing, citing, judging and saving."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from evidence_store.answers import checking, saving
+from evidence_store.answers.drafts import Draft
+from evidence_store.claims.resolving import Demands
+from evidence_store.errors import StoreMissingError
+from evidence_store.models.answers import Check
+from evidence_store.models.claims import Evidence
+from evidence_store.search.index import searching
+from evidence_store.storage.database import Database
+
+
+def links_to_fetch(database: Database, draft: Draft) -> list[str]:
+    with suppress(StoreMissingError), database.reading() as reader:
+        return [link.url for link in checking.missing_pages(reader, draft.links)]
+    return list(draft.links)
+
+
+def audit(
+    database: Database,
+    actor: str,
+    draft: Draft,
+    as_of: datetime | None,
+    demands: Demands,
+    *,
+    allow_uncited: bool,
+    save: bool,
+) -> Check:
+    if save and not database.path.exists():
+        with database.writing(actor):
+            pass  # which creates it
+    with searching(database) as (reader, index):
+        if not save and not any(statement.quote for statement in draft.statements):
+            return checking.check(
+                reader, index, draft, {}, as_of or reader.now, demands, allow_uncited=allow_uncited
+            )
+    # Quotes are judged by really citing them. Unless the answer is saved, that is rolled back.
+    with database.writing(actor, keep=save) as writer:
+        position = writer.up_to
+        refusals = checking.cite_quotes(writer, draft, as_of)
+        if save:
+            saving.append_claims(writer, draft)
+        checked = checking.check(
+            writer,
+            index,
+            draft,
+            refusals,
+            as_of or writer.now,
+            demands,
+            allow_uncited=allow_uncited,
+        )
+        if not save:
+            return _unrecorded(checked, position, writer.appended_ids)
+        id = saving.append_answer(writer, draft, checked, demands, dated=as_of is not None)
+        return checked.model_copy(update={"answer_id": id})
+
+
+def _unrecorded(checked: Check, position: int, fleeting: set[str]) -> Check:
+    """The result must name no record that is about to be rolled back."""
+    claims = []
+    for claim in checked.claims:
+        update: dict[str, object] = {"ledger_position": position}
+        if claim.claim_id in fleeting:
+            update["claim_id"] = None
+        if any(id in claim.next_step for id in fleeting):
+            update["next_step"] = (
+                "Check with --save to record the citation, so that it can be reviewed."
+            )
+        for name in ("dissent", "candidates"):
+            update[name] = tuple(_without(e, fleeting) for e in getattr(claim, name))
+        update["governing"] = claim.governing and _without(claim.governing, fleeting)
+        claims.append(claim.model_copy(update=update))
+    return checked.model_copy(update={"claims": tuple(claims), "ledger_position": position})
+
+
+def _without(evidence: Evidence, fleeting: set[str]) -> Evidence:
+    is_fleeting = evidence.citation_id in fleeting
+    return evidence.model_copy(update={"citation_id": None}) if is_fleeting else evidence

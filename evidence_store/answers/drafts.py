@@ -1,0 +1,150 @@
+"""An answer in any of the forms that `check` takes."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from evidence_store.answers.markdown import statements_in
+from evidence_store.claims.identity import Claim
+from evidence_store.errors import InputError
+from evidence_store.models.answers import Statement
+from evidence_store.models.base import storable
+from evidence_store.models.calls import Exchange
+from evidence_store.models.urls import source_url
+from evidence_store.providers import exchanges_in, parse
+from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.storage.reader import Reader
+
+MOST_CHARACTERS = 1_000_000
+MOST_CLAIMS = 1000
+_HEADER_WITHIN = 5
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    statements: Sequence[Statement]
+    """Those without URLs are uncited."""
+    links: Sequence[str]
+    question: str | None = None
+    call_id: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.statements:
+            raise InputError("The answer has no sentence to check. Give Markdown, or claims.")
+        if len(self.statements) > MOST_CLAIMS:
+            raise InputError(f"The answer has more than {MOST_CLAIMS:,} sentences. Split it.")
+
+
+def from_file(path: Path) -> Draft:
+    try:
+        with path.open("rb") as file:
+            data = file.read(4 * MOST_CHARACTERS + 8)
+    except OSError as error:
+        advice = "Give a file or a call's id. In Python, give Markdown as text=."
+        raise InputError(f"{str(path)[:80]}: {error.strerror}. {advice}") from None
+    return from_bytes(data)
+
+
+def from_bytes(data: bytes) -> Draft:
+    return from_text(Decoded.of(data).text)
+
+
+def from_text(text: str) -> Draft:
+    text = storable(text.lstrip(BOM)).replace("\r\n", "\n")
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"The answer has more than {MOST_CHARACTERS:,} characters. Split it.")
+    if text.lstrip().startswith(("{", "data:", "event:", "HTTP/")) or _is_json_list(text):
+        return _from_json(text)
+    if (rows := _table(text)) is not None:
+        return from_claims(rows)
+    return Draft(text, *statements_in(text))
+
+
+def from_claims(rows: Sequence[Mapping[str, object]]) -> Draft:
+    statements = [_statement(row, number) for number, row in enumerate(rows, 1)]
+    links = dict.fromkeys(url for statement in statements for url in statement.urls)
+    lines = (" ".join([s.claim, *(f"<{url}>" for url in s.urls)]) for s in statements)
+    return Draft("\n\n".join(lines), statements, list(links))
+
+
+def from_call(reader: Reader, typed_id: str) -> Draft:
+    id = reader.entry(typed_id, "call")["id"]
+    [row] = reader.rows(
+        "SELECT payload, provider, operation, endpoint, request, http_status"
+        " FROM record.calls WHERE id = $id",
+        id=id,
+    )
+    return replace(_generated(Exchange(**row)), call_id=id)
+
+
+def _is_json_list(text: str) -> bool:
+    """Markdown too can begin with a bracket."""
+    return "".join(text[:200].split()).startswith(("[{", "[]"))
+
+
+def _from_json(text: str) -> Draft:
+    exchanges = exchanges_in(text.encode())
+    documents = []
+    with suppress(ValueError):
+        documents = [json.loads(exchange.payload or b"") for exchange in exchanges]
+    if len(documents) == 1 and isinstance(documents[0], dict):
+        listed = documents[0].get("claims")
+        documents = listed if isinstance(listed, list) else documents
+    if len(exchanges) == 1 and not any(_fields(row).get("claim") for row in documents):
+        return _generated(exchanges[0])
+    return from_claims(documents)
+
+
+def _generated(exchange: Exchange) -> Draft:
+    parsed = parse(exchange)
+    if not parsed.answer:
+        raise InputError(
+            "This holds no answer to check. Give Markdown, a provider's generated answer, "
+            "or a list of {claim, url, quote}."
+        )
+    text = parsed.answer.markdown
+    return Draft(text, *statements_in(text), question=parsed.query)
+
+
+def _table(text: str) -> list[dict[str, object]] | None:
+    """The rows of a spreadsheet whose header, perhaps under a title, has `claim` and `url`."""
+    lines = text.split("\n")
+    for at, line in enumerate(lines[:_HEADER_WITHIN]):
+        for mark in ",;\t":
+            names = [name.strip(' "').lower() for name in line.split(mark)]
+            if {"claim", "url"} <= set(names):
+                try:
+                    rows = list(csv.reader(io.StringIO("\n".join(lines[at + 1 :])), delimiter=mark))
+                except csv.Error as error:
+                    raise InputError(f"The CSV cannot be read: {error}. Save it again.") from None
+                return [dict(zip(names, row, strict=False)) for row in rows if "".join(row).strip()]
+    return None
+
+
+def _fields(row: object) -> dict[str, object]:
+    return {str(k).strip().lower(): v for k, v in row.items()} if isinstance(row, Mapping) else {}
+
+
+def _statement(row: object, number: int) -> Statement:
+    fields = _fields(row)
+    claim, url, quote = (fields.get(name) or "" for name in ("claim", "url", "quote"))
+    scope = fields.get("scope") or {}
+    if isinstance(scope, str):
+        scope = dict(pair.partition("=")[::2] for pair in scope.split(","))
+    try:
+        if not (isinstance(claim, str) and isinstance(url, str) and isinstance(quote, str)):
+            raise InputError("Its claim, url and quote must be text.")
+        if not isinstance(scope, Mapping):
+            raise InputError('Write its scope like {"operation": "PutObject"}.')
+        checked = Claim.of(claim, {str(key): str(value) for key, value in scope.items()})
+        urls = (source_url(url),) if url.strip() else ()
+    except InputError as error:
+        raise InputError(f"Claim {number}: {error}") from None
+    return Statement(
+        claim=checked.text, urls=urls, quote=quote.strip() or None, scope=dict(checked.scope)
+    )

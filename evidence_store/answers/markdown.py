@@ -1,0 +1,147 @@
+"""The sentences of a Markdown answer, each with the links and numbered references that it has."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from evidence_store.models.answers import Statement
+from evidence_store.models.urls import web_url
+from evidence_store.passages.sentences import sentences
+from evidence_store.passages.values import values
+
+_URL = r"https?://(?:[^\s<>()\[\]]|\([^\s<>()]*\))*(?:[^\s<>()\[\].,;:!?\"'”’*]|\([^\s<>()]*\))"
+_DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[\^?([\w-]{1,20})\]:?|(\d{1,3})[.)])\s+(.*)$", re.M)
+_SOURCES = re.compile(
+    r"^[#*_ ]*(?:sources?|references?|citations?|footnotes?|links|quellen|fuentes)[*_: ]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_MARK = re.compile(rf"[\[【]\^?((?:[\w-]+ *[,–] *)*[\w-]+)[\]】]|({_URL})")
+# A link with such words is a reference. Any other link's words are part of its sentence.
+_LABEL = re.compile(
+    r"\W*(?:\d+|sources?(?: \d+)?|ref|link|here|\S+\.[a-z]{2,}\S*|https?:\S+)?\W*", re.IGNORECASE
+)
+_HOLE = "\0"
+_HOLES = re.compile(rf"\s*(?:\((?:(?i:sources?|see):?)?[\s,;]*(?:{_HOLE}[\s,;]*)+\)|{_HOLE})")
+_LONGEST_RANGE = 20
+
+
+def statements_in(text: str) -> tuple[list[Statement], list[str]]:
+    """The sentences, and all the links, whether or not a sentence has them."""
+    body, listed, references = _without_references(text)
+    found = [each for line in _lines(body) for each in _statements(*_marked(line, references))]
+    cited = [url for statement in found for url in statement.urls]
+    return [s for s in found if _asserts(s)], list(dict.fromkeys([*cited, *listed]))
+
+
+def _without_references(text: str) -> tuple[str, list[str], dict[str, str]]:
+    """A numbered line is a reference if it is in brackets, under "Sources", or pointed at."""
+    heading = next((m for m in _SOURCES.finditer(text) if re.search(_URL, text[m.end() :])), None)
+    start = heading.start() if heading else len(text)
+    references = {}
+
+    def take(line: re.Match[str]) -> str:
+        name, url = line[1] or line[2], re.search(_URL, line[3])
+        is_reference = line[1] or line.start() >= start or f"[{name}]" in text
+        if not (is_reference and url and (source := web_url(url[0]))):
+            return line[0]
+        references[name.lower()] = source
+        return " " * len(line[0])
+
+    rest = _DEFINITION.sub(take, text)
+    # What follows the list of sources is the answer again, and must not escape the check.
+    tail = [line for line in rest[heading.end() :].split("\n") if line.strip()] if heading else []
+    unnumbered = [line for line in tail if re.search(_URL, line) and _is_entry(line)]
+    listed = [url for line in unnumbered for raw in re.findall(_URL, line) if (url := web_url(raw))]
+    body = "\n\n".join([rest[:start], *(line for line in tail if line not in unnumbered)])
+    return body, [*references.values(), *listed], references
+
+
+def _is_entry(line: str) -> bool:
+    return line.lstrip().startswith(("-", "*", "<", "[", "http"))
+
+
+def _lines(body: str) -> Iterator[list[Token]]:
+    """The inline tokens of each paragraph, list item and table row, but of no table header."""
+    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(body)
+    row: list[Token] = []
+    for opening, token in pairwise(tokens):
+        if token.type == "inline" and opening.type == "td_open":
+            row += [
+                *([Token("text", "", 0, content=" | ")] if row else []),
+                *(token.children or []),
+            ]
+        elif token.type == "tr_close" and row:
+            yield row
+            row = []
+        elif token.type == "inline" and opening.type == "paragraph_open":
+            yield token.children or []
+
+
+def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, list[list[str]]]:
+    """The line's words with a hole for each reference, and each hole's URLs."""
+    text, holes = "", list[list[str]]()
+    link: tuple[str | None, int] | None = None
+
+    def hole(mark: re.Match[str]) -> str:
+        urls = [web_url(mark[2])] if mark[2] else [references.get(n) for n in _numbers(mark[1])]
+        if not any(urls) and not (mark[1] or "").isdigit():
+            return mark[0]
+        holes.append([url for url in urls if url])
+        return _HOLE
+
+    for token in line:
+        if token.type == "link_open":
+            link = web_url(token.attrs.get("href")), len(text)
+        elif token.type == "link_close" and link:
+            (url, start), link = link, None
+            in_brackets = text[:start].rstrip(f" ,;{_HOLE}").endswith("(")
+            after_sentence = text[:start].rstrip(f" {_HOLE}").endswith((".", "!", "。"))
+            is_label = _LABEL.fullmatch(text[start:]) or in_brackets
+            is_last = after_sentence and token is line[-1]
+            text = (text[:start] if is_label or is_last else text) + _HOLE
+            holes.append([url] if url else [])
+        elif token.type == "text" and not link:
+            text += _MARK.sub(hole, token.content)
+        elif token.type != "image":
+            text += " " if token.type.endswith("break") else token.content
+    return text, holes
+
+
+def _numbers(mark: str) -> Iterator[str]:
+    for part in mark.lower().split(","):
+        ends = re.fullmatch(r" *(\d{1,3}) *[-–] *(\d{1,3}) *", part)
+        if ends and int(ends[2]) - int(ends[1]) < _LONGEST_RANGE:
+            yield from map(str, range(int(ends[1]), int(ends[2]) + 1))
+        else:
+            yield part.strip()
+
+
+def _statements(text: str, holes: list[list[str]]) -> Iterator[Statement]:
+    """A reference belongs to the sentence that it stands in, or stands right after."""
+    plain, places, at = "", list[int](), 0
+    for found in _HOLES.finditer(text):
+        plain, at = plain + text[at : found.start()], found.end()
+        places += [len(plain)] * found[0].count(_HOLE)
+    plain += text[at:]
+    spans = sentences(plain)
+    for (start, end), following in zip(
+        spans, [*(s for s, _ in spans[1:]), len(plain) + 1], strict=True
+    ):
+        inside = (
+            urls for place, urls in zip(places, holes, strict=True) if start <= place < following
+        )
+        urls = dict.fromkeys(url for each in inside for url in each)
+        yield Statement(claim=plain[start:end].strip().removesuffix("|").strip(), urls=tuple(urls))
+
+
+def _asserts(statement: Statement) -> bool:
+    """Not a bare link, nor an uncited question or lead-in that states no value."""
+    claim = statement.claim
+    if not any(character.isalnum() for character in claim):
+        return False
+    if statement.urls or not claim.endswith(("?", ":", "？", "：")):
+        return True
+    return claim.endswith((":", "：")) and any(not value.weak for value in values(claim))

@@ -1,0 +1,99 @@
+"""Keeping a checked answer, and showing it then and now."""
+
+from datetime import timedelta
+
+from evidence_store import derive
+from evidence_store.answers.drafts import Draft
+from evidence_store.claims.citing import append_claim
+from evidence_store.claims.governing import rule
+from evidence_store.claims.identity import Claim
+from evidence_store.claims.resolving import Demands, Question
+from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff
+from evidence_store.models.claims import Tier
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import derived_id
+from evidence_store.storage.writer import Writer
+
+
+def append_claims(writer: Writer, draft: Draft) -> None:
+    """Recorded claims are followed into later versions, and appear in `governing()`."""
+    claims = (Claim.of(each.claim, each.scope) for each in draft.statements if each.urls)
+    derive.after_passages(writer, {url for claim in claims for url in append_claim(writer, claim)})
+
+
+def append_answer(
+    writer: Writer, draft: Draft, checked: Check, demands: Demands, *, dated: bool
+) -> str:
+    """Saving it again that day adds nothing, while the same snapshots give the same verdicts."""
+    claims = [
+        {
+            "claim_id": claim.claim_id,
+            "cited_urls": claim.urls,
+            "verdict": claim.verdict,
+            "snapshot_id": claim.governing and claim.governing.snapshot_id,
+        }
+        for claim in checked.claims
+    ]
+    said = {
+        "question": draft.question,
+        "text": draft.text,
+        "call_id": draft.call_id,
+        "max_age_seconds": None
+        if demands.max_age is None
+        else int(demands.max_age.total_seconds()),
+        "min_authority": demands.min_authority,
+        "require_review": demands.require_review,
+        "ok": checked.ok,
+    }
+    when = checked.as_of if dated else checked.as_of.date().isoformat()
+    id = derived_id("ans", writer.actor, when, *said.values(), [[*c.values()] for c in claims])
+    if not writer.held("answers", [id]):
+        moment = {"as_of": checked.as_of, "ledger_position": checked.ledger_position}
+        writer.append("answer", id, answers={"id": id, **said, **moment}, answer_claims=claims)
+    return id
+
+
+def answer(reader: Reader, typed_id: str) -> Answer:
+    entry = reader.entry(typed_id, "answer")
+    [row] = reader.rows(
+        "SELECT *, id IN (FROM resolver.retracted($up_to)) AS retracted"
+        " FROM record.answers WHERE seq = $seq",
+        seq=entry["seq"],
+    )
+    max_age, tier = row.pop("max_age_seconds"), row.pop("min_authority")
+    demands = Demands(
+        None if max_age is None else timedelta(seconds=max_age),
+        Tier(tier) if tier else None,
+        row.pop("require_review"),
+    )
+    then = reader.at(row["ledger_position"], entry["recorded_at"])
+    claims = []
+    for saved in reader.rows(
+        "FROM record.answer_claims WHERE seq = $seq ORDER BY n", seq=row.pop("seq")
+    ):
+        claim = Claim.named(reader, saved["claim_id"], None)
+        now = rule(reader, Question(claim, reader.now, demands=demands))
+        claims.append(
+            AnswerClaim(
+                claim_id=saved["claim_id"],
+                claim=claim.text,
+                urls=saved["cited_urls"],
+                verdict_then=saved["verdict"],
+                verdict_now=now.verdict,
+                changed=now.verdict != saved["verdict"],
+                then=rule(then, Question(claim, row["as_of"], demands=demands)),
+                now=now,
+            )
+        )
+    signoffs = reader.rows(
+        "SELECT * EXCLUDE (target_id) FROM signoffs WHERE target_id = $id ORDER BY recorded_at",
+        id=row["id"],
+    )
+    return Answer(
+        **row,
+        actor=entry["actor"],
+        recorded_at=entry["recorded_at"],
+        changed=any(claim.changed for claim in claims),
+        claims=tuple(claims),
+        signoffs=tuple(Signoff(**signoff) for signoff in signoffs),
+    )

@@ -1,0 +1,158 @@
+"""What search finds for a claim that nothing counts for. It is shown, and never counted."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+
+from tantivy import Query
+
+from evidence_store.claims.evidence import found_by
+from evidence_store.claims.explaining import settling_call
+from evidence_store.claims.resolving import Question
+from evidence_store.models.claims import Basis, Evidence, SimilarClaim, Tier
+from evidence_store.models.hits import HitKind
+from evidence_store.pages.provenance import Seen, authority_of, content_of
+from evidence_store.pages.texts import document, stated_dates
+from evidence_store.passages.contrasts import contrasts
+from evidence_store.passages.document import Document, Span, extent
+from evidence_store.passages.excerpts import as_document
+from evidence_store.passages.locating import occurrence_of
+from evidence_store.passages.markdown import spellings
+from evidence_store.passages.pointing import point_at
+from evidence_store.passages.sentences import sentences
+from evidence_store.search import queries
+from evidence_store.search.hits import last_seen, leads_in
+from evidence_store.search.index import Index
+from evidence_store.search.ranking import Match, ranked
+from evidence_store.search.verdicts import verdicts
+from evidence_store.storage.reader import Reader
+
+# The share of a claim's words that makes a passage, or another claim, worth showing. It is a
+# count and no score, so that later records cannot turn `no_evidence` into `unverified` back then.
+_CANDIDATE_SHARE = 0.4
+_SIMILAR_SHARE = 0.6
+_BATCH = 30
+_MOST_TRIED = 3000
+_PASSAGES = 5
+_LEADS = 3
+_SIMILAR = 3
+
+
+def candidates(reader: Reader, index: Index, question: Question) -> list[Evidence]:
+    """Passages of the versions that govern, then leads."""
+    passages = _passages(reader, _matches(reader, index, question, HitKind.PASSAGE), question)
+    leads = _leads(reader, _matches(reader, index, question, HitKind.LEAD), question)
+    found = [*islice(passages, _PASSAGES), *islice(leads, _LEADS)]
+    calls = found_by(reader, {evidence.url for evidence in found}) if found else {}
+    return [e.model_copy(update={"found_by": tuple(calls.get(e.url, ()))}) for e in found]
+
+
+def similar_claims(reader: Reader, index: Index, question: Question) -> list[SimilarClaim]:
+    matches = next(_matches(reader, index, question, HitKind.CLAIM), [])
+    ids = [id for match in matches for id in match.entry.places if id != question.claim.id]
+    if not (ruled := verdicts(reader, ids[:_SIMILAR], question.as_of)):
+        return []
+    rows = reader.rows(
+        "SELECT id, claim, scope FROM record.claims WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=list(ruled),
+    )
+    return [
+        SimilarClaim(
+            claim_id=row["id"],
+            claim=row["claim"],
+            scope=json.loads(row["scope"]),
+            verdict=ruled[row["id"]]["verdict"],
+        )
+        for row in sorted(rows, key=lambda row: ids.index(row["id"]))
+    ]
+
+
+def _matches(
+    reader: Reader, index: Index, question: Question, kind: HitKind
+) -> Iterator[list[Match]]:
+    wish = queries.Wish.of(spellings(question.claim.text)[-1], phrases=False)
+    share = _SIMILAR_SHARE if kind is HitKind.CLAIM else _CANDIDATE_SHARE
+    filters: list[Query] = [queries.one_of("kind", [kind]), queries.recorded_by(reader.up_to)]
+    if question.sources is not None and kind is not HitKind.CLAIM:
+        filters.append(queries.one_of("url", question.sources))
+    query, offset, size = queries.filtered(wish.mostly(share), filters), 0, _BATCH
+    while wish.words and offset < _MOST_TRIED and (scored := index.search(query, size, offset)):
+        yield ranked(scored, [wish])
+        if len(scored) < size:
+            return
+        offset, size = offset + size, size * 3
+
+
+def _passages(
+    reader: Reader, batches: Iterator[list[Match]], question: Question
+) -> Iterator[Evidence]:
+    shown, claim = set(), question.claim
+    for matches in batches:
+        held = content_of(reader, {match.entry.urls[0] for match in matches})
+        authority = authority_of(reader, {url for match in matches for url in match.entry.urls})
+        for match in matches:
+            entry = match.entry
+            seen = _in_force(held.get(entry.urls[0], []), question.as_of)
+            if not seen or seen.text_id not in entry.places:
+                continue
+            if any(authority[url]["authority"] is Tier.EXCLUDED for url in entry.urls):
+                continue
+            page = document(reader, seen.text_id)
+            start, end = (entry.places[seen.text_id] + edge for edge in match.sentence)
+            span = _as_long_as(claim.text, page, Span(start, end))
+            if (place := (seen.final_url, span)) not in shown:
+                shown.add(place)
+                evidence = Evidence(
+                    **seen.described(question.as_of),
+                    **stated_dates(reader, [seen.reading_seq]).get(seen.reading_seq, {}),
+                    **authority[entry.urls[-1]],
+                    basis=Basis.CANDIDATE,
+                    passage=point_at(page, (span,), seen.final_url),
+                    passage_version=seen.version,
+                    mismatches=tuple(contrasts(claim.text, page, span, claim.scope)),
+                )
+                cite = settling_call(claim, evidence, occurrence_of(page, span))
+                yield evidence.model_copy(update={"cite": cite})
+
+
+def _in_force(snapshots: Sequence[Seen], as_of: datetime) -> Seen | None:
+    """Of the version that has started by then; else as last seen; else a page with no time."""
+    started = [s for s in snapshots if s.starts_at and s.starts_at <= as_of]
+    version = [s for s in started if s.version == started[-1].version]
+    undated = snapshots[-1] if snapshots and not snapshots[-1].fetched_at else None
+    return last_seen(version, as_of) or next(iter(version), last_seen(snapshots, as_of) or undated)
+
+
+def _as_long_as(claim: str, page: Document, span: Span) -> Span:
+    """Whole sentences: as many as the claim has, as far as the block goes."""
+    first = page.around(span)[0]
+    run = page.sentences[first.index : first.index + len(sentences(claim))]
+    return extent([sentence for sentence in run if sentence.block is first.block])
+
+
+def _leads(
+    reader: Reader, batches: Iterator[list[Match]], question: Question
+) -> Iterator[Evidence]:
+    shown = set()
+    for matches in batches:
+        on_the_web = [m for m in matches if m.entry.urls and not m.entry.generated]
+        calls = leads_in(reader, [match.entry for match in on_the_web])
+        authority = authority_of(reader, {match.entry.urls[0] for match in on_the_web})
+        for match in on_the_web:
+            url = match.entry.urls[0]
+            lead = next((calls[place] for place in match.entry.places if place in calls), None)
+            if lead and url not in shown and authority[url]["authority"] is not Tier.EXCLUDED:
+                shown.add(url)
+                said = as_document(match.quote)
+                span = Span(0, len(said.whole))
+                yield Evidence(
+                    **authority[url],
+                    url=url,
+                    basis=Basis.LEAD,
+                    published=lead["published"],
+                    lead_text=match.quote,
+                    mismatches=tuple(
+                        contrasts(question.claim.text, said, span, {}) if span.end else ()
+                    ),
+                )

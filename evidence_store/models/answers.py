@@ -1,0 +1,99 @@
+"""A whole answer: what checking it found, and how a saved one stands now."""
+
+from pydantic import AwareDatetime, Field
+
+from evidence_store.models.base import Model
+from evidence_store.models.claims import Ruling, Verdict
+from evidence_store.models.passages import Location
+from evidence_store.models.receipts import Receipt
+
+
+class Statement(Model):
+    """A claim of an answer, with what the answer offers for it."""
+
+    claim: str
+    urls: tuple[str, ...] = ()
+    quote: str | None = None
+    scope: dict[str, str] = Field(default_factory=dict)
+
+
+class CheckedClaim(Ruling):
+    urls: tuple[str, ...]
+    """The sources that the answer gives for it."""
+    quote: str | None = None
+    refusal: Location | None = None
+    """What the page has instead, when the quote is not on it."""
+    problems: tuple[str, ...] = ()
+    """What is wrong with the answer's own reference, whatever the verdict."""
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict is Verdict.VERIFIED and not self.problems
+
+
+class UnretrievedLink(Model):
+    url: str
+    reason: str
+
+
+class UnsupportedValue(Model):
+    value: str
+    sentence: str
+
+
+class Check(Model):
+    ok: bool
+    claims: tuple[CheckedClaim, ...]
+    uncited: tuple[str, ...]
+    """Sentences with no link or reference."""
+    unretrieved: tuple[UnretrievedLink, ...]
+    unsupported_values: tuple[UnsupportedValue, ...]
+    """Numbers, dates and identifiers that no cited passage has."""
+    issuers: tuple[str, ...]
+    """Who stands behind the verified claims. A source with no issuer goes by its domain."""
+    cited_issuers: tuple[str, ...]
+    """Who stands behind the links, whether or not they back anything."""
+    as_of: AwareDatetime
+    ledger_position: int
+    answer_id: str | None = None
+    """When it was saved."""
+    fetched: Receipt | None = None
+
+
+class AnswerClaim(Model):
+    claim_id: str
+    claim: str
+    urls: tuple[str, ...]
+    verdict_then: Verdict
+    """As recorded when the answer was saved."""
+    verdict_now: Verdict
+    changed: bool
+    then: Ruling
+    """Worked out again from the record as it was."""
+    now: Ruling
+
+
+class Signoff(Model):
+    id: str
+    reviewer: str
+    approved: bool
+    reason: str | None
+    recorded_at: AwareDatetime
+
+
+class Answer(Model):
+    id: str
+    question: str | None
+    text: str
+    call_id: str | None
+    actor: str
+    recorded_at: AwareDatetime
+    as_of: AwareDatetime
+    ledger_position: int
+    ok: bool
+    """Whether it passed when it was saved."""
+    retracted: bool
+    changed: bool
+    """Whether any verdict is different now."""
+    claims: tuple[AnswerClaim, ...]
+    signoffs: tuple[Signoff, ...]

@@ -1,0 +1,77 @@
+"""A name or a word of the claim, where the page has another in its place."""
+
+from collections.abc import Iterator
+
+import regex
+from rapidfuzz import fuzz, process
+
+from evidence_store.models.passages import Mismatch, MismatchKind
+from evidence_store.passages.numbers import ORDINALS
+
+_WORD = regex.compile(r"[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*|\d+")
+_ARTICLES = frozenset(("a", "an", "the", "s"))
+# Out of 100. At this, one word is another's inflection or misspelling.
+_SAME_WORD = 80
+_OPPOSITES = """
+    increase/increased/increases/rose/raised decrease/decreased/decreases/fell/reduced/lowered
+    minimum/min maximum/max; required/mandatory optional; enabled/enables disabled/disables
+    included/includes excluded/excludes; added removed; first last; earliest latest
+    positive/favorable/favourable negative/unfavorable/unfavourable/mixed; best worst; most least
+    highest/largest/biggest lowest/smallest; higher/larger lower/smaller
+    older/oldest younger/youngest; won/wins lost/loses; success/successful failure/failed
+    public private; free paid; true false
+    accepted/approved/allowed rejected/refused/denied; synchronous asynchronous; inside outside
+    monthly yearly/annual/annually; north/northern south/southern; east/eastern west/western
+"""
+_PAIRS = [
+    [set(side.split("/")) for side in pair.split()]
+    for pair in regex.split(r"[;\n]", _OPPOSITES.strip())
+]
+
+
+def substitutions(claim: str, said: str, context: str) -> Iterator[Mismatch]:
+    ours, theirs = _words(claim), _words(said)
+    claimed, available = {word.lower() for word in ours}, {word.lower() for word in _words(context)}
+    for pair in _PAIRS:
+        for one, other in (pair, pair[::-1]):
+            if one & claimed and other & available and not (one & available or other & claimed):
+                yield _mismatch(min(one & claimed), min(other & available))
+    rivals = list(_names(theirs, claimed))
+    for name, before, after in _names(ours, available):
+        for rival, its_before, its_after in rivals:
+            if before == its_before or after == its_after != "":
+                yield _mismatch(name, rival)
+                break
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in _WORD.findall(text) if word.lower() not in _ARTICLES]
+
+
+def _names(words: list[str], known: set[str]) -> Iterator[tuple[str, str, str]]:
+    """Each name or ordinal that the other side lacks, with the words around it.
+
+    The first word is left out: it is capitalised anyway, and is often the page's unnamed subject.
+    """
+    start = None
+    for at, word in enumerate([*words, ""]):
+        if (word[:1].isupper() or word in ORDINALS) and not _is_among(word.lower(), known):
+            start = at if start is None else start
+        elif start is not None:
+            if start:
+                yield " ".join(words[start:at]), words[start - 1].lower(), word.lower()
+            start = None
+
+
+def _is_among(word: str, known: set[str]) -> bool:
+    return (
+        word in known
+        or len(word) < 3
+        or any(other.startswith(word[:5]) or word in other.split("-") for other in known)
+        or process.extractOne(word, known, scorer=fuzz.ratio, score_cutoff=_SAME_WORD) is not None
+    )
+
+
+def _mismatch(ours: str, theirs: str) -> Mismatch:
+    message = f"the claim says {ours}, the page says {theirs}"
+    return Mismatch(kind=MismatchKind.WORD, message=message)

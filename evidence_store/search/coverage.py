@@ -1,0 +1,86 @@
+"""`find --per-source`: one row for each source, so that missing data is not a missing clause."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from tantivy import Query
+
+from evidence_store.models.hits import Coverage, Found, Hit, HitKind, SourceMatch
+from evidence_store.pages.provenance import Seen, authority_of, content_of
+from evidence_store.search import queries
+from evidence_store.search.entries import Entry
+from evidence_store.search.finding import Filters
+from evidence_store.search.hits import hits, last_seen
+from evidence_store.search.index import Index
+from evidence_store.search.ranking import ranked
+from evidence_store.storage.reader import Reader
+
+# One stray word is no match. Asking for all would miss a clause that is worded a little otherwise.
+_SHARE = 0.6
+_PAGE = 200
+_COMPARED = 10
+
+
+def per_source(reader: Reader, index: Index, text: str, filters: Filters) -> Found:
+    urls = _sources(reader, filters)
+    held, wishes = content_of(reader, urls), queries.wishes(text)
+    query = queries.any_of([wish.mostly(_SHARE) for wish in wishes])
+    now = filters.as_of or reader.now
+    seen: dict[str, Seen] = {}
+    for url in urls:
+        latest = last_seen(held.get(url, []), filters.as_of)
+        when = latest and latest.fetched_at
+        if latest and (filters.max_age is None or (when and now - when <= filters.max_age)):
+            seen[url] = latest
+    best = [
+        match
+        for latest in seen.values()
+        for match in ranked(list(islice(_matches(index, query, latest), _COMPARED)), wishes)[:1]
+    ]
+    found = {hit.url: hit for hit in hits(reader, best, filters.as_of)}
+    rows = tuple(_row(url, seen.get(url), found.get(url)) for url in urls)
+    return Found(hits=tuple(found.values()), sources=rows)
+
+
+def _sources(reader: Reader, filters: Filters) -> list[str]:
+    """Those asked for or cited. Under a prefix, also the leads, or else the prefix itself."""
+    patterns = {prefix: queries.url_pattern(prefix) for prefix in filters.prefixes}
+    urls = reader.values(
+        """
+        SELECT url FROM (
+            SELECT url FROM record.snapshots WHERE id NOT IN (FROM resolver.retracted($up_to))
+            UNION SELECT url FROM resolver.citations($up_to) WHERE NOT retracted
+            UNION SELECT url FROM record.leads WHERE $pattern <> ''
+        )
+        WHERE $pattern = '' OR regexp_full_match(url, $pattern)
+        """,
+        pattern="|".join(patterns.values()),
+    )
+    for prefix, pattern in patterns.items():
+        if not any(re.fullmatch(pattern, url) for url in urls):
+            urls.append(prefix if "://" in prefix else f"https://{prefix}")
+    tiers = authority_of(reader, urls)
+    return sorted(url for url in urls if filters.admit_tier(tiers[url]["authority"]))
+
+
+def _matches(index: Index, query: Query, seen: Seen) -> Iterator[tuple[float, Entry]]:
+    among = [queries.one_of("url", [seen.url]), queries.one_of("kind", [HitKind.PASSAGE])]
+    offset = 0
+    while scored := index.search(queries.filtered(query, among), _PAGE, offset):
+        yield from (hit for hit in scored if _is_in(hit[1], seen))
+        offset += _PAGE
+
+
+def _is_in(entry: Entry, seen: Seen) -> bool:
+    """A link in a menu is no clause, so only main text matches."""
+    return entry.urls[0] == seen.url and seen.text_id in entry.places and entry.main
+
+
+def _row(url: str, seen: Seen | None, hit: Hit | None) -> SourceMatch:
+    if not seen:
+        return SourceMatch(url=url, status=Coverage.NO_SNAPSHOT)
+    status = Coverage.MATCH if hit else Coverage.NO_MATCH
+    return SourceMatch(
+        url=url, status=status, version=seen.version, fetched_at=seen.fetched_at, hit=hit
+    )

@@ -1,0 +1,115 @@
+"""`find`: prior evidence for some words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import islice
+
+from tantivy import Query
+
+from evidence_store.errors import InputError
+from evidence_store.models.claims import Tier
+from evidence_store.models.hits import Found, Hit, HitKind
+from evidence_store.passages.tokens import fold, unnumbered
+from evidence_store.search import queries
+from evidence_store.search.hits import hits
+from evidence_store.search.index import Index
+from evidence_store.search.ranking import ranked
+from evidence_store.search.verdicts import verdicts
+from evidence_store.storage.reader import Reader
+
+MOST_HITS = 1000
+# The index cannot apply every filter. This many of its best entries are tried against the record.
+_MOST_TRIED = 20_000
+_FIRST_BATCH = 30
+_TIERS = list(Tier)
+
+
+@dataclass(frozen=True)
+class Filters:
+    as_of: datetime | None = None
+    prefixes: Sequence[str] = ()
+    kinds: Sequence[HitKind] = ()
+    max_age: timedelta | None = None
+    min_authority: Tier | None = None
+
+    def narrow(self, reader: Reader, query: Query) -> Query:
+        """What the index can rule out by itself."""
+        found = []
+        if self.as_of:
+            timeless = queries.one_of("kind", [HitKind.CLAIM])
+            found.append(queries.any_of([queries.seen_by(self.as_of), timeless]))
+        if self.prefixes:
+            found.append(queries.under(self.prefixes))
+        if self.kinds:
+            found.append(queries.one_of("kind", self.kinds))
+        if self.min_authority and _TIERS.index(self.min_authority) < _TIERS.index(Tier.UNRATED):
+            rated = reader.values("SELECT prefix FROM authorities WHERE tier <> 'excluded'")
+            claims = queries.one_of("kind", [HitKind.CLAIM])
+            found.append(queries.any_of([queries.under(rated), claims] if rated else [claims]))
+        return queries.filtered(query, found)
+
+    def admit(self, hit: Hit, now: datetime) -> bool:
+        seen = hit.last_seen or hit.retrieved_at or hit.recorded_at
+        fresh = self.max_age is None or (seen is not None and now - seen <= self.max_age)
+        return fresh and self.admit_tier(hit.authority)
+
+    def admit_tier(self, tier: Tier | None) -> bool:
+        if not self.min_authority:
+            return True
+        return tier is not None and _TIERS.index(tier) <= _TIERS.index(self.min_authority)
+
+
+def find(reader: Reader, index: Index, text: str, filters: Filters, page: range) -> Found:
+    if not 0 <= page.start < page.stop <= MOST_HITS:
+        raise InputError(f"Ask for at least one hit, among the first {MOST_HITS:,}. Check --limit.")
+    wishes = queries.wishes(text)
+    batches = _admitted(reader, index, wishes, filters) if wishes else iter(())
+    found = list(islice(_distinct(batches), page.stop + 1))
+    return Found(hits=tuple(found[page.start : page.stop]), more=len(found) > page.stop)
+
+
+def _admitted(
+    reader: Reader, index: Index, wishes: Sequence[queries.Wish], filters: Filters
+) -> Iterator[list[Hit]]:
+    """Hits, best first. The batches are the same for any limit, so that pages fit together."""
+    query = filters.narrow(reader, queries.any_of([wish.ranked() for wish in wishes]))
+    offset, size, now = 0, _FIRST_BATCH, filters.as_of or reader.now
+    while offset < _MOST_TRIED:
+        scored = index.search(query, size, offset)
+        batch = hits(reader, ranked(scored, wishes, index.frequency), filters.as_of)
+        yield [hit for hit in _with_verdicts(reader, batch, now) if filters.admit(hit, now)]
+        if len(scored) < size:
+            return
+        offset, size = offset + size, size * 4
+
+
+def _distinct(batches: Iterator[list[Hit]]) -> Iterator[Hit]:
+    """A sentence is one hit however its neighbours have changed, and is shown as last seen."""
+    shown: set[object] = set()
+    for batch in batches:
+        best: dict[object, Hit] = {}
+        for hit in batch:
+            about_a_page = hit.kind in (HitKind.PASSAGE, HitKind.LEAD)
+            words = fold(unnumbered(hit.quote or hit.text))
+            key = (hit.kind, hit.url, _section(hit), words) if about_a_page else hit.id
+            earlier = best.get(key)
+            if key not in shown and (not earlier or _recency(hit) > _recency(earlier)):
+                best[key] = hit
+        shown.update(best)
+        yield from best.values()
+
+
+def _section(hit: Hit) -> str:
+    return fold(unnumbered(hit.headings[-1])) if hit.headings else ""
+
+
+def _recency(hit: Hit) -> tuple[bool, int]:
+    return bool(hit.current), hit.version or 0
+
+
+def _with_verdicts(reader: Reader, batch: Sequence[Hit], as_of: datetime) -> Iterator[Hit]:
+    ids = [hit.id for hit in batch if hit.kind is HitKind.CLAIM]
+    ruled = verdicts(reader, ids, as_of)
+    for hit in batch:
+        yield Hit(**vars(hit) | ruled[hit.id]) if hit.kind is HitKind.CLAIM else hit

@@ -1,0 +1,136 @@
+"""From entries of the index to hits: the record says which still count, and what they are."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from evidence_store.models.dates import StatedDate
+from evidence_store.models.hits import Hit, HitKind
+from evidence_store.pages.provenance import Seen, authority_of, content_of
+from evidence_store.pages.texts import stated_dates
+from evidence_store.search.entries import Entry
+from evidence_store.search.ranking import Match
+from evidence_store.search.windows import shortened
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+_FROM_SEEN = ("version", "fetched_at", "first_seen", "last_seen", "governs_from", "age_days")
+_PRECISION_BY_LENGTH = {4: "year", 7: "month", 10: "day"}
+
+
+def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> list[Hit]:
+    """Those that are not retracted, and were there at the date asked about."""
+    now, entries = as_of or reader.now, [match.entry for match in matches]
+    sources = {entry.urls[0] for entry in entries if entry.kind == HitKind.PASSAGE}
+    held = content_of(reader, sources) if sources else {}
+    records = leads_in(reader, entries) | _records(reader, entries)
+    known: list[tuple[Match, Row]] = []
+    for match in matches:
+        entry = match.entry
+        if entry.kind == HitKind.PASSAGE:
+            facts = _passage(match, held.get(entry.urls[0], []), as_of, now)
+        else:
+            # A claim is about no one time: it is found whenever recorded, with its verdict then.
+            facts = _latest(entry, records, None if entry.kind == HitKind.CLAIM else as_of, now)
+        if facts:
+            known.append((match, facts))
+
+    readings = [facts["reading_seq"] for _, facts in known if "reading_seq" in facts]
+    dates = stated_dates(reader, readings) if readings else {}
+    urls = {match.entry.urls[-1] for match, _ in known if match.entry.urls}
+    authority = authority_of(reader, urls) if urls else {}
+    found = []
+    for match, facts in known:
+        entry = match.entry
+        facts |= dates.get(facts.pop("reading_seq", 0), {})
+        if entry.urls:
+            facts |= authority[entry.urls[-1]] | {"url": entry.urls[0]}
+        hit = Hit(
+            **facts,
+            kind=HitKind(entry.kind),
+            text=entry.text,
+            title=entry.title and shortened(entry.title),
+            headings=tuple(entry.headings),
+            generated=entry.generated,
+        )
+        found.append(hit)
+    return found
+
+
+def last_seen(snapshots: Sequence[Seen], as_of: datetime | None) -> Seen | None:
+    """A saved page with no time is at no date."""
+    return next(
+        (s for s in reversed(snapshots) if not as_of or (s.fetched_at and s.fetched_at <= as_of)),
+        None,
+    )
+
+
+def _passage(
+    match: Match, snapshots: Sequence[Seen], as_of: datetime | None, now: datetime
+) -> Row | None:
+    latest = last_seen(snapshots, as_of)
+    seen = last_seen([s for s in snapshots if s.text_id in match.entry.places], as_of)
+    if not seen or (as_of and seen is not latest):
+        return None
+    described = seen.described(now)
+    named = {"id": seen.snapshot_id, "reading_seq": seen.reading_seq, "current": seen is latest}
+    return {name: described[name] for name in _FROM_SEEN} | named | {"quote": match.quote}
+
+
+def _latest(
+    entry: Entry, records: dict[str, Row], as_of: datetime | None, now: datetime
+) -> Row | None:
+    found = [records[place] for place in entry.places if place in records]
+    latest = max((r for r in found if not as_of or _time(r) <= as_of), key=_time, default=None)
+    return latest and latest | {"age_days": max(0, (now - _time(latest)).days)}
+
+
+def leads_in(reader: Reader, entries: Sequence[Entry]) -> dict[str, Row]:
+    """For each place of the leads among the entries, its call, unless that no longer counts."""
+    leads = (entry for entry in entries if entry.kind == HitKind.LEAD)
+    seqs = {int(place.partition(".")[0]) for entry in leads for place in entry.places}
+    if not seqs:
+        return {}
+    among = f"IN ({', '.join(map(str, sorted(seqs)))})"
+    rows = reader.rows(
+        f"""
+        SELECT
+            format('{{}}.{{}}', l.seq, l.n) AS place, p.call_id AS id, p.provider, c.retrieved_at,
+            e.recorded_at, l.published, l.published_raw
+        FROM record.leads AS l
+        JOIN resolver.parses($up_to) AS p ON p.seq = l.seq
+        JOIN record.calls AS c ON c.id = p.call_id
+        JOIN record.ledger AS e ON e.seq = l.seq AND e.seq {among}
+        WHERE l.seq {among}
+        """
+    )
+    for row in rows:
+        value, raw = row["published"], row.pop("published_raw")
+        precision = _PRECISION_BY_LENGTH.get(len(value or ""), "instant")
+        stated = {"value": value, "precision": precision, "basis": "provider", "raw": raw}
+        row["published"] = value and StatedDate.model_validate(stated)
+    return {row.pop("place"): row for row in rows}
+
+
+def _records(reader: Reader, entries: Sequence[Entry]) -> dict[str, Row]:
+    others = (e for e in entries if e.kind not in (HitKind.PASSAGE, HitKind.LEAD))
+    if not (ids := [place for entry in others for place in entry.places]):
+        return {}
+    rows = reader.rows(
+        """
+        SELECT e.id, e.recorded_at, c.retrieved_at, p.provider
+        FROM record.ledger AS e
+        LEFT JOIN record.calls AS c ON c.seq = e.seq
+        LEFT JOIN resolver.parses($up_to) AS p ON p.call_id = e.id
+        WHERE e.id IN (SELECT unnest($ids::VARCHAR[])) AND e.seq <= $up_to
+            AND e.id NOT IN (FROM resolver.retracted($up_to))
+            AND (e.kind <> 'call' OR p.seq IS NOT NULL)
+        """,
+        ids=ids,
+    )
+    return {row["id"]: row for row in rows}
+
+
+def _time(row: Row) -> datetime:
+    """What has no time of retrieval was retrieved by the time it was recorded."""
+    moment: datetime = row["retrieved_at"] or row["recorded_at"]
+    return moment

@@ -1,0 +1,206 @@
+"""The tantivy index in STORE/index: opening it, catching up, and starting over when it is lost.
+
+The index's lock is always taken before a turn at the database, never during one.
+"""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import tantivy
+from tantivy import Query
+
+from evidence_store.search import words
+from evidence_store.search.entries import Entry, entries
+from evidence_store.storage.database import Database
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.turns import locked
+
+_LAYOUT = 1
+"""Raise this with any change to fields, terms or windows. Every index then rebuilds itself."""
+_STATE = "state"
+# A stretch of the ledger is read in one turn. A commit is what a crash cannot take back.
+_STRETCH = 400
+_ENTRIES_PER_COMMIT = 50_000
+_WRITER_BYTES = 100 << 20
+_WAIT_SECONDS = 3600
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in ("key", "kind", "url"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("words", tokenizer_name="words")
+    builder.add_text_field("context", tokenizer_name="words", index_option="freq")
+    builder.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+    builder.add_integer_field("seq", fast=True)
+    builder.add_integer_field("since", fast=True)
+    builder.add_bytes_field("stored", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+class Index:
+    """A view of the index as it was when opened."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._index = tantivy.Index(SCHEMA, str(folder) if folder else None)
+        self._index.config_reader("manual")
+        self._searcher = self._index.searcher()
+
+    @property
+    def state(self) -> list[object]:
+        """The layout, the ledger position that was reached, and that entry's digest."""
+        stored = self._stored(Query.term_query(SCHEMA, "key", _STATE, "basic"), 1)
+        state: list[object] = json.loads(stored[0][1]) if stored else [_LAYOUT, 0, None]
+        return state
+
+    def search(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, Entry]]:
+        found = self._stored(query, limit, offset)
+        return [(score, Entry(**json.loads(stored))) for score, stored in found]
+
+    def frequency(self, term: str) -> float:
+        """The share of all entries that have a term."""
+        return self._searcher.doc_freq("words", term) / max(1, self._searcher.num_docs)
+
+    def add(self, fresh: dict[str, Entry], position: int, digest: str) -> None:
+        if fresh:
+            held = Query.term_set_query(SCHEMA, "key", list(fresh))
+            repeated = [entry for _, entry in self.search(held, len(fresh))]
+        else:
+            repeated = []
+        self._index.register_tokenizer("words", words.analyzer())
+        writer = self._index.writer(_WRITER_BYTES, 1)
+        for entry in repeated:
+            fresh[entry.key].absorb(entry)
+        for key in (_STATE, *(entry.key for entry in repeated)):
+            writer.delete_documents_by_term("key", key)
+        for key, entry in fresh.items():
+            writer.add_document(_document(key, entry))
+        state = json.dumps([_LAYOUT, position, digest]).encode()
+        writer.add_document(tantivy.Document(key=_STATE, stored=state))
+        writer.commit()
+        writer.wait_merging_threads()
+        self._index.reload()
+        self._searcher = self._index.searcher()
+
+    def _stored(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, bytes]]:
+        hits = self._searcher.search(query, limit, count=False, offset=offset).hits
+        return [(score, self._searcher.doc(address)["stored"][0]) for score, address in hits]
+
+
+@contextmanager
+def searching(database: Database) -> Iterator[tuple[Reader, Index]]:
+    """A turn at reading, with an index that has all that was recorded before the call."""
+    folder = database.root / "index"
+    with database.reading() as reader:
+        wanted = reader.up_to
+        index = _opened(folder)
+        if index and _reached(index, reader) == wanted:
+            yield reader, index
+            return
+    with database.explained():
+        if os.access(folder if folder.exists() else database.root, os.W_OK):
+            with _locked(database):
+                index = _caught_up(database, folder, wanted)
+        else:
+            index = _caught_up(database, None, wanted)
+    with database.reading() as reader:
+        yield reader, index
+
+
+@contextmanager
+def without_index(database: Database) -> Iterator[None]:
+    """Remove the index, and let no one build it until the block ends."""
+    with _locked(database):
+        _remove(database.root / "index")
+        yield
+
+
+@contextmanager
+def _locked(database: Database) -> Iterator[None]:
+    deadline = time.monotonic() + _WAIT_SECONDS
+    with locked(database.root / "index.lock", exclusive=True, deadline=deadline):
+        yield
+
+
+def _caught_up(database: Database, folder: Path | None, wanted: int) -> Index:
+    """Without a folder, as on read-only media, the index is built in memory."""
+    index = folder and _opened(folder)
+    with database.reading() as reader:
+        position = _reached(index, reader) if index else None
+    if not index or position is None:
+        if folder:
+            _remove(folder)
+            folder.mkdir()
+        index, position = Index(folder), 0
+    fresh: dict[str, Entry] = {}
+    while position < wanted:
+        after, position = position, min(wanted, position + _STRETCH)
+        with database.reading() as reader:
+            made, digest = entries(reader, after, position), _digest(reader, position)
+        _merge(fresh, made)
+        if position == wanted or len(fresh) >= _ENTRIES_PER_COMMIT:
+            try:
+                index.add(fresh, position, digest)
+            except ValueError as error:  # as tantivy reports every fault
+                raise OSError(f"its index cannot be written ({error})") from error
+            fresh = {}
+    return index
+
+
+def _opened(folder: Path) -> Index | None:
+    try:
+        index = Index(folder) if (folder / "meta.json").exists() else None
+        return index if index and index.state[0] == _LAYOUT else None
+    except ValueError:
+        return None
+
+
+def _reached(index: Index, reader: Reader) -> int | None:
+    """None for the index of another history, as after a backup was restored."""
+    _, position, digest = index.state
+    assert isinstance(position, int)
+    return position if _digest(reader, position) == digest else None
+
+
+def _digest(reader: Reader, position: int) -> str:
+    digest: str = reader.value(f"SELECT digest FROM record.ledger WHERE seq = {position}")
+    return digest
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        (folder / "meta.json").unlink(missing_ok=True)  # first, so that no one opens the rest
+        shutil.rmtree(folder)
+
+
+def _merge(fresh: dict[str, Entry], made: Iterable[Entry]) -> None:
+    for entry in made:
+        if earlier := fresh.get(key := entry.key):
+            entry.absorb(earlier)
+        fresh[key] = entry
+
+
+def _document(key: str, entry: Entry) -> tantivy.Document:
+    context = " ".join(dict.fromkeys([entry.title or "", *entry.headings, entry.frame]))
+    document = tantivy.Document(
+        key=key,
+        kind=str(entry.kind),
+        url=entry.urls,
+        words=words.prepared(entry.text),
+        context=words.prepared(context),
+        seq=entry.seq,
+        since=entry.since,
+        stored=json.dumps(asdict(entry), ensure_ascii=False, separators=(",", ":")).encode(),
+    )
+    if language := words.LANGUAGES.get((entry.language or "")[:2].lower()):
+        document.add_text("stems", " ".join(words.terms(entry.text, language)))
+    return document

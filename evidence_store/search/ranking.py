@@ -1,0 +1,80 @@
+"""A second look at the best entries, for what a bag of words cannot see."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from evidence_store.passages.sentences import sentences
+from evidence_store.search import words
+from evidence_store.search.entries import Entry
+from evidence_store.search.queries import Wish, Word
+
+_BOILERPLATE = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    entry: Entry
+    sentence: tuple[int, int]
+    """Where the entry's best sentence starts and ends."""
+    merit: float
+
+    @property
+    def quote(self) -> str:
+        return self.entry.text[slice(*self.sentence)]
+
+
+def ranked(
+    scored: Sequence[tuple[float, Entry]],
+    wishes: Sequence[Wish],
+    frequency: Callable[[str], float] | None = None,
+) -> list[Match]:
+    """Best first, by five shares that count alike.
+
+    They are the index's score; how much of the query is in the entry, in its best sentence, and
+    in all entries of its source; and how many of the query's word pairs it has. Without
+    `frequency`, rarity is judged among these entries, and nothing else in the index matters.
+    """
+    wanted = {word for wish in wishes for word in wish.words}
+    pairs = {pair for wish in wishes for pair in wish.pairs}
+    read = [_sentences(entry.text, wanted | pairs) for _, entry in scored]
+    whole = [set().union(*found.values()) for found in read]
+    by_source: dict[str, set[Word]] = defaultdict(set)
+    for (_, entry), found in zip(scored, whole, strict=True):
+        by_source[_source(entry)] |= found
+
+    def rarity(word: Word) -> float:
+        local = sum(word in found for found in whole) / (len(whole) + 1)
+        return -math.log((frequency(word[0]) if frequency else local) + 1e-5) + 1e-3
+
+    weights = {word: rarity(word) for word in sorted(wanted)}
+    total, top = sum(weights.values()), max([1e-9, *(score for score, _ in scored)])
+
+    def share(found: set[Word]) -> float:
+        return sum(weight for word, weight in weights.items() if word in found) / total
+
+    matches = []
+    for (score, entry), spans, all_found in zip(scored, read, whole, strict=True):
+        # Of two equal sentences, the shorter is often a heading.
+        best, _, span = max((share(has), end - at, (at, end)) for (at, end), has in spans.items())
+        merit = best + share(all_found) + share(by_source[_source(entry)])
+        merit += len(all_found & pairs) / max(1, len(pairs)) + (score / top if frequency else 0)
+        matches.append(Match(entry, span, merit * (1 if entry.main else _BOILERPLATE)))
+    return sorted(matches, key=lambda match: (-match.merit, -match.entry.since, match.entry.text))
+
+
+def _source(entry: Entry) -> str:
+    return entry.urls[0] if entry.urls else next(iter(entry.places))
+
+
+def _sentences(text: str, wanted: set[Word]) -> dict[tuple[int, int], set[Word]]:
+    found, offset = {}, 0
+    for line in text.split("\n"):
+        for start, end in sentences(line):
+            terms = words.terms(line[start:end])
+            has = wanted.intersection([*zip(terms), *pairwise(terms)])
+            found[offset + start, offset + end] = has
+        offset += len(line) + 1
+    return found
