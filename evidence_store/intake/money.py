@@ -1,14 +1,34 @@
 """From rate cards and invoices to their records."""
 
-from collections.abc import Sequence
-from functools import cache
+import os
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
 
+from evidence_store.errors import InputError
 from evidence_store.models.costs import InvoiceLine, RateCard
 from evidence_store.models.receipts import Recorded
-from evidence_store.providers.money.prices import bundled_rate_card
+from evidence_store.providers.money.invoices import read_invoice
+from evidence_store.providers.money.prices import bundled_rate_card, read_rate_card
 from evidence_store.storage.records import Row, canonical, derived_id, plain, sha256
 from evidence_store.storage.writer import Writer
 from evidence_store.times import from_start_of
+
+
+def read_papers(
+    rates: str | os.PathLike[str] | None,
+    invoice: str | os.PathLike[str] | None,
+    provider: str | None,
+) -> list[Callable[[Writer], Recorded]]:
+    """Read both files before the turn to write, and return what appends each."""
+    papers: list[Callable[[Writer], Recorded]] = []
+    if rates:
+        papers.append(partial(_append_rate_card, card=read_rate_card(_content(Path(rates)))))
+    if invoice:
+        if not (lines := read_invoice(_content(Path(invoice)), provider)):
+            raise InputError(f"{invoice} has headings but no charges. Check the file.")
+        papers.append(partial(_append_invoice, filename=Path(invoice).name, lines=lines))
+    return papers
 
 
 def append_bundled_rates(writer: Writer) -> None:
@@ -18,7 +38,14 @@ def append_bundled_rates(writer: Writer) -> None:
         writer.append("rate_card", head["id"], rate_cards=head, rates=rates)
 
 
-def append_rate_card(writer: Writer, card: RateCard) -> Recorded:
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def _append_rate_card(writer: Writer, card: RateCard) -> Recorded:
     head, rates = _card_rows(card, bundled=False)
     held = writer.value(
         "SELECT id FROM record.rate_cards JOIN resolver.cards($up_to) USING (seq)"
@@ -33,7 +60,7 @@ def append_rate_card(writer: Writer, card: RateCard) -> Recorded:
     return Recorded(id=id, kind="rate_card", added=not held, summary=summary)
 
 
-def append_invoice(writer: Writer, filename: str, lines: Sequence[InvoiceLine]) -> Recorded:
+def _append_invoice(writer: Writer, filename: str, lines: Sequence[InvoiceLine]) -> Recorded:
     rows = [line.model_dump(mode="json") | {"amount_usd": line.amount_usd} for line in lines]
     digest = _digest([row | {"line": None} for row in rows])
     held = writer.value(
@@ -45,7 +72,7 @@ def append_invoice(writer: Writer, filename: str, lines: Sequence[InvoiceLine]) 
     if not held:
         head = {"id": id, "sha256": digest, "filename": filename}
         writer.append("invoice", id, invoices=head, invoice_lines=rows)
-    return Recorded(id=id, kind="invoice", added=not held, summary=f"{filename} is recorded.")
+    return Recorded(id=id, kind="invoice", added=not held, summary=f"Invoice {filename} is held.")
 
 
 @cache

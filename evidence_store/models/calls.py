@@ -230,3 +230,17 @@ class Parse(Model):
     def duplicates(self) -> int:
         """How many leads repeat the URL of a better-ranked one."""
         return len(self.leads) - self.non_web - len(self.distinct_leads)
+
+
+class OutcomeChange(Model):
+    """A call that was read differently. Its outcome may be the same."""
+
+    call_id: str
+    adapter: str | None
+    before: Outcome
+    outcome: Outcome
+
+
+class Reparse(Model):
+    read: int
+    changed: tuple[OutcomeChange, ...]

@@ -1,15 +1,20 @@
-"""Money: list prices, what one call cost, and the lines of an invoice. All in US dollars."""
+"""Money: list prices, the lines of an invoice, and what calls cost. All in US dollars."""
 
 from datetime import date
 from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from evidence_store.models.base import Model
 from evidence_store.models.calls import CostBasis
+from evidence_store.models.receipts import Recorded
 
-DEFAULT_TIER = "default"
-"""In a rate's tiers: a request that is known, and names no tier."""
+_MOST = 10**6
+
+Dollars = Annotated[Decimal, AfterValidator(lambda usd: Decimal(f"{usd.normalize():f}"))]
+"""Without the zeros that a column's scale adds."""
 
 
 class Rate(Model):
@@ -18,12 +23,12 @@ class Rate(Model):
     provider: str
     operations: tuple[str, ...]
     tiers: tuple[str, ...] = ()
-    """Empty when the price is the same for all."""
+    """Empty when the price is the same for all. `default` is a request that names none."""
     dataset: str | None = None
     """If set, the price holds only when every result is from this dataset."""
-    per_1000_calls: Decimal = Field(default=Decimal(0), ge=0)
-    per_1000_results: Decimal = Field(default=Decimal(0), ge=0)
-    included_results: int = Field(default=0, ge=0)
+    per_1000_calls: Decimal = Field(default=Decimal(0), ge=0, le=_MOST)
+    per_1000_results: Decimal = Field(default=Decimal(0), ge=0, le=_MOST)
+    included_results: int = Field(default=0, ge=0, le=_MOST)
     """How many results the price of the call covers."""
     source: str | None = None
 
@@ -31,16 +36,6 @@ class Rate(Model):
 class RateCard(Model):
     dated: date
     rates: tuple[Rate, ...] = ()
-
-
-class Cost(Model):
-    """What one call cost. The provider's figure and the estimate stand side by side."""
-
-    usd: Decimal | None
-    basis: CostBasis
-    reported_usd: Decimal | None = None
-    estimated_usd: Decimal | None = None
-    rate_card_date: date | None = None
 
 
 class InvoiceLine(Model):
@@ -54,3 +49,71 @@ class InvoiceLine(Model):
     request_id: str | None = None
     operation: str | None = None
     description: str | None = None
+
+
+class Period(StrEnum):
+    DAY = "day"
+    MONTH = "month"
+    YEAR = "year"
+    ALL = "all"
+
+
+class Spend(Model):
+    usd: Dollars | None = None
+    """The sum of the costs that are known. None when none is."""
+    calls: int = 0
+    """A run counts once, however often it was polled."""
+    unknown_calls: int = 0
+
+
+class CostSum(Spend):
+    """The calls of one provider, period and basis."""
+
+    provider: str | None
+    period: str | None
+    """Such as `2026-03`. None for calls with no time, and for a sum over all time."""
+    basis: CostBasis
+    reported_usd: Dollars | None
+    estimated_usd: Dollars | None
+    estimated_calls: int
+    """How many of the calls the estimate covers."""
+    rate_card_date: date | None
+
+
+class Finding(StrEnum):
+    AGREES = "agrees"
+    DIFFERS = "differs"
+    INCOMPLETE = "incomplete"
+    """Some of the calls have no known cost."""
+    NO_CALLS = "no_calls"
+
+
+class Reconciled(Model):
+    """What an invoice charges for one request or period, beside what was recorded."""
+
+    invoice_id: str
+    line: int
+    provider: str
+    first_day: date | None
+    last_day: date | None
+    operation: str | None
+    request_id: str | None
+    invoiced_usd: Dollars
+    calls: int
+    unknown_calls: int
+    reported_usd: Dollars | None
+    estimated_usd: Dollars | None
+    recorded_usd: Dollars | None
+    difference_usd: Dollars | None
+    finding: Finding
+
+
+class Costs(Model):
+    by: Period
+    sums: tuple[CostSum, ...]
+    total: Spend
+    undated_calls_left_out: int
+    """With a first or last day: how many calls have no time to place them by."""
+    invoices: tuple[Reconciled, ...]
+    recorded: tuple[Recorded, ...] = ()
+    """The rate card and the invoice that were given."""

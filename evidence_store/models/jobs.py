@@ -47,6 +47,47 @@ class JobEvent(Model):
         return bool(self.terminal) and self.signal not in (Signal.STOP_ACCEPTED, Signal.UNKNOWN)
 
 
+class JobState(StrEnum):
+    OPEN = "open"
+    STOP_ACCEPTED = "stop_accepted"
+    STOP_IGNORED = "stop_ignored"
+    """It was read back as still going after a stop was accepted."""
+    END_UNCONFIRMED = "end_unconfirmed"
+    """A final status came with no endpoint or checked signature to show where from."""
+    ENDED = "ended"
+
+
+class StoredEvent(Model):
+    """One stored response or delivery that tells of a job."""
+
+    call_id: str
+    status: str | None
+    signal: Signal
+    confirms_end: bool
+    stated_at: AwareDatetime | None
+    retrieved_at: AwareDatetime | None
+
+
+class Job(Model):
+    provider: str
+    kind: JobKind
+    job_id: str
+    parent_id: str | None
+    open: bool
+    """True in every state but `ended`."""
+    state: JobState
+    status: str | None
+    stop_reason: str | None
+    first_seen: AwareDatetime | None
+    last_seen: AwareDatetime | None
+    events: tuple[StoredEvent, ...]
+
+
+class Jobs(Model):
+    jobs: tuple[Job, ...]
+    """The open ones first."""
+
+
 class KeyConvention(StrEnum):
     """How a webhook secret becomes an HMAC key."""
 

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from evidence_store.models.base import Model
+from evidence_store.models.calls import Outcome
 
 
 class Layer(StrEnum):
@@ -42,3 +43,13 @@ class Proof(Model):
     detail: str
     owner: Owner | None = None
     """Only for a failure."""
+
+
+class CallProofs(Model):
+    call_id: str
+    provider: str | None
+    operation: str | None
+    query: str | None
+    outcome: Outcome
+    proofs: tuple[Proof, ...]
+    """At least one for each layer, in the layers' order."""

@@ -50,6 +50,8 @@ class Adapter(ABC):
     key_variables: ClassVar[tuple[str, ...]] = ()
     generic: ClassVar[bool] = False
     """Whether others answer in the same shape, so that a hint overrules it."""
+    only_searches: ClassVar[bool] = True
+    """False for a host that serves much else, where only `routes` are worth recording."""
 
     @abstractmethod
     def recognise(self, call: Call) -> str | None:

@@ -16,6 +16,7 @@ from evidence_store.providers.wire.spans import Span, documents
 _HTTP_HEAD = re.compile(
     r"\ufeff?HTTP/[\d.]+ (?P<status>\d{3})[^\r\n]*(?P<headers>(?:\r?\n[^\r\n]+)*)(?:\r?\n){0,2}"
 )
+_REQUEST_HEAD = re.compile(rb"POST \S+ HTTP/[\d.]+((?:\r?\n[^\r\n]+)*)(?:\r?\n){2}")
 _HEADER = re.compile(r"^([\w-]+):[ \t]*([^\r\n]*)", re.MULTILINE)
 _STATUS = re.compile(r"[1-5]\d\d", re.ASCII)
 _LABELS = ("provider", "operation", "endpoint", "account", "connector", "error")
@@ -38,6 +39,16 @@ def exchanges_in(data: bytes) -> list[Exchange]:
         else Exchange(payload=data if alone else file.encode(file.text[span.start : span.end]))
         for span in spans
     ]
+
+
+def delivery_in(data: bytes) -> tuple[bytes, dict[str, str]]:
+    """The body and the headers of a saved request. Without a request line, it is all body."""
+    head = _REQUEST_HEAD.match(data)
+    return (data[head.end() :], headers_in(head[1].decode("latin-1"))) if head else (data, {})
+
+
+def headers_in(lines: str) -> dict[str, str]:
+    return {name.lower(): storable(value) for name, value in _HEADER.findall(lines)}
 
 
 def _responses(text: str) -> tuple[list[Span], bool]:
@@ -126,7 +137,7 @@ def _from_curl(file: Decoded) -> Exchange:
     while head := _HTTP_HEAD.match(file.text, heads[-1].end() if heads else 0):
         heads.append(head)
     last = heads[-1]
-    headers = {name.lower(): storable(value) for name, value in _HEADER.findall(last["headers"])}
+    headers = headers_in(last["headers"])
     return Exchange(
         payload=file.encode(file.text[last.end() :]) + file.tail,
         http_status=int(last["status"]),

@@ -9,10 +9,12 @@ from datetime import date
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.searches import SearchQuery, SearchRequest
+from evidence_store.models.urls import parse_url
 
 MOST_RESULTS = 20
 
 _HOST_AND_PATH = r"(?:\w[\w-]*\.)+\w[\w-]*(?:/[^\s?#*]*)?"
+_LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|\[::1\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +43,22 @@ def search_request(query: SearchQuery, *, origin: str | None = None) -> SearchRe
     }
     return SearchRequest(
         provider=provider,
-        url=(origin or service.origin).rstrip("/") + service.path,
+        url=_url(origin, service.path) if origin else service.origin + service.path,
         body=json.dumps(service.body(query.model_copy(update=tidied)), ensure_ascii=False),
         auth_header="authorization" if service.bearer else "x-api-key",
         auth_prefix="Bearer " if service.bearer else "",
         key_variable=f"{provider.upper()}_API_KEY",
     )
+
+
+def _url(origin: str, path: str) -> str:
+    base = parse_url(origin.strip())
+    if base.username or base.password or base.search or base.hash:
+        raise InputError("A base URL takes no credentials, query or fragment. Leave them out.")
+    if base.protocol == "http:" and not _LOOPBACK.fullmatch(base.hostname):
+        raise InputError(f"Over http, the key would travel to {base.host} in the clear. Use https.")
+    # Valyu's SDK counts the version as part of the base URL, and the others do not.
+    return base.href.rstrip("/").removesuffix(path.rpartition("/")[0]) + path
 
 
 def _check(query: SearchQuery, service: _Service) -> None:

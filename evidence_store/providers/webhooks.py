@@ -29,11 +29,12 @@ def verify(headers: Mapping[str, str], body: bytes, secret: str) -> SignatureChe
 
     Deliveries are often ingested long after they came, so their age is reported and not judged.
     """
-    if not secret:
-        raise InputError("The webhook secret is empty. Give the one that the provider issued.")
     signed = _signed(headers)
     if signed is None:
         return SignatureCheck(valid=False, detail="It has no signature header that is known.")
+    if not secret:
+        variable = f"{signed.provider.upper()}_WEBHOOK_SECRET"
+        raise InputError(f"The webhook secret is empty. Set ${variable} to the one issued to you.")
     prefix = (
         [signed.timestamp] if signed.message_id is None else [signed.message_id, signed.timestamp]
     )
@@ -54,6 +55,12 @@ def verify(headers: Mapping[str, str], body: bytes, secret: str) -> SignatureChe
         detail="The signature does not match: the secret is another, or the body was changed.",
         provider=signed.provider,
     )
+
+
+def signer(headers: Mapping[str, str]) -> str | None:
+    """The provider in whose scheme a delivery claims to be signed."""
+    signed = _signed(headers)
+    return signed.provider if signed else None
 
 
 def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:

@@ -8,7 +8,9 @@ WITH job_calls AS MATERIALIZED (
 ),
 
 stated AS MATERIALIZED (
-    SELECT c.call_id, c.provider, c.endpoint, c.retrieved_at, e.* EXCLUDE (seq, n)
+    SELECT
+        c.call_id, c.provider, c.endpoint, c.retrieved_at, e.kind, e.job_id, e.parent_id, e.status,
+        e.terminal, e.signal, e.stop_reason, e.stated_at, e.confirms_end
     FROM record.job_events AS e JOIN job_calls AS c USING (seq)
 ),
 

@@ -7,10 +7,8 @@ from hypothesis import strategies as st
 
 from evidence_store.errors import InputError
 from evidence_store.models.costs import InvoiceLine
-from evidence_store.providers import parse
 from evidence_store.providers.money.invoices import read_invoice
-from evidence_store.providers.money.prices import cost_of, read_rate_card
-from tests.providers.made_up import FARES, body, exchange, fixture
+from evidence_store.providers.money.prices import read_rate_card
 
 CARD = b"""dated = 2027-01-01
 [[rates]]
@@ -18,36 +16,6 @@ provider = "tavily"
 operations = ["search"]
 per_1000_calls = 8.1
 """
-TWELVE = body("parallel-search") | {"results": [{"url": FARES}] * 12}
-
-
-@pytest.mark.parametrize(
-    ("call", "basis", "reported", "estimated"),
-    [
-        (fixture("valyu-search"), "provider_reported", "0.003", "0.003"),
-        (fixture("exa-search"), "provider_reported", "0.007", "0.007"),
-        (fixture("exa-agent_run"), "provider_reported", "0.4", None),
-        (fixture("parallel-search"), "list_price_estimate", None, "0.005"),
-        (exchange(TWELVE, {"mode": "turbo"}), "list_price_estimate", None, "0.003"),
-        (fixture("parallel-task_result"), "list_price_estimate", None, "0.025"),
-        (fixture("parallel-responses"), "list_price_estimate", None, "0.05"),
-        (exchange(TWELVE, {"mode": "fast"}), "unknown", None, None),
-        (exchange(TWELVE), "unknown", None, None),
-        (fixture("perplexity-search"), "unknown", None, None),
-        (fixture("exa-search", payload=None), "unknown", None, None),
-    ],
-)
-def test_reported_and_estimated_cost_stand_side_by_side(call, basis, reported, estimated):
-    cost, figures = cost_of(parse(call)), [each and Decimal(each) for each in (reported, estimated)]
-    assert [cost.basis, cost.reported_usd, cost.estimated_usd] == [basis, *figures]
-    assert cost.usd == (figures[0] or figures[1])
-
-
-def test_a_users_card_replaces_the_bundled_one():
-    card = read_rate_card(CARD)
-    cost = cost_of(parse(fixture("tavily-search")), card)
-    assert (cost.usd, cost.rate_card_date) == (Decimal("0.0081"), date(2027, 1, 1))
-    assert cost_of(parse(fixture("brave-search")), card).usd is None
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from evidence_store.errors import InputError
 from evidence_store.models.calls import Exchange, Outcome, Parse
 from evidence_store.providers import exchanges_in, mask, parse, registry, route_of
 from evidence_store.providers.adapter import Adapter, Reading
-from evidence_store.providers.money.prices import cost_of
 from evidence_store.providers.parsing import ADAPTER_FAILED
 from evidence_store.providers.parts.leads import lead
 from evidence_store.providers.proofs import prove
@@ -151,7 +150,7 @@ def survives(call):
     assert Parse.model_validate_json(stored := found.model_dump_json()) == found
     assert "\\u0000" not in stored.replace("\\\\", "")
     assert len({proof.layer for proof in prove(call, found)}) == 3
-    assert (cost_of(found).usd or 0) >= 0
+    assert (found.reported_cost_usd or 0) >= 0
 
 
 @settings(derandomize=True, deadline=None, max_examples=400)

@@ -12,7 +12,6 @@ from pydantic import TypeAdapter
 from evidence_store.models.calls import CostBasis, Exchange, Outcome
 from evidence_store.models.searches import SearchQuery
 from evidence_store.providers import parse
-from evidence_store.providers.money.prices import cost_of
 from evidence_store.providers.searching import search_request
 from tests.providers.made_up import FARES, NAMES, body, exchange, fixture
 
@@ -127,12 +126,13 @@ def valyu_answering(status, content):
         (200, {}, {"included_sources": ["not a source"]}, CostBasis.NOT_INCURRED),
     ],
 )
-def test_what_valyus_sdk_invents_is_not_believed(status, content, options, basis):
+def test_what_valyus_sdk_invents_is_not_believed(store, status, content, options, basis):
     dump = valyu_answering(status, content).search("fares", **options).model_dump()
     assert (bool(dump["tx_id"]), dump["total_deduction_dollars"]) == (True, 0)
     found = parse(exchange(dump))
     assert (found.outcome, found.request_id, found.reported_cost_usd) == (Outcome.ERROR, None, None)
-    assert cost_of(found).basis is basis
+    store.record(dump)
+    assert store.sql("SELECT cost_basis FROM calls") == [{"cost_basis": basis}]
 
 
 def test_a_failed_poll_is_not_a_failed_job():

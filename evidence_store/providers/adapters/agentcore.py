@@ -20,6 +20,7 @@ class AgentCore(Adapter):
     host = r"([\w-]+\.gateway\.)?bedrock-agentcore\.[\w-]+\.amazonaws\.com"
     routes: ClassVar = {"/web-search/[^/]+/invoke": _DIRECT, "/mcp": _GATEWAY}
     generic = True
+    only_searches = False
     key_variables = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 
     def recognise(self, call: Call) -> str | None:

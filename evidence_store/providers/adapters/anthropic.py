@@ -33,6 +33,7 @@ class Anthropic(Adapter):
     name = "anthropic"
     host = r"api\.anthropic\.com"
     routes: ClassVar = {"/v1/messages": "messages"}
+    only_searches = False
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 
     def recognise(self, call: Call) -> str | None:

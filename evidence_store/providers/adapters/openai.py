@@ -17,6 +17,7 @@ class OpenAI(Adapter):
     host = r"api\.openai\.com"
     routes: ClassVar = {"/v1/responses(/resp_[^/]+(/cancel)?)?": "responses"}
     generic = True
+    only_searches = False
     key_variables = ("OPENAI_API_KEY",)
 
     def recognise(self, call: Call) -> str | None:

@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+from evidence_store.errors import InputError
+
 _DOLLARS = re.compile(r"US\$|USD|\$", re.IGNORECASE)
 _SPACING = re.compile(r"[\s'’]")
 
@@ -19,3 +21,12 @@ def readings(written: str) -> dict[str, Decimal]:
         if re.fullmatch(rf"[-+]?(?:{whole})(?:\{mark}\d+)?(?:[eE]-\d\d?)?", bare, re.ASCII):
             found[mark] = Decimal(bare.replace(group, "").replace(mark, "."))
     return found
+
+
+def budget_in(typed: str | float | Decimal) -> Decimal:
+    """Where both marks fit, a point is a decimal point, and a comma is refused."""
+    found = readings(str(typed))
+    meanings = {found["."]} if "." in found and "," not in str(typed) else set(found.values())
+    if len(meanings) != 1 or min(meanings) < 0:
+        raise InputError(f"{typed!r} is not a clear amount in US dollars. Write it like 12.50.")
+    return meanings.pop()

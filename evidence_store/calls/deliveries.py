@@ -1,0 +1,42 @@
+"""Taking in a webhook delivery. One whose signature fails is kept, and nothing in it counts."""
+
+import os
+from contextlib import suppress
+
+from evidence_store.calls.keeping import Keeping
+from evidence_store.errors import StoreError
+from evidence_store.intake.calls import Call
+from evidence_store.models.calls import Exchange
+from evidence_store.models.deliveries import Delivery
+from evidence_store.models.receipts import Fate
+from evidence_store.providers import configured_keys, mask
+from evidence_store.providers.parts.jobs import WEBHOOK
+from evidence_store.providers.webhooks import signer, verify
+from evidence_store.storage.database import Database
+
+
+def take_delivery(
+    database: Database, actor: str, arrived: Exchange, secret: str | None
+) -> Delivery:
+    if secret is None:
+        secret = os.environ.get(f"{signer(arrived.headers)}_WEBHOOK_SECRET".upper(), "").strip()
+    signature = verify(arrived.headers, arrived.payload or b"", secret)
+    named = {"provider": signature.provider, "operation": WEBHOOK, "signature": signature}
+    exchange = mask(arrived.model_copy(update=named), (secret, *configured_keys()))
+    receipt = Keeping(database, actor, lambda: [exchange]).receipt()
+    if receipt.failures:  # it must not be acknowledged, so that the provider sends it again
+        raise StoreError(f"{receipt.trouble} {receipt.failures[0].message}")
+    [taken], first = receipt.calls, None
+    if taken.fate is Fate.ADDED:
+        with suppress(StoreError), database.reading() as reader:
+            first = reader.value(
+                "SELECT duplicate_of FROM resolver.redeliveries($up_to) WHERE call_id = $id",
+                id=taken.id,
+            )
+    return Delivery(
+        call=taken,
+        signature=signature,
+        duplicate_of=taken.id if taken.fate is Fate.KNOWN else first,
+        events=Call.of(exchange).parse.job_events,
+        trouble=receipt.trouble,
+    )

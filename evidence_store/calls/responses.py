@@ -1,0 +1,111 @@
+"""The exchanges in whatever a client handed back."""
+
+import dataclasses
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+from evidence_store.calls.transcripts import failure, of_head, of_request
+from evidence_store.errors import InputError
+from evidence_store.models.base import storable
+from evidence_store.models.calls import Exchange
+from evidence_store.providers import configured_keys, exchanges_in, keys_in, mask
+from evidence_store.providers.wire.dates import instant
+from evidence_store.providers.wire.node import Node
+
+
+def exchanges_of(
+    response: object, request: object, given: Mapping[str, object], keys: Iterable[str]
+) -> list[Exchange]:
+    """Masked. What the caller gives overrules what the response says of itself."""
+    found, sent_keys = _read(response)
+    if request is not None:
+        given = {**given, "request": storable(_serialised(request).decode(errors="replace"))}
+    stated = {name: value for name, value in given.items() if value is not None}
+    secrets = (*keys, *sent_keys, *configured_keys())
+    return [mask(Exchange.model_validate(vars(each) | stated), secrets) for each in found]
+
+
+def _read(response: Any) -> tuple[list[Exchange], tuple[str, ...]]:
+    """The exchanges, and the keys that their request carried."""
+    if isinstance(response, BaseException):
+        answer = getattr(response, "response", None)
+        if _is_http(answer):
+            return _read(answer)
+        sent, keys = _sent(response)
+        body = _serialised(answer) if isinstance(answer, Mapping) else None  # as botocore has it
+        return [Exchange.model_validate({"payload": body, **sent, **failure(response)})], keys
+    if _is_http(response := getattr(response, "http_response", response)):
+        sent, keys = _sent(response)
+        arrived = {"retrieved_at": instant(Node(response.headers.get("date")))}
+        fields = {"payload": _content(response), **sent, **of_head(response), **arrived}
+        return [Exchange.model_validate(fields)], keys
+    if response is None:
+        return [Exchange(payload=None)], ()
+    data = _serialised(response)
+    if connector := _sdk(response):
+        return [Exchange(payload=data, connector=connector)], ()
+    with suppress(InputError):  # what is not JSON is kept all the same
+        return exchanges_in(data) or [Exchange(payload=data)], ()
+    return [Exchange(payload=data)], ()
+
+
+def _is_http(thing: object) -> bool:
+    return hasattr(thing, "status_code") and hasattr(thing, "raise_for_status")
+
+
+def _content(response: Any) -> bytes:
+    try:
+        return bytes(response.content or b"")
+    except RuntimeError:
+        raise InputError(
+            "The response is a stream whose body was not kept. Pass the bytes that you read from "
+            "it, or `wrap` the client."
+        ) from None
+
+
+def _sent(holder: Any) -> tuple[dict[str, object], tuple[str, ...]]:
+    with suppress(AttributeError, RuntimeError):  # it was made without a request
+        return of_request(holder.request), keys_in(holder.request.headers)
+    return {}, ()
+
+
+def _sdk(response: object) -> str | None:
+    if isinstance(response, bytes | bytearray | memoryview | str | Mapping | list | tuple):
+        return None
+    package = type(response).__module__.partition(".")[0]
+    version = getattr(sys.modules.get(package), "__version__", None)
+    return f"{package}/{version}" if version else package
+
+
+def _serialised(thing: object) -> bytes:
+    if isinstance(thing, bytes | bytearray | memoryview):
+        return bytes(thing)
+    try:
+        text = thing if isinstance(thing, str) else json.dumps(thing, default=_plain)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"It cannot be written as JSON: {error}. Pass a dict or bytes.") from None
+    return text.encode(errors="surrogatepass")
+
+
+def _plain(thing: Any) -> object:
+    """As near to the wire as an SDK's object allows."""
+    if hasattr(thing, "model_dump"):
+        return thing.model_dump(mode="json", by_alias=True, warnings=False)
+    if dataclasses.is_dataclass(thing):
+        return {field.name: getattr(thing, field.name, None) for field in dataclasses.fields(thing)}
+    match thing:
+        case Mapping():
+            return dict(thing)
+        case Enum():
+            return thing.value
+        case date():
+            return thing.isoformat()
+        case Decimal():
+            return float(thing)
+    raise TypeError(f"it holds a {type(thing).__name__}")

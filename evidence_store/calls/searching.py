@@ -1,0 +1,137 @@
+"""One query, sent once to one provider. Nothing is retried, redirected or fetched."""
+
+import os
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+import httpx
+
+from evidence_store.calls.costs import spent
+from evidence_store.calls.keeping import Keeping
+from evidence_store.calls.transcripts import Transcript
+from evidence_store.errors import InputError, StoreMissingError
+from evidence_store.intake.calls import Call, stored_calls
+from evidence_store.intake.pipeline import drain, take_in
+from evidence_store.models.calls import Exchange
+from evidence_store.models.costs import Spend
+from evidence_store.models.searches import Action, Search, SearchQuery, SearchRequest
+from evidence_store.providers import configured_keys, mask
+from evidence_store.providers.searching import search_request
+from evidence_store.storage.database import Database
+from evidence_store.storage.reader import Reader
+
+_LONGEST_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Terms:
+    """On what terms a query is sent."""
+
+    dry_run: bool
+    reuse: timedelta | None
+    budget: Decimal | None
+    budget_since: date | None
+    account: str | None
+    base_url: str | None
+    timeout: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.timeout <= _LONGEST_SECONDS:
+            raise InputError(f"Give a timeout above 0 and up to {_LONGEST_SECONDS} seconds.")
+        if self.budget_since and self.budget is None:
+            raise InputError("--budget-since says when a budget began. Give --budget too.")
+
+
+def search(database: Database, actor: str, query: SearchQuery, terms: Terms) -> Search:
+    origin = terms.base_url or os.environ.get(f"{query.provider.upper()}_BASE_URL")
+    request = search_request(query, origin=origin)
+    attempt = mask(request.attempt.model_copy(update={"account": terms.account}), configured_keys())
+    spend = None if terms.budget is None else Spend()
+    if terms.reuse is not None or spend:
+        if not terms.dry_run:
+            drain(database)
+        with suppress(StoreMissingError), database.reading() as reader:
+            spend = spend and spent(reader, terms.budget_since)
+            if terms.reuse is not None and (stored := _stored(reader, attempt, terms.reuse)):
+                return _result(Action.REUSED, request, stored, spend=spend)
+    decided: dict[str, Any] = {"request": request, "budget_usd": terms.budget, "spend": spend}
+    if spend and terms.budget is not None and (spend.usd or 0) >= terms.budget:
+        return Search(action=Action.OVER_BUDGET, **decided)
+    if terms.dry_run:
+        return Search(action=Action.DRY_RUN, **decided)
+
+    answer = _send(database, actor, request, attempt, terms.timeout)
+    receipt = Keeping(database, actor, lambda: [answer]).receipt()
+    trouble = " ".join([receipt.trouble or "", *(each.message for each in receipt.failures)])
+    return _result(Action.SENT, call=Call.of(answer), trouble=trouble or None, **decided)
+
+
+def _stored(reader: Reader, attempt: Exchange, within: timedelta) -> Call | None:
+    """The latest whole answer to the very same request."""
+    ids = reader.values(
+        """
+        SELECT c.id FROM record.calls AS c JOIN resolver.parses($up_to) AS p ON p.call_id = c.id
+        WHERE c.endpoint = $endpoint AND c.request = $request AND c.retrieved_at >= $since
+            AND p.provider = $provider AND p.outcome IN ('ok', 'no_results', 'unusable_results')
+        ORDER BY c.retrieved_at DESC LIMIT 1
+        """,
+        **attempt.model_dump(include={"provider", "endpoint", "request"}),
+        since=reader.now - within,
+    )
+    return next(iter(stored_calls(reader, ids)), None)
+
+
+def _send(
+    database: Database, actor: str, request: SearchRequest, attempt: Exchange, timeout: float
+) -> Exchange:
+    headers = request.headers(_key(request.key_variable))
+    with httpx.Client(timeout=timeout) as client:
+        outgoing = client.build_request("POST", request.url, content=request.body, headers=headers)
+        attempt = attempt.model_copy(update={"sent_at": datetime.now(UTC)})
+        # If this raises, nothing is sent: no request may be billed without a trace.
+        [recorded] = take_in(database, actor, [attempt]).calls
+        transcript = Transcript(outgoing, attempt.model_copy(update={"attempt_id": recorded.id}))
+        deadline = time.monotonic() + timeout
+        try:
+            with closing(client.send(outgoing, stream=True)) as transcript.response:
+                for piece in transcript.response.iter_raw():
+                    transcript.pieces.append(piece)
+                    if time.monotonic() > deadline:
+                        raise httpx.ReadTimeout("the response came too slowly")
+        except httpx.HTTPError as error:
+            transcript.end(error)
+        else:
+            transcript.end()
+    return transcript.exchange()
+
+
+def _key(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not key:
+        raise InputError(f"There is no key in ${variable}. Set it, or try --dry-run.")
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"${variable} holds characters that no key has. Copy the key again.")
+    return key
+
+
+def _result(action: Action, request: SearchRequest, call: Call, **more: Any) -> Search:
+    parsed = call.parse
+    return Search(
+        action=action,
+        request=request,
+        call_id=call.id,
+        outcome=parsed.outcome,
+        http_status=call.exchange.http_status,
+        retry_after=call.exchange.headers.get("retry-after"),
+        retrieved_at=call.exchange.retrieved_at,
+        leads=parsed.distinct_leads,
+        duplicates=parsed.duplicates,
+        non_web=parsed.non_web,
+        notices=parsed.notices,
+        reported_cost_usd=parsed.reported_cost_usd,
+        **more,
+    )
