@@ -77,7 +77,7 @@ def ours(page: Page, role: DateRole) -> str | None:
     """The day as the page wrote it, which is what the labels give. An instant is kept in UTC."""
     date = page.chosen.get(role)
     if date is None or date.precision is not Precision.INSTANT:
-        return date and date.value
+        return date.value if date else None
     return date.raw[:10]
 
 
@@ -89,15 +89,17 @@ def ours_in_utc(page: Page, role: DateRole) -> str | None:
 def stock_trafilatura(page: Page, role: DateRole) -> str | None:
     import trafilatura
 
-    return trafilatura.extract_metadata(page.capture.body, default_url=page.capture.url).date
+    tree = trafilatura.load_html(page.capture.body or b"")
+    return None if tree is None else trafilatura.extract_metadata(tree, page.capture.url).date
 
 
 def stock_htmldate(page: Page, role: DateRole) -> str | None:
     import htmldate
 
+    body = page.capture.body or b""
     original = role is DateRole.PUBLISHED
     try:
-        return htmldate.find_date(page.capture.body, original_date=original, url=page.capture.url)
+        return htmldate.find_date(body, original_date=original, url=page.capture.url)
     except (ValueError, TypeError):  # It refuses what is not HTML.
         return None
 

@@ -58,7 +58,7 @@ def _ours(capture: Capture) -> Text | None:
 def _stock(capture: Capture) -> str | None:
     import trafilatura
 
-    return trafilatura.extract(capture.body) or None
+    return trafilatura.extract(capture.body or b"") or None
 
 
 OURS = Method("ours", _ours, lambda a, b: compare(a, b).same, lambda t: (t.whole, t.main))
@@ -126,12 +126,25 @@ def _saved_pages(folder: Path) -> Iterator[tuple[Label, Capture]]:
         yield label, Capture(url=label["url"], via=Via.FILE, body=body)
 
 
-def _milliseconds(data: Path, reader: Callable[[Capture], object]) -> float:
-    captures = [capture for _, capture in _saved_pages(data / "pages")]
+def _our_seconds(captures: list[Capture]) -> float:
+    """With dates, and with each capture compared to the one before it from the same URL."""
+    start = time.process_time()
+    latest: dict[str, Text] = {}
+    for capture in captures:
+        if text := _ours(capture):
+            if capture.url in latest:
+                compare(latest[capture.url], text)
+            latest = {capture.url: text}
+    return time.process_time() - start
+
+
+def _stock_seconds(captures: list[Capture]) -> float:
+    import trafilatura
+
     start = time.process_time()
     for capture in captures:
-        reader(capture)
-    return (time.process_time() - start) / len(captures) * 1000
+        trafilatura.extract(capture.body or b"", with_metadata=True)
+    return time.process_time() - start
 
 
 def _print(title: str, columns: dict[str, dict[str, Share]]) -> None:
@@ -149,11 +162,10 @@ def main() -> None:
     _print("histories/", {m.name: histories(data, m) for m in (OURS, STOCK, BYTES)})
     _print("pages/", {m.name: pages(data, m) for m in (OURS, STOCK)})
 
-    import trafilatura
-
-    ours = _milliseconds(data, read)
-    stock = _milliseconds(data, lambda page: trafilatura.extract(page.body, with_metadata=True))
-    print(f"{'CPU ms a page, with dates':32}{ours:20.0f}{stock:20.0f}")
+    print(f"\n{'CPU seconds, with dates':32}{OURS.name:>20}{STOCK.name:>20}")
+    for name, source in (("histories", _captures), ("pages", _saved_pages)):
+        captures = [capture for _, capture in source(data / name)]
+        print(f"{name + '/':32}{_our_seconds(captures):20.1f}{_stock_seconds(captures):20.1f}")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 
@@ -95,3 +96,10 @@ def test_the_whatwg_host_cases(data):
         != (case["output"] and f"https://{case['output']}/x")
     ]
     assert wrong == []
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.sampled_from(["", "https://", "https://a.example/?"]), st.text(st.characters()))
+def test_any_string_is_a_source_or_is_refused(start, rest):
+    with contextlib.suppress(InputError):
+        assert source_url(start + rest).startswith(("http://", "https://"))

@@ -14,7 +14,7 @@ from evidence_store.passages.sentences import sentences
 from evidence_store.reading import stock_phrases as stock
 from evidence_store.reading.document import Document
 from evidence_store.reading.stock_phrases import NoticeKind
-from evidence_store.reading.typography import ends_sentence
+from evidence_store.reading.typography import ends_sentence, has_figures
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -77,9 +77,11 @@ def find_notice(document: Document) -> Notice | None:
 
 def _allowance(phrases: Mapping[str, Notice], said: Sequence[str], besides: Sequence[str]) -> int:
     """How much a page with no label may say besides its stock phrases."""
-    opening = phrases.get(next(s for s in said if s in phrases or s in besides))
-    has_figures = any(re.search(r"\d", sentence) for sentence in (*phrases, *besides))
-    if opening and (opening.kind is stock.PARKED or not has_figures):
+    told = (s for s in said if s in phrases or (s in besides and not s.endswith("?")))
+    opening = phrases.get(next(told))
+    if opening and (
+        opening.kind is stock.PARKED or not any(map(has_figures, (*phrases, *besides)))
+    ):
         return _SAID_AFTER_PHRASE
     return _size(phrases) if len(phrases) > 1 else 0
 
@@ -144,8 +146,7 @@ def _size(texts: Iterable[str]) -> int:
 
 def _marked(tree: "HtmlElement", said: Sequence[str]) -> Notice | None:
     """What the markup gives away. Real pages have these marks too, beside something to say."""
-    has_figures = any(character.isdigit() for sentence in said for character in sentence)
-    if not has_figures and tree.find(".//input[@type='password']") is not None:
+    if not any(map(has_figures, said)) and tree.find(".//input[@type='password']") is not None:
         return Notice(stock.LOGIN_WALL, "the page is a sign-in form")
     if _size(said) > _LONGEST_LABEL:
         return None

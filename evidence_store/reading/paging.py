@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from evidence_store.reading.date_lines import is_date_line
+from evidence_store.reading.drafts import Draft
 
 _EDGE_LINES = 3
 _PAGE_NUMBER = re.compile(
@@ -15,9 +17,8 @@ _PAGE_NUMBER = re.compile(
 _NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
 
 
-class Sheet(NamedTuple):
-    lines: Sequence[str]
-    """From top to bottom. Empty ones are skipped."""
+Sheet = Sequence[str]
+"""A page's lines from top to bottom. Empty ones are skipped."""
 
 
 def running_lines(sheets: Sequence[Sheet]) -> set[tuple[int, int]]:
@@ -27,7 +28,7 @@ def running_lines(sheets: Sequence[Sheet]) -> set[tuple[int, int]]:
     for page, sheet in enumerate(sheets):
         for side, indexes in enumerate(edges[page]):
             for index in indexes:
-                for form in _forms(sheet.lines[index], page, side):
+                for form in _forms(sheet[index], page, side):
                     pages[form].add(page)
     # Left and right pages can differ, and the first often has no header.
     enough = max(2, len(sheets) * 0.4)
@@ -35,7 +36,7 @@ def running_lines(sheets: Sequence[Sheet]) -> set[tuple[int, int]]:
     for page, sheet in enumerate(sheets):
         for side, indexes in enumerate(edges[page]):
             for index in indexes:
-                line = sheet.lines[index]
+                line = sheet[index]
                 recurs = any(len(pages[form]) >= enough for form in _forms(line, page, side))
                 if not recurs and not (len(sheets) > 1 and _numbers_page(line, page)):
                     break
@@ -43,9 +44,17 @@ def running_lines(sheets: Sequence[Sheet]) -> set[tuple[int, int]]:
     return running
 
 
+def margin_drafts(lines: Sequence[tuple[str, int | None]]) -> list[Draft]:
+    """Running lines, given with their pages. The first that dates the document is main text."""
+    drafts = [Draft(text, page=page, main=False) for text, page in lines]
+    if dated := next((draft for draft in drafts if is_date_line(draft.text)), None):
+        dated.main = True
+    return drafts
+
+
 def _edges(sheet: Sheet) -> tuple[list[int], list[int]]:
     """The lines at the top and at the bottom, each from the outside in."""
-    filled = [index for index, line in enumerate(sheet.lines) if line]
+    filled = [index for index, line in enumerate(sheet) if line]
     reach = min(_EDGE_LINES, len(filled) // 2)
     return filled[:reach], filled[::-1][:reach]
 

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import median
 
-from evidence_store.models.texts import Text
+from evidence_store.models.texts import CELL_SEPARATOR, BlockKind, Text
 from evidence_store.reading.document import Document
 from evidence_store.reading.drafts import Draft
 from evidence_store.reading.lines import Line, joined, paragraphs
 from evidence_store.reading.outline import first_heading, outline
-from evidence_store.reading.paging import Sheet, running_lines
+from evidence_store.reading.paging import margin_drafts, running_lines
 from evidence_store.reading.pdf_lines import HYPHEN, Drawn, Page, drawn_pages
-from evidence_store.reading.typography import ends_sentence, tidy
+from evidence_store.reading.typography import ends_sentence, has_figures, tidy
 
 _LARGER = 1.12
 _PARAGRAPH_GAP = 1.3
@@ -27,7 +27,7 @@ def read_pdf(body: bytes) -> Document:
     running = _running(pages)
     drawn = [line for page in pages for line in page.lines]
     drafts = _paragraphs([line for line in drawn if line not in running])
-    drafts += [Draft(line.text, page=line.page, main=False) for line in drawn if line in running]
+    drafts += margin_drafts([(line.text, line.page) for line in drawn if line in running])
     _mend_words(drafts)
     blocks = outline(sorted(drafts, key=lambda draft: draft.page or 0))
     title = tidy(metadata.get("Title", "")) or first_heading(blocks)
@@ -47,7 +47,7 @@ def _missing(pages: Sequence[Page]) -> str | None:
 def _running(pages: Sequence[Page]) -> set[Drawn]:
     # Headers and footers are often drawn last, wherever they stand.
     ordered = [sorted(page.lines, key=lambda line: -line.baseline) for page in pages]
-    found = running_lines([Sheet([line.text for line in lines]) for lines in ordered])
+    found = running_lines([[line.text for line in lines] for lines in ordered])
     return {ordered[page][index] for page, index in found}
 
 
@@ -70,14 +70,37 @@ def _paragraphs(drawn: Sequence[Drawn]) -> list[Draft]:
         )
         for index, line in enumerate(drawn)
     ]
-    drafts = []
-    for span in paragraphs(lines):
+    drafts: list[Draft] = []
+    for span in _spans(drawn, lines):
         first = drawn[span.start]
         draft = Draft(joined(lines[span]), page=first.page)
         draft.prominent = all(line.prominent for line in lines[span])
         draft.level = min(title_sizes.index(first.size) + 1, 6) if first.size in title_sizes else 0
+        if first.cells > 1 and len(drawn[span]) == 1:
+            draft.kind = BlockKind.ROW
+            if span.start and _is_next_row(drawn[span.start - 1], first):
+                draft.table_header = _header(drafts[-1])
         drafts.append(draft)
     return drafts
+
+
+def _spans(drawn: Sequence[Drawn], lines: Sequence[Line]) -> Iterator[slice]:
+    """The paragraphs, with the rows of a table kept apart."""
+    cuts = [index for index, pair in enumerate(pairwise(drawn), 1) if _is_next_row(*pair)]
+    for start, end in pairwise([0, *cuts, len(drawn)]):
+        for span in paragraphs(lines[start:end]):
+            yield slice(start + span.start, start + span.stop)
+
+
+def _is_next_row(above: Drawn, line: Drawn) -> bool:
+    """A cell that starts in lower case may only carry on the one above it."""
+    carries_on = any(cell[:1].islower() for cell in line.text.split(CELL_SEPARATOR))
+    return above.cells == line.cells > 1 and not carries_on
+
+
+def _header(above: Draft) -> str | None:
+    is_header = above.kind is BlockKind.ROW and (above.prominent or not has_figures(above.text))
+    return above.table_header or (above.text if is_header else None)
 
 
 def _is_full(drawn: Sequence[Drawn], index: int) -> bool:

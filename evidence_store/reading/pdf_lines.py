@@ -6,14 +6,17 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from evidence_store.models.texts import CELL_SEPARATOR
 from evidence_store.reading.limits import MAX_CHARACTERS, MAX_PDF_PAGES, Unreadable, enforce
-from evidence_store.reading.typography import superscript, tidy
+from evidence_store.reading.typography import marker, superscript, tidy
 
 HYPHEN = "\u2027"
 """Stands for a hyphen at the end of a line, which may or may not belong to the word."""
@@ -21,6 +24,11 @@ HYPHEN = "\u2027"
 # pdfium is not thread-safe, even across documents.
 _LOCK = threading.Lock()
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_SPACES = re.compile(r"\s+")
+# In type sizes. Letters take about half of one, and no justified line stretches a space so far.
+_SPARSE = 0.65
+_COLUMN_GAP = 2.5
+_LONGEST_ROW = 1000
 _FIGURES = re.compile(r"\d[-−\d]*\d")
 _PLAIN_FORMS = str.maketrans(
     {"\x02": HYPHEN, "\ufffe": HYPHEN, "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
@@ -39,6 +47,10 @@ class Drawn:
     baseline: float
     size: float
     bold: bool
+
+    @property
+    def cells(self) -> int:
+        return self.text.count(CELL_SEPARATOR) + 1
 
 
 class Page(NamedTuple):
@@ -72,7 +84,34 @@ def _metadata(document: pdfium.PdfDocument) -> dict[str, str]:
 def _page(document: pdfium.PdfDocument, index: int) -> Page:
     with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
         images = page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])
-        return Page(list(_Glyphs(text_page).lines(index + 1)), next(images, None) is not None)
+        return Page(
+            _side_by_side(_Glyphs(text_page).lines(index + 1)), next(images, None) is not None
+        )
+
+
+def _side_by_side(pieces: Iterator[Drawn]) -> list[Drawn]:
+    """pdfium can give the cells of one row as lines of their own."""
+    lines: list[Drawn] = []
+    for piece in pieces:
+        left = lines[-1] if lines else None
+        is_level = left and abs(left.baseline - piece.baseline) < 1
+        if (
+            left
+            and is_level
+            and piece.left > left.right + left.size
+            and len(left.text) < _LONGEST_ROW
+        ):
+            lines[-1] = replace(left, text=_row([left.text, piece.text]), right=piece.right)
+        else:
+            lines.append(piece)
+    return lines
+
+
+def _row(cells: list[str]) -> str:
+    """A clause's number is set apart from its text too, but is no cell."""
+    if len(cells) > 1 and marker(" ".join(cells[:2])) == cells[0]:
+        cells = [" ".join(cells[:2]), *cells[2:]]
+    return CELL_SEPARATOR.join(cells)
 
 
 class _Glyphs:
@@ -86,17 +125,30 @@ class _Glyphs:
     def lines(self, page: int) -> Iterator[Drawn]:
         for match in _LINE.finditer(self._text):
             first, last = match.start(), match.end() - 1
-            units = _FIGURES.sub(lambda run, at=first: self._with_exponent(run, at), match[0])
-            whole = units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            if text := tidy(whole.translate(_PLAIN_FORMS)):
-                probes = (first, (first + last) // 2, last)
-                inked = [probe - self._text[probe].isspace() for probe in probes]
-                left, baseline = self._origin(first)
-                size = sorted(map(self._size, inked))[1]
-                right = self._origin(last)[0] + size / 2
+            probes = (first, (first + last) // 2, last)
+            inked = [probe - self._text[probe].isspace() for probe in probes]
+            left, baseline = self._origin(first)
+            size = sorted(map(self._size, inked))[1]
+            right = self._origin(last)[0] + size / 2
+            is_sparse = right - left > _SPARSE * size * len(match[0])
+            cuts = self._column_starts(first, last, size) if is_sparse else []
+            cells = [self._written(*span) for span in pairwise([first, *cuts, last + 1])]
+            if text := _row([cell for cell in cells if cell]):
                 if HYPHEN in text:  # pdfium has joined two lines, and the first was full
                     right = max(right, self._origin(first + _last_hyphen(match[0]))[0])
                 yield Drawn(text, page, left, right, baseline, size, all(map(self._bold, inked)))
+
+    def _column_starts(self, first: int, last: int, size: float) -> list[int]:
+        return [
+            gap.end()
+            for gap in _SPACES.finditer(self._text, first, last + 1)
+            if self._origin(gap.end())[0] - self._origin(gap.start() - 1)[0] > _COLUMN_GAP * size
+        ]
+
+    def _written(self, start: int, end: int) -> str:
+        units = _FIGURES.sub(partial(self._with_exponent, line_start=start), self._text[start:end])
+        whole = units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return tidy(whole.translate(_PLAIN_FORMS))
 
     def _with_exponent(self, run: re.Match[str], line_start: int) -> str:
         """The figures, with those raised that are set smaller and higher than the first."""

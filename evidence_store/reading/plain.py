@@ -9,7 +9,7 @@ from evidence_store.reading.drafts import Draft
 from evidence_store.reading.limits import MAX_BLOCKS, enforce
 from evidence_store.reading.lines import Line, joined, paragraphs
 from evidence_store.reading.outline import first_heading, outline
-from evidence_store.reading.paging import Sheet, running_lines
+from evidence_store.reading.paging import margin_drafts, running_lines
 from evidence_store.reading.typography import ends_sentence, marker, tidy
 
 _RULE = re.compile(r"([=\-~*_])\1{2,}")
@@ -21,13 +21,13 @@ _LONGEST_TITLE = 60
 
 def read_plain(source: str) -> Document:
     sheets = [sheet.splitlines() for sheet in source.expandtabs().split("\f")]
-    running = running_lines([Sheet([tidy(row) for row in rows]) for rows in sheets])
+    running = running_lines([[tidy(row) for row in rows] for rows in sheets])
     rows, margins = [], []
     for number, sheet in enumerate(sheets):
         body = [row.rstrip() for i, row in enumerate(sheet) if (number, i) not in running]
         margins += [tidy(row) for i, row in enumerate(sheet) if (number, i) in running]
         rows += [*body, ""]
-    drafts = [*_drafts(rows), *(Draft(text, main=False) for text in margins)]
+    drafts = [*_drafts(rows), *margin_drafts([(text, None) for text in margins])]
     blocks = outline(drafts)
     return Document(Text(blocks=blocks, title=first_heading(blocks)))
 

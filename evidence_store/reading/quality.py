@@ -20,6 +20,7 @@ class Judgement(NamedTuple):
 _GONE = (404, 410)
 # 999 is not HTTP, but is what some sites answer to crawlers.
 _BLOCKED = (401, 402, 403, 407, 418, 423, 429, 451, 511, 999)
+_WALL_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 _WHOLE = (200, 201, 203)
 _HOME = re.compile(
     r"(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:index|default|home)(?:\.\w+)?)?/?", re.I
@@ -38,6 +39,9 @@ def judge_transport(capture: Capture) -> Judgement | None:
         return Judgement(Quality.GONE, _status_line(status))
     if status in _BLOCKED:
         return Judgement(Quality.BLOCKED, _status_line(status))
+    for name in _WALL_HEADERS:
+        if capture.headers.get(name) in ("challenge", "captcha"):
+            return Judgement(Quality.BLOCKED, f"a bot wall: {name}: {capture.headers[name]}")
     # A 304 that has a body was given the one of the capture that it confirms.
     if status is None or status in _WHOLE or (status == 304 and capture.body):
         return None

@@ -38,11 +38,11 @@ def _read_body(capture: Capture, extractor: str) -> Reading:
         )
     decoded = None if form is Format.PDF else decode(body, content_type, html=form is Format.HTML)
     form, document = _parse(form, body, decoded)
-    quality, reason = judge_document(document, capture)
+    judgement = judge_document(document, capture)
     return Reading(
         extractor=extractor,
-        quality=quality,
-        reason=reason,
+        quality=judgement.quality,
+        reason=judgement.reason,
         text=document.text,
         media_type=form.value,
         encoding=decoded.encoding if decoded else None,

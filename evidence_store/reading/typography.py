@@ -54,6 +54,10 @@ def ends_with_colon(text: str) -> bool:
     return text.endswith((":", "："))
 
 
+def has_figures(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def has_price(text: str) -> bool:
     return _PRICE.search(text) is not None
 

@@ -234,3 +234,19 @@ def test_real_histories_give_the_labelled_bytes(data):
         for capture in read(path.read_bytes())
     ]
     assert sorted(found) == sorted((label["file"], label["sha256"]) for label in labels)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.sampled_from(["response", "revisit", "resource"]),
+    st.sampled_from(["200 OK", "206 Part", "301 Moved", "304", "103 Hints", "999", ""]),
+    st.dictionaries(
+        st.sampled_from(["Content-Length", "Content-Range", "Transfer-Encoding", "Location"]),
+        st.sampled_from(["chunked", "9" * 5000, "²", "bytes 0-1/2", "//["]) | st.text(max_size=6),
+    ),
+    st.sampled_from([PAGE, chunked(PAGE)]) | st.binary(max_size=20),
+)
+def test_any_http_message_is_a_capture_or_an_error(kind, status, headers, body):
+    message = http(body, *(f"{name}: {value}" for name, value in headers.items()), status=status)
+    (result,) = read(record(message, kind))
+    assert isinstance(result, InputError) or result.model_dump_json()

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from evidence_store.models.captures import Capture, Via
@@ -306,6 +306,7 @@ LINES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map(" ".join)
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(LINES, max_size=5), LINES)
+@example(["Effective 5 March 2025:", "03/11/2025"], "")
 def test_candidates_are_on_the_page_and_one_of_a_role_is_chosen(lines, field):
     html = f'<title>Terms</title><meta name="pubdate" content="{field}">'
     result = reading(html + "".join(f"<p>{line}</p>" for line in lines), fetched_at=FETCHED)

@@ -77,7 +77,8 @@ def test_hard_wrapped_text():
 def test_a_sentence_goes_on_across_a_form_feed():
     source = (
         "Memo 12\n\nA sender may repeat a request whenever it has had no answer for a full\n\n"
-        "Acme   [Page 1]\n\fMemo 12\n\nminute, unless the request was a payment.\n\nAcme   [Page 2]\n"
+        "Acme   [Page 1]\n\f"
+        "Memo 12\n\nminute, unless the request was a payment.\n\nAcme   [Page 2]\n"
     )
     assert main(source, "text/plain") == [
         "A sender may repeat a request whenever it has had no answer for a full minute, "
@@ -87,7 +88,8 @@ def test_a_sentence_goes_on_across_a_form_feed():
 
 def test_markdown():
     source = (
-        "---\ntitle: 'Fees'\nupdated: 2031-05-03\n---\n# Prices\n\nIt is ~~free~~ **not**\nfree:\n\n"
+        "---\ntitle: 'Fees'\nupdated: 2031-05-03\n---\n"
+        "# Prices\n\nIt is ~~free~~ **not**\nfree:\n\n"
         "| Plan | Fee |\n|---|---|\n| Solo | 5 |\n\n```\npay --now\n```\n"
     )
     result = reading(source, "text/markdown")
@@ -128,7 +130,8 @@ CONTRACT = pdf(
     lines(760, "Acme carriage terms", size=8)
     + lines(700, "Except on Sundays.")
     + lines(670, "You may not:", "a\\) smoke", "b\\) sing")
-    + "BT /R 10 Tf 72 600 Td (The fine is 10) Tj /R 6 Tf 4 Ts (3) Tj /R 10 Tf 0 Ts ( euros.) Tj ET\n"
+    + "BT /R 10 Tf 72 600 Td (The fine is 10) Tj "
+    + "/R 6 Tf 4 Ts (3) Tj /R 10 Tf 0 Ts ( euros.) Tj ET\n"
     + lines(40, "Page 2 of 2", size=8),
     info="/Title(Carriage)",
 )
@@ -181,3 +184,25 @@ def test_pdfs_can_be_read_from_many_threads():
     with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(lambda _: texts(CONTRACT, "application/pdf"), range(40)))
     assert results == [texts(CONTRACT, "application/pdf")] * 40
+
+
+def test_a_table_in_a_pdf_is_rows_under_their_header():
+    rows = [("Plan", "Price", "Seats"), ("Solo", "5", "1"), ("Team", "50", "10")]
+    page = "".join(
+        f"BT /R 10 Tf {x} {700 - 15 * index} Td ({cell}) Tj ET\n"
+        for index, row in enumerate(rows)
+        for x, cell in zip((72, 200, 300), row, strict=True)
+    )
+    assert [
+        (b.text, b.table_header) for b in reading(pdf(page), "application/pdf").text.blocks
+    ] == [
+        ("Plan | Price | Seats", None),
+        ("Solo | 5 | 1", "Plan | Price | Seats"),
+        ("Team | 50 | 10", "Plan | Price | Seats"),
+    ]
+
+
+def test_a_date_in_a_running_header_is_main_text_once():
+    header = lines(760, "Effective 1 May 2031")
+    body = pdf(header + lines(700, "Pay."), header + lines(700, "Ask."))
+    assert reading(body, "application/pdf").text.main == "Pay.\nEffective 1 May 2031\nAsk."

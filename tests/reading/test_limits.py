@@ -83,6 +83,19 @@ def test_deep_nesting_within_the_limit_is_read():
     assert reading("<div>" * 480 + words).text.main == words.strip()
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        "<p style='" + "text-decoration:" * 20_000 + "'>",
+        "<table>" + "<tr><th>a" * 5000 + "</table>",
+        "<div class=sidebar>" * 400 + "<p>word" * 3000 + "<p>",
+    ],
+    ids=["declarations", "header rows", "nested furniture"],
+)
+def test_what_repeats_without_end_is_read(start):
+    assert reading(f"<html>{start}Fees are due.").text.whole.endswith("Fees are due.")
+
+
 def test_importing_loads_no_parser():
     script = "import sys, evidence_store.reading; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout

@@ -1,6 +1,7 @@
 import pytest
 
-from evidence_store.models.captures import Quality, Redirect
+from evidence_store.models.captures import Capture, Quality, Redirect, Via
+from evidence_store.reading import read
 from tests.support.reading import URL, prose, reading
 
 PAGE = "<p>Fees are due monthly.</p>"
@@ -63,6 +64,10 @@ def test_where_a_redirect_ends(url, target, quality):
 
 
 BLOCKED = [
+    site("Acme", "<p>We are verifying your browser.</p><p>This should not take very long.</p>"),
+    site("Acme", "<h1>Before you continue to Acme</h1><p>We use data to run our services.</p>"),
+    site("Acme", "<h1>Vérification en cours</h1><p>Prouvez que vous n’êtes pas un robot.</p>"),
+    site("安全检查", "<p>正在检查您的浏览器，请稍候…</p>"),
     """<title>Just a moment...</title><h1>example.org</h1><h2>Verifying you are human. This may take
     a few seconds.</h2><p>example.org needs to review the security of your connection before
     proceeding.</p><div>Ray ID: 8f00aa</div>""",
@@ -86,6 +91,9 @@ BLOCKED = [
     site("News", f"{prose('fees', 2)}<p>Subscribe now to continue reading.</p>"),
 ]
 ERRORS = [
+    site("Acme", "<h1>Lost in space?</h1><p>This page doesn’t exist. Maybe it never did.</p>"),
+    site("Acme", "<p>This domain is for sale!</p><p>Our experts answer within 24 hours.</p>"),
+    site("Acme", "<h1>Nie znaleziono strony</h1><p>Strona, której szukasz, nie istnieje.</p>"),
     site("Page not found | Acme", "<h1>Well, this is awkward</h1><p>A dog ate it for lunch.</p>"),
     site("Acme", "<h1>404</h1><p>Looks like you took a wrong turn.</p>"),
     site("Acme", "<h1>Oops!</h1><p>We couldn’t find the page you wanted. Try a search.</p>"),
@@ -116,6 +124,10 @@ EMPTY = [
     "<meta http-equiv=refresh content='0; url=/new'><a href=/new>Moved</a>",
 ]
 CONTENT = [
+    site("Notice", "<p>Acme is not available in your country after 2031. Export your data.</p>"),
+    site("Cookies", "<div class=cookie-notice><h1>Cookies</h1><p>They last 30 days.</p></div>"),
+    site("Terms", f"<div class=modal>{prose('fees')}</div>"),
+    site("Terms", "<textarea readonly>Fees are due monthly.</textarea>"),
     PAGE,
     "<p>Fee: $5</p>",
     "<h1>Refunds are given within 30 days.</h1>",
@@ -155,6 +167,13 @@ CONTENT = [
 def test_a_page_is_judged_by_what_it_shows(page, quality):
     result = reading(page, http_status=200)
     assert result.quality is quality, result.reason
+
+
+def test_a_wall_that_names_itself_in_a_header_is_blocked():
+    capture = Capture(
+        url=URL, via=Via.FETCH, body=PAGE.encode(), headers={"cf-mitigated": "challenge"}
+    )
+    assert read(capture).reason == "a bot wall: cf-mitigated: challenge"
 
 
 def test_the_reason_quotes_the_page():

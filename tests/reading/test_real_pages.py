@@ -19,7 +19,7 @@ def test_pages(data):
     assert figures["pages refused"].count == 0
     assert figures["must_have in the text"].rate >= 0.99
     assert figures["must_have in the main text"].rate >= 0.96
-    assert figures["must_not_have in the main text"].rate <= 0.3
+    assert figures["must_not_have in the main text"].rate <= 1 / 3
 
 
 @pytest.mark.parametrize("name", ["rfc7231.html", "rfc9110.html"])

@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import tracemalloc
 import zlib
@@ -65,3 +66,14 @@ def test_a_bomb_is_refused_without_being_expanded(name, encode, monkeypatch):
     finally:
         tracemalloc.stop()
     assert peak < 20 * 2**20
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.sampled_from([b"", b"\x1f\x8b\x08", b"\x78\x9c", b"\x28\xb5\x2f\xfd"]),
+    st.binary(max_size=40),
+    st.lists(st.sampled_from(["gzip", "deflate", "br", "zstd", "x"]), max_size=4).map(",".join),
+)
+def test_noise_is_decoded_or_refused(start, noise, names):
+    with contextlib.suppress(BodyError):
+        assert isinstance(decode(start + noise, names), bytes)

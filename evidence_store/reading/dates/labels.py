@@ -6,6 +6,7 @@ from functools import cache
 
 from evidence_store.models.dates import DateRole
 from evidence_store.reading.dates.patterns import (
+    ANY_BY,
     ANY_DOCUMENT,
     ANY_LABEL,
     TIME,
@@ -31,7 +32,10 @@ SHORT_LINE = 160
 
 _SEPARATOR = r"[|·•⋅/–—-]"
 _VERSION = r"\b(?:versi[oó]n|ver|rev|revision|v)\b[.: |]*v?[\d.]*|\bv\d[\d.]*|版本号?:? ?[\d.]*"
-_OF_THIS = rf" (?:of (?:th(?:is|ese)|current)|dieser|de ce(?:s|tte)?|de est\w+) (?:\w+ ){{0,2}}(?:{ANY_DOCUMENT})"
+_OF_THIS = (
+    r" (?:of (?:th(?:is|ese)|current)|dieser|de ce(?:s|tte)?|de est\w+)"
+    rf" (?:\w+ ){{0,2}}(?:{ANY_DOCUMENT})"
+)
 _VERSION_NOUNS = "version fassung versión"
 _AND = r" ?(?:and|und|et|y|&|/) ?$"
 
@@ -113,10 +117,9 @@ def _is_dateline(window: str) -> bool:
     """Whether a lone date is set apart from the few words around it, as under a headline."""
     if len(window) > SHORT_LINE or re.search("[#©]", window) or names_another_text(window):
         return False
-    by = "|".join(vocabulary.by for vocabulary in VOCABULARIES)
     place = r"(?:\S+ ){0,2}\S+,"
-    before = rf"\W*|(?:{by})\b.{{2,60}}|.*{_SEPARATOR}|{place}|(?:{DATE}) ?:|(?:\w+ )?(?:am|le)"
-    after = rf"\W*$|[ ,]*{TIME}| ?{_SEPARATOR}|[ ,]+(?:{by})\b| in (?-i:[A-Z])\w+$"
+    before = rf"\W*|(?:{ANY_BY})\b.{{2,60}}|.*{_SEPARATOR}|{place}|(?:{DATE}) ?:|(?:\w+ )?(?:am|le)"
+    after = rf"\W*$|[ ,]*{TIME}| ?{_SEPARATOR}|[ ,]+(?:{ANY_BY})\b| in (?-i:[A-Z])\w+$"
     return bool(pattern(rf"(?:{before}) ?(?:(?:{WEEKDAY})\W+)?@(?:{after})").match(window))
 
 

@@ -78,7 +78,8 @@ def _lines(blocks: Sequence[Block], index: int) -> list[str]:
             follows = _is_bare_date(blocks, index - 2) and not _is_bare_label(blocks, index - 3)
             return [] if listed or follows else [f"{above.rstrip(':： ')}: {block.text}"]
         if above.endswith((":", "：")):
-            return [f"{above[-PLACE_LENGTH:]} {block.text}"]
+            is_dated = _MAY_HOLD_A_DATE.search(above)
+            return [] if is_dated else [f"{above[-PLACE_LENGTH:]} {block.text}"]
     return [block.text]
 
 

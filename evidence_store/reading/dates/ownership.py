@@ -58,7 +58,7 @@ class Ownership:
         self._letters: dict[HtmlElement, tuple[str, bytes]] = {}
 
     def is_this_page(self, link: str) -> bool:
-        return _page(link, self._url) in self._addresses
+        return link.startswith("javascript:") or _page(link, self._url) in self._addresses
 
     def owns(self, element: HtmlElement) -> bool:
         unjudged = []

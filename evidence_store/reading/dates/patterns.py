@@ -14,6 +14,7 @@ TIME = r"(?:(?:at|um|à) )?\d\d?[:.h]\d\d(?::\d\d)?(?: ?(?:[ap]\.?m\.?|uhr))?(?:
 
 ANY_LABEL = "|".join(label for v in VOCABULARIES for label in v.labels.values())
 ANY_DOCUMENT = "|".join(v.document for v in VOCABULARIES)
+ANY_BY = "|".join(v.by for v in VOCABULARIES)
 _ANY_ON = "|".join(v.on for v in VOCABULARIES)
 
 _LONGEST_LABEL = 60

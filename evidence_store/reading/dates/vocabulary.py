@@ -44,7 +44,8 @@ _EN_IN_FORCE = (
 )
 _EN_LAST = r"(?:(?:last|latest|most recently) )?"
 _EN_CHANGED = r"(?:updated|modified|revised|amended|edited|changed)"
-_EN_ON = r"(?:(?:on and (?:from|after)|as of|as from|as at|on|from|since|starting|beginning|at)(?: on| from)?:? )?"
+_EN_FROM = r"on and (?:from|after)|as of|as from|as at|on|from|since|starting|beginning|at"
+_EN_ON = rf"(?:(?:{_EN_FROM})(?: on| from)?:? )?"
 ENGLISH = Vocabulary(
     language="en",
     document=r"terms|conditions|polic(?:y|ies)|agreement|notice|statement|guidelines|rules|tos"
@@ -70,7 +71,7 @@ ENGLISH = Vocabulary(
         MODIFIED: rf"{_EN_BE}{_EN_LAST}{_EN_CHANGED}:? (?:{_EN_ON}|in )@",
         PUBLISHED: rf"{_EN_BE}(?:first |originally )?(?:published|posted):? (?:{_EN_ON}|in )@",
     },
-    on=r"on and (?:from|after)|as of|as from|as at|on|from|since|starting|beginning|at",
+    on=_EN_FROM,
     by="by|written by|posted by",
     inverted=(
         r"the effective date of {subject} is:? @",

@@ -17,6 +17,8 @@ with warnings.catch_warnings():
 
 _WORD = re.compile(r"\w+")
 _MOSTLY = 0.7
+# Its time grows faster than a page's depth and size, so past these the structure decides alone.
+_OUTSIZED = f"boolean({'/*' * 80}) or count(//*) > 30000"
 
 
 class Extract:
@@ -46,11 +48,10 @@ def _without(tree: HtmlElement, furniture: Collection[HtmlElement]) -> HtmlEleme
 
 
 def _extracted(tree: HtmlElement) -> str:
-    try:
-        # Its slower fallbacks look for text that structure finds anyway.
-        return trafilatura.extract(tree, favor_recall=True, fast=True, include_comments=False) or ""
-    except RecursionError:
+    if tree.xpath(_OUTSIZED):
         return ""
+    # Its slower fallbacks look for text that structure finds anyway.
+    return trafilatura.extract(tree, favor_recall=True, fast=True, include_comments=False) or ""
 
 
 def _triples(words: list[str]) -> list[tuple[str, str, str]]:

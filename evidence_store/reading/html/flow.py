@@ -16,7 +16,7 @@ from evidence_store.reading.limits import MAX_BLOCKS, MAX_NESTING, enforce
 from evidence_store.reading.typography import marker, subscript, superscript
 
 _NEVER_TEXT = frozenset(
-    {"script", "style", "template", "svg", "title", "iframe", "noembed", "noframes"}
+    {"script", "style", "svg", "title", "iframe", "noembed", "noframes"}
     | {"audio", "video", "canvas", "datalist", "rp", "rt", "annotation", "annotation-xml"}
 )
 _BLOCKS = frozenset(
@@ -62,7 +62,7 @@ class _Flow:
                 self._leave(element, stack.pop())
                 if (tail := element.tail) and element is not root:
                     self._add(tail, stack[-1].place)
-            elif opened := self._enter(element, stack[-1].place):
+            elif opened := self._enter(element, stack[-1]):
                 stack.append(opened)
                 enforce(MAX_NESTING, len(stack), "nested elements")
                 if text := element.text:
@@ -73,13 +73,14 @@ class _Flow:
         self._flush()
         return self._drafts
 
-    def _enter(self, element: HtmlElement, outer: Place) -> _Open | None:
+    def _enter(self, element: HtmlElement, around: _Open) -> _Open | None:
         """Open an element, or deal with all of it and return None."""
-        tag = element.tag
+        tag, outer = element.tag, around.place
         if self._in_cell and (label := _icon_label(element)):
             self._add(f" {label} ", outer.styled(element, self._styles.look(element)))
             return None
-        if tag in _NEVER_TEXT or (tag == "a" and _is_permalink(element)):
+        is_template = tag == "template" and element.get("shadowrootmode") is None
+        if tag in _NEVER_TEXT or is_template or (tag == "a" and _is_permalink(element)):
             return None
         if tag == "textarea" and element.get("readonly", element.get("disabled")) is None:
             return None  # What can be typed over is the visitor's.
@@ -89,7 +90,7 @@ class _Flow:
             self._runs.append(Run(None, place))
             return None
         if not _is_block(element):
-            if tag in CONTROLS:
+            if tag in CONTROLS or (self._runs and _stands_apart(element, look, around)):
                 self._add(" ", place)
             return _Open(place, look=look, first_run=len(self._runs))
         if outer.kind in (BlockKind.HEADING, BlockKind.CODE):
@@ -107,14 +108,14 @@ class _Flow:
         if is_table(element) and (rows := data_table(element, place, self._styles, self._cell)):
             self._drafts += rows
             return None
-        return _Open(place, is_block=True)
+        return _Open(place, is_block=True, look=look)
 
     def _leave(self, element: HtmlElement, opened: _Open) -> None:
         if opened.is_block:
             self._flush()
         elif opened.look is not PLAIN and opened.look & (Look.RAISED | Look.LOWERED):
             self._shift(opened)
-        elif element.tag in CONTROLS or element.tag in _BLOCKS:
+        elif element.tag in CONTROLS or element.tag in _BLOCKS or _is_boxed(opened.look):
             self._add(" " if opened.place.kind is not BlockKind.CODE else "", opened.place)
 
     def _cell(self, cell: HtmlElement, place: Place) -> list[Placed]:
@@ -178,6 +179,20 @@ def _is_block(element: HtmlElement) -> bool:
     return tag in _BLOCKS or element.get("role") in _BLOCK_ROLES
 
 
+def _is_boxed(look: Look) -> bool:
+    return look is not PLAIN and Look.BOXED in look and Look.HIDDEN not in look
+
+
+def _stands_apart(element: HtmlElement, look: Look, around: _Open) -> bool:
+    """Whether styles part an inline element from what precedes it: 10 beside 5 is not 105."""
+    if around.place.kind is BlockKind.CODE:
+        return False
+    if around.look is PLAIN or Look.SPREAD not in around.look or element.tag in ("sup", "sub"):
+        return _is_boxed(look)
+    previous = element.getprevious()
+    return _is_boxed(look) or (previous is not None and not previous.tail)
+
+
 def _is_permalink(element: HtmlElement) -> bool:
     return "#" in element.get("href", "") and element.text_content().strip() in _PERMALINKS
 
@@ -193,7 +208,7 @@ def _icon_label(element: HtmlElement) -> str | None:
     """The name of a picture that stands for a word, such as a tick in a table of features."""
     if element.tag == "img":
         return element.get("alt") or element.get("aria-label") or element.get("title")
-    label = element.get("aria-label")
+    label = element.get("aria-label") or (element.findtext("title") if element.tag == "svg" else "")
     if element.tag == "svg" or (label and element.tag in ("i", "span") and len(element) == 0):
         is_wordless = element.tag == "svg" or not any(map(str.isalnum, element.text or ""))
         return label if is_wordless else None

@@ -67,7 +67,7 @@ _NAMES = {
         r"^ads?-(?:slot|unit|banner|container|wrap\w*)",
     ),
 }
-_NAMES_AROUND_CONTENT = {
+_NAMES_AROUND_CONTENT: dict[Role, tuple[str, ...]] = {
     Role.POP_UP: (r"^cookies?$|^consent$",),
     Role.FOOTER: (r"^(?:(?:site|page|global|main)-?)?footer$|^colophon$",),
     Role.HEADER: (r"^(?:(?:site|global)-?)?header$|^masthead$|^top-?bar$",),

@@ -1,11 +1,11 @@
 """Which blocks are the document, and which are the site around it.
 
-trafilatura finds where the document is. Its choice of single blocks varies with small changes of
-markup, so the page's own structure then fills the gaps and takes furniture out. In doubt a block
-is main: a change in boilerplate is a nuisance, while a missed change is a wrong answer.
+Unless it is evident, trafilatura finds where the document is. Its choice of single blocks varies
+with small changes of markup, so the page's own structure then fills the gaps and takes furniture
+out. In doubt a block is main: a change in boilerplate is a nuisance, while a missed change is a
+wrong answer.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
@@ -13,14 +13,15 @@ from itertools import groupby, islice, pairwise
 from lxml.html import HtmlElement
 
 from evidence_store.models.texts import BlockKind, Visibility
-from evidence_store.reading.html.extract import Extract
+from evidence_store.reading.date_lines import YEAR, is_date_line
 from evidence_store.reading.html.furniture import Role
 from evidence_store.reading.html.misnamed import consent_banners, false_furniture
 from evidence_store.reading.html.places import Link, Placed
-from evidence_store.reading.typography import ends_sentence, ends_with_colon, has_price
+from evidence_store.reading.typography import ends_sentence, ends_with_colon, has_figures, has_price
 
 # With less prose than this, statistics say nothing and the page's structure decides alone.
 _SMALL_PAGE = 1000
+_NEARLY_ALL = 0.9
 _SHORTEST_ANCHOR = 50
 _LONG_PARAGRAPH = 200
 _MOST_BLOCKS_IN_TEASER = 6
@@ -30,14 +31,6 @@ _FEWEST_LINKS_IN_MENU = 2
 _MOST_WORDS_ON_BUTTON = 3
 _LONGEST_OFFER = 40
 _MOST_DATE_LINES = 2
-_LONGEST_DATE_LINE = 160
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_DATE_LABEL = re.compile(
-    r"\b(?:updated?|modified|revised|revision|edited|reviewed|effective|published|posted|in force"
-    r"|stand|aktualisier\w+|geändert|änderung|gültig|veröffentlicht|mise? à jour|modifi\w+"
-    r"|en vig\w+|publi[ée]e?|actualiza\w+|publicado|vigente)\b|更新|生效|发布|修订|施行",
-    re.IGNORECASE,
-)
 
 
 def mark_main(drafts: Sequence[Placed], tree: HtmlElement) -> None:
@@ -47,13 +40,13 @@ def mark_main(drafts: Sequence[Placed], tree: HtmlElement) -> None:
     for draft in consent_banners(visible):
         roles[draft].add(Role.POP_UP)
     candidates = [draft for draft in visible if not roles[draft]]
-    is_small = sum(draft.prose for draft in candidates) < _SMALL_PAGE
-    if is_small:
+    if sum(draft.prose for draft in candidates) < _SMALL_PAGE:
         kept, inside = set(), candidates
     else:
-        extract = Extract(tree, {f.element for d in visible for f in d.place.furniture} - misnamed)
-        kept = {draft for draft in candidates if draft.text in extract}
-        signposts = {*_teasers(candidates), *_dated_tabs(candidates)} - kept
+        signposts = {*_teasers(candidates), *_dated_tabs(candidates)}
+        furniture = {f.element for draft in visible for f in draft.place.furniture} - misnamed
+        kept = _evident(candidates, signposts) or _extracted(candidates, tree, furniture)
+        signposts -= kept
         ends = {d for above, d in pairwise(visible) if roles[above] or above in signposts}
         inside = _extent([draft for draft in candidates if draft not in signposts], kept, ends)
     chosen = set(_without_menus(inside, kept))
@@ -61,6 +54,25 @@ def mark_main(drafts: Sequence[Placed], tree: HtmlElement) -> None:
         chosen.update(_title_and_date_lines(visible, roles, chosen))
     for draft in drafts:
         draft.main = draft in chosen
+
+
+def _evident(candidates: Sequence[Placed], signposts: set[Placed]) -> set[Placed]:
+    """The document, where one unbroken stretch of prose has nearly all the page's words."""
+    prose = [index for index, draft in enumerate(candidates) if _is_substantial(draft)]
+    stretch = candidates[prose[0] : prose[-1] + 1] if prose else []
+    size = sum(draft.prose for draft in stretch)
+    is_all = size >= _NEARLY_ALL * sum(draft.prose for draft in candidates)
+    is_prose = size >= _NEARLY_ALL * sum(len(draft.text) for draft in stretch)
+    return set(stretch) if is_all and is_prose and signposts.isdisjoint(stretch) else set()
+
+
+def _extracted(
+    candidates: Sequence[Placed], tree: HtmlElement, furniture: set[HtmlElement]
+) -> set[Placed]:
+    from evidence_store.reading.html.extract import Extract  # slow to load
+
+    extract = Extract(tree, furniture)
+    return {draft for draft in candidates if draft.text in extract}
 
 
 def _teasers(candidates: Sequence[Placed]) -> set[Placed]:
@@ -80,13 +92,14 @@ def _teasers(candidates: Sequence[Placed]) -> set[Placed]:
             card = within
         if sum(other.prose for other in card) <= _LONGEST_TEASER and not any(map(_is_offer, card)):
             teasers.update(card)
-    return teasers
+    # Teasers come in rows. One alone is a section whose heading happens to be a link.
+    return teasers if sum(draft.level > 0 for draft in teasers) > 1 else set()
 
 
 def _dated_tabs(candidates: Sequence[Placed]) -> Iterator[Placed]:
     """Many dated headings with nothing under them are an archive's menu that a script works."""
     said = [draft for draft in candidates if draft.level or draft.link is None]
-    empty = {d for d, below in pairwise(said) if d.level and below.level and _YEAR.search(d.text)}
+    empty = {d for d, below in pairwise(said) if d.level and below.level and YEAR.search(d.text)}
     for level, group in groupby(said, key=lambda draft: draft in empty and draft.level):
         if level and len(tabs := list(group)) >= _FEWEST_TABS:
             yield from tabs
@@ -103,7 +116,7 @@ def _extent(candidates: list[Placed], kept: set[Placed], ends: set[Placed]) -> l
     first, last = candidates.index(anchors[0]), candidates.index(anchors[-1])
     titles = (i for i in reversed(range(first)) if candidates[i].level == 1)
     first = next((i for i in titles if candidates[i].link is None), first)
-    while first and candidates[first - 1].kind is BlockKind.HEADING:
+    while first and _precedes(candidates[first - 1], candidates[first], ends):
         first -= 1
     last += _sequel(candidates[last + 1 :], ends)
     content = _commonest_content(anchors)
@@ -118,6 +131,13 @@ def _extent(candidates: list[Placed], kept: set[Placed], ends: set[Placed]) -> l
     ]
 
 
+def _precedes(above: Placed, first: Placed, ends: set[Placed]) -> bool:
+    """Whether a block is a heading or an opening sentence of the document that starts below it."""
+    if above.kind is BlockKind.HEADING:
+        return True
+    return first.level != 1 and first not in ends and not above.link and ends_sentence(above.text)
+
+
 def _sequel(rest: Sequence[Placed], ends: set[Placed]) -> int:
     """How many blocks follow on from the document, before a menu or other furniture ends it."""
     length = links = 0
@@ -126,7 +146,7 @@ def _sequel(rest: Sequence[Placed], ends: set[Placed]) -> int:
         links = links + 1 if is_link else 0
         if draft in ends or links == _FEWEST_LINKS_IN_MENU or "©" in draft.text:
             break
-        if not is_link and (not draft.level or any(map(str.isdigit, draft.text))):
+        if not is_link and (not draft.level or has_figures(draft.text)):
             length = index + 1
     return length
 
@@ -160,7 +180,7 @@ def _without_menus(drafts: Sequence[Placed], kept: set[Placed]) -> Iterator[Plac
     """A block that is all link belongs to the document only where the document calls for it."""
     is_index = not any(draft.prose and draft.kind is not BlockKind.HEADING for draft in drafts)
     has_begun = is_announced = False
-    for draft in drafts:
+    for above, draft in zip([None, *drafts], drafts, strict=False):
         if draft.link is None:
             has_begun = True
             yield draft
@@ -173,6 +193,7 @@ def _without_menus(drafts: Sequence[Placed], kept: set[Placed]) -> Iterator[Plac
             is_announced
             or (has_begun and draft in kept)
             or draft.kind is BlockKind.ROW
+            or (above and not above.link and above.kind is draft.kind is BlockKind.LIST_ITEM)
             or (is_index and draft.depth and draft.place.content is not None)
             or (ends_sentence(draft.text) and len(draft.text) >= _SHORTEST_ANCHOR)
         ):
@@ -199,7 +220,7 @@ def _title_and_date_lines(
     apart = [d for d in drafts if d not in chosen and d.link is not Link.ELSEWHERE]
     frames = {Role.HEADER, Role.FOOTER}
     margins = {*frames, Role.SIDEBAR, Role.BANNER}
-    found = [d for d in apart if roles[d] <= margins and _is_date_line(d.text)]
+    found = [d for d in apart if roles[d] <= margins and is_date_line(d.text)]
     if len(found) > _MOST_DATE_LINES:  # a margin that lists other pages
         found = [draft for draft in found if roles[draft] <= frames]
     titles = [draft for draft in apart if draft.level == 1 and roles[draft] <= {Role.HEADER}]
@@ -208,7 +229,3 @@ def _title_and_date_lines(
         beside = (d for d in apart if d.place.furniture == title.place.furniture and roles[d])
         found += [title, *(draft for draft in beside if draft.prose >= 2 * _SHORTEST_ANCHOR)]
     return found
-
-
-def _is_date_line(text: str) -> bool:
-    return len(text) <= _LONGEST_DATE_LINE and bool(_YEAR.search(text) and _DATE_LABEL.search(text))

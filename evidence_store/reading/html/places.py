@@ -21,6 +21,7 @@ CONTROLS = ("button", "label")
 _SUMMARY_LEVEL = 7
 # A longer "heading" is a tag that was left open, or a paragraph in large type.
 _LONGEST_HEADING = 300
+_DEEPEST_FURNITURE = 16
 _LISTS = frozenset(("ul", "ol", "menu", "dir", "dl", "dd"))
 _PANELS = frozenset(("aside", "details", "figure", "blockquote", "dialog", "fieldset", "li"))
 
@@ -67,7 +68,8 @@ class Place(NamedTuple):
         """The place inside a block element."""
         tag, aria_role = str(element.tag), element.get("role")
         place = Place(element, *self[1:])
-        if role := furniture_role(element, in_content=self.content is not None):
+        role = furniture_role(element, in_content=self.content is not None)
+        if role and len(self.furniture) < _DEEPEST_FURNITURE:
             place = place._replace(furniture=(*self.furniture, Furniture(element, role)))
         elif tag in ("main", "article") or aria_role == "main":
             place = place._replace(content=element)

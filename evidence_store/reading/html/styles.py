@@ -17,6 +17,10 @@ class Look(Flag):
     BOLD = auto()
     RAISED = auto()
     LOWERED = auto()
+    BOXED = auto()
+    """On a line of its own, whatever its tag."""
+    SPREAD = auto()
+    """Its children are boxes of their own."""
 
 
 PLAIN = Look.PLAIN
@@ -31,8 +35,10 @@ _BY_TAG = {
 }
 _DECLARATIONS = {
     Look.HIDDEN: re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)"),
-    Look.STRUCK: re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through"),
+    Look.STRUCK: re.compile(r"text-decoration(?:-line)?\s*:[^;:]{0,80}line-through"),
     Look.BOLD: re.compile(r"(?<![\w-])font-weight\s*:\s*(?:bold|[6-9]00)"),
+    Look.BOXED: re.compile(r"display\s*:\s*(?:block|flex|grid|list-item|table)"),
+    Look.SPREAD: re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)"),
     Look.RAISED: re.compile(r"vertical-align\s*:\s*super"),
     Look.LOWERED: re.compile(r"vertical-align\s*:\s*sub"),
 }
@@ -41,7 +47,16 @@ _RELEVANT = re.compile(r"display|visibility|line-through|font-weight|vertical-al
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _NAME = r"[.#](?:[\w-]|\\.)+"
 _SIMPLE_SELECTOR = re.compile(rf"([a-z][a-z0-9]*)?({_NAME})")
+_DESCENDANT_SELECTOR = re.compile(r"(?:[\w.#-]+[\s>]+)*\w*(?:\.[\w-]+)+")
 _COMBINATOR = re.compile(r"[\s>+~]+")
+# Their rules are in frameworks' style sheets, which a capture does not hold.
+_BY_CLASS = {
+    **dict.fromkeys((".line-through", ".text-decoration-line-through"), Look.STRUCK),
+    **dict.fromkeys((".strikethrough", ".strike-through"), Look.STRUCK),
+    **dict.fromkeys((".block", ".d-block"), Look.BOXED),
+    **dict.fromkeys((".flex", ".d-flex", ".inline-flex"), Look.SPREAD),
+}
+_MOST_CONTEXTS = 20
 # Panels that a reader opens are part of the document, open or not.
 _PANEL = re.compile(
     r"accordion|collaps|\btabs?[-_]*(?:pane|content|item)|faq|expand|spoiler"
@@ -55,6 +70,8 @@ _STREAMED = re.compile(r"S:[0-9a-f]+")
 class Styles:
     def __init__(self, tree: HtmlElement) -> None:
         self._rules: dict[str, Look] = {}
+        self._struck_within: dict[str, list[set[str]]] = {}
+        """For rules like `.price .old`: by the last name, the names that must stand around it."""
         self._showable: set[str] = set()
         self._revealed: set[HtmlElement] = set()
         self._tree = tree
@@ -77,6 +94,8 @@ class Styles:
             look = self._looks[key] = self._styled(*key)
         if element.get("hidden") is not None or (tag == "dialog" and element.get("open") is None):
             look |= Look.HIDDEN
+        if self._struck_within and self._is_struck_in_context(element):
+            look |= Look.STRUCK
         if look is not PLAIN and Look.HIDDEN in look and self._opens(element):
             look &= ~Look.HIDDEN
         return look
@@ -86,13 +105,20 @@ class Styles:
         if style := (style or "").lower():
             look |= _declared(style)
         names = ["." + name for name in (classes or "").split()] + (["#" + id] if id else [])
-        if ".line-through" in names:
-            look |= Look.STRUCK
-        could_show = _SHOWS.search(style) or not self._showable.isdisjoint(names)
+        for name in _BY_CLASS.keys() & names:
+            look |= _BY_CLASS[name]
+        could_show = _SHOWS.search(style or "") or not self._showable.isdisjoint(names)
         for name in names:
             if ruled := self._rules.get(name) or self._rules.get(tag + name):
                 look |= ruled & ~Look.HIDDEN if could_show else ruled
         return look
+
+    def _is_struck_in_context(self, element: HtmlElement) -> bool:
+        contexts = [c for name in _names(element) for c in self._struck_within.get(name, ())]
+        if not contexts:
+            return False
+        around = {name for outer in (element, *element.iterancestors()) for name in _names(outer)}
+        return any(context <= around for context in contexts[:_MOST_CONTEXTS])
 
     def _learn(self, selectors: str, declarations: str, unconditional: bool) -> None:
         look = _declared(declarations) if unconditional else PLAIN
@@ -106,6 +132,9 @@ class Styles:
             if look and _SIMPLE_SELECTOR.fullmatch(selector):
                 name = selector.replace("\\", "")
                 self._rules[name] = self._rules.get(name, Look.PLAIN) | look
+            elif Look.STRUCK in look and _DESCENDANT_SELECTOR.fullmatch(selector):
+                *context, name = re.findall(_NAME, selector)
+                self._struck_within.setdefault(name, []).append(set(context))
 
     def _opens(self, element: HtmlElement) -> bool:
         if element in self._revealed or element.tag in ("html", "body"):
@@ -123,6 +152,10 @@ class Styles:
             parent is not None and _PANEL.search(parent.get("class", ""))
         )
         return bool(is_panel) and element.tag in ("div", "section", "dd", "p", "ul", "ol")
+
+
+def _names(element: HtmlElement) -> list[str]:
+    return [*("." + name for name in element.get("class", "").split()), "#" + element.get("id", "")]
 
 
 def _declared(declarations: str) -> Look:

@@ -9,7 +9,7 @@ from evidence_store.models.texts import CELL_SEPARATOR, BlockKind
 from evidence_store.reading.html.places import Link, Place, Placed, placed
 from evidence_store.reading.html.styles import Styles
 from evidence_store.reading.limits import MAX_CHARACTERS, MAX_TABLE_COLUMNS, enforce
-from evidence_store.reading.typography import marker, tidy
+from evidence_store.reading.typography import has_figures, marker, tidy
 
 CellReader = Callable[[HtmlElement, Place], list[Placed]]
 
@@ -27,7 +27,7 @@ class _Cell:
     is_link: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class _Row:
     cells: list[_Cell]
     place: Place
@@ -64,7 +64,7 @@ def data_table(
     ]
     rows = list(_grid(table, place, styles, read_cell))
     heads = _header_rows([r for r in rows if r.place.visibility is place.visibility and r.text])
-    header = _header(heads)
+    header, in_header = _header(heads), set(heads)
     for row in rows:
         if any(cell.text for cell in row.cells):
             is_links = all(cell.is_link for cell in row.cells if cell.text)
@@ -72,7 +72,7 @@ def data_table(
             draft.kind = BlockKind.PARAGRAPH if row.is_banner else BlockKind.ROW
             draft.depth += 2 if row.is_banner else 3
             draft.introduces = row.is_banner
-            if not row.is_banner and not any(row is head for head in heads):
+            if not row.is_banner and row not in in_header:
                 draft.table_header = header
             drafts.append(draft)
         drafts += row.unseen
@@ -192,7 +192,7 @@ def _names_columns(rows: list[_Row]) -> bool:
         cell.is_header
         or cell.text in below
         or len(cell.text) > _LONGEST_LABEL
-        or any(map(str.isdigit, cell.text))
+        or has_figures(cell.text)
         for cell in first
     )
 
