@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/evidence-store demo
 
 test: $(VENV)/.installed-dev $(OLD_CLIENT)
-	$(BIN)/pytest -n auto --ignore tests/integration
+	$(BIN)/pytest -n auto --dist loadgroup --ignore tests/integration
 
 # Needs the programs that .ci/run installs.
 test-integration: $(VENV)/.installed-dev

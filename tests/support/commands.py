@@ -4,7 +4,6 @@ import json
 import sys
 
 from click.testing import CliRunner
-
 from evidence_store.cli import main
 
 COMMAND = [sys.executable, "-m", "evidence_store.cli"]
