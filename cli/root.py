@@ -19,7 +19,7 @@ TASKS = {
         "citing": ["cite", "authority", "effective", "supersede", "overrule", "signoff", "retract"],
     },
     "Analyse": {"analysis": ["sql"]},
-    "Review and prove": {"audit": ["verify"]},
+    "Review and prove": {"review": ["report"], "audit": ["verify"]},
 }
 _MODULES = {
     name: module for task in TASKS.values() for module, names in task.items() for name in names

@@ -9,10 +9,11 @@ from evidence_store.store.audit import Audit
 from evidence_store.store.calls import Calls
 from evidence_store.store.claims import Claims
 from evidence_store.store.pages import Pages
+from evidence_store.store.review import Review
 from evidence_store.store.searching import Searching
 
 
-class Store(Answers, Pages, Calls, Claims, Searching, Audit, Analysis):
+class Store(Answers, Pages, Calls, Claims, Searching, Review, Audit, Analysis):
     """An evidence store in a folder, with a method for each command.
 
     Threads and processes may share one. A write creates it; a read never does. Times are

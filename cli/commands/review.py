@@ -1,0 +1,42 @@
+"""Commands for people who review the record."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from evidence_store import InputError
+
+from .. import options
+from ..session import Session, Status, command
+from ..terminal import complain
+
+
+@command(
+    "report ans_5d02e7 -o answer.html",
+    "report 'Refunds are accepted within 30 days.' --as-of 2026-03-01 -o claim.html",
+)
+@click.argument("subject")
+@click.option(
+    "-o", "--output", metavar="FILE", required=True, type=Path, help="Where to write the HTML."
+)
+@options.as_of
+@options.known_at
+@options.scope
+@click.option("--verify/--no-verify", default=True, help="Check the whole store. Default: yes.")
+def report(session: Session, output: Path, **given: Any) -> None:
+    """Write one HTML file on a claim, an answer or a source, for a person to read.
+
+    SUBJECT is a claim in words, the id of a claim, citation or answer, or a URL. A claim's report
+    sets the time named by --as-of and --known-at against now.
+
+    The exit status is 1 when the store fails its check. The report is written, and says so.
+    """
+    if output.resolve().is_relative_to(session.store.path):
+        raise InputError(f"{output} is inside the store. Write the report somewhere else.")
+    made = session.store.report(**given)
+    output.write_bytes(made.html.encode())
+    if made.intact is False:
+        complain("The store is not as it was written. `evidence-store verify` names the problems.")
+    said = f"Wrote the {made.kind} report to {output}. Open it in a browser."
+    session.finish(made, lambda _: [said], Status.of_check(made.intact is not False))

@@ -1,0 +1,155 @@
+"""One claim as a report shows it: its verdict then, its verdict now, and what lies between."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from evidence_store.claims.governing import rule
+from evidence_store.claims.identity import Claim
+from evidence_store.claims.resolving import Demands, Question
+from evidence_store.models.answers import AnswerClaim
+from evidence_store.models.claims import Authority, Evidence, Ruling, Tier, Verdict
+from evidence_store.pages.fetches import fetches_of
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+
+@dataclass(frozen=True)
+class Stand:
+    """A ruling, with the authority rule that its source was under at the time."""
+
+    ruling: Ruling
+    authority: Authority | None
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        ruling = self.ruling
+        return [*filter(None, [ruling.governing]), *ruling.dissent, *ruling.candidates]
+
+
+@dataclass(frozen=True)
+class Spell:
+    """A run of versions in which a passage fared alike."""
+
+    status: str
+    first_version: int | None
+    last_version: int | None
+    first_seen: datetime | None
+    last_seen: datetime | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    then: Stand | None
+    """None when no earlier time was asked about."""
+    now: Stand
+    hindsight: Ruling | None
+    """What today's record says of the earlier date, where that is another verdict."""
+    spells: list[Spell]
+    saved_verdict: Verdict | None = None
+    cited_urls: tuple[str, ...] = ()
+
+    @property
+    def stands(self) -> list[Stand]:
+        return [self.then, self.now] if self.then else [self.now]
+
+    @property
+    def first(self) -> Stand:
+        return self.stands[0]
+
+    @property
+    def first_verdict(self) -> Verdict:
+        return self.saved_verdict or self.first.ruling.verdict
+
+    @property
+    def changed(self) -> bool:
+        return self.first_verdict != self.now.ruling.verdict
+
+
+def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -> Finding:
+    hindsight = None
+    if then and then.ledger_position < reader.up_to:
+        again = rule(reader, replace(now, as_of=then.as_of))
+        # Without a source's verdict, only candidates set `unverified` apart from `no_evidence`.
+        if again.verdict != then.verdict and (again.governing or then.governing):
+            hindsight = again
+    followed = (then and then.governing) or today.governing
+    return Finding(
+        then=_stand(reader, then) if then else None,
+        now=_stand(reader, today),
+        hindsight=hindsight,
+        spells=_spells(reader, now.claim, followed) if followed else [],
+    )
+
+
+def saved_finding(reader: Reader, saved: AnswerClaim, demands: Demands) -> Finding:
+    question = Question(Claim.of(saved.claim, saved.now.scope), reader.now, demands=demands)
+    found = finding(reader, question, saved.now, saved.then)
+    return replace(found, saved_verdict=saved.verdict_then, cited_urls=saved.urls)
+
+
+def demands_of(reader: Reader, answer_id: str) -> Demands:
+    [row] = reader.rows("FROM record.answers WHERE id = $id", id=answer_id)
+    age, tier = row["max_age_seconds"], row["min_authority"]
+    max_age = None if age is None else timedelta(seconds=age)
+    return Demands(max_age, tier and Tier(tier), row["require_review"])
+
+
+def authority_rule(reader: Reader, url: str) -> Authority | None:
+    row = reader.row(
+        """
+        WITH urls AS (SELECT $url AS url)
+        SELECT a.* EXCLUDE (seq), l.actor, l.recorded_at
+        FROM record.authorities AS a JOIN record.ledger AS l USING (seq)
+        WHERE a.id IN (SELECT rule_id FROM resolver.authority('urls', $up_to))
+        """,
+        url=url,
+    )
+    return Authority(**row) if row else None
+
+
+def _stand(reader: Reader, ruling: Ruling) -> Stand:
+    # Authority belongs to whoever served the page, after any redirect.
+    served = ruling.governing and reader.value(
+        "SELECT final_url FROM record.snapshots WHERE id = $id", id=ruling.governing.snapshot_id
+    )
+    at_the_time = reader.at(ruling.ledger_position, ruling.known_at)
+    return Stand(ruling, authority_rule(at_the_time, served) if served else None)
+
+
+def _spells(reader: Reader, claim: Claim, evidence: Evidence) -> list[Spell]:
+    """What became of the passage in each dated snapshot of its source."""
+    fetches = [fetch for fetch in fetches_of(reader, [evidence.url]) if fetch.version]
+    sighted: Row | None = reader.row(
+        """
+        SELECT map(list(text_id), list(status)) AS statuses
+        FROM (
+            FROM record.sightings
+            WHERE seq <= $up_to AND text_id IN (SELECT unnest($texts::VARCHAR[]))
+                AND passage_id IN (
+                    SELECT passage_id FROM record.anchors WHERE citation_id = $citation::VARCHAR
+                    UNION ALL
+                    SELECT passage_id FROM record.quotations
+                    WHERE $citation::VARCHAR IS NULL AND statement = $statement AND url = $url
+                )
+            QUALIFY seq = max(seq) OVER (PARTITION BY passage_id, text_id)
+        )
+        GROUP BY passage_id
+        HAVING bool_or(status = 'present' AND parts[1][1] = $start)
+        ORDER BY passage_id
+        """,
+        texts=[fetch.first_text_id for fetch in fetches],
+        citation=evidence.citation_id,
+        statement=claim.statement,
+        url=evidence.url,
+        start=evidence.passage and evidence.passage.start,
+    )
+    statuses = sighted["statuses"] if sighted else {}
+    spells = []
+    for status, group in groupby(fetches, lambda fetch: statuses.get(fetch.first_text_id)):
+        first, last = (run := list(group))[0], run[-1]
+        if status:
+            spells.append(
+                Spell(status, first.version, last.version, first.fetched_at, last.fetched_at)
+            )
+    return spells

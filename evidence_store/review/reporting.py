@@ -1,0 +1,190 @@
+"""`report`: from a subject, as someone typed it, to all that its report shows."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from evidence_store.answers.saving import answer
+from evidence_store.claims.governing import govern, rule
+from evidence_store.claims.identity import Claim
+from evidence_store.claims.resolving import Demands, Question
+from evidence_store.errors import InputError
+from evidence_store.models.receipts import Verification
+from evidence_store.models.reports import Report, ReportKind
+from evidence_store.models.urls import with_scheme
+from evidence_store.pages.history import why_no_content
+from evidence_store.review import sources
+from evidence_store.review.findings import Finding, demands_of, finding, saved_finding
+from evidence_store.review.rendering import render
+from evidence_store.review.trail import citations, trail
+from evidence_store.storage.database import Database
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+_ID = re.compile(r"(?:claim|cite|ans)_[0-9a-f]+|[a-z]+_[0-9a-f]{6,}")
+
+
+@dataclass(frozen=True)
+class Request:
+    subject: str
+    as_of: datetime | None = None
+    known_at: datetime | None = None
+    scope: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """All that a report shows of the record."""
+
+    kind: ReportKind
+    subject: str
+    title: str
+    shown: Row
+    made_at: datetime
+    ledger_position: int
+    store_id: str
+    waiting: int
+
+    def report(self, verification: Verification | None, *, site: Row | None = None) -> Report:
+        """With `site`, the page is one of the site's, and links to the others."""
+        page = {"dossier": self, "verification": verification, "title": self.title, **self.shown}
+        return Report(
+            kind=self.kind,
+            subject=self.subject,
+            title=self.title,
+            made_at=self.made_at,
+            ledger_position=self.ledger_position,
+            intact=verification.ok if verification else None,
+            html=render(f"{self.kind}.html", site=site, **page),
+        )
+
+
+def gather(database: Database, request: Request) -> Dossier:
+    subject = request.subject.strip()
+    with database.reading() as reader:
+        kind = _kind(reader, subject)
+        made_at, position = reader.now, reader.up_to
+        store_id = reader.value("SELECT store_id FROM record.format")
+        if kind is ReportKind.ANSWER:
+            found = _answer(reader, request)
+        elif kind is ReportKind.SOURCE:
+            found = _source(reader, request)
+            position = reader.up_to
+        else:
+            question = Question(Claim.named(reader, subject, request.scope), made_at)
+            found = _recorded_claim(reader, request, question)
+    if not found:
+        found = _unrecorded_claim(database, request, question)
+        position = found[2]["findings"][0].now.ruling.ledger_position
+    return Dossier(kind, *found, made_at, position, store_id, len(database.inbox.waiting()))
+
+
+_Found = tuple[str, str, Row]
+"""The subject, the title, and what the template shows."""
+
+
+def _kind(reader: Reader, subject: str) -> ReportKind:
+    if _ID.fullmatch(subject):
+        kind = reader.entry(subject, "claim", "citation", "answer")["kind"]
+        return ReportKind.ANSWER if kind == "answer" else ReportKind.CLAIM
+    is_url = re.fullmatch(r"\w+://\S*", with_scheme(subject))
+    return ReportKind.SOURCE if is_url else ReportKind.CLAIM
+
+
+def _answer(reader: Reader, request: Request) -> _Found:
+    if request.as_of or request.known_at or request.scope:
+        raise InputError(
+            "An answer has its own date and scopes. Leave out --as-of, --known-at and --scope, "
+            "or report on one of its claims."
+        )
+    saved = answer(reader, request.subject)
+    demands = demands_of(reader, saved.id)
+    findings = [saved_finding(reader, claim, demands) for claim in saved.claims]
+    shown = _around(reader, findings, saved.as_of, [saved.id])
+    shown |= {"answer": saved, "demands": demands, "then_position": saved.ledger_position + 1}
+    return saved.id, saved.question or "A saved answer", shown
+
+
+def _recorded_claim(reader: Reader, request: Request, question: Question) -> _Found | None:
+    """By the record alone. What search finds may be of other matters, and is left out."""
+    if not reader.held("claims", [question.claim.id]):
+        return None
+    then, earlier = None, reader.at(reader.up_to, reader.now)
+    if request.known_at:
+        earlier.rewind(request.known_at)
+    if request.as_of or request.known_at:
+        then = rule(earlier, Question(question.claim, request.as_of or earlier.now))
+    return _claim(reader, finding(reader, question, rule(reader, question), then))
+
+
+def _unrecorded_claim(database: Database, request: Request, question: Question) -> _Found:
+    claim = question.claim
+    moments = [(request.as_of, request.known_at)] if request.as_of or request.known_at else []
+    *then, now = [
+        govern(
+            database,
+            claim.text,
+            as_of=as_of,
+            known_at=known_at,
+            url=None,
+            scope=claim.scope,
+            demands=Demands(),
+        )
+        for as_of, known_at in [*moments, (None, None)]
+    ]
+    with database.reading() as reader:
+        same_moment = reader.at(now.ledger_position, now.known_at)
+        return _claim(same_moment, finding(same_moment, question, now, then[0] if then else None))
+
+
+def _claim(reader: Reader, found: Finding) -> _Found:
+    now, first = found.now.ruling, found.first.ruling
+    shown = _around(reader, [found], first.as_of if found.then else None, [])
+    shown["then_position"] = first.ledger_position
+    return now.claim_id or now.claim, now.claim, shown
+
+
+def _around(
+    reader: Reader, findings: list[Finding], then: datetime | None, ids: Iterable[str]
+) -> Row:
+    """The findings, with their sources and the people behind them."""
+    evidence = [each for found in findings for stand in found.stands for each in stand.evidence]
+    named = [*(f.now.ruling.claim_id for f in findings), *(each.citation_id for each in evidence)]
+    cited = citations(reader, filter(None, named))
+    urls = dict.fromkeys(
+        [
+            *(each.url for each in evidence if each.verdict or each.citation_id),
+            *(url for found in findings for url in found.cited_urls),
+            *cited.values(),
+        ]
+    )
+    marks = {"then": then, "now": reader.now} if then else {"now": reader.now}
+    return {
+        "findings": findings,
+        "sources": [sources.source(reader, url, marks) for url in urls],
+        "trail": trail(reader, [*cited, *ids], urls),
+    }
+
+
+def _source(reader: Reader, request: Request) -> _Found:
+    if request.scope:
+        raise InputError("A source has no scope. Leave out --scope, or report on a claim.")
+    if request.known_at:
+        reader.rewind(request.known_at)
+    present = {"as known" if request.known_at else "now": reader.now}
+    marks = {"asked": request.as_of} | present if request.as_of else present
+    source = sources.source(reader, request.subject.strip(), marks)
+    held, as_of = source.history, request.as_of or reader.now
+    if not held.snapshots:
+        raise InputError(why_no_content(held.url, [], None))
+    shown = {
+        "source": source,
+        "as_of": as_of,
+        "known_at": request.known_at,
+        "revisions": sources.revisions(reader, held, rewound=bool(request.known_at)),
+        "claims": sources.claims_on(reader, held.url, as_of),
+        "trail": trail(reader, [], [held.url]),
+        "then_position": reader.up_to,
+    }
+    return held.url, held.url, shown

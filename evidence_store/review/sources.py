@@ -1,0 +1,97 @@
+"""One source as a report shows it: its history, its authority, and how it came to be held."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from evidence_store.claims.evidence import found_by
+from evidence_store.models.claims import Authority
+from evidence_store.models.sources import History, Revision
+from evidence_store.pages.diff import diff
+from evidence_store.pages.history import history
+from evidence_store.review.calls import Call, calls
+from evidence_store.review.findings import authority_rule
+from evidence_store.review.timeline import Timeline, timeline
+from evidence_store.search.verdicts import verdicts
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+# A report says where it has left something out.
+_MOST_CALLS = 5
+_MOST_REVISIONS = 10
+_MOST_CLAIMS = 100
+
+
+@dataclass(frozen=True)
+class Source:
+    url: str
+    history: History
+    authority: Authority | None
+    timeline: Timeline | None
+    calls: list[Call]
+    more_calls: bool
+    custody: dict[str, Row]
+    """For each snapshot, retracted ones too: who recorded it and when."""
+
+
+def source(reader: Reader, url: str, marks: Mapping[str, datetime]) -> Source:
+    """`marks` are the moments to draw on its timeline."""
+    held = history(reader, url)
+    urls = {url, held.url, *(name for s in held.snapshots for name in (s.url, s.final_url))}
+    served = [snapshot.final_url for snapshot in held.snapshots if snapshot.version]
+    ids = sorted({id for found in found_by(reader, urls).values() for id in found})
+    earliest = reader.values(
+        "SELECT id FROM record.calls WHERE id IN (SELECT unnest($ids::VARCHAR[]))"
+        " ORDER BY retrieved_at NULLS LAST, seq",
+        ids=ids,
+    )
+    custody = reader.rows(
+        """
+        SELECT s.id, s.fetched_at, s.via, s.sha256, s.http_status, l.actor, l.recorded_at
+        FROM record.snapshots AS s JOIN record.ledger AS l USING (seq)
+        WHERE seq <= $up_to AND list_has_any([s.url, s.final_url], $urls::VARCHAR[])
+        """,
+        urls=sorted(urls),
+    )
+    return Source(
+        url=url,
+        history=held,
+        authority=authority_rule(reader, served[-1] if served else held.url),
+        timeline=timeline(held, marks),
+        calls=[call.about(urls) for call in calls(reader, earliest[:_MOST_CALLS])],
+        more_calls=len(earliest) > _MOST_CALLS,
+        custody={row["id"]: row for row in custody},
+    )
+
+
+def revisions(reader: Reader, held: History, *, rewound: bool) -> list[Revision]:
+    """The latest changes of wording, newest first."""
+    later = [version.version for version in held.versions[1:]][-_MOST_REVISIONS:]
+    if not later:
+        return []
+    # The recorded changes are between today's versions. An earlier record may have had others.
+    pairs: list[tuple[int | None, int | None]] = (
+        [(number - 1, number) for number in later] if rewound else [(None, None)]
+    )
+    found = [each for pair in pairs for each in diff(reader, held.url, None, None, pair).revisions]
+    return [revision for revision in reversed(found) if revision.version in later]
+
+
+def claims_on(reader: Reader, url: str, as_of: datetime) -> list[Row]:
+    """The latest claims that cite or quote a source, each with its verdict and their `total`."""
+    rows = reader.rows(
+        f"""
+        SELECT id AS claim_id, claim, scope, count(*) OVER () AS total
+        FROM record.claims
+        WHERE seq <= $up_to AND (
+            id IN (SELECT claim_id FROM resolver.citations($up_to)
+                WHERE url = $url AND NOT retracted)
+            OR statement IN (SELECT statement FROM record.quotations
+                WHERE url = $url AND seq <= $up_to)
+        )
+        ORDER BY seq DESC LIMIT {_MOST_CLAIMS}
+        """,
+        url=url,
+    )
+    ruled = verdicts(reader, [row["claim_id"] for row in rows], as_of)
+    return [row | ruled[row["claim_id"]] for row in rows]

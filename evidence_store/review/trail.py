@@ -1,0 +1,78 @@
+"""Who did what: the citations, assertions, sign-offs and corrections behind a report."""
+
+from collections.abc import Iterable
+
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+_CITATIONS = """
+    SELECT id, url FROM record.citations
+    WHERE seq <= $up_to
+        AND (claim_id IN (SELECT unnest($ids::VARCHAR[])) OR id IN (SELECT unnest($ids::VARCHAR[])))
+    ORDER BY seq
+"""
+
+_ACTS = """
+    WITH ids AS MATERIALIZED (SELECT unnest($ids::VARCHAR[]) AS id),
+    urls AS MATERIALIZED (SELECT unnest($urls::VARCHAR[]) AS url),
+    copies AS MATERIALIZED (
+        SELECT id, url, final_url, fetched_at FROM record.snapshots
+        WHERE url IN (FROM urls) OR final_url IN (FROM urls)
+    ),
+    hosts AS (FROM urls UNION SELECT final_url AS url FROM copies),
+
+    statements AS MATERIALIZED (
+        SELECT
+            seq, id, url, quote, stance, counts, passage_id IS NULL AS waiting,
+            confirmation AS reason
+        FROM resolver.citations($up_to) WHERE id IN (FROM ids)
+        UNION ALL BY NAME
+        SELECT seq, id FROM record.answers WHERE id IN (FROM ids)
+        UNION ALL BY NAME
+        SELECT seq, id, target_id, approved, reason FROM record.signoffs
+        WHERE target_id IN (FROM ids)
+        UNION ALL BY NAME
+        SELECT a.* FROM record.authorities AS a SEMI JOIN hosts ON resolver.covers(prefix, url)
+        UNION ALL BY NAME
+        SELECT e.seq, e.id, url, fetched_at, effective_from, reason
+        FROM record.effective_dates AS e JOIN copies ON copies.id = snapshot_id
+        UNION ALL BY NAME
+        SELECT q.seq, q.id, url, fetched_at, quality, reason
+        FROM record.qualities AS q JOIN copies ON copies.id = snapshot_id WHERE overruled
+        UNION ALL BY NAME
+        SELECT seq, id, old_url AS url, new_url, effective_from, reason FROM record.supersessions
+        WHERE old_url IN (FROM urls) OR new_url IN (FROM urls)
+    ),
+
+    targets AS (
+        SELECT id FROM statements
+        UNION SELECT id FROM copies
+        UNION SELECT call_id AS id FROM record.parses JOIN record.leads USING (seq)
+        WHERE url IN (FROM hosts)
+    ),
+
+    acts AS (
+        FROM statements
+        UNION ALL BY NAME
+        FROM record.retractions WHERE target_id IN (FROM targets)
+    )
+
+    SELECT
+        acts.*, l.kind, l.actor, l.recorded_at, target.kind AS target_kind,
+        acts.id IN (FROM resolver.retracted($up_to)) AS retracted
+    FROM acts
+    JOIN record.ledger AS l USING (seq)
+    LEFT JOIN record.ledger AS target ON target.id = acts.target_id
+    WHERE acts.seq <= $up_to
+    ORDER BY acts.seq
+"""
+
+
+def citations(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
+    """The URL of each citation that has one of the ids, or whose claim has."""
+    return {row["id"]: row["url"] for row in reader.rows(_CITATIONS, ids=list(ids))}
+
+
+def trail(reader: Reader, ids: Iterable[str], urls: Iterable[str]) -> list[Row]:
+    """Oldest first: these citations and answers, and what people said of them and these sources."""
+    return reader.rows(_ACTS, ids=list(ids), urls=list(urls))

@@ -1,0 +1,52 @@
+"""The store's terms, in words for someone who has never used it."""
+
+VERDICTS = {
+    "verified": "The version of the source that governs carries a passage for it.",
+    "contradicted": "The version of the source that governs carries a passage against it.",
+    "disputed": "Passages of equal authority disagree about it.",
+    "undetermined": "The copies held do not show which wording governed on that date.",
+    "superseded": "A source once supported it, but no longer does.",
+    "not_yet_effective": "Its support is in a version that had not taken effect.",
+    "unverified": "There is something to follow up, but nothing that is enough to verify it.",
+    "no_evidence": "The store holds nothing on it. That does not make it false.",
+}
+
+WORDS = {
+    "verdict": VERDICTS,
+    "start": {
+        "asserted": "a date that someone recorded",
+        "stated": "by the date that the page states",
+        "observed": "when it was first seen",
+    },
+    "via": {
+        "fetch": "fetched by the store",
+        "warc": "imported from a web archive",
+        "har": "imported from a browser’s log",
+        "file": "imported from a saved file",
+    },
+    "quality": {
+        "content": "the page itself",
+        "blocked": "blocked",
+        "error": "an error page",
+        "empty": "empty",
+        "gone": "gone",
+        "unreachable": "unreachable",
+    },
+    "presence": {"present": "On the page", "altered": "Worded differently", "absent": "Not there"},
+    "cost": {
+        "provider_reported": "as the provider reported",
+        "list_price_estimate": "estimated from list prices",
+        "invoice_verified": "as invoiced",
+        "unknown": "not known",
+        "not_incurred": "nothing was billed",
+    },
+    "result": {"pass": "passed", "fail": "failed", "unknown": "unsettled", "not_run": "n/a"},
+    "layer": {
+        "transport": "Delivery",
+        "contract": "Request met",
+        "evidence": "Text on page",
+        "tool": "Tool use",
+        "lifecycle": "Run ended",
+        "cost": "Cost known",
+    },
+}

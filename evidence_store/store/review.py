@@ -1,0 +1,28 @@
+"""`Store`: the record for people who review it."""
+
+from collections.abc import Mapping
+
+from evidence_store.models.reports import Report
+from evidence_store.store.audit import Audit
+from evidence_store.times import When, by_end_of
+
+
+class Review(Audit):
+    def report(
+        self,
+        subject: str,
+        *,
+        as_of: When | None = None,
+        known_at: When | None = None,
+        scope: Mapping[str, str] | None = None,
+        verify: bool = True,
+    ) -> Report:
+        """One HTML document on a claim in words, a claim, citation or answer id, or a URL.
+
+        For a claim, `as_of` and `known_at` name the "then" that is set against now. `verify`
+        checks the whole store, which takes long on a large one; the report says if it was not run.
+        """
+        from evidence_store.review.reporting import Request, gather
+
+        request = Request(subject, by_end_of(as_of), by_end_of(known_at), scope or {})
+        return gather(self._database, request).report(self.verify() if verify else None)
