@@ -17,9 +17,10 @@ from evidence_store.models.calls import Exchange, Outcome
 from evidence_store.providers import parse, route_of
 from evidence_store.providers.parsing import BROKEN_OFF
 from evidence_store.providers.proofs.transport import GIVEN_UP
-from evidence_store.providers.registry import adapter_named
+from evidence_store.providers.registry import adapter_named, adapters
 from evidence_store.storage.database import Database
 
+_JSON_RPC = re.compile(rb'"jsonrpc"\s*:')
 _MCP_METHOD = re.compile(rb'"method"\s*:\s*"tools/(?:list|call)"')
 _MAY_BE_AN_ANSWER = re.compile(r"json|event-stream")
 # On a host that is not known, a longer body is taken for a download, and is not held in memory.
@@ -36,6 +37,8 @@ def wrap(client: Any, database: Database, actor: str, known: Exchange) -> None:
             f"A {type(client).__name__} is not an httpx or httpx2 client. Give an SDK a wrapped "
             "one, as in http_client=store.wrap(httpx.Client()), or pass responses to `record`."
         )
+
+    adapters()  # loading them reads files, which the first request must not do on an event loop
 
     def tap(request: Any) -> _Tap:
         return _Tap(database, actor, known, request)
@@ -105,7 +108,7 @@ class _Tap:
 def _is_addressed(request: Any, provider: str | None) -> bool:
     """Whether a request is a provider call, whatever comes back."""
     with suppress(RuntimeError):  # the body of an upload cannot be read twice
-        if b'"jsonrpc"' in request.content:
+        if _JSON_RPC.search(request.content):
             return _MCP_METHOD.search(request.content) is not None
     if request.method != "POST" and request.url.path.endswith("/mcp"):
         return False  # a session's channel for notifications, or its closing

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, StringConstraints
 
 from evidence_store.models.base import Model
 from evidence_store.models.calls import CostBasis
@@ -13,6 +13,7 @@ from evidence_store.models.receipts import Recorded
 
 _MOST = 10**6
 
+Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
 Dollars = Annotated[Decimal, AfterValidator(lambda usd: Decimal(f"{usd.normalize():f}"))]
 """Without the zeros that a column's scale adds."""
 
@@ -20,8 +21,8 @@ Dollars = Annotated[Decimal, AfterValidator(lambda usd: Decimal(f"{usd.normalize
 class Rate(Model):
     """The list price of some operations: for a thousand, as vendors quote it."""
 
-    provider: str
-    operations: tuple[str, ...]
+    provider: Name
+    operations: tuple[Name, ...]
     tiers: tuple[str, ...] = ()
     """Empty when the price is the same for all. `default` is a request that names none."""
     dataset: str | None = None

@@ -8,7 +8,7 @@ from tests.providers.made_up import FARES, body, exchange, fixture
 
 CARD = """dated = {}
 [[rates]]
-provider = "tavily"
+provider = "Tavily"
 operations = ["search"]
 per_1000_calls = {}
 """

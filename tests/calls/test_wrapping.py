@@ -125,7 +125,7 @@ def test_other_traffic_is_left_out_unless_it_has_a_providers_shape(agent, store,
 def test_a_providers_host_is_known_without_being_named(store):
     mock = httpx.MockTransport(lambda request: httpx.Response(500, text="Down."))
     with store.wrap(store.wrap(httpx.Client(transport=mock))) as client:
-        client.post("https://api.exa.ai/search", json=QUERY)
+        client.post("https://api.exa.ai/search", json={"query": "jsonrpc"})
         client.post("https://api.openai.com/v1/embeddings", json={"input": "private"})
         for method in ("initialize", "tools/list"):
             client.post("https://tools.example/mcp", json={"jsonrpc": "2.0", "method": method})

@@ -53,7 +53,7 @@ def test_an_invoice_reads_the_same_however_it_was_saved(text, codec):
     [
         ("amount;item\n1,234;a\n0,007;b", ["1.234", "0.007"]),
         ("amount;item\n1,234;a\n(0.50);b", ["1234", "-0.5"]),
-        ("amount,item\n1.234,a\n5E-03,b", ["1.234", "0.005"]),
+        ("amount,item\n1.234,a\n5E-03,b\n1.5E+03,c", ["1.234", "0.005", "1500"]),
     ],
 )
 def test_a_column_settles_its_own_decimal_mark(text, amounts):

@@ -6,6 +6,8 @@ from decimal import Decimal
 from evidence_store.errors import InputError
 
 _DOLLARS = re.compile(r"US\$|USD|\$", re.IGNORECASE)
+# Spreadsheets write very small and large amounts with one.
+_EXPONENT = r"[eE]-\d\d?|[eE]\+0?\d"
 _SPACING = re.compile(r"[\s'’]")
 
 
@@ -17,8 +19,7 @@ def readings(written: str) -> dict[str, Decimal]:
     found = {}
     for mark, group in (".,", ",."):
         whole = rf"[1-9]\d{{0,2}}(?:\{group}\d{{3}}){{1,4}}|\d{{1,15}}"
-        # Spreadsheets write the price of a single call with an exponent.
-        if re.fullmatch(rf"[-+]?(?:{whole})(?:\{mark}\d+)?(?:[eE]-\d\d?)?", bare, re.ASCII):
+        if re.fullmatch(rf"[-+]?(?:{whole})(?:\{mark}\d+)?(?:{_EXPONENT})?", bare, re.ASCII):
             found[mark] = Decimal(bare.replace(group, "").replace(mark, "."))
     return found
 

@@ -29,6 +29,7 @@ _HEADINGS = {
 }
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?total:?", re.IGNORECASE)
 _MOST_TITLE_ROWS = 20
+_MOST_USD = 10**15
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +133,7 @@ def _line(row: _Row, provider: str | None, marks: set[str], orders: set[Order]) 
 def _amount(row: _Row, marks: set[str]) -> Decimal:
     written = row.cells.get("amount", "")
     found = readings(written)
-    if not found:
+    if not found or max(map(abs, found.values())) >= _MOST_USD:
         raise row.refusal(f"{written!r} is not an amount in US dollars. Write it like 1234.56.")
     meanings = set(found.values())
     if len(meanings) > 1 and len(marks) == 1:

@@ -18,6 +18,8 @@ def lead(rank: int, row: Node, **fields: Any) -> Lead:
 def texts(view: View, passages: Node | Iterable[str], cap: int | None = None) -> list[LeadText]:
     """Providers cut at the cap and do not say so: reaching it is the only sign."""
     found = passages.texts if isinstance(passages, Node) else tuple(filter(None, passages))
+    if not found:
+        return []
     at_cap = cap is not None and sum(map(_units, found)) >= cap
     truncated = Truncation.SUSPECTED if at_cap else Truncation.UNKNOWN
     return [LeadText(view=view, text=text, truncated=truncated) for text in found]

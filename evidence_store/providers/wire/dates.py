@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, date, datetime, time
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from evidence_store.models.dates import Precision, StatedDate
 from evidence_store.providers.wire.node import Node
@@ -35,6 +36,7 @@ def instant(node: Node) -> datetime | None:
         return None
 
 
+@lru_cache(maxsize=4096)  # results share their days
 def _stated(raw: str | None, *, midnight_is_day: bool) -> StatedDate | None:
     if raw is None:
         return None

@@ -15,7 +15,7 @@ _LARGEST = 10**15
 
 
 class Node:
-    """`node["costDollars.total"].decimal`. A camelCase name also finds an SDK's snake_case."""
+    """`node["costDollars.total"].amount`. A camelCase name also finds an SDK's snake_case."""
 
     __slots__ = ("value",)
 
@@ -34,9 +34,9 @@ class Node:
         value = self.value
         for name, snake in _steps(path):
             if not isinstance(value, dict):
-                return Node()
+                return _NOTHING
             value = value[name] if name in value else value.get(snake)
-        return Node(value)
+        return _NOTHING if value is None else Node(value)
 
     def __contains__(self, name: str) -> bool:
         """Whether an object has this member, even as null."""
@@ -85,7 +85,9 @@ class Node:
     @property
     def texts(self) -> tuple[str, ...]:
         """The strings of an array, or a lone string."""
-        return tuple(text for item in (self if self.is_array else [self]) if (text := item.text))
+        if isinstance(self.value, list):
+            return tuple(text for item in self if (text := item.text))
+        return (text,) if (text := self.text) else ()
 
     @property
     def printed(self) -> str | None:
@@ -111,6 +113,10 @@ class Node:
         """A number that is not negative, with the digits that were written."""
         number = self.number
         return Decimal(repr(number)) if number is not None and number >= 0 else None
+
+
+# Most lookups find nothing, and sharing their answer saves making it.
+_NOTHING = Node()
 
 
 @lru_cache(maxsize=1024)
