@@ -16,14 +16,14 @@ def together(*options: Callable[[Function], Function]) -> Callable[[Function], F
     return decorate
 
 
-def _pairs(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
-    pairs: dict[str, str] = {}
+def pairs(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
+    found: dict[str, str] = {}
     for pair in typed:
         key, equals, value = pair.partition("=")
-        if not equals or key in pairs:
-            raise click.BadParameter(f"{pair!r}: give each key once, like operation=PutObject.")
-        pairs[key] = value
-    return pairs
+        if not equals or key in found:
+            raise click.BadParameter(f"{pair!r}: give each key once, like key=value.")
+        found[key] = value
+    return found
 
 
 as_of = click.option(
@@ -34,7 +34,7 @@ scope = click.option(
     "--scope",
     metavar="K=V",
     multiple=True,
-    callback=_pairs,
+    callback=pairs,
     help="What the claim is said of, such as operation=PutObject.",
 )
 

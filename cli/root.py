@@ -12,14 +12,15 @@ TASKS = {
     "Record": {"intake": ["ingest", "fetch", "recheck", "reextract"]},
     "Ask": {
         "asking": ["govern", "find", "check", "answer"],
-        "pages": ["locate", "history", "text", "diff"],
+        "pages": ["locate", "history", "text", "read", "diff"],
     },
     "Provider calls": {"calls": ["search", "proofs", "jobs", "costs", "webhook", "reparse"]},
     "Cite and correct": {
         "citing": ["cite", "authority", "effective", "supersede", "overrule", "signoff", "retract"],
     },
-    "Analyse": {"analysis": ["sql"]},
-    "Review and prove": {"review": ["report"], "audit": ["verify"]},
+    "Analyse": {"analysis": ["status", "sql", "shell"]},
+    "Serve agents": {"agents": ["mcp"]},
+    "Review and prove": {"review": ["report", "serve"], "audit": ["verify"]},
 }
 _MODULES = {
     name: module for task in TASKS.values() for module, names in task.items() for name in names

@@ -1,13 +1,15 @@
 """Writing to a terminal. All output passes through here, so that captured text stays text."""
 
+import io
 import json
 import re
 import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TextIO
 from unicodedata import east_asian_width
 
 import click
@@ -54,7 +56,7 @@ def field(label: str, text: str | None, colour: str | None = None) -> Iterator[L
 
 def wrapped(text: str, indent: int = 0) -> list[str]:
     """Only a terminal gets lines broken: a pipe's reader may be looking for a whole sentence."""
-    if not sys.stdout.isatty():
+    if not is_terminal():
         return [text.strip()] if text.strip() else []
     width = max(30, min(shutil.get_terminal_size().columns, _WIDEST) - indent)
     return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
@@ -91,9 +93,27 @@ def print_json(result: object) -> None:
     from pydantic_core import to_jsonable_python
 
     plain = to_jsonable_python(result, bytes_mode="base64", inf_nan_mode="null", fallback=str)
-    text = json.dumps(plain, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    text = json.dumps(plain, ensure_ascii=False, indent=2 if is_terminal() else None)
     # Bytes, because JSON is UTF-8 whatever the locale is.
     click.echo(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode())
+
+
+@contextmanager
+def text_output() -> Iterator[TextIO]:
+    """Standard output for data: exact UTF-8 into a pipe, but made safe for a terminal."""
+    if is_terminal():
+        yield (collected := io.StringIO())
+        print_lines([Verbatim(collected.getvalue().replace("\r\n", "\n").rstrip("\n"))])
+        return
+    stdout = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
+    try:
+        yield stdout
+    finally:
+        stdout.detach()
+
+
+def is_terminal() -> bool:
+    return sys.stdout.isatty()
 
 
 def complain(message: str) -> None:

@@ -44,6 +44,17 @@ def text(session: Session, main: bool, **given: Any) -> None:
     session.finish(page, lambda page: [Verbatim(page.main_text if main else page.text)])
 
 
+@command("read https://example.com/terms --heading Refunds")
+@click.argument("url")
+@click.option("--heading", metavar="TEXT", help="Only the section under this heading.")
+@click.option("--start", type=int, help="The offset to start at. Default: the main text.")
+@click.option("--length", default=4000, show_default=True, help="How many characters at most.")
+@options.as_of
+def read(session: Session, **given: Any) -> None:
+    """Print a part of a page, by heading or by range."""
+    session.finish(session.store.read(**given), pages.excerpt)
+
+
 @command("diff https://example.com/terms", "diff --since 2026-01-01 --match arbitration")
 @click.argument("url", required=False)
 @click.option("--since", metavar="T", help="Only changes that were first seen from then on.")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from evidence_store.models.captures import Quality
-from evidence_store.models.sources import Change, Diff, History, Snapshot, Version
+from evidence_store.models.sources import Change, Diff, Excerpt, History, Snapshot, Version
 from evidence_store.models.texts import ChangeKind
 from evidence_store.passages.differences import edits
 from evidence_store.times import shown
 
-from ..terminal import Line, Styled, bold, dim, indented, table
+from ..terminal import Line, Styled, Verbatim, bold, dim, indented, table
 
 _KEPT_AROUND = 60
 
@@ -28,6 +28,12 @@ def history(found: History) -> Iterator[Line]:
     if found.flapping:
         yield ""
         yield Styled("The page flips back and forth between wordings.", "yellow")
+
+
+def excerpt(part: Excerpt) -> Iterator[Line]:
+    yield Verbatim(part.text.rstrip())
+    if part.next_start:
+        yield dim(f"To read on: --start {part.next_start}")
 
 
 def diff(found: Diff) -> Iterator[Line]:

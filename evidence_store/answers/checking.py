@@ -1,6 +1,7 @@
 """Checking a whole answer: each claim's verdict, and what the answer leaves unbacked."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -75,6 +76,7 @@ def check(
     cited = authority_of(reader, draft.links)
     return Check(
         ok=backed and (not uncited or (allow_uncited and not unsupported)),
+        verdicts=Counter(claim.verdict for claim in claims),
         claims=tuple(claims),
         uncited=uncited,
         unretrieved=unretrieved,

@@ -43,6 +43,8 @@ class UnsupportedValue(Model):
 
 class Check(Model):
     ok: bool
+    verdicts: dict[Verdict, int]
+    """How many claims have each."""
     claims: tuple[CheckedClaim, ...]
     uncited: tuple[str, ...]
     """Sentences with no link or reference."""

@@ -72,6 +72,31 @@ class PageText(Model):
     encoding_basis: str | None
 
 
+class Section(Model):
+    heading: str
+    depth: int
+    start: int
+    end: int
+
+
+class Excerpt(Model):
+    """A part of a page's text. Offsets are those of `PageText.text`."""
+
+    url: str
+    snapshot_id: str
+    fetched_at: AwareDatetime | None
+    version: int | None
+    title: str | None
+    text: str
+    start: int
+    end: int
+    length: int
+    """Of the whole text."""
+    next_start: int | None
+    """Where to read on. None at the end of the page, or of the section that was asked for."""
+    sections: tuple[Section, ...]
+
+
 class Change(BlockChange):
     words: tuple[Difference, ...] = ()
     """For an edit: each run of earlier words (`ours`) with the words now in its place (`page`)."""

@@ -1,36 +1,68 @@
 """Running someone else's SQL, so that it can read the store and do nothing more."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 import duckdb
+from duckdb import DuckDBPyConnection
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.storage import connections
 from evidence_store.storage.database import Database
-from evidence_store.storage.records import Row
+from evidence_store.storage.files import replacing
 
 Parameters = Sequence[object] | Mapping[str, object]
 
 
-def select(database: Database, query: str, parameters: Parameters | None = None) -> list[Row]:
-    connection = connections.connect()
-    with database.lending(connection):
-        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
-        try:
-            result = connection.execute(_as_subquery(connection, storable(query)), parameters)
-            columns = [column[0] for column in result.description]
-            return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
-        except duckdb.PermissionException:
-            raise InputError(
-                "SQL here cannot read or write files. For that, open evidence.duckdb read-only "
-                "in a DuckDB client."
-            ) from None
-        except duckdb.Error as error:
-            raise InputError(f"The query failed. {error}") from None
+@dataclass(frozen=True)
+class Select:
+    """One SELECT from outside. The store is held for as long as its rows are being read."""
+
+    database: Database
+    query: str
+    parameters: Parameters | None = None
+
+    @contextmanager
+    def result(self, around: str = "{}", **settings: str | int) -> Iterator[DuckDBPyConnection]:
+        """`around` is our own SQL, with {} where the query goes."""
+        with self._confined([], settings) as connection:
+            statement = around.format(_as_subquery(connection, storable(self.query)))
+            yield connection.execute(statement, self.parameters or None)
+
+    def to_parquet(self, path: Path) -> int:
+        with replacing(path.absolute()) as scratch, self._confined([scratch], {}) as connection:
+            rows = _as_subquery(connection, storable(self.query))
+            target = connections.literal(str(scratch))
+            copy = f"COPY ({rows}) TO {target} (FORMAT parquet, COMPRESSION zstd)"
+            count: int = connection.execute(copy, self.parameters or None).fetchall()[0][0]
+        return count
+
+    @contextmanager
+    def _confined(
+        self, writable: list[Path], settings: dict[str, str | int]
+    ) -> Iterator[DuckDBPyConnection]:
+        connection = connections.connect(**settings)
+        with self.database.lending(connection):
+            allowed = ", ".join(connections.literal(str(path)) for path in writable)
+            connection.execute(
+                f"SET allowed_paths = [{allowed}]; SET enable_external_access = false;"
+                "SET lock_configuration = true"
+            )
+            try:
+                yield connection
+            except duckdb.PermissionException:
+                raise InputError(
+                    "SQL here cannot read or write files. For that, open evidence.duckdb "
+                    "read-only in a DuckDB client."
+                ) from None
+            except (duckdb.Error, OverflowError) as error:
+                raise InputError(f"The query failed. {error}") from None
 
 
-def _as_subquery(connection: duckdb.DuckDBPyConnection, query: str) -> str:
+def _as_subquery(connection: DuckDBPyConnection, query: str) -> str:
     """A read-only database still allows COPY, even in a WITH clause, but not in a subquery."""
     statements = connection.extract_statements(query)
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:

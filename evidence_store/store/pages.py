@@ -7,8 +7,8 @@ from pathlib import Path
 
 from evidence_store.models.passages import Hints, Location
 from evidence_store.models.receipts import Progress, Receipt, Recheck
-from evidence_store.models.sources import Diff, History, PageText, Reextraction
-from evidence_store.pages import history, locate
+from evidence_store.models.sources import Diff, Excerpt, History, PageText, Reextraction
+from evidence_store.pages import excerpting, history, locate
 from evidence_store.store.front import Front, StrPath
 from evidence_store.times import When, by_end_of, duration, from_start_of
 
@@ -98,6 +98,19 @@ class Pages(Front):
         """The text of the last content snapshot at or before a time."""
         with self._reading() as reader:
             return history.page_text(reader, url, by_end_of(as_of))
+
+    def read(
+        self,
+        url: str,
+        *,
+        heading: str | None = None,
+        start: int | None = None,
+        length: int = 4000,
+        as_of: When | None = None,
+    ) -> Excerpt:
+        """A part of a page's text, by heading or by range, with a list of its sections."""
+        with self._reading() as reader:
+            return excerpting.excerpt(reader, url, by_end_of(as_of), heading, start, length)
 
     def locate(
         self,

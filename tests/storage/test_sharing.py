@@ -129,9 +129,9 @@ def test_a_read_write_client_is_named_and_nothing_is_lost(store, run, server, tm
 
 
 def test_a_connection_in_the_same_process_is_explained(store):
-    with duckdb.connect(store.path / "evidence.duckdb", read_only=True):
-        with pytest.raises(StoreBusyError, match=r"Store\.sql"):
-            store.authority("shop.example", tier="official")
+    own = duckdb.connect(store.path / "evidence.duckdb", read_only=True)
+    with own, pytest.raises(StoreBusyError, match=r"Store\.sql"):
+        store.authority("shop.example", tier="official")
     assert store.authority("shop.example", tier="official").added
 
 

@@ -1,0 +1,53 @@
+"""A query's rows, and the store at a glance."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from evidence_store.exchange.results import as_text
+from evidence_store.models.rows import Status
+from evidence_store.times import shown
+
+from ..terminal import Line, bold, count, dim, field, is_terminal, table
+
+_WIDEST_CELL = 70
+
+
+def rows(found: Sequence[Mapping[str, Any]]) -> Iterator[Line]:
+    if found:
+        yield from table(list(found[0]), ([_cell(v) for v in row.values()] for row in found))
+    yield dim(count(len(found), "row"))
+
+
+def status(store: Status) -> Iterator[Line]:
+    yield bold(store.path)
+    recorded = f"the last on {shown(store.last_recorded_at)}"
+    yield from field("Ledger", f"{count(store.ledger_position, 'entry', 'entries')}, {recorded}")
+    span = [shown(time) for time in (store.first_fetched_at, store.last_fetched_at) if time]
+    yield from field(
+        "Sources", f"{store.sources:,}" + (f", fetched {' to '.join(span)}" if span else "")
+    )
+    yield from field("Snapshots", _tally(store.snapshots))
+    yield from field("Calls", _tally(store.calls))
+    if store.calls:
+        known = "None known" if store.spend_usd is None else f"${as_text(store.spend_usd)}"
+        unknown = count(store.calls_of_unknown_cost, "call")
+        yield from field("Spend", f"{known}, and {unknown} of unknown cost")
+    yield from field("Claims", _tally(store.claims))
+    yield from field("To review", count(store.unreviewed_citations, "citation"))
+    yield from field("Answers", f"{store.answers:,}")
+    if store.inbox:
+        yield from field("Inbox", f"{store.inbox:,} waiting for the next write", "yellow")
+    yield from field("Disk", ", ".join(f"{k} {n / 1e6:,.1f} MB" for k, n in store.bytes.items()))
+    yield from field("Format", f"{store.format_version}, store {store.store_id}")
+
+
+def _cell(value: object) -> object:
+    if value is None:
+        return dim("NULL")
+    text = as_text(value)
+    return f"{text[: _WIDEST_CELL - 1]}…" if is_terminal() and len(text) > _WIDEST_CELL else text
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    parts = ", ".join(f"{number:,} {name}" for name, number in counts.items())
+    return f"{sum(counts.values()):,}: {parts}" if counts else "0"

@@ -1,0 +1,121 @@
+"""A query's rows as JSON, as CSV, or as a frame of another library."""
+
+import csv
+import json
+import math
+import shutil
+from collections.abc import Iterator
+from decimal import Decimal
+from enum import StrEnum
+from importlib import import_module
+from importlib.util import find_spec
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, TextIO
+
+from duckdb import DuckDBPyConnection
+from pydantic_core import to_jsonable_python
+
+from evidence_store.errors import InputError
+from evidence_store.exchange.cells import defused
+from evidence_store.storage.records import Row
+from evidence_store.storage.sandbox import Select
+
+_BATCH = 2048
+_SPOOL_BYTES = 16 << 20
+
+
+class Frame(StrEnum):
+    ROWS = "rows"
+    ARROW = "arrow"
+    PANDAS = "pandas"
+    POLARS = "polars"
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+    JSONL = "jsonl"
+    PARQUET = "parquet"
+
+
+_NEEDS = {Frame.ARROW: ["pyarrow"], Frame.PANDAS: ["pandas"], Frame.POLARS: ["polars", "pyarrow"]}
+
+
+def frame(select: Select, kind: Frame) -> Any:
+    if missing := [name for name in _NEEDS.get(kind, []) if not find_spec(name)]:
+        raise InputError(f"{kind} output needs another package: pip install {' '.join(missing)}")
+    with select.result() as result:
+        match kind:
+            case Frame.ROWS:
+                return list(rows_of(result))
+            case Frame.ARROW:
+                return result.to_arrow_table()
+            case Frame.PANDAS:
+                return result.df()
+            case Frame.POLARS:
+                return import_module("polars").from_arrow(result.to_arrow_table())
+
+
+def write(select: Select, form: Format, file: TextIO) -> int:
+    """Returns how many rows there were. They are spooled first, so that a slow reader of the
+    file does not hold the store, and a query that fails midway writes nothing."""
+    with SpooledTemporaryFile(_SPOOL_BYTES, "w+", encoding="utf-8", newline="") as spool:
+        count = _write(select, form, spool)
+        spool.seek(0)
+        shutil.copyfileobj(spool, file)
+    return count
+
+
+def _write(select: Select, form: Format, file: IO[str]) -> int:
+    count = 0
+    with select.result() as result:
+        table = csv.writer(file)
+        if form is Format.CSV:
+            table.writerow(defused(column[0]) for column in result.description)
+        file.write("[" if form is Format.JSON else "")
+        for count, row in enumerate(rows_of(result), 1):
+            if form is Format.CSV:
+                table.writerow(
+                    defused(v) if isinstance(v, str) else as_text(v) for v in row.values()
+                )
+            elif form is Format.JSON:
+                file.write(f"{',' if count > 1 else ''}\n{as_json(row)}")
+            else:
+                file.write(f"{as_json(row)}\n")
+        file.write("]\n" if form is Format.JSON else "")
+    return count
+
+
+def rows_of(result: DuckDBPyConnection) -> Iterator[Row]:
+    columns = [column[0] for column in result.description]
+    while batch := result.fetchmany(_BATCH):
+        yield from (dict(zip(columns, row, strict=True)) for row in batch)
+
+
+def as_json(value: object) -> str:
+    return json.dumps(jsonable(value), ensure_ascii=False)
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, Decimal):
+        return f"{value.normalize():f}"
+    if isinstance(value, bytes):
+        return defused(jsonable(value))
+    plain = jsonable(value)
+    return "" if plain is None else plain if isinstance(plain, str) else as_json(plain)
+
+
+def jsonable(value: object) -> Any:
+    """Times are RFC 3339, decimals are numbers, and bytes are text with \\x for what is not."""
+    match value:
+        case None | str() | int():
+            return value
+        case float() | Decimal():
+            return float(value) if math.isfinite(value) else None
+        case bytes():
+            return value.decode(errors="backslashreplace")
+        case dict():
+            return {str(key): jsonable(item) for key, item in value.items()}
+        case list() | tuple():
+            return [jsonable(item) for item in value]
+    return to_jsonable_python(value, fallback=str)
