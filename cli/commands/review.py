@@ -9,7 +9,7 @@ from evidence_store import InputError
 
 from .. import options
 from ..session import Session, Status, command
-from ..terminal import complain
+from ..terminal import complain, print_json, print_lines
 
 
 @command(
@@ -40,3 +40,23 @@ def report(session: Session, output: Path, **given: Any) -> None:
         complain("The store is not as it was written. `evidence-store verify` names the problems.")
     said = f"Wrote the {made.kind} report to {output}. Open it in a browser."
     session.finish(made, lambda _: [said], Status.of_check(made.intact is not False))
+
+
+@command("serve", "serve --port 0")
+@click.option(
+    "--port", default=8765, type=click.IntRange(0, 65535), show_default=True, help="0: any free."
+)
+def serve(session: Session, port: int) -> None:
+    """Show the store as a read-only site, to this computer only.
+
+    It has no login: everyone with an account on this computer can read it while it runs.
+    """
+    from ..site import serving
+
+    def ready(url: str) -> None:
+        if session.json:
+            print_json({"url": url})
+        else:
+            print_lines([f"Serving {session.store.path} at {url} until Ctrl-C."])
+
+    serving.serve(session.store, port, ready)

@@ -88,8 +88,8 @@ def saved_finding(reader: Reader, saved: AnswerClaim, demands: Demands) -> Findi
     return replace(found, saved_verdict=saved.verdict_then, cited_urls=saved.urls)
 
 
-def demands_of(reader: Reader, answer_id: str) -> Demands:
-    [row] = reader.rows("FROM record.answers WHERE id = $id", id=answer_id)
+def demands_in(row: Row) -> Demands:
+    """What a saved answer was checked under."""
     age, tier = row["max_age_seconds"], row["min_authority"]
     max_age = None if age is None else timedelta(seconds=age)
     return Demands(max_age, tier and Tier(tier), row["require_review"])

@@ -50,7 +50,6 @@ def _environment() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_visible,
-        trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )

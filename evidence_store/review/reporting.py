@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from evidence_store.answers.saving import answer
@@ -15,7 +15,7 @@ from evidence_store.models.reports import Report, ReportKind
 from evidence_store.models.urls import with_scheme
 from evidence_store.pages.history import why_no_content
 from evidence_store.review import sources
-from evidence_store.review.findings import Finding, demands_of, finding, saved_finding
+from evidence_store.review.findings import Finding, demands_in, finding, saved_finding
 from evidence_store.review.rendering import render
 from evidence_store.review.trail import citations, trail
 from evidence_store.storage.database import Database
@@ -44,7 +44,8 @@ class Dossier:
     made_at: datetime
     ledger_position: int
     store_id: str
-    waiting: int
+    waiting: int = 0
+    """How much is in the inbox."""
 
     def report(self, verification: Verification | None, *, site: Row | None = None) -> Report:
         """With `site`, the page is one of the site's, and links to the others."""
@@ -62,26 +63,23 @@ class Dossier:
 
 def gather(database: Database, request: Request) -> Dossier:
     subject = request.subject.strip()
+    found: Dossier | None
     with database.reading() as reader:
         kind = _kind(reader, subject)
-        made_at, position = reader.now, reader.up_to
-        store_id = reader.value("SELECT store_id FROM record.format")
         if kind is ReportKind.ANSWER:
             found = _answer(reader, request)
         elif kind is ReportKind.SOURCE:
             found = _source(reader, request)
-            position = reader.up_to
         else:
-            question = Question(Claim.named(reader, subject, request.scope), made_at)
+            question = Question(Claim.named(reader, subject, request.scope), reader.now)
             found = _recorded_claim(reader, request, question)
-    if not found:
-        found = _unrecorded_claim(database, request, question)
-        position = found[2]["findings"][0].now.ruling.ledger_position
-    return Dossier(kind, *found, made_at, position, store_id, len(database.inbox.waiting()))
+    found = found or _unrecorded_claim(database, request, question)
+    return replace(found, waiting=len(database.inbox.waiting()))
 
 
-_Found = tuple[str, str, Row]
-"""The subject, the title, and what the template shows."""
+def _dossier(reader: Reader, kind: ReportKind, subject: str, title: str, shown: Row) -> Dossier:
+    store_id = reader.value("SELECT store_id FROM record.format")
+    return Dossier(kind, subject, title, shown, reader.now, reader.up_to, store_id)
 
 
 def _kind(reader: Reader, subject: str) -> ReportKind:
@@ -92,21 +90,21 @@ def _kind(reader: Reader, subject: str) -> ReportKind:
     return ReportKind.SOURCE if is_url else ReportKind.CLAIM
 
 
-def _answer(reader: Reader, request: Request) -> _Found:
+def _answer(reader: Reader, request: Request) -> Dossier:
     if request.as_of or request.known_at or request.scope:
         raise InputError(
             "An answer has its own date and scopes. Leave out --as-of, --known-at and --scope, "
             "or report on one of its claims."
         )
     saved = answer(reader, request.subject)
-    demands = demands_of(reader, saved.id)
+    demands = demands_in(reader.rows("FROM record.answers WHERE id = $id", id=saved.id)[0])
     findings = [saved_finding(reader, claim, demands) for claim in saved.claims]
     shown = _around(reader, findings, saved.as_of, [saved.id])
     shown |= {"answer": saved, "demands": demands, "then_position": saved.ledger_position + 1}
-    return saved.id, saved.question or "A saved answer", shown
+    return _dossier(reader, ReportKind.ANSWER, saved.id, saved.question or "A saved answer", shown)
 
 
-def _recorded_claim(reader: Reader, request: Request, question: Question) -> _Found | None:
+def _recorded_claim(reader: Reader, request: Request, question: Question) -> Dossier | None:
     """By the record alone. What search finds may be of other matters, and is left out."""
     if not reader.held("claims", [question.claim.id]):
         return None
@@ -118,7 +116,7 @@ def _recorded_claim(reader: Reader, request: Request, question: Question) -> _Fo
     return _claim(reader, finding(reader, question, rule(reader, question), then))
 
 
-def _unrecorded_claim(database: Database, request: Request, question: Question) -> _Found:
+def _unrecorded_claim(database: Database, request: Request, question: Question) -> Dossier:
     claim = question.claim
     moments = [(request.as_of, request.known_at)] if request.as_of or request.known_at else []
     *then, now = [
@@ -138,11 +136,11 @@ def _unrecorded_claim(database: Database, request: Request, question: Question) 
         return _claim(same_moment, finding(same_moment, question, now, then[0] if then else None))
 
 
-def _claim(reader: Reader, found: Finding) -> _Found:
+def _claim(reader: Reader, found: Finding) -> Dossier:
     now, first = found.now.ruling, found.first.ruling
     shown = _around(reader, [found], first.as_of if found.then else None, [])
     shown["then_position"] = first.ledger_position
-    return now.claim_id or now.claim, now.claim, shown
+    return _dossier(reader, ReportKind.CLAIM, now.claim_id or now.claim, now.claim, shown)
 
 
 def _around(
@@ -167,9 +165,10 @@ def _around(
     }
 
 
-def _source(reader: Reader, request: Request) -> _Found:
+def _source(reader: Reader, request: Request) -> Dossier:
     if request.scope:
         raise InputError("A source has no scope. Leave out --scope, or report on a claim.")
+    made_at = reader.now
     if request.known_at:
         reader.rewind(request.known_at)
     present = {"as known" if request.known_at else "now": reader.now}
@@ -187,4 +186,5 @@ def _source(reader: Reader, request: Request) -> _Found:
         "trail": trail(reader, [], [held.url]),
         "then_position": reader.up_to,
     }
-    return held.url, held.url, shown
+    dossier = _dossier(reader, ReportKind.SOURCE, held.url, held.url, shown)
+    return replace(dossier, made_at=made_at)

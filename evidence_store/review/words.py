@@ -40,7 +40,16 @@ WORDS = {
         "unknown": "not known",
         "not_incurred": "nothing was billed",
     },
-    "result": {"pass": "passed", "fail": "failed", "unknown": "unsettled", "not_run": "n/a"},
+    "outcome": {
+        "ok": "Answered",
+        "partial": "Answered in part",
+        "no_results": "No results",
+        "unusable_results": "No usable result",
+        "error": "Error",
+        "uncertain": "Sent, no answer",
+        "unparsed": "Not understood",
+    },
+    "result": {"pass": "passed", "fail": "failed", "unknown": "unsettled", "not_run": "not run"},
     "layer": {
         "transport": "Delivery",
         "contract": "Request met",

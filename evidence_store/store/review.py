@@ -1,10 +1,14 @@
 """`Store`: the record for people who review it."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from evidence_store.models.reports import Report
 from evidence_store.store.audit import Audit
 from evidence_store.times import When, by_end_of
+
+if TYPE_CHECKING:
+    from evidence_store.review.site import Site
 
 
 class Review(Audit):
@@ -26,3 +30,9 @@ class Review(Audit):
 
         request = Request(subject, by_end_of(as_of), by_end_of(known_at), scope or {})
         return gather(self._database, request).report(self.verify() if verify else None)
+
+    def site(self) -> "Site":
+        """The pages that `serve` shows, each a function from query parameters to HTML."""
+        from evidence_store.review.site import Site
+
+        return Site(self._database, self.verify)

@@ -1,0 +1,1 @@
+"""The read-only site on loopback. Its pages come whole from `Store.site`."""

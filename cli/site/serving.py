@@ -1,0 +1,29 @@
+"""Listening on loopback, and nowhere else."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from evidence_store import InputError, Store
+
+from .app import LOOPBACK, application
+
+
+def serve(store: Store, port: int, ready: Callable[[str], None]) -> None:
+    """Until interrupted. `ready` is told the address once requests are accepted."""
+    config = uvicorn.Config(
+        application(store), log_level="warning", proxy_headers=False, lifespan="off", ws="none"
+    )
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(
+            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. "
+            "Name another with --port, or 0 for any free one."
+        ) from None
+    with listener, suppress(KeyboardInterrupt):
+        ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,140 @@
+"""The site's lists, a page at a time."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from evidence_store.errors import InputError
+from evidence_store.exchange.cells import defused
+from evidence_store.models.claims import Verdict
+from evidence_store.pages.fetches import fetches_of
+from evidence_store.pages.provenance import authority_of
+from evidence_store.review.calls import calls
+from evidence_store.review.findings import demands_in
+from evidence_store.review.standings import Ruler, Standing
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+from evidence_store.times import rfc3339
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: Sequence[Any]
+    number: int
+    total: int
+
+    @classmethod
+    def of(cls, everything: Sequence[Any], number: int) -> "Page":
+        """A number past the end gives the last page: a list may have shrunk since its link."""
+        page = cls((), number, len(everything))
+        number = min(number, page.last)
+        return cls(everything[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, page.total)
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-self.total // PAGE_SIZE))
+
+
+def claims(
+    standings: Iterable[Standing], words: str, verdict: str
+) -> tuple[list[Standing], dict[Verdict, int]]:
+    """Those with the words and the verdict, and how many with the words have each verdict."""
+    if verdict and verdict not in list(Verdict):
+        raise InputError(f"{verdict!r} is not a verdict. Choose one of: {', '.join(Verdict)}.")
+    wanted = words.strip().casefold()
+    found = [each for each in standings if wanted in each.claim.casefold()]
+    counts = Counter(each.verdict for each in found)
+    return (
+        [each for each in found if verdict in ("", each.verdict)],
+        {each: counts[each] for each in Verdict if counts[each] or each == verdict},
+    )
+
+
+def as_csv(standings: Iterable[Standing], as_of: datetime) -> str:
+    """With a byte order mark, without which Excel misreads UTF-8."""
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow([*Standing._fields, "as_of"])
+    writer.writerows([*map(_cell, (*standing, as_of))] for standing in standings)
+    return "\ufeff" + output.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, datetime):
+        return rfc3339(value)
+    if isinstance(value, list):
+        return " ".join(value)
+    return defused(value) if isinstance(value, str) else value
+
+
+def answers(reader: Reader, ruler: Ruler) -> list[Row]:
+    """The latest first, each with how many of its verdicts have `changed`, by its own demands."""
+    rows = reader.rows(
+        """
+        SELECT
+            id, coalesce(question, left(text, 200)) AS title, a.as_of, a.ok, actor, recorded_at,
+            max_age_seconds, min_authority, require_review, approved, coalesce(said, []) AS said
+        FROM answers AS a
+        JOIN (SELECT * EXCLUDE (question, text) FROM record.answers) USING (id)
+        LEFT JOIN (
+            SELECT target_id AS id, bool_and(approved) AS approved FROM signoffs GROUP BY ALL
+        ) USING (id)
+        LEFT JOIN (
+            SELECT answer_id AS id, list((claim_id, verdict)) AS said
+            FROM answer_claims GROUP BY ALL
+        ) USING (id)
+        ORDER BY seq DESC
+        """
+    )
+    now = {
+        demands: {each.claim_id: each.verdict for each in ruler(demands).claims}
+        for demands in set(map(demands_in, rows))
+    }
+    for row in rows:
+        verdicts = now[demands_in(row)]
+        row["changed"] = sum(verdicts.get(id) != verdict for id, verdict in row["said"])
+    return rows
+
+
+def sources(reader: Reader, words: str, number: int) -> Page:
+    urls = reader.values(
+        "SELECT source FROM resolver.sources WHERE contains(lower(source), lower($words))"
+        " ORDER BY source",
+        words=words.strip(),
+    )
+    return described(reader, Page.of(urls, number))
+
+
+def described(reader: Reader, urls: Page) -> Page:
+    """A page of URLs, as a page of what is held of each."""
+    authority = authority_of(reader, urls.rows)
+    blank = {"versions": 0, "last_seen": None, "last": None}
+    rows = {url: {"url": url, **blank, **authority[url]} for url in urls.rows}
+    for fetch in fetches_of(reader, urls.rows):
+        rows[fetch.source]["last"] = fetch
+        if fetch.version:
+            rows[fetch.source] |= {"versions": fetch.version, "last_seen": fetch.fetched_at}
+    return replace(urls, rows=list(rows.values()))
+
+
+def provider_calls(reader: Reader, number: int) -> Page:
+    ids = reader.values(
+        "SELECT call_id FROM resolver.parses($up_to) JOIN record.calls AS c ON c.id = call_id"
+        " ORDER BY c.seq DESC"
+    )
+    page = Page.of(ids, number)
+    return replace(page, rows=calls(reader, page.rows))
+
+
+def spend(reader: Reader) -> list[Row]:
+    """By basis, because an estimate and an invoice do not add up to anything."""
+    return reader.rows(
+        "SELECT basis, count(*) AS calls, resolver.dollars(sum(usd)) AS cost FROM costs"
+        " GROUP BY basis ORDER BY sum(usd) DESC NULLS LAST, basis"
+    )

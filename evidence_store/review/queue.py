@@ -1,0 +1,98 @@
+"""What needs a reviewer, the most pressing first."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from evidence_store.claims.resolving import Demands
+from evidence_store.models.claims import Verdict
+from evidence_store.review import listings
+from evidence_store.review.standings import Ruler, Standing
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+_IN_CONFLICT = (Verdict.DISPUTED, Verdict.CONTRADICTED)
+_LAPSED = (Verdict.SUPERSEDED, Verdict.UNDETERMINED)
+
+
+@dataclass(frozen=True)
+class Pile:
+    kind: str
+    """What its items are: answers, claims, citations or sources."""
+    title: str
+    advice: str
+    items: Sequence[Any]
+
+
+def piles(reader: Reader, ruler: Ruler) -> dict[str, Pile]:
+    answers, claims = listings.answers(reader, ruler), ruler(Demands()).claims
+    waiting = reader.rows(
+        "SELECT id, counts FROM resolver.citations($up_to)"
+        " WHERE approved IS NULL AND NOT retracted ORDER BY seq"
+    )
+    return {
+        "changed": Pile(
+            "answers",
+            "Answers whose verdicts have changed",
+            "Whoever got these may still rely on them. One leaves this list when it is retracted.",
+            [answer for answer in answers if answer["changed"]],
+        ),
+        "conflict": Pile(
+            "claims",
+            "Claims that are disputed or contradicted",
+            "Read the passages, then have a mistaken citation retracted or the sources ranked.",
+            [claim for claim in claims if claim.verdict in _IN_CONFLICT],
+        ),
+        "lapsed": Pile(
+            "claims",
+            "Claims whose support has lapsed",
+            "The source no longer says what was cited, or the copies held do not settle it.",
+            [claim for claim in claims if claim.verdict in _LAPSED],
+        ),
+        "held": Pile(
+            "citations",
+            "Citations that do not count",
+            "The claim and the passage differ, or the quote is in no copy of the page yet.",
+            [row["id"] for row in waiting if not row["counts"]],
+        ),
+        "citations": Pile(
+            "citations",
+            "Citations to sign off",
+            "That each passage means what its claim says is one actor’s word so far.",
+            [row["id"] for row in waiting if row["counts"]],
+        ),
+        "answers": Pile(
+            "answers",
+            "Answers to sign off",
+            "No second actor has approved or rejected these.",
+            [answer for answer in answers if answer["approved"] is None],
+        ),
+        "failing": Pile(
+            "sources",
+            "Sources whose last fetch failed",
+            "Verdicts rest on older copies of these.",
+            _sources_with(claims, "latest_fetch_failed"),
+        ),
+        "unrated": Pile(
+            "sources",
+            "Sources to rate",
+            "These decide verdicts, and no one has said what authority they have.",
+            _sources_with(claims, "authority_unrated"),
+        ),
+    }
+
+
+def citations(reader: Reader, ids: Sequence[str]) -> list[Row]:
+    return reader.rows(
+        """
+        SELECT
+            c.id, claim, scope, url, quote, stance, actor, recorded_at,
+            c.passage_id IS NULL AS waiting, (mismatches->>'$[*].message') AS mismatches
+        FROM citations AS c WHERE c.id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY recorded_at
+        """,
+        ids=list(ids),
+    )
+
+
+def _sources_with(claims: list[Standing], caveat: str) -> list[str]:
+    return sorted({claim.url for claim in claims if claim.url and caveat in claim.caveats})
