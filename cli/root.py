@@ -20,7 +20,8 @@ TASKS = {
     },
     "Analyse": {"analysis": ["status", "sql", "shell"]},
     "Serve agents": {"agents": ["mcp"]},
-    "Review and prove": {"review": ["report", "serve"], "audit": ["verify"]},
+    "Review and prove": {"review": ["report", "serve"], "audit": ["checkpoint", "verify"]},
+    "Keep and erase": {"audit": ["backup", "hold", "release", "erase"]},
 }
 _MODULES = {
     name: module for task in TASKS.values() for module, names in task.items() for name in names

@@ -37,6 +37,8 @@ def answer(saved: Answer) -> Iterator[Line]:
     yield dim(f"Saved by {saved.actor} on {shown(saved.recorded_at)}, when it {outcome} its check.")
     if saved.retracted:
         yield bold("It has been retracted.", "red")
+    for caveat in saved.caveats:
+        yield from field("Caveat", f"{caveat.code}: {caveat.message}", "yellow")
     for claim in saved.claims:
         yield ""
         yield from wrapped(claim.claim)

@@ -1,17 +1,20 @@
 """Keeping a checked answer, and showing it then and now."""
 
-from datetime import timedelta
+import json
+from datetime import datetime, timedelta
 
 from evidence_store import derive
 from evidence_store.answers.drafts import Draft
+from evidence_store.claims import erased
 from evidence_store.claims.citing import append_claim
 from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Demands, Question
 from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff
 from evidence_store.models.claims import Tier
+from evidence_store.models.erasures import ERASED
 from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import derived_id
+from evidence_store.storage.records import Row, derived_id
 from evidence_store.storage.writer import Writer
 
 
@@ -54,12 +57,7 @@ def append_answer(
 
 
 def answer(reader: Reader, typed_id: str) -> Answer:
-    entry = reader.entry(typed_id, "answer")
-    [row] = reader.rows(
-        "SELECT *, id IN (FROM resolver.retracted($up_to)) AS retracted"
-        " FROM record.answers WHERE seq = $seq",
-        seq=entry["seq"],
-    )
+    entry, row, saved_claims = _saved(reader, typed_id)
     max_age, tier = row.pop("max_age_seconds"), row.pop("min_authority")
     demands = Demands(
         None if max_age is None else timedelta(seconds=max_age),
@@ -68,20 +66,23 @@ def answer(reader: Reader, typed_id: str) -> Answer:
     )
     then = reader.at(row["ledger_position"], entry["recorded_at"])
     claims = []
-    for saved in reader.rows(
-        "FROM record.answer_claims WHERE seq = $seq ORDER BY n", seq=row.pop("seq")
-    ):
-        claim = Claim.named(reader, saved["claim_id"], None)
-        now = rule(reader, Question(claim, reader.now, demands=demands))
+    for saved in saved_claims:
+        # Only an erased answer can have an erased claim.
+        if "erasure_id" in entry and (now := erased.ruling(reader, saved["claim_id"], reader.now)):
+            before = now
+        else:
+            claim = Claim.named(reader, saved["claim_id"], None)
+            now = rule(reader, Question(claim, reader.now, demands=demands))
+            before = rule(then, Question(claim, row["as_of"], demands=demands))
         claims.append(
             AnswerClaim(
                 claim_id=saved["claim_id"],
-                claim=claim.text,
-                urls=saved["cited_urls"],
+                claim=now.claim,
+                urls=saved.get("cited_urls", ()),
                 verdict_then=saved["verdict"],
                 verdict_now=now.verdict,
                 changed=now.verdict != saved["verdict"],
-                then=rule(then, Question(claim, row["as_of"], demands=demands)),
+                then=before,
                 now=now,
             )
         )
@@ -89,6 +90,8 @@ def answer(reader: Reader, typed_id: str) -> Answer:
         "SELECT * EXCLUDE (target_id) FROM signoffs WHERE target_id = $id ORDER BY recorded_at",
         id=row["id"],
     )
+    caveats = [caveat for claim in claims for caveat in (*claim.then.caveats, *claim.now.caveats)]
+    lacking = [erased.EVIDENCE_ERASED] if erased.EVIDENCE_ERASED in caveats else []
     return Answer(
         **row,
         actor=entry["actor"],
@@ -96,4 +99,21 @@ def answer(reader: Reader, typed_id: str) -> Answer:
         changed=any(claim.changed for claim in claims),
         claims=tuple(claims),
         signoffs=tuple(Signoff(**signoff) for signoff in signoffs),
+        caveats=(erased.caveat(entry),) if "erasure_id" in entry else tuple(lacking),
     )
+
+
+def _saved(reader: Reader, typed_id: str) -> tuple[Row, Row, list[Row]]:
+    """An answer's entry, its row and its claims' rows. An erased one keeps all but its words."""
+    if (entry := reader.erased(typed_id)) and entry["kind"] == "answer":
+        row = json.loads(entry["remains"]) | {"id": entry["id"], "question": None, "text": ERASED}
+        claims = row.pop("claims") or []
+        return entry, row | {"as_of": datetime.fromisoformat(row["as_of"])}, claims
+    entry = reader.entry(typed_id, "answer")
+    [row] = reader.rows(
+        "SELECT * EXCLUDE (seq), id IN (FROM resolver.retracted($up_to)) AS retracted"
+        " FROM record.answers WHERE seq = $seq",
+        seq=entry["seq"],
+    )
+    query = "FROM record.answer_claims WHERE seq = $seq ORDER BY n"
+    return entry, row, reader.rows(query, seq=entry["seq"])

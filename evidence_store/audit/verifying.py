@@ -1,117 +1,169 @@
 """Recomputing the whole record, and naming what is not as it was written."""
 
-from collections import defaultdict
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
 
+import duckdb
 from pydantic import ValidationError
 
+from evidence_store.audit import checkpoints, digests, keys
+from evidence_store.audit.checkpoints import Credentials
 from evidence_store.audit.definitions import changed_definitions
 from evidence_store.errors import StoreError
-from evidence_store.models.receipts import Problem, Verification
+from evidence_store.models.audit import Problem, Verification
+from evidence_store.models.erasures import PastErasure
 from evidence_store.storage import schema
 from evidence_store.storage.database import Database
 from evidence_store.storage.inbox import Parcel
 from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, digest, plain
 
-# Each stretch is a turn of its own, which bounds memory and lets writers in between.
-_STRETCH = 1000
-_TABLES = [table for table in schema.columns() if table != "ledger"]
+MOST_PROBLEMS = 1000
+_UNFINISHED = (
+    "An erasure was interrupted, so the store's files may still hold what it erased. "
+    "Any write finishes it, as does running the same `erase` again."
+)
 
 
-def verify(database: Database) -> Verification:
-    with database.reading() as reader:
-        if problems := list(changed_definitions(reader, tables=True)):
-            return Verification(ok=False, problems=tuple(problems), records=0, objects=0)
-        problems += [
-            *changed_definitions(reader, tables=False),
-            *_sequence(reader),
-            *_strays(reader),
-        ]
-        stretches = reader.values(
-            f"SELECT (min(seq), max(seq)) FROM record.ledger GROUP BY seq // {_STRETCH} ORDER BY 1"
-        )
-        records = reader.value("SELECT count(*) FROM record.ledger")
-        bodies = reader.rows(
-            "SELECT sha256, min(seq) AS seq, arg_min(id, seq) AS id FROM record.snapshots"
-            " WHERE sha256 IS NOT NULL GROUP BY sha256 ORDER BY seq"
-        )
-    for first, last in stretches:
-        with database.reading() as reader:
-            entries, rows = stretch(reader, first, last)
-        problems += [
-            _altered(entry, rows[entry["seq"]])
-            for entry in entries
-            if entry.pop("digest") != digest(entry, rows[entry["seq"]])
-        ]
-    problems += _bodies(database, bodies)
+def verify(database: Database, against: Path | None, credentials: Credentials) -> Verification:
+    found = Verification(ok=False, problems=())
+    problems: list[Problem] = []
+    if against:
+        kept, problems = checkpoints.kept(against, keys.expected(credentials.key), credentials)
+        found = found.model_copy(update={"checkpoint": kept})
+    try:
+        found = _recomputed(database, found, problems)
+    except StoreError as error:
+        # Anything else, such as a missing or a busy store, says nothing against the record.
+        if type(error) is not StoreError or not _is_damage(error.__cause__):
+            raise
+        problems.append(Problem(message=str(error)))
+    except (ValueError, ArithmeticError) as error:  # such as a time after the year 9999
+        problems.append(Problem(message=f"The record has a value that cannot be read: {error}"))
     problems += _inbox(database)
-    return Verification(
-        ok=not problems, problems=tuple(problems), records=records, objects=len(bodies)
+    return found.model_copy(
+        update={
+            "ok": not problems,
+            "problems": tuple(problems[:MOST_PROBLEMS]),
+            "warnings": (_UNFINISHED,) * database.leftovers.pending,
+        }
     )
 
 
-def stretch(
-    reader: Reader, first: int, last: int
-) -> tuple[list[Row], dict[int, dict[str, list[Row]]]]:
-    """The plain ledger entries in a range, and each one's rows by table."""
-    between = f"WHERE seq BETWEEN {first} AND {last}"
-    rows: dict[int, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for table in _TABLES:
-        order = "ORDER BY seq, n" if "n" in schema.columns()[table] else ""
-        for row in reader.rows(f"FROM record.{table} {between} {order}"):
-            rows[row.pop("seq")][table].append(plain(row))
-    return [
-        plain(entry) for entry in reader.rows(f"FROM record.ledger {between} ORDER BY seq")
-    ], rows
+def _recomputed(database: Database, found: Verification, problems: list[Problem]) -> Verification:
+    with _outside(database) as reader:
+        changed = changed_definitions(reader)
+        problems += changed.values()
+        if any(f"table record.{table}" in changed for table in schema.columns()):
+            return found
+        problems += _sequence(reader)
+        if found.checkpoint and (message := checkpoints.departure(reader, found.checkpoint)):
+            problems.append(Problem(message=message))
+        stretches = digests.stretches(reader)
+        records = reader.value("SELECT count(*) FROM evidence.record.ledger")
+        bodies = reader.values(
+            "SELECT sha256 FROM evidence.record.snapshots"
+            " WHERE sha256 IS NOT NULL GROUP BY sha256 ORDER BY min(seq)"
+        )
+    abandoned = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        faults = pool.submit(_faulty_bodies, database, bodies, abandoned)
+        try:
+            for stretch in stretches:
+                with _outside(database) as reader:
+                    room = max(0, MOST_PROBLEMS - len(problems))
+                    problems += islice(digests.damage(reader, *stretch), room)
+            faults.result()
+        finally:
+            abandoned.set()
+    with _outside(database) as reader:
+        problems += _bodies(reader, faults.result())
+        erasures = _erasures(reader)
+    counts = {"records": records, "objects": len(bodies), "erasures": erasures}
+    return found.model_copy(update=counts)
 
 
-def _altered(entry: Row, rows: dict[str, list[Row]]) -> Problem:
-    name = " ".join(filter(None, [entry["kind"], entry.get("id")]))
-    places = ", ".join(f"record.{table}" for table in ("ledger", *rows))
-    message = f"Entry {entry['seq']} ({name}) does not match its digest. Its rows are in {places}."
-    return Problem(message=message, seq=entry["seq"], id=entry.get("id"))
+@contextmanager
+def _outside(database: Database) -> Iterator[Reader]:
+    """A turn in which no macro of the store's can stand in for a function that we call."""
+    with database.reading() as reader:
+        reader.rows("USE memory")
+        yield reader
+
+
+def _is_damage(cause: BaseException | None) -> bool:
+    return isinstance(cause, duckdb.Error) and "Permission denied" not in str(cause)
 
 
 def _sequence(reader: Reader) -> Iterator[Problem]:
     rows = reader.rows(
-        """
+        f"""
         WITH paired AS (
             SELECT
-                seq, id, recorded_at, write_end,
+                seq, recorded_at, write_end,
                 lag(seq, 1, 0) OVER ledger AS before,
                 lag(recorded_at) OVER ledger AS before_at,
-                max(seq) OVER () AS last
-            FROM record.ledger WINDOW ledger AS (ORDER BY seq)
+                lead(seq) OVER ledger IS NULL AS is_last
+            FROM evidence.record.ledger WINDOW ledger AS (ORDER BY seq)
         )
-        SELECT seq, id, CASE
-            WHEN seq <= before THEN format('Entry {} is in the ledger twice, or out of place.', seq)
-            WHEN seq > before + 1 THEN format('Entries {} to {} are missing.', before + 1, seq - 1)
-            WHEN recorded_at <= before_at THEN format('Entry {} goes back in time.', seq)
-            WHEN seq = last AND write_end > seq
-                THEN format('Entries {} to {} are missing.', seq + 1, write_end)
-        END AS message
-        FROM paired WHERE message IS NOT NULL ORDER BY seq
+        SELECT seq, CASE
+            WHEN seq <= before THEN format('has entry {{}} twice, or out of place', seq)
+            WHEN seq - 1 > before THEN format('lacks entries {{}} to {{}}', before + 1, seq - 1)
+            WHEN recorded_at <= before_at THEN format('goes back in time at entry {{}}', seq)
+            WHEN is_last AND write_end > seq
+                THEN format('lacks entries {{}} to {{}}', seq + 1, write_end)
+        END AS fault
+        FROM paired WHERE fault IS NOT NULL
+        UNION ALL
+        SELECT 1, 'is empty' WHERE NOT EXISTS (FROM evidence.record.ledger)
+        ORDER BY seq LIMIT {MOST_PROBLEMS}
         """
     )
-    return (Problem(**row) for row in rows)
+    return (Problem(message=f"record.ledger {row['fault']}.", seq=row["seq"]) for row in rows)
 
 
-def _strays(reader: Reader) -> Iterator[Problem]:
-    for table in _TABLES:
-        query = f"SELECT DISTINCT seq FROM record.{table} ANTI JOIN record.ledger USING (seq)"
-        for seq in sorted(reader.values(query)):
-            message = f"record.{table} has a row for entry {seq}, which the ledger does not have."
-            yield Problem(message=message, seq=seq)
-
-
-def _bodies(database: Database, bodies: list[Row]) -> Iterator[Problem]:
-    for body in bodies:
+def _faulty_bodies(
+    database: Database, names: list[str], abandoned: threading.Event
+) -> dict[str, str]:
+    faults = {}
+    for name in names:
+        if abandoned.is_set():
+            break
         try:
-            with database.explained():
-                database.objects.get(body["sha256"])
-        except StoreError as error:
-            yield Problem(message=f"Snapshot {body['id']}: {error}", seq=body["seq"], id=body["id"])
+            database.objects.get(name)
+        except (StoreError, OSError, ValueError) as error:
+            faults[name] = str(error)
+    return faults
+
+
+def _bodies(reader: Reader, faults: dict[str, str]) -> Iterator[Problem]:
+    """A body that was erased while we looked has no snapshot any more, and is no problem."""
+    for row in reader.rows(
+        "SELECT sha256, min(seq) AS seq, arg_min(id, seq) AS id FROM evidence.record.snapshots"
+        " WHERE sha256 IN (SELECT unnest($names::VARCHAR[])) GROUP BY sha256 ORDER BY seq",
+        names=list(faults)[:MOST_PROBLEMS],
+    ):
+        yield Problem(message=f"Snapshot {row['id']}: {faults[row.pop('sha256')]}", **row)
+
+
+def _erasures(reader: Reader) -> tuple[PastErasure, ...]:
+    """By their entries, so that none can hide by having no row that gives its reason."""
+    rows = reader.rows(
+        """
+        SELECT
+            e.seq, coalesce(own.id, '') AS id, own.actor, own.recorded_at,
+            coalesce(said.reason, '') AS reason, histogram(gone.kind) AS records
+        FROM evidence.record.erased AS e
+        JOIN evidence.record.ledger AS own ON own.seq = e.seq
+        JOIN evidence.record.ledger AS gone ON gone.seq = e.entry
+        LEFT JOIN evidence.record.erasures AS said ON said.seq = e.seq
+        GROUP BY ALL ORDER BY e.seq
+        """
+    )
+    return tuple(PastErasure(**row) for row in rows)
 
 
 def _inbox(database: Database) -> Iterator[Problem]:
@@ -120,5 +172,5 @@ def _inbox(database: Database) -> Iterator[Problem]:
             Parcel.model_validate_json(path.read_bytes())
         except FileNotFoundError:
             continue
-        except ValidationError:
+        except (ValidationError, OSError):
             yield Problem(message=f"{path} is damaged, and cannot be taken in. Move it away.")

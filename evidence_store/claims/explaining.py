@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from evidence_store.claims import erased
 from evidence_store.claims.commands import command
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Question
@@ -42,6 +43,8 @@ class Explanation:
                 )
             case Verdict.DISPUTED:
                 return self._disputed(version)
+            case Verdict.UNDETERMINED if row["outcome"] == Verdict.VERIFIED:
+                return erased.undecided(row)
             case Verdict.UNDETERMINED:
                 return self._undetermined()
             case Verdict.SUPERSEDED:
@@ -171,6 +174,8 @@ class Explanation:
                 )
             case "redirected":
                 return f"The page was served by {row['final_url']}, whose authority counts."
+            case "erased":
+                return erased.EVIDENCE_ERASED.message
             case "lead_differs":
                 lead = row["differing_lead"]
                 return f'A provider\'s text ({lead["call_id"]}) differs: "{lead["wording"]}"'
@@ -189,8 +194,13 @@ class Explanation:
         return command("cite", claim.text, url=url, quote=quote, scope=claim.scope)
 
 
-def without_verdict(candidates: Sequence[Evidence], verdict: Verdict) -> tuple[str, str]:
+def without_verdict(
+    candidates: Sequence[Evidence], verdict: Verdict, *, after_erasure: bool
+) -> tuple[str, str]:
     """The reason and the next step, when no source has a verdict."""
+    if after_erasure:
+        reason, step = without_verdict(candidates, Verdict.NO_EVIDENCE, after_erasure=False)
+        return f"Its evidence was erased. {reason}", step
     if not candidates:
         reason = (
             "Nothing in the store backs this claim. That does not make it false."

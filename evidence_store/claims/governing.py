@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from evidence_store.claims import erased
 from evidence_store.claims.evidence import weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Demands, Question, resolve
 from evidence_store.claims.uncounted import uncounted
+from evidence_store.errors import InputError
 from evidence_store.models.claims import Caveat, Ruling, Verdict
 from evidence_store.pages.fetches import look_up, redirecting_to
 from evidence_store.storage.database import Database
@@ -32,9 +34,13 @@ def govern(
         if known_at:
             reader.rewind(known_at)
         sources = sources_named(reader, [url]) if url else None
-        question = Question(
-            Claim.named(reader, claim, scope), as_of or reader.now, sources, demands
-        )
+        try:
+            named = Claim.named(reader, claim, scope)
+        except InputError:
+            if ruling := erased.ruling(reader, claim, as_of or reader.now):
+                return ruling
+            raise
+        question = Question(named, as_of or reader.now, sources, demands)
         ruling = rule(reader, question)
     if not ruling.governing:
         from evidence_store.search.index import searching
@@ -60,7 +66,8 @@ def rule(reader: Reader, question: Question) -> Ruling:
         explanation = Explanation(question, row, governing, dissent)
         (reason, next_step), caveats = explanation.reason_and_step(), explanation.caveats()
     else:
-        reason, next_step = without_verdict(candidates, verdict)
+        caveats = [erased.EVIDENCE_ERASED] if "erased" in row["caveats"] else []
+        reason, next_step = without_verdict(candidates, verdict, after_erasure=bool(caveats))
     return Ruling(
         claim=claim.text,
         claim_id=reader.value(
@@ -92,7 +99,7 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
         if not evidence.passage or (evidence.url, evidence.passage.sentence) not in cited
     ]
     shown = (*ruling.candidates, *found)
-    reason, next_step = without_verdict(shown, ruling.verdict)
+    reason, next_step = without_verdict(shown, ruling.verdict, after_erasure=bool(ruling.caveats))
     return ruling.model_copy(
         update={
             "verdict": Verdict.UNVERIFIED if shown else ruling.verdict,

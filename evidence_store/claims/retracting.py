@@ -9,13 +9,15 @@ from evidence_store.storage.writer import Writer
 
 _RETRACTABLE = (
     *("citation", "authority", "effective_date", "supersession", "quality", "signoff"),
-    *("snapshot", "call", "answer", "invoice", "rate_card", "retraction"),
+    *("snapshot", "call", "answer", "invoice", "rate_card", "hold", "retraction"),
 )
 
 
 def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:
     """Retracting a retraction restores what it retracted."""
-    entry = writer.entry(typed_id)
+    # An erased citation goes on keeping its claim from being verified, until it is retracted.
+    erased = writer.erased(typed_id)
+    entry = erased if erased and erased["kind"] == "citation" else writer.entry(typed_id)
     target, restores = entry["id"], False
     if entry["kind"] == "claim":
         cited = writer.values("SELECT id FROM record.citations WHERE claim_id = $id", id=target)

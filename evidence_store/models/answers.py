@@ -3,7 +3,7 @@
 from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
-from evidence_store.models.claims import Ruling, Verdict
+from evidence_store.models.claims import Caveat, Ruling, Verdict
 from evidence_store.models.passages import Location
 from evidence_store.models.receipts import Receipt
 
@@ -99,3 +99,5 @@ class Answer(Model):
     """Whether any verdict is different now."""
     claims: tuple[AnswerClaim, ...]
     signoffs: tuple[Signoff, ...]
+    caveats: tuple[Caveat, ...] = ()
+    """Says `erased` if its words are gone, or some of its evidence."""

@@ -90,18 +90,3 @@ class Recorded(Model):
     added: bool
     """False when the store already said just this."""
     summary: str
-
-
-class Problem(Model):
-    """Something that is not as it was written."""
-
-    message: str
-    seq: int | None = None
-    id: str | None = None
-
-
-class Verification(Model):
-    ok: bool
-    problems: tuple[Problem, ...]
-    records: int
-    objects: int

@@ -10,7 +10,7 @@ from evidence_store.claims.governing import govern, rule
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Demands, Question
 from evidence_store.errors import InputError
-from evidence_store.models.receipts import Verification
+from evidence_store.models.audit import Verification
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.models.urls import with_scheme
 from evidence_store.pages.history import why_no_content

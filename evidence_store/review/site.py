@@ -8,8 +8,8 @@ from datetime import datetime
 from evidence_store.calls.proofs import call_named
 from evidence_store.claims.resolving import Demands
 from evidence_store.errors import InputError
+from evidence_store.models.audit import Verification
 from evidence_store.models.claims import Verdict
-from evidence_store.models.receipts import Verification
 from evidence_store.pages.fetches import last_content, look_up
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.texts import document

@@ -1,6 +1,8 @@
 """Opening DuckDB: in memory first, with the store's file attached for as long as a turn lasts."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -65,6 +67,16 @@ def create(path: Path, actor: str) -> None:
         writer.seal()
         connection.commit()
         connection.execute("CHECKPOINT")
+
+
+@contextmanager
+def beside(connection: DuckDBPyConnection, path: Path) -> Iterator[str]:
+    """Attach a new, bare database in the store's format, and yield its name."""
+    connection.execute(f"ATTACH {literal(str(path))} AS fresh (TYPE duckdb, {_CREATING})")
+    try:
+        yield "fresh"
+    finally:
+        connection.execute("DETACH fresh")
 
 
 def define(connection: DuckDBPyConnection) -> None:

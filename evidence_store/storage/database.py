@@ -19,6 +19,7 @@ from duckdb import DuckDBPyConnection
 from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
 from evidence_store.storage import connections, holders
 from evidence_store.storage.inbox import Inbox
+from evidence_store.storage.leftovers import Leftovers
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.turns import no_turn, turn
@@ -42,6 +43,7 @@ class Database:
         self.path = root / "evidence.duckdb"
         self.objects = Objects(root)
         self.inbox = Inbox(root)
+        self.leftovers = Leftovers(self.path, self.objects)
         self._mutex = threading.Lock()
         self._idle: DuckDBPyConnection | None = None
 
@@ -72,6 +74,10 @@ class Database:
                 if keep:
                     writer.seal()
                 connection.execute("COMMIT" if keep else "ROLLBACK")
+                if self.leftovers.pending:
+                    # This write is safe whatever happens here, and the next one tries again.
+                    with suppress(OSError, duckdb.Error):
+                        self.leftovers.wipe(connection)
 
     @contextmanager
     def lending(self, connection: DuckDBPyConnection) -> Iterator[None]:

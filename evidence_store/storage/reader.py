@@ -1,8 +1,9 @@
 """One turn at reading the record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -13,6 +14,7 @@ from evidence_store.storage.objects import Objects
 from evidence_store.storage.records import Row, canonical
 
 _SHORTEST_ID = 6
+_ROWS_AT_ONCE = 2048
 
 
 class Reader:
@@ -47,6 +49,11 @@ class Reader:
         columns = [column[0] for column in result.description]
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
 
+    def stream(self, query: str) -> Iterator[tuple[Any, ...]]:
+        """In little memory. The next query ends it."""
+        result = self._execute(query, {})
+        return chain.from_iterable(iter(lambda: result.fetchmany(_ROWS_AT_ONCE), []))
+
     def row(self, query: str, **parameters: object) -> Row | None:
         return next(iter(self.rows(query, **parameters)), None)
 
@@ -68,6 +75,11 @@ class Reader:
             "FROM record.ledger WHERE starts_with(id, $id) AND seq <= $up_to LIMIT 2", id=typed_id
         )
         wanted = " or ".join(kinds) or "record"
+        if not found and (erased := self.erased(typed_id)):
+            raise InputError(
+                f"{erased['id']} was erased by {erased['erased_by']} on "
+                f"{erased['erased_at']:%Y-%m-%d} ({erased['erasure_id']}): {erased['reason']}"
+            )
         if not found:
             raise InputError(f"The store has no {wanted} with the id {typed_id!r}. Check the id.")
         if len(found) > 1 or len(typed_id.partition("_")[2]) < _SHORTEST_ID:
@@ -75,6 +87,26 @@ class Reader:
         if kinds and found[0]["kind"] not in kinds:
             raise InputError(f"{typed_id} is a {found[0]['kind']}. Give the id of a {wanted}.")
         return found[0]
+
+    def erased(self, typed_id: str) -> Row | None:
+        """What is left of the entry of an erased record, unless it has been taken in again."""
+        found = self.rows(
+            """
+            SELECT
+                l.* REPLACE (e.id AS id), e.remains, x.id AS erasure_id, x.reason,
+                own.actor AS erased_by, own.recorded_at AS erased_at
+            FROM record.erased AS e
+            JOIN record.ledger AS l ON l.seq = e.entry
+            JOIN record.erasures AS x ON x.seq = e.seq
+            JOIN record.ledger AS own ON own.seq = e.seq
+            WHERE starts_with(e.id, $id) AND len(split_part($id, '_', 2)) >= $shortest
+                AND NOT EXISTS (FROM record.ledger WHERE starts_with(id, $id) AND seq <= $up_to)
+            QUALIFY e.seq = max(e.seq) OVER (PARTITION BY e.id)
+            """,
+            id=typed_id.strip(),
+            shortest=_SHORTEST_ID,
+        )
+        return found[0] if len(found) == 1 else None
 
     def actor_of(self, id: str | None) -> str | None:
         query = "SELECT actor FROM record.ledger WHERE id = $id"

@@ -27,7 +27,12 @@ _EVERYWHERE = {
 
 def definitions() -> str:
     """The script that makes an empty store."""
-    return "\n".join(map(_script, ("tables", "resolver", "views")))
+    return "\n".join(map(script, ("tables", "resolver", "views")))
+
+
+def statements() -> Iterator[tuple[str, str, str]]:
+    """Each definition's kind (TABLE, VIEW or MACRO), its name, and the SQL after that."""
+    return (found.group("kind", "name", "body") for found in _DEFINITION.finditer(definitions()))
 
 
 @cache
@@ -69,12 +74,12 @@ def _view_comments(body: str, described: dict[str, dict[str, str]]) -> dict[str,
 def _tables() -> dict[str, list[re.Match[str]]]:
     return {
         found["name"].removeprefix("record."): list(_COLUMN.finditer(found["body"]))
-        for found in _DEFINITION.finditer(_script("tables"))
+        for found in _DEFINITION.finditer(script("tables"))
     }
 
 
-def _script(folder: str) -> str:
-    scripts = sorted(
+def script(folder: str) -> str:
+    found = sorted(
         (files("evidence_store.schema") / folder).iterdir(), key=lambda file: file.name
     )
-    return "\n".join(script.read_text(encoding="utf-8") for script in scripts)
+    return "\n".join(file.read_text(encoding="utf-8") for file in found)

@@ -38,6 +38,12 @@ class Writer(Reader):
         for table, plain_rows in rows.items():
             self._unsent[table] += [{**row, "seq": self.up_to} for row in plain_rows]
 
+    def erase(self, where: str) -> None:
+        """Remove whole records, by a condition on `seq`. Their entries keep all that proofs need."""
+        for table in schema.columns().keys() - {"ledger"}:
+            self._execute(f"DELETE FROM record.{table} WHERE {where}", {})
+        self._execute(f"UPDATE record.ledger SET salt = NULL, id = NULL WHERE {where}", {})
+
     @property
     def appended_ids(self) -> set[str]:
         return {entry["id"] for entry, _ in self._entries if "id" in entry}

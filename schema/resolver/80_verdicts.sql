@@ -119,18 +119,28 @@ differing_leads AS (
         AND e.call_id NOT IN (FROM resolver.retracted(up_to))
         AND e.status = CASE WHEN r.exhibit.stands_here THEN 'altered' ELSE 'present' END
     GROUP BY claim_id
+),
+
+erased AS (
+    FROM resolver.erased(
+        questions_table, 'bearings', 'timeline', 'source_standing', 'tiers',
+        as_of, up_to, only_sources
+    )
 )
 
 SELECT
     q.claim_id,
     CASE
-        WHEN r.outcome IS NULL THEN CASE WHEN q.has_leads THEN 'unverified' ELSE 'no_evidence' END
+        WHEN r.outcome IS NULL AND NOT q.has_leads AND erased.claim_id IS NULL THEN 'no_evidence'
+        WHEN r.outcome IS NULL THEN 'unverified'
+        WHEN r.outcome = 'verified' AND overrules <= resolver.tier_rank(r.tier) THEN 'undetermined'
         WHEN len(r.unmet) > 0 THEN 'unverified'
         ELSE r.outcome
     END AS verdict,
     r.* EXCLUDE (claim_id),
     (r.age_us // 86400000000)::INTEGER AS age_days,
     differing_lead,
+    erased_citation,
     coalesce(r.unmet, []) || [caveat FOR caveat IN [
         CASE WHEN r.exhibit.basis = 'cited' AND NOT r.exhibit.reviewed THEN 'unreviewed' END,
         CASE WHEN r.tier = 'unrated' THEN 'authority_unrated' END,
@@ -151,8 +161,10 @@ SELECT
         CASE WHEN r.exhibit.scoped AND len(q.scope_names) = 0 THEN 'scoped' END,
         CASE WHEN r.exhibit.scoped AND r.exhibit.scope_vouched THEN 'scope_vouched' END,
         CASE WHEN r.final_url <> r.source THEN 'redirected' END,
-        CASE WHEN differing_lead IS NOT NULL THEN 'lead_differs' END
+        CASE WHEN differing_lead IS NOT NULL THEN 'lead_differs' END,
+        CASE WHEN erased.claim_id IS NOT NULL THEN 'erased' END
     ] IF caveat IS NOT NULL] AS caveats
 FROM query_table(questions_table) AS q
 LEFT JOIN ranked AS r USING (claim_id)
-LEFT JOIN differing_leads USING (claim_id);
+LEFT JOIN differing_leads USING (claim_id)
+LEFT JOIN erased USING (claim_id);

@@ -15,8 +15,8 @@ CREATE TABLE record.ledger (
     actor VARCHAR NOT NULL,             -- The name that the caller stated. It is not authenticated.
     kind VARCHAR NOT NULL,              -- What kind of record it is.
     write_end BIGINT NOT NULL,          -- The last entry of the same atomic write.
-    id VARCHAR,                         -- The record's id, derived from its content.
-    salt VARCHAR,                       -- Random bytes, in hex, so that the digest gives nothing away.
+    id VARCHAR,                         -- The record's id, derived from its content. NULL once it is erased.
+    salt VARCHAR,                       -- Random bytes, in hex, so that the digest gives nothing away. NULL once erased.
     digest VARCHAR NOT NULL             -- SHA-256 over the salt, this entry and the record's rows.
 );
 

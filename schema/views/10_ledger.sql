@@ -19,3 +19,29 @@ SELECT
     l.actor,
     l.recorded_at
 FROM record.retractions AS r JOIN record.ledger AS l USING (seq);
+
+-- One row for each erasure.
+CREATE OR REPLACE VIEW erasures AS
+SELECT
+    e.id,
+    e.reason,
+    l.seq,                              -- Its position in the ledger.
+    l.actor,
+    l.recorded_at,
+    (
+        SELECT histogram(kind)
+        FROM record.erased JOIN record.ledger ON ledger.seq = erased.entry
+        WHERE erased.seq = e.seq
+    ) AS records                        -- How many records of each kind it removed.
+FROM record.erasures AS e JOIN record.ledger AS l USING (seq);
+
+-- The holds that have not been released.
+CREATE OR REPLACE VIEW holds AS
+SELECT
+    h.id,
+    h.target,
+    h.reason,
+    l.actor,
+    l.recorded_at
+FROM record.holds AS h JOIN record.ledger AS l USING (seq)
+WHERE h.id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)));

@@ -1,0 +1,71 @@
+"""A consistent copy of a store, made while others use it."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from evidence_store.errors import InputError, StoreError
+from evidence_store.models.audit import Backup
+from evidence_store.storage.database import Database
+from evidence_store.storage.files import sync
+from evidence_store.storage.turns import locked
+
+_WAIT_SECONDS = 3600
+
+
+@contextmanager
+def apart_from_backups(database: Database, *, exclusive: bool = True) -> Iterator[None]:
+    """Only an erasure removes bodies. With it kept out, a backup copies them outside any turn."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    with locked(database.root / "backup.lock", exclusive=exclusive, deadline=deadline):
+        yield
+
+
+def back_up(database: Database, target: Path) -> Backup:
+    target = target.expanduser().resolve()
+    if target.is_relative_to(database.root):
+        raise InputError(f"{target} is inside the store. Name a folder elsewhere.")
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{target} is in use, and a backup replaces nothing. Name a new folder.")
+    with database.reading():
+        pass  # which says so if there is no store
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".tmp", f".{target.name}.", target.parent) as folder:
+        copy = Path(folder, "store")
+        with apart_from_backups(database, exclusive=False):
+            records, objects = _copy(database, copy)
+        shutil.copymode(database.root, copy)
+        paths = list(copy.rglob("*"))
+        for path in (*paths, copy):
+            sync(path)
+        size = sum(path.stat().st_size for path in paths if path.is_file())
+        copy.replace(target)
+    sync(target.parent)
+    return Backup(path=target, records=records, objects=objects, size=size)
+
+
+def _copy(database: Database, copy: Path) -> tuple[int, int]:
+    def take(paths: Iterable[Path]) -> Iterator[Path]:
+        """Yield those that are not there."""
+        for path in paths:
+            twin = copy / path.relative_to(database.root)
+            twin.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                shutil.copy(path, twin)
+            except FileNotFoundError:
+                yield path
+
+    # The inbox first: a file that leaves it meanwhile is in the database by then.
+    list(take(database.inbox.waiting()))
+    with database.reading() as reader:
+        records = reader.up_to
+        names = reader.values("SELECT DISTINCT sha256 FROM record.snapshots WHERE sha256 NOT NULL")
+        # The database last, because closing it gives up DuckDB's lock against stock writers.
+        log = database.path.with_suffix(".duckdb.wal")
+        list(take([database.leftovers.note, log, database.path]))
+    for path in take(map(database.objects.path, names)):
+        raise StoreError(f"The body {path} is missing, so no backup was made. Run `verify`.")
+    return records, len(names)

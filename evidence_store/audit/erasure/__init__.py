@@ -1,0 +1,1 @@
+"""Erasure: choosing what goes, leaving word of what went, and removing it."""

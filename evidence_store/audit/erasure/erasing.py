@@ -1,0 +1,142 @@
+"""Removing what was chosen, and recording that it was."""
+
+from evidence_store import derive
+from evidence_store.audit import ledger
+from evidence_store.audit.backups import apart_from_backups
+from evidence_store.audit.erasure import traces
+from evidence_store.audit.erasure.preview import preview
+from evidence_store.audit.erasure.selection import Reach, Selection
+from evidence_store.audit.targets import KINDS, Target
+from evidence_store.claims.commands import command
+from evidence_store.derive.anchors import anchor
+from evidence_store.errors import InputError, StoreError
+from evidence_store.models.erasures import Erasure
+from evidence_store.search.index import without_index
+from evidence_store.storage.database import Database
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row, derived_id
+from evidence_store.storage.writer import Writer
+
+
+def previewed(database: Database, typed: str, reason: str, reach: Reach) -> Erasure:
+    with database.reading() as reader:
+        return _planned(database, reader, typed, reason, reach)[0]
+
+
+def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach) -> Erasure:
+    with database.reading() as reader:  # a mistyped id must not cost the index
+        reader.erased(typed) or Target.of(reader, typed)
+    with (
+        apart_from_backups(database),
+        without_index(database),
+        database.writing(actor, create=False) as writer,
+    ):
+        told, selection, entries = _planned(database, writer, typed, reason, reach)
+        if selection:
+            _refuse_if_held(told)
+            database.leftovers.expect(told.objects)
+            for name in told.inbox:
+                (database.inbox.folder / name).unlink(missing_ok=True)
+            id = _remove(writer, selection, entries, reason)
+            told = told.model_copy(update={"id": id, "done": True})
+    if database.leftovers.pending:
+        raise StoreError(
+            f"The erasure is recorded, but its content is still in the files under {database.root}, "
+            "which could not be rewritten. Check their permissions, and free as much space as the "
+            "database takes. Then run this again."
+        )
+    return told
+
+
+def _planned(
+    database: Database, reader: Reader, typed: str, reason: str, reach: Reach
+) -> tuple[Erasure, Selection | None, set[int]]:
+    """There is no selection when there is nothing to do."""
+    if earlier := reader.erased(typed):
+        return Erasure(id=earlier["erasure_id"], done=True, records={}), None, set()
+    selection = Selection(reader, target := Target.of(reader, typed), reach)
+    if selection.wording.quoted_in(reason):
+        raise InputError("The reason quotes what is to be erased, and it is kept. Give another.")
+    entries = selection.doomed.entries(reader)
+    told = preview(reader, database.inbox, selection, entries)
+    if entries or told.inbox:
+        return told, selection, entries
+    if id := reader.value(
+        "SELECT arg_max(id, seq) FROM record.erasures WHERE target_key = $key",
+        key=traces.key(target.name),
+    ):
+        return told.model_copy(update={"id": id, "done": True}), None, entries
+    if told.kept:
+        raise InputError(f"Only providers' responses hold {target.name}. Add --payloads.")
+    raise InputError(f"The store holds nothing of {target.name}. Check the URL.")
+
+
+def _refuse_if_held(told: Erasure) -> None:
+    for hold in told.holds:
+        raise InputError(
+            f"Nothing was erased, because {hold.actor} put a hold on {hold.target}: {hold.reason}\n"
+            f"If that is over: {command('release', hold.id, reason='REASON')}"
+        )
+
+
+def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str) -> str:
+    doomed, before = selection.doomed, writer.up_to
+    remains = traces.answer_remains(writer, selection)
+    erased = [
+        {
+            "entry": entry["seq"],
+            "leaf": ledger.leaf_of(entry).hex(),
+            "id": entry["id"] if entry["kind"] in KINDS else None,
+            "remains": remains.get(entry["seq"]),
+        }
+        for entry in ledger.entries(writer, ledger.among(entries))
+    ]
+    gaps, lost = traces.gaps(writer, selection), traces.lost_bearings(writer, selection)
+    # A passage names the snapshot in which it was first found. If its text stays, so does it.
+    rehomed = doomed.rows(
+        writer,
+        """
+        SELECT p.* EXCLUDE (seq) REPLACE (s.id AS snapshot_id)
+        FROM record.passages AS p JOIN record.readings AS r USING (text_id)
+        JOIN record.snapshots AS s ON s.id = r.snapshot_id
+        WHERE p.snapshot_id IN $snapshots AND NOT s.id IN $snapshots
+        QUALIFY row_number() OVER (PARTITION BY p.id ORDER BY s.url IN $sources DESC, s.seq) = 1
+        """,
+        sources=selection.sources,
+    )
+
+    writer.erase(ledger.among(entries))
+    for passage in rehomed:
+        writer.append("passage", passage["id"], passages=passage)
+    restored = _derive_again(writer, selection, before)
+    for row in lost:
+        if row["first_entry"] in restored and row.get("last_entry") is None:
+            row["last_entry"] = before
+    target_key = traces.key(selection.target.name)
+    id = derived_id("erase", target_key, before)
+    said = {"id": id, "target_key": target_key, "reason": reason}
+    writer.append("erasure", id, erasures=said, erased=erased, gaps=gaps, lost_bearings=lost)
+    return id
+
+
+def _derive_again(writer: Writer, selection: Selection, before: int) -> set[int]:
+    """Return the entries of the citations and quotations that found a snapshot that stays."""
+    movable: list[Row] = [row for row in selection.lost if row["seq"] in selection.heirs]
+    for row in movable:
+        if id := row["citation_id"]:
+            [citation] = writer.rows(
+                "SELECT c.*, claim FROM record.citations AS c"
+                " JOIN record.claims ON claims.id = claim_id WHERE c.id = $id",
+                id=id,
+            )
+            anchor(writer, citation, citation["claim"], selection.heirs[row["seq"]])
+    survivors = {f.id for source in selection.sources for f in selection.survivors(source)}
+    derive.after_snapshots(writer, survivors if selection.doomed.snapshots else ())
+    quoted = set(
+        writer.stream(f"SELECT statement, url FROM record.quotations WHERE seq > {before}")
+    )
+    return {
+        row["seq"]
+        for row in movable
+        if row["citation_id"] or (row["statement"], row["url"]) in quoted
+    }

@@ -1,0 +1,257 @@
+"""From what was named to all that holds it or quotes it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evidence_store.audit.erasure.tables import Doomed
+from evidence_store.audit.erasure.wording import Wording
+from evidence_store.audit.targets import Target
+from evidence_store.derive.pointers import Pointer, as_parts
+from evidence_store.pages.fetches import Fetch, fetches_of, redirecting_to
+from evidence_store.pages.texts import documents
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrtbf])")
+_TWINS = """
+    SELECT id FROM record.snapshots
+    WHERE size > 0 AND sha256 IN (SELECT sha256 FROM record.snapshots WHERE id IN $snapshots)
+    UNION
+    SELECT snapshot_id FROM record.readings WHERE text_id IN (
+        SELECT t.id FROM record.readings JOIN record.texts AS t ON t.id = text_id
+        WHERE snapshot_id IN $snapshots AND t.seq IN (SELECT seq FROM record.blocks WHERE n = 0)
+    )
+"""
+_BEARINGS = """
+    WITH bearings AS (
+        SELECT
+            c.seq, c.id AS citation_id, c.claim_id, statement, url, passage_id, relies_on,
+            stance = 'supports' AS supports, quote, concat(hints, confirmation) AS remarks,
+            passage_id IS NOT NULL AND (mismatches = '[]' OR confirmation IS NOT NULL)
+                AND coalesce(approved, true) AS counts
+        FROM resolver.citations($up_to) AS c JOIN record.claims ON claims.id = c.claim_id
+        UNION ALL BY NAME
+        SELECT *, true AS supports, true AS counts FROM record.quotations
+    )
+    SELECT b.*, p.text_id
+    FROM bearings AS b LEFT JOIN record.passages AS p ON p.id = b.passage_id
+    WHERE b.url IN $sources OR p.text_id IN $texts OR b.passage_id IS NULL
+        OR b.citation_id IN $citations
+        OR b.statement IN (SELECT statement FROM record.claims WHERE id IN $claims)
+    ORDER BY b.seq
+"""
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far an erasure goes beyond what was named."""
+
+    copies: bool = False
+    payloads: bool = False
+
+
+class Selection:
+    """Reads only. Each step builds on the one before."""
+
+    def __init__(self, reader: Reader, target: Target, reach: Reach) -> None:
+        self._reader, self.target, self.reach = reader, target, reach
+        self.doomed = Doomed()
+        getattr(self.doomed, f"{target.kind}s").add(target.name)
+        self.twins = self._choose_pages()
+        self.sources = set(redirecting_to(reader, self._urls() | self.doomed.urls))
+        self.history: dict[str, list[Fetch]] = defaultdict(list)
+        for fetch in fetches_of(reader, self.sources):
+            self.history[fetch.source].append(fetch)
+        self.wording, self.sharing = self._wording()
+        self.sightings: dict[str, dict[str, Row]] = defaultdict(dict)
+        """By passage, then by first text."""
+        self.heirs: dict[int, Pointer] = {}
+        """By a lost bearing's entry: the same words, unchanged, in a snapshot that stays."""
+        self.lost = self._choose_claims()
+        self._choose_answers()
+        self.holding_calls = self._choose_calls()
+
+    def survivors(self, source: str) -> list[Fetch]:
+        return [f for f in self.history[source] if f.id not in self.doomed.snapshots]
+
+    def holds_words(self, *saved: str | bytes | None) -> bool:
+        """Whether something that was sent to a provider, or came from one, quotes the pages."""
+        texts = (s.decode(errors="replace") if isinstance(s, bytes) else s for s in saved if s)
+        return any(self.wording.quoted_in(_ESCAPE.sub(_unescaped, text)) for text in texts)
+
+    def _choose_pages(self) -> set[str]:
+        doomed = self.doomed
+        doomed.snapshots |= self._ids(
+            "SELECT id FROM record.snapshots WHERE url IN $urls OR final_url IN $urls"
+        )
+        twins = self._ids(_TWINS) - doomed.snapshots
+        if self.reach.copies:
+            doomed.snapshots |= twins
+        doomed.texts = self._ids(
+            "SELECT text_id FROM record.readings GROUP BY text_id"
+            " HAVING bool_and(snapshot_id IN $snapshots)"
+        )
+        doomed.passages = self._ids("SELECT id FROM record.passages WHERE text_id IN $texts")
+        return twins - doomed.snapshots
+
+    def _urls(self) -> set[str]:
+        return self._ids("SELECT url, final_url FROM record.snapshots WHERE id IN $snapshots")
+
+    def _wording(self) -> tuple[Wording, set[int]]:
+        """Also the entries of the texts that stay, and have some of the same sentences."""
+        wording = Wording(documents(self._reader, self.doomed.texts).values())
+        rows = self.doomed.texts and self._rows(
+            """
+            WITH erased AS (SELECT seq FROM record.texts WHERE id IN $texts),
+            keys AS (SELECT unnest(sentence_keys) FROM record.blocks WHERE seq IN (FROM erased)),
+            alike AS (
+                SELECT seq, n FROM (SELECT seq, n, unnest(sentence_keys) AS key FROM record.blocks)
+                WHERE key IN (FROM keys)
+                UNION
+                SELECT seq, n FROM record.blocks WHERE seq IN (
+                    SELECT t.seq FROM record.texts AS t JOIN record.readings ON text_id = t.id
+                    JOIN record.snapshots AS s ON s.id = snapshot_id WHERE s.url IN $sources
+                )
+            )
+            SELECT text, max(seq) AS seq FROM record.blocks SEMI JOIN alike USING (seq, n)
+            WHERE seq NOT IN (FROM erased) GROUP BY text ORDER BY seq DESC
+            """
+        )
+        return wording, {row["seq"] for row in rows or () if wording.spare(row["text"])}
+
+    def _choose_claims(self) -> list[Row]:
+        """Return the citations and quotations that lose their passage, or their claim."""
+        doomed, quoted = self.doomed, self.wording.quoted_in
+        unseated = {row["seq"]: row for row in self._unseated()}
+        tied = {row["statement"] for row in unseated.values()}
+        claims = self._reader.rows("SELECT id, claim, scope, statement FROM record.claims")
+        for claim in claims:
+            is_tied = claim["statement"] in tied
+            if quoted(claim["claim"], tied=is_tied) or quoted(claim["scope"]):
+                doomed.claims.add(claim["id"])
+        stated = {claim["statement"] for claim in claims if claim["id"] not in doomed.claims}
+        lost = []
+        for row in self._rows(_BEARINGS):
+            id, seq = row["citation_id"], row["seq"]
+            orphaned = row["claim_id"] in doomed.claims if id else row["statement"] not in stated
+            if orphaned or id in doomed.citations:
+                self.heirs.pop(seq, None)
+            elif seq not in unseated:
+                continue
+            if not id:
+                doomed.quotations.add(str(seq))
+            else:
+                (doomed.moved_citations if seq in self.heirs else doomed.citations).add(id)
+            # A page that stays and says the claim word for word is found again by whoever asks.
+            lost += [row] if id or seq in unseated else []
+        return lost
+
+    def _unseated(self) -> Iterator[Row]:
+        rows = self._rows(_BEARINGS)
+        passages = {row["passage_id"] for row in rows if row["passage_id"]}
+        for seen in self._rows("FROM record.sightings WHERE passage_id IN $used", used=passages):
+            self.sightings[seen["passage_id"]][seen["text_id"]] = seen
+        left = self._texts_left()
+        for row in rows:
+            url, touched = row["url"], row["url"] in self.sources
+            if not row["passage_id"]:
+                if url in self.doomed.urls or self.wording.quoted_in(row["quote"], tied=touched):
+                    yield row
+            elif row["text_id"] in self.doomed.texts or (
+                touched and row["text_id"] not in left[url]
+            ):
+                if heir := self._heir(row):
+                    self.heirs[row["seq"]] = heir
+                yield row
+
+    def _texts_left(self) -> dict[str, set[str]]:
+        """By source. A retracted snapshot's count too, since it may be restored."""
+        left = defaultdict(set)
+        for row in self._rows(
+            "SELECT url, final_url, text_id"
+            " FROM record.snapshots AS s JOIN record.readings ON snapshot_id = s.id"
+            " WHERE NOT s.id IN $snapshots AND url IN $sources"
+        ):
+            for url in (row["url"], row["final_url"]):
+                left[url].add(row["text_id"])
+        for source in self.sources:
+            left[source] |= {
+                t for f in self.survivors(source) for t in (f.first_text_id, f.text_id)
+            }
+        return left
+
+    def _heir(self, row: Row) -> Pointer | None:
+        # A citation that did not count must not come to, by being judged in another context.
+        if not row["counts"] or self.wording.quoted_in(row["remarks"] or "", tied=True):
+            return None
+        for fetch in reversed(self.survivors(row["url"])):
+            seen = self.sightings[row["passage_id"]].get(fetch.first_text_id)
+            if not fetch.is_content or not seen or seen["read_text_id"] in self.doomed.texts:
+                continue
+            if stands(seen, row["relies_on"]):
+                return Pointer(fetch.id, seen["read_text_id"], as_parts(seen["parts"]))
+        return None
+
+    def _choose_answers(self) -> None:
+        for answer in self._rows(
+            """
+            SELECT
+                a.id, a.question, a.text,
+                bool_or(c.claim_id IN $claims) AS repeats_claim,
+                bool_or(EXISTS (FROM unnest(c.cited_urls) AS cited(url) WHERE url IN $sources)
+                    OR c.snapshot_id IN $snapshots) AS tied
+            FROM record.answers AS a LEFT JOIN record.answer_claims AS c USING (seq)
+            GROUP BY ALL
+            """
+        ):
+            said = f"{answer['question'] or ''}\n{answer['text']}"
+            if answer["repeats_claim"] or self.wording.quoted_in(said, tied=bool(answer["tied"])):
+                self.doomed.answers.add(answer["id"])
+
+    def _choose_calls(self) -> set[str]:
+        """Return the calls that hold some of it, and stay."""
+        leads = self._rows(
+            """
+            SELECT call_id, url, concat_ws(' ', title, text) AS text FROM (
+                SELECT l.seq, url, title, text FROM record.leads AS l
+                LEFT JOIN record.lead_texts AS t ON t.seq = l.seq AND t.lead = l.n
+                UNION ALL
+                SELECT seq, url, title, quotes::VARCHAR FROM record.generated_references
+            ) JOIN record.parses USING (seq)
+            WHERE url IN $sources
+            """
+        )
+        holding = {
+            lead["call_id"]
+            for lead in leads
+            if lead["url"] in self.doomed.urls or self.wording.quoted_in(lead["text"], tied=True)
+        }
+        if self.wording:
+            # A streamed answer is in pieces in its payload, and whole only in its parse.
+            for query in (
+                "SELECT id, payload, request FROM record.calls",
+                "SELECT call_id, text FROM record.generated_answers JOIN record.parses USING (seq)",
+            ):
+                rows = self._reader.stream(query)
+                holding |= {id for id, *saved in rows if self.holds_words(*saved)}
+        self.doomed.calls |= holding if self.reach.payloads else set()
+        self.doomed.calls |= self._ids(
+            "SELECT attempt_id FROM record.calls WHERE id IN $calls AND attempt_id IS NOT NULL"
+        )
+        return holding - self.doomed.calls
+
+    def _rows(self, query: str, **more: set[str]) -> list[Row]:
+        return self.doomed.rows(self._reader, query, sources=self.sources, **more)
+
+    def _ids(self, query: str) -> set[str]:
+        return self.doomed.ids(self._reader, query)
+
+
+def stands(sighting: Row, relies_on: list[str]) -> bool:
+    return sighting["status"] == "present" and set(relies_on) <= set(sighting["context_values"])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else " "

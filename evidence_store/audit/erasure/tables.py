@@ -1,0 +1,83 @@
+"""How an erasure treats each table. A test fails for a table that is not named here."""
+
+import re
+from dataclasses import dataclass, field
+
+from evidence_store.audit.ledger import among
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row, canonical
+
+CHOSEN_BY = {
+    "snapshots": "id IN $snapshots",
+    "qualities": "snapshot_id IN $snapshots",
+    "readings": "snapshot_id IN $snapshots",
+    "effective_dates": "snapshot_id IN $snapshots",
+    "texts": "id IN $texts",
+    "comparisons": "before_text_id IN $texts OR after_text_id IN $texts",
+    "passages": "text_id IN $texts OR snapshot_id IN $snapshots",
+    "sightings": "passage_id IN $passages OR text_id IN $texts OR read_text_id IN $texts",
+    "echoes": "passage_id IN $passages OR call_id IN $calls OR url IN $urls",
+    "quotations": "seq::VARCHAR IN $quotations",
+    "claims": "id IN $claims",
+    "citations": "id IN $citations",
+    "anchors": "citation_id IN $citations OR citation_id IN $moved_citations",
+    "answers": "id IN $answers",
+    "calls": "id IN $calls",
+    "parses": "call_id IN $calls",
+    "lead_checks": "call_id IN $calls OR snapshot_id IN $snapshots OR text_id IN $texts",
+}
+"""A record goes when one of its rows fits. Each `$name` is a set in `Doomed`."""
+
+ABOUT_RECORDS = ("signoffs", "retractions")
+"""These go with the record that their `target_id` names."""
+
+PARTS = (
+    *("dates", "blocks", "changes", "answer_claims", "leads", "lead_texts", "notices", "usage"),
+    *("generated_answers", "generated_references", "tool_schemas", "tool_uses", "job_events"),
+)
+"""Further rows of the records above. A record only ever goes whole."""
+
+STAYING = (
+    *("ledger", "format", "holds", "erasures", "erased", "gaps", "lost_bearings", "rechecks"),
+    *("authorities", "supersessions", "rate_cards", "rates", "invoices", "invoice_lines"),
+)
+"""These hold nothing of a page's or a provider's words."""
+
+
+@dataclass
+class Doomed:
+    """What an erasure takes, by id."""
+
+    urls: set[str] = field(default_factory=set)
+    """Sources that go whole."""
+    snapshots: set[str] = field(default_factory=set)
+    texts: set[str] = field(default_factory=set)
+    passages: set[str] = field(default_factory=set)
+    quotations: set[str] = field(default_factory=set)
+    """By ledger position, since they have no id."""
+    claims: set[str] = field(default_factory=set)
+    citations: set[str] = field(default_factory=set)
+    moved_citations: set[str] = field(default_factory=set)
+    """These stay, and are anchored again in a snapshot that stays."""
+    answers: set[str] = field(default_factory=set)
+    calls: set[str] = field(default_factory=set)
+
+    def rows(self, reader: Reader, query: str, **more: set[str]) -> list[Row]:
+        """Run a query in which each `IN $name` is one of these sets, or of `more`."""
+        sets = vars(self) | more
+        used = {name: canonical(sorted(sets[name])) for name in re.findall(r"IN \$(\w+)", query)}
+        query = re.sub(r"IN (\$\w+)", r"IN (SELECT unnest(\1::JSON::VARCHAR[]))", query)
+        return reader.rows(query, **used)
+
+    def ids(self, reader: Reader, query: str, **more: set[str]) -> set[str]:
+        return {value for row in self.rows(reader, query, **more) for value in row.values()}
+
+    def entries(self, reader: Reader) -> set[int]:
+        query = " UNION ".join(
+            f"SELECT seq FROM record.{t} WHERE {w}" for t, w in CHOSEN_BY.items()
+        )
+        seqs = {row["seq"] for row in self.rows(reader, query)}
+        for table in ABOUT_RECORDS:
+            ids = f"SELECT id FROM record.ledger WHERE {among(seqs)}"
+            seqs.update(reader.values(f"SELECT seq FROM record.{table} WHERE target_id IN ({ids})"))
+        return seqs

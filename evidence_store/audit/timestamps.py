@@ -1,0 +1,70 @@
+"""RFC 3161: another party's signed word that a checkpoint existed by a time."""
+
+from pathlib import Path
+
+import httpx
+from cryptography import x509
+from rfc3161_client import (
+    HashAlgorithm,
+    TimestampRequestBuilder,
+    VerificationError,
+    VerifierBuilder,
+    decode_timestamp_response,
+)
+
+from evidence_store.audit.notes import BadNoteError
+from evidence_store.errors import InputError, StoreError
+from evidence_store.models.audit import Timestamp, Trust
+
+_SECONDS = 30
+
+
+def stamp(note: bytes, url: str, roots: Path | None) -> tuple[bytes, Timestamp]:
+    """The authority's response, checked. Only the note's hash is sent."""
+    request = TimestampRequestBuilder(note, HashAlgorithm.SHA256).build()
+    try:
+        response = httpx.post(
+            url,
+            content=request.as_bytes(),
+            headers={"Content-Type": "application/timestamp-query"},
+            timeout=_SECONDS,
+        )
+        if response.is_success:
+            return response.content, checked(response.content, note, roots, request.nonce)
+        fault = f"it answered with status {response.status_code}"
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+        raise InputError(f"{url!r} is not an authority's URL. Begin it with https://.") from None
+    except httpx.HTTPError as error:
+        fault = str(error) or type(error).__name__
+    except BadNoteError as error:
+        fault = f"its answer {error}"
+    raise StoreError(
+        f"The timestamp authority gave no timestamp: {fault}. Nothing was written. Check --tsa "
+        "and --tsa-cert, or leave them out."
+    )
+
+
+def checked(token: bytes, note: bytes, roots: Path | None, nonce: int | None = None) -> Timestamp:
+    named = _certificates(roots) if roots else []
+    try:
+        response = decode_timestamp_response(token)
+        own = [x509.load_der_x509_certificate(der) for der in response.signed_data.certificates]
+        VerifierBuilder(roots=named or own, nonce=nonce).build().verify_message(response, note)
+        [signed] = response.signed_data.signer_infos
+        [authority] = {c.subject for c in own if c.serial_number == signed.serial_number}
+    except (ValueError, VerificationError, x509.InvalidVersion) as error:
+        raise BadNoteError(f"is not a good timestamp of this checkpoint ({error})") from None
+    return Timestamp(
+        at=response.tst_info.gen_time,
+        authority=authority.rfc4514_string(),
+        trust=Trust.NAMED if named else Trust.ITSELF,
+    )
+
+
+def _certificates(path: Path) -> list[x509.Certificate]:
+    try:
+        return x509.load_pem_x509_certificates(path.read_bytes())
+    except ValueError:
+        raise InputError(
+            f"{path} holds no certificate in PEM. Give the authority's root with --tsa-cert."
+        ) from None

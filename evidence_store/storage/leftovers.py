@@ -1,0 +1,64 @@
+"""Wiping what an erasure leaves in the files: deleted rows keep their bytes, and bodies their files.
+
+A note is made before the erasure commits and removed last, so after a crash the next write finds
+it and wipes again. Every step is safe to repeat, also if the erasure never committed.
+"""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from evidence_store.storage import connections
+from evidence_store.storage.files import remove_scratch, replacing, sync, write_durably
+from evidence_store.storage.objects import Objects
+
+
+class Leftovers:
+    def __init__(self, database: Path, objects: Objects) -> None:
+        self.note = database.with_name("erasing")
+        self._database, self._objects = database, objects
+
+    @property
+    def pending(self) -> bool:
+        return self.note.exists()
+
+    def expect(self, bodies: Iterable[str]) -> None:
+        write_durably(self.note, "\n".join([*self._bodies(), *bodies]).encode())
+
+    def wipe(self, connection: DuckDBPyConnection) -> None:
+        """The caller has the exclusive turn, with the database attached and nothing uncommitted."""
+        root = self._database.parent
+        # The inbox is written without a turn. What is still scratch by the end was abandoned.
+        scratch = [*root.glob("inbox/.*.tmp"), *root.glob("objects/*/.*.tmp")]
+        unused = connection.execute(
+            "SELECT unnest(?::VARCHAR[]) EXCEPT SELECT sha256 FROM record.snapshots",
+            [self._bodies()],
+        ).fetchall()
+        self._rewrite(connection)
+        doomed = [*scratch, *(self._objects.path(name) for (name,) in unused)]
+        for path in doomed:
+            path.unlink(missing_ok=True)
+        for folder in filter(Path.is_dir, {path.parent for path in doomed}):
+            sync(folder)
+        remove_scratch(self.note)
+        self.note.unlink()
+        sync(root)
+
+    def _bodies(self) -> list[str]:
+        return self.note.read_text().split() if self.pending else []
+
+    def _rewrite(self, connection: DuckDBPyConnection) -> None:
+        # A log that outlived the old file would be replayed into the new one.
+        connection.execute("CHECKPOINT evidence")
+        remove_scratch(self._database)
+        # The old file stays attached until the rename is done, which keeps stock clients out.
+        with replacing(self._database) as scratch, connections.beside(connection, scratch) as name:
+            status = self._database.stat()
+            shutil.copymode(self._database, scratch)
+            with suppress(PermissionError, AttributeError):  # Windows has no chown
+                os.chown(scratch, status.st_uid, status.st_gid)
+            connection.execute(f"COPY FROM DATABASE evidence TO {name}; CHECKPOINT {name}")

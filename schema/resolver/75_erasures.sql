@@ -1,0 +1,43 @@
+-- The claims that erased evidence bears on. What is left must not verify a claim that the whole
+-- record might not have, so `overrules` is the rank of the highest tier that no longer can.
+CREATE OR REPLACE MACRO resolver.erased(
+    questions_table, bearings_table, timeline_table, standing_table, tiers_table,
+    as_of, up_to, only_sources
+) AS TABLE
+WITH obscured AS (
+    -- An erased snapshot may have governed, unless one that is left shows that it did not.
+    SELECT source, list_append(list(t.final_url), source) AS urls
+    FROM record.gaps AS g
+    JOIN query_table(timeline_table) AS t ON sha256(t.source) = g.source_key
+    JOIN query_table(standing_table) AS s USING (source)
+    WHERE up_to BETWEEN g.first_entry AND coalesce(g.last_entry, up_to)
+    GROUP BY source, g.seq, g.n
+    HAVING count(*) FILTER (
+        g.since IS NULL AND (t.id = g.snapshot_id OR t.n = s.here AND t.first_text_id = g.text_id)
+        OR as_of <= t.fetched_at AND t.fetched_at < least(g.fetched_at, g.since)
+        OR t.n = s.here AND as_of > greatest(g.fetched_at, g.until)
+            AND (t.fetched_at, t.id) >= (g.fetched_at, g.snapshot_id)
+    ) = 0
+),
+
+losses AS (
+    SELECT claim_id, resolver.tier_rank(tier) AS overrules, NULL AS citation_id
+    FROM obscured
+    JOIN query_table(bearings_table) USING (source)
+    JOIN query_table(tiers_table) ON list_contains(urls, url)
+    UNION ALL
+    SELECT q.claim_id, lost.overrules, lost.citation_id
+    FROM record.lost_bearings AS lost
+    JOIN query_table(questions_table) AS q USING (statement)
+    -- A passage that is back, with its page, speaks for itself.
+    ANTI JOIN query_table(bearings_table) AS b
+        ON (b.claim_id, sha256(b.source), b.passage_id, b.supports)
+            = (q.claim_id, lost.source_key, lost.passage_id, lost.supports)
+    ANTI JOIN resolver.retracted(up_to) AS withdrawn ON withdrawn.id = lost.citation_id
+    WHERE up_to BETWEEN lost.first_entry AND coalesce(lost.last_entry, up_to)
+        AND coalesce(list_contains([sha256(u) FOR u IN only_sources::VARCHAR[]], source_key), true)
+)
+
+SELECT claim_id, min(overrules) AS overrules, arg_min(citation_id, overrules) AS erased_citation
+FROM losses
+GROUP BY claim_id;
