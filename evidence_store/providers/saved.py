@@ -117,7 +117,8 @@ def _from_envelope(file: Decoded, span: Span) -> Exchange:
 def _status(node: Node) -> int | None:
     if node.printed is None:
         return None
-    if not _STATUS.fullmatch(code := node.printed.partition(" ")[0]):
+    # A column of statuses with a gap in it comes out of pandas as 200.0.
+    if not _STATUS.fullmatch(code := node.printed.partition(" ")[0].removesuffix(".0")):
         raise InputError(f"status is {node.printed[:40]}. Give an HTTP status, such as 200.")
     return int(code)
 

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -183,3 +184,46 @@ def test_asking_loads_neither_the_adapters_nor_httpx(demo_store):
         "print([m for m in ('httpx', 'evidence_store.providers') if m in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script, demo_store.path]).strip() == b"[]"
+
+
+ODD_VALUES = [
+    None,
+    "",
+    "\ud800\x00",
+    10**15 - 1,
+    -1,
+    1e-30,
+    1e300,
+    True,
+    [[]],
+    {"a": None},
+    "[9" * 30,
+]
+
+
+def oddly(value, chance):
+    """The value with some of its parts swapped for odd ones."""
+    if chance.random() < 0.08:
+        return chance.choice(ODD_VALUES)
+    if isinstance(value, dict):
+        return {name: oddly(member, chance) for name, member in value.items()}
+    return [oddly(item, chance) for item in value] if isinstance(value, list) else value
+
+
+def test_no_odd_value_keeps_a_call_out_or_breaks_a_view(store):
+    chance = random.Random(0)
+    see(store, "2026-03-01", page(SENTENCE), url=FARES)
+    odd = [
+        fixture(
+            name,
+            payload=json.dumps(oddly(body(name), chance)).encode(),
+            request=json.dumps(oddly(json.loads(fixture(name).request or "{}"), chance)),
+        )
+        for name in NAMES * 10
+    ]
+    ids = put(store, *odd)
+    assert set(rows(store, "SELECT id FROM calls")) == {(id,) for id in ids}
+    for view in VIEWS:
+        rows(store, f"SELECT max(hash(every)) FROM {view} AS every")
+    assert store.jobs().jobs and store.costs().sums
+    assert store.reparse().changed == ()

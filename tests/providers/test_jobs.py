@@ -103,7 +103,7 @@ def test_no_signature_is_not_valid_and_no_secret_is_refused():
     assert not verify({"Exa-Signature": "t=1,v1=é"}, b"{}", SECRET).valid
     assert not verify({}, b"{}", SECRET).valid
     with pytest.raises(InputError, match="secret is empty"):
-        verify({}, b"{}", "")
+        verify({"Exa-Signature": "t=1,v1=00"}, b"{}", "")
 
 
 @pytest.mark.parametrize("name", ["exa-webhook", "parallel-webhook", "valyu-contents_job"])
