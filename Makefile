@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 OLD_CLIENT := $(VENV)/duckdb-1.4
 
-.PHONY: demo test test-integration lint clean
+.PHONY: demo test test-integration picture lint clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/evidence-store demo
@@ -12,8 +12,12 @@ test: $(VENV)/.installed-dev $(OLD_CLIENT)
 	$(BIN)/pytest -n auto --dist loadgroup --ignore tests/integration
 
 # Needs the programs that .ci/run installs.
-test-integration: $(VENV)/.installed-dev
+test-integration: $(VENV)/.installed-integration
 	$(BIN)/pytest tests/integration
+
+# Draws docs/report.png again. Needs Chromium.
+picture: $(VENV)/.installed-integration
+	$(BIN)/python docs/report.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -34,6 +38,10 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev,sdks]'
 	@touch $@ $(VENV)/.installed
+
+$(VENV)/.installed-integration: $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet --editable '.[integration]'
+	@touch $@
 
 # The oldest stock client that must be able to read a store.
 $(OLD_CLIENT): | $(BIN)/python

@@ -1,0 +1,154 @@
+"""The report and the site in a real browser. Needs Chromium on the PATH."""
+
+import json
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+import pypdfium2
+import pytest
+from evidence_store.cli.commands.demo import NEW, OLD, POLICY
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.commands import COMMAND
+from tests.support.pages import see
+from tests.support.reports import MARKUP, answer_id, plant_markup
+
+WIDE, PHONE = {"width": 1200, "height": 900}, {"width": 320, "height": 640}
+LISTS = ["", "claims", "answers", "sources", "calls", "search?q=terms+refund", "integrity?check=1"]
+
+# Each label of a timeline stays inside its picture, and clear of the other labels.
+CLASHING_LABELS = """() => [...document.querySelectorAll(".timeline > svg")].flatMap(svg => {
+    const frame = svg.getBoundingClientRect();
+    const labels = [...svg.querySelectorAll("text")]
+        .map(text => [text.textContent, text.getBoundingClientRect()]).filter(([, a]) => a.width);
+    return labels.filter(([, a], n) => a.left < frame.left || a.right > frame.right
+        || labels.slice(n + 1).some(([, b]) =>
+            a.left < b.right && b.left < a.right && Math.abs(a.top - b.top) < 10)
+    ).map(([words]) => words);
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.fail("These tests need Chromium on the PATH. On Debian: apt-get install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@contextmanager
+def tab_on(browser, origin):
+    """Fails if a page asks for anything from elsewhere, or trips its own security policy."""
+    requests, complaints = [], []
+    with browser.new_context(viewport=WIDE) as context:
+        context.on("request", lambda request: requests.append(request.url))
+        context.on("console", lambda message: complaints.append(message.text))
+        context.on("weberror", lambda error: complaints.append(str(error.error)))
+        yield context.new_page()
+    assert [url for url in requests if not url.startswith(origin) or "/planted" in url] == []
+    assert complaints == []
+
+
+@contextmanager
+def served(store):
+    command = [*COMMAND, "serve", "--port", "0", "--json", "--store", str(store.path)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            yield json.loads(process.stdout.readline())["url"]
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+
+
+def saved(store, subject, folder, **options):
+    path = folder / "report.html"
+    path.write_bytes(store.report(subject, **options).html.encode())
+    return path.as_uri()
+
+
+def look_at(tab, url):
+    tab.goto(url)
+    assert tab.evaluate("[window.ran, document.scripts.length]") == [None, 0]
+    for size in (PHONE, WIDE):
+        tab.set_viewport_size(size)
+        assert tab.evaluate("document.documentElement.scrollWidth") <= size["width"], url
+        assert tab.evaluate(CLASHING_LABELS) == [], url
+
+
+def printed(tab):
+    with pypdfium2.PdfDocument(tab.pdf(format="A4")) as pdf:
+        return [" ".join(page.get_textpage().get_text_bounded().split()) for page in pdf]
+
+
+def test_the_demos_answer_as_a_file_and_on_paper(browser, demo_store, tmp_path):
+    url = saved(demo_store, answer_id(demo_store), tmp_path)
+    with tab_on(browser, url) as tab:
+        look_at(tab, url)
+        expect(tab.get_by_text("1 verdict has changed.")).to_be_in_viewport()
+        expect(tab.locator("mark").first).to_have_css("background-color", "rgb(253, 240, 174)")
+        old, new = (tab.locator(tag).bounding_box() for tag in ("del", "ins"))
+        assert old["y"] == new["y"] and old["x"] < new["x"]
+        pages = printed(tab)
+    assert "1 verdict has changed." in pages[0] and len(pages) <= 6
+    assert "within 14 days of delivery" in " ".join(pages)
+    assert "That this file is unaltered" in pages[-1]
+
+
+def test_a_reviewer_finds_their_way_round_the_demo(browser, demo_store):
+    with served(demo_store) as site, tab_on(browser, site) as tab:
+        for path in [*LISTS, f"report?subject={POLICY}"]:
+            look_at(tab, site + path)
+        tab.get_by_role("link", name="Claims", exact=True).click()
+        tab.get_by_label("On", exact=True).fill("2026-02-20")
+        tab.get_by_role("button", name="Show").click()
+        tab.get_by_role("link", name="Not yet effective 1").click()
+        tab.get_by_role("link", name=NEW).click()
+        expect(tab.locator(".outcome")).to_have_text(["Not yet effective", "Verified"])
+        with tab.expect_download() as download:
+            tab.get_by_role("link", name="download this report").click()
+        assert "No problem found." in download.value.path().read_text("utf-8")
+
+        tab.get_by_role("link", name="To review").click()
+        expect(tab.locator("#answers")).to_be_visible()
+        demo_store.signoff(answer_id(demo_store))
+        tab.reload()
+        expect(tab.locator("#answers")).to_have_count(0)
+
+        tab.get_by_role("link", name="Search", exact=True).click()
+        tab.get_by_role("searchbox").fill("Harbour 30 days")
+        tab.keyboard.press("Enter")
+        tab.get_by_role("link", name=OLD, exact=True).click()
+        expect(tab.locator(".outcome")).to_have_text(["Superseded"])
+
+
+def test_captured_markup_is_shown_and_never_run(browser, store):
+    pages = plant_markup(store)
+    with served(store) as site, tab_on(browser, site) as tab:
+        for path, query in pages:
+            look_at(tab, f"{site}{path[1:]}?{urlencode(query)}")
+            assert MARKUP in tab.inner_text("main")
+
+
+def test_a_real_history(browser, data, store, tmp_path):
+    lines = (data / "histories/questions.jsonl").read_text("utf-8").splitlines()
+    asked = next(q for q in map(json.loads, lines) if q["id"] == "q026")
+    url, old = asked["url"], asked["near_miss"]
+    store.ingest(data / "histories" / asked["file"])
+    see(store, "2024-09-01", "A made-up outage.", url=url, status=503)
+    then = asked["governing_captured_at"]
+    store.cite(old, url=url, quote=old, as_of=then)
+    file = saved(store, old, tmp_path, as_of=then)
+    with tab_on(browser, file) as tab:
+        look_at(tab, file)
+        expect(tab.locator(".outcome")).to_have_text(["Verified", "Superseded"])
+        expect(tab.locator("mark")).to_have_text([old])
+        expect(tab.locator("ins").first).to_have_text("Content")
+        expect(tab.locator(".timeline > svg .failure")).to_have_count(1)
+        assert old in printed(tab)[0]
+    with served(store) as site, tab_on(browser, site) as tab:
+        for path in [*LISTS, f"report?subject={url}", f"text?url={url}"]:
+            look_at(tab, site + path)
