@@ -20,7 +20,10 @@ TASKS = {
     },
     "Analyse": {"analysis": ["status", "sql", "shell"]},
     "Serve agents": {"agents": ["mcp"]},
-    "Review and prove": {"review": ["report", "serve"], "audit": ["checkpoint", "verify"]},
+    "Review and prove": {
+        "review": ["report", "serve"],
+        "audit": ["checkpoint", "verify", "bundle"],
+    },
     "Keep and erase": {"audit": ["backup", "hold", "release", "erase"]},
 }
 _MODULES = {

@@ -1,8 +1,10 @@
 """Commands that prove the record, and guard it."""
 
+from typing import Any
+
 import click
 
-from ..options import together
+from ..options import as_of, scope, together
 from ..printing import audit, receipts
 from ..session import Function, Session, Status, command
 
@@ -47,6 +49,22 @@ def verify(session: Session, bundle: str | None, **options: str | None) -> None:
     """
     found = session.store.verify(bundle, **options)
     session.finish(found, audit.verification, Status.of_check(found.ok))
+
+
+@command("bundle ans_1a2b3c4d -o refunds.zip")
+@click.argument("subject", metavar="CLAIM_OR_ID")
+@click.option("-o", "--output", metavar="FILE", required=True, help="The zip to write.")
+@as_of
+@scope
+@click.option("--against", metavar="CHECKPOINT", help="Prove that the record begins with this.")
+@click.option("--payloads/--no-payloads", default=True, help="The calls that led to the pages.")
+@_signing
+def bundle(session: Session, subject: str, output: str, **options: Any) -> None:
+    """Put one claim or answer in a zip, with its report, its pages and their proofs.
+
+    Whoever gets it can check it with `verify FILE`, and sees nothing else of the store.
+    """
+    session.finish(session.store.bundle(subject, output, **options), audit.bundle)
 
 
 @command('erase https://shop.example/reviews --reason "Request 41 under GDPR Article 17" --yes')

@@ -87,8 +87,13 @@ def signed(
         from evidence_store.audit.timestamps import stamp
 
         token, timestamp = stamp(note.encode(), credentials.tsa, credentials.tsa_cert)
-    fields = vars(opened(note.encode(), keys.expected(credentials.key))) | {"timestamp": timestamp}
-    made = SavedCheckpoint(**fields, path=None, key_file=signer.path, key_created=signer.created)
+    made = SavedCheckpoint(
+        **opened(note.encode(), keys.expected(credentials.key)).model_dump(exclude={"timestamp"}),
+        timestamp=timestamp,
+        path=None,
+        key_file=signer.path,
+        key_created=signer.created,
+    )
     return made, token
 
 

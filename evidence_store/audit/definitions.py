@@ -1,6 +1,7 @@
 """Whether the tables, views and macros are ours. A redefined view lies without changing a row.
 
-Both sides are spelled by the DuckDB that is running, so an upgrade changes neither alone.
+DuckDB respells SQL on its way through a file. So ours makes the same trip, and both sides are
+spelled by the DuckDB that is running: an upgrade changes neither alone.
 """
 
 import re
@@ -19,21 +20,19 @@ from evidence_store.storage.reader import Reader
 Definitions = dict[str, str]
 """By kind and name, such as `view main.calls`."""
 
-_TABLES = """
+_CATALOGUE = """
     SELECT format('table {}.{}', schema_name, table_name), sql
     FROM duckdb_tables() WHERE database_name = 'evidence'
-"""
-_CATALOGUE = f"""{_TABLES}
     UNION ALL
     SELECT
-        format('view {{}}.{{}}', schema_name, view_name),
-        regexp_replace(rtrim(sql, ';'), '^CREATE VIEW \\S+ AS ', '')
+        format('view {}.{}', schema_name, view_name),
+        regexp_replace(rtrim(sql, ';'), '^CREATE VIEW \\S+ AS ', '() ')
     FROM duckdb_views() WHERE database_name = 'evidence' AND NOT internal
     UNION ALL
     SELECT
-        format('macro {{}}.{{}}', schema_name, function_name),
+        format('macro {}.{}', schema_name, function_name),
         string_agg(
-            format('({{}}) {{}}', array_to_string(parameters, ', '), macro_definition)
+            format('({}) {}', array_to_string(parameters, ', '), macro_definition)
                 || coalesce(list_aggregate(parameter_types, 'string_agg'), ''),
             '' ORDER BY macro_definition
         )
@@ -41,12 +40,11 @@ _CATALOGUE = f"""{_TABLES}
     GROUP BY ALL
 """
 _HEAD = re.compile(r"(?:\((?P<parameters>.*?)\))?\s+AS\b(?P<table> TABLE\b)?", re.DOTALL)
+_SHELVED = re.compile(r"(\(.*?\) )WITH shelved AS \((.*)\) ?SELECT 1", re.DOTALL)
 
 
 def changed_definitions(reader: Reader) -> dict[str, Problem]:
-    theirs, ours = _stored(reader), _parsed()
-    if any(theirs.get(name) != sql for name, sql in ours.items()):
-        ours = _built()  # which is slow, but is what DuckDB really makes of our SQL
+    theirs, ours = _stored(reader), _expected()
     faults = {
         name: f"was {'redefined' if name in theirs else 'dropped'}"
         for name, sql in ours.items()
@@ -60,10 +58,10 @@ def changed_definitions(reader: Reader) -> dict[str, Problem]:
 
 
 def _stored(reader: Reader) -> Definitions:
-    found = {name: _respelled(sql) for name, sql in reader.stream(_CATALOGUE)}
-    for name, parameters, _, _ in _rules():
-        if ":=" in parameters and name in found:
-            found[name] += _defaults(reader, name.split()[1])
+    found = {name: _settled(sql) for name, sql in reader.stream(_CATALOGUE)}
+    for _, name, parameters, _, _ in _rules():
+        if ":=" in parameters and f"macro {name}" in found:
+            found[f"macro {name}"] += _defaults(reader, name)
     return found
 
 
@@ -77,49 +75,35 @@ def _defaults(reader: Reader, macro: str) -> str:
 
 
 @cache
-def _parsed() -> Definitions:
-    """Our SQL through the parser alone. Binding the views is what makes a new store slow."""
+def _expected() -> Definitions:
+    """Binding is what makes a new store slow, so each rule goes in a CTE that nothing reads."""
     rules = list(_rules())
-    with connections.connect() as connection:
-        connection.execute(
-            f"ATTACH ':memory:' AS evidence; USE evidence; {schema.script('tables')}"
-        )
-        found = {name: _respelled(sql) for name, sql in connection.execute(_TABLES).fetchall()}
-        spelled = connection.execute(
-            "SELECT json_deserialize_sql(json_serialize_sql(unnest(?::VARCHAR[])))",
-            [[f"SELECT {body}" if scalar else body for _, _, scalar, body in rules]],
-        ).fetchall()
-    for (name, parameters, scalar, _), (sql,) in zip(rules, spelled, strict=True):
-        head = f"({re.sub(' := [^,]*', '', parameters)}) " * name.startswith("macro")
-        defaults = parameters * (":=" in parameters)
-        found[name] = _respelled(head + sql.removeprefix("SELECT " * scalar)) + defaults
+    script = [schema.script("tables"), "CREATE SCHEMA resolver;"]
+    for _, name, parameters, select, body in rules:
+        shelved = f"WITH shelved AS ({select}{body.removesuffix(';')}) SELECT 1"
+        script.append(f"CREATE MACRO {name}({parameters}) AS TABLE {shelved};")
+    with TemporaryDirectory() as folder, connections.connect() as connection:
+        with connections.beside(connection, path := Path(folder, "evidence.duckdb")) as fresh:
+            connection.execute(f"USE {fresh}; BEGIN; {''.join(script)} COMMIT; USE memory")
+        connection.execute(f"ATTACH {connections.literal(str(path))} AS evidence (READ_ONLY)")
+        found = _stored(Reader(connection, Objects(path.parent)))
+    for kind, name, _, select, _ in rules:
+        unshelved = _SHELVED.sub(r"\1\2", found.pop(f"macro {name}"))
+        found[f"{kind} {name}"] = unshelved.replace(select, "", 1)
     return found
 
 
-@cache
-def _built() -> Definitions:
-    with TemporaryDirectory() as folder:
-        connections.create(path := Path(folder, "evidence.duckdb"), "verify")
-        with connections.connect() as connection:
-            connections.attach(connection, path, read_only=True)
-            return _stored(Reader(connection, Objects(path.parent)))
-
-
-def _rules() -> Iterator[tuple[str, str, bool, str]]:
-    """Each view's and macro's name, its parameters, whether it is a scalar, and its body."""
+def _rules() -> Iterator[tuple[str, str, str, str, str]]:
+    """Each view's and macro's kind, name, parameters, what makes a query of its body, and that."""
     for kind, name, rest in schema.statements():
         if kind != "TABLE" and (head := _HEAD.match(rest)):
-            yield (
-                f"{kind.lower()} {name if '.' in name else f'main.{name}'}",
-                " ".join((head["parameters"] or "").split()),
-                kind == "MACRO" and not head["table"],
-                rest[head.end() :],
-            )
+            select = "SELECT " if kind == "MACRO" and not head["table"] else ""
+            name = name if "." in name else f"main.{name}"
+            yield kind.lower(), name, head["parameters"] or "", select, rest[head.end() :]
 
 
-def _respelled(sql: str) -> str:
-    """Without what a trip through the file changes, such as the order of an EXCLUDE."""
-    sql = sql.replace(" AS MATERIALIZED (", " AS (").replace(" AS TIMESTAMP_US)", " AS TIMESTAMP)")
+def _settled(sql: str) -> str:
+    """DuckDB shuffles the columns of an EXCLUDE each time that it writes one."""
     return re.sub(
         r'(?<= EXCLUDE \()[\w", .]+', lambda found: ", ".join(sorted(found[0].split(", "))), sql
     )

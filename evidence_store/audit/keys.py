@@ -1,4 +1,4 @@
-"""The signing key. It lives outside the store, so that whoever can alter the one lacks the other."""
+"""The signing key. It lives outside the store, away from whoever can alter that."""
 
 import os
 import tempfile

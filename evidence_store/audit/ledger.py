@@ -20,7 +20,7 @@ _LEAVES_AT_ONCE = 50_000
 
 
 def leaf_of(entry: Row) -> bytes:
-    """The leaf hash of a plain entry. It leaves out what an erasure removes: the salt and the id."""
+    """The leaf hash of a plain entry. It lacks what an erasure removes: the salt and the id."""
     return leaf_hash(canonical({name: entry[name] for name in _LEAF}).encode())
 
 

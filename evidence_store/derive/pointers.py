@@ -34,10 +34,13 @@ def as_parts(stored: Sequence[Sequence[int]]) -> Parts:
 def append_passage(writer: Writer, pointer: Pointer, page: Document) -> None:
     if writer.held("passages", [pointer.id]):
         return
-    start, end = pointer.parts[0]
-    selectors = {
-        "exact": page.whole[start:end],
-        "prefix": page.whole[max(0, start - _AFFIX) : start],
-        "suffix": page.whole[end : end + _AFFIX],
+    quoted = selectors(page.whole, *pointer.parts[0])
+    writer.append("passage", pointer.id, passages={"id": pointer.id, **vars(pointer), **quoted})
+
+
+def selectors(whole: str, start: int, end: int) -> dict[str, str]:
+    return {
+        "exact": whole[start:end],
+        "prefix": whole[max(0, start - _AFFIX) : start],
+        "suffix": whole[end : end + _AFFIX],
     }
-    writer.append("passage", pointer.id, passages={"id": pointer.id, **vars(pointer), **selectors})

@@ -8,6 +8,7 @@ from evidence_store.models.texts import Text
 from evidence_store.pages.texts import TextRecord, append_reading, append_texts
 from evidence_store.reading import extractor, read
 from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
 from evidence_store.storage.writer import Writer
 
 _NOT_MODIFIED = 304
@@ -15,12 +16,16 @@ _NOT_MODIFIED = 304
 
 def stored_capture(reader: Reader, snapshot_id: str) -> Capture:
     [row] = reader.rows("FROM record.snapshots WHERE id = $id", id=snapshot_id)
+    return capture_of(row, row["sha256"] and reader.objects.get(row["sha256"]))
+
+
+def capture_of(row: Row, body: bytes | None) -> Capture:
+    named = ("url", "via", "fetched_at", "http_status", "error", "filename")
     return Capture(
-        **{name: row[name] for name in ("url", "via", "fetched_at", "error", "filename")},
-        http_status=row["http_status"],
+        **{name: row[name] for name in named if name in row},
         headers=json.loads(row["headers"]),
         redirects=tuple(Redirect(**hop) for hop in json.loads(row["redirects"])),
-        body=row["sha256"] and reader.objects.get(row["sha256"]),
+        body=body,
     )
 
 

@@ -63,6 +63,7 @@ class BundledClaim(Model):
     claim: str
     verdict: Verdict
     as_of: AwareDatetime
+    ledger_position: int
     url: str | None
     snapshot_id: str | None
     quote: str | None

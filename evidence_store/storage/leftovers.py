@@ -1,4 +1,4 @@
-"""Wiping what an erasure leaves in the files: deleted rows keep their bytes, and bodies their files.
+"""Wiping what an erasure leaves in the files: deleted rows and unused bodies.
 
 A note is made before the erasure commits and removed last, so after a crash the next write finds
 it and wipes again. Every step is safe to repeat, also if the erasure never committed.

@@ -39,7 +39,7 @@ class Writer(Reader):
             self._unsent[table] += [{**row, "seq": self.up_to} for row in plain_rows]
 
     def erase(self, where: str) -> None:
-        """Remove whole records, by a condition on `seq`. Their entries keep all that proofs need."""
+        """Remove whole records, by a condition on `seq`. Their entries keep what proofs need."""
         for table in schema.columns().keys() - {"ledger"}:
             self._execute(f"DELETE FROM record.{table} WHERE {where}", {})
         self._execute(f"UPDATE record.ledger SET salt = NULL, id = NULL WHERE {where}", {})

@@ -6,6 +6,7 @@ A method imports its job when first called, where that keeps a command quick to 
 from evidence_store.store.analysis import Analysis
 from evidence_store.store.answers import Answers
 from evidence_store.store.audit import Audit
+from evidence_store.store.bundles import Bundles
 from evidence_store.store.calls import Calls
 from evidence_store.store.claims import Claims
 from evidence_store.store.pages import Pages
@@ -13,7 +14,7 @@ from evidence_store.store.review import Review
 from evidence_store.store.searching import Searching
 
 
-class Store(Answers, Pages, Calls, Claims, Searching, Review, Audit, Analysis):
+class Store(Answers, Pages, Calls, Claims, Searching, Bundles, Review, Audit, Analysis):
     """An evidence store in a folder, with a method for each command.
 
     Threads and processes may share one. A write creates it; a read never does. Times are

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from evidence_store.claims.assertions import required
 from evidence_store.errors import InputError
-from evidence_store.models.audit import Backup, Bundle, SavedCheckpoint, Verification
+from evidence_store.models.audit import Backup, SavedCheckpoint, Verification
 from evidence_store.models.erasures import Erasure, Hold
 from evidence_store.models.receipts import Recorded
 from evidence_store.store.front import Front, StrPath
@@ -31,8 +31,8 @@ class Audit(Front):
         """
         from evidence_store.audit import checkpoints
 
-        credentials = _credentials(key, tsa, tsa_cert)
-        return checkpoints.checkpoint(self._database, _path(path), credentials)
+        credentials = credentials_of(key, tsa, tsa_cert)
+        return checkpoints.checkpoint(self._database, path_of(path), credentials)
 
     def verify(
         self,
@@ -48,16 +48,16 @@ class Audit(Front):
         that the record must begin with. `key`, a verifier key or a key's file, is who must have
         signed.
         """
-        credentials = _credentials(key, None, tsa_cert)
+        credentials = credentials_of(key, None, tsa_cert)
         if bundle:
             from evidence_store.audit.bundles import checking
 
-            return checking.verify(Path(bundle).expanduser(), _path(against), credentials)
+            return checking.verify(Path(bundle).expanduser(), path_of(against), credentials)
         if (key or tsa_cert) and not against:
             raise InputError("--key and --tsa-cert check a checkpoint. Name it with --against.")
         from evidence_store.audit import verifying
 
-        return verifying.verify(self._database, _path(against), credentials)
+        return verifying.verify(self._database, path_of(against), credentials)
 
     def erase(
         self,
@@ -110,11 +110,11 @@ class Audit(Front):
         return backups.back_up(self._database, Path(path))
 
 
-def _credentials(key: StrPath | None, tsa: str | None, tsa_cert: StrPath | None) -> "Credentials":
+def credentials_of(key: StrPath | None, tsa: str | None, tsa_cert: StrPath | None) -> "Credentials":
     from evidence_store.audit.checkpoints import Credentials
 
-    return Credentials(str(key) if key else None, tsa, _path(tsa_cert))
+    return Credentials(str(key) if key else None, tsa, path_of(tsa_cert))
 
 
-def _path(given: StrPath | None) -> Path | None:
+def path_of(given: StrPath | None) -> Path | None:
     return Path(given).expanduser() if given else None

@@ -6,6 +6,7 @@ from evidence_store.audit.backups import apart_from_backups
 from evidence_store.audit.erasure import traces
 from evidence_store.audit.erasure.preview import preview
 from evidence_store.audit.erasure.selection import Reach, Selection
+from evidence_store.audit.erasure.tables import CHOSEN_BY
 from evidence_store.audit.targets import KINDS, Target
 from evidence_store.claims.commands import command
 from evidence_store.derive.anchors import anchor
@@ -41,7 +42,7 @@ def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach)
             told = told.model_copy(update={"id": id, "done": True})
     if database.leftovers.pending:
         raise StoreError(
-            f"The erasure is recorded, but its content is still in the files under {database.root}, "
+            f"The erasure is recorded, but its content is still in the files of {database.root}, "
             "which could not be rewritten. Check their permissions, and free as much space as the "
             "database takes. Then run this again."
         )
@@ -57,7 +58,7 @@ def _planned(
     selection = Selection(reader, target := Target.of(reader, typed), reach)
     if selection.wording.quoted_in(reason):
         raise InputError("The reason quotes what is to be erased, and it is kept. Give another.")
-    entries = selection.doomed.entries(reader)
+    entries = selection.doomed.sets().entries(reader, CHOSEN_BY)
     told = preview(reader, database.inbox, selection, entries)
     if entries or told.inbox:
         return told, selection, entries
@@ -93,7 +94,7 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
     ]
     gaps, lost = traces.gaps(writer, selection), traces.lost_bearings(writer, selection)
     # A passage names the snapshot in which it was first found. If its text stays, so does it.
-    rehomed = doomed.rows(
+    rehomed = doomed.sets(sources=selection.sources).rows(
         writer,
         """
         SELECT p.* EXCLUDE (seq) REPLACE (s.id AS snapshot_id)
@@ -102,7 +103,6 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
         WHERE p.snapshot_id IN $snapshots AND NOT s.id IN $snapshots
         QUALIFY row_number() OVER (PARTITION BY p.id ORDER BY s.url IN $sources DESC, s.seq) = 1
         """,
-        sources=selection.sources,
     )
 
     writer.erase(ledger.among(entries))

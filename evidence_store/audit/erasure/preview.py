@@ -35,7 +35,7 @@ _SUMMARIES = {
 def preview(reader: Reader, inbox: Inbox, selection: Selection, entries: set[int]) -> Erasure:
     doomed = selection.doomed
     erased = [t for kind in _SUMMARIES for t in _named(reader, kind, getattr(doomed, f"{kind}s"))]
-    bodies = doomed.ids(
+    bodies = doomed.sets().ids(
         reader,
         "SELECT sha256 FROM record.snapshots WHERE sha256 IS NOT NULL"
         " GROUP BY sha256 HAVING bool_and(id IN $snapshots)",
@@ -71,8 +71,8 @@ def _named(reader: Reader, kind: str, ids: set[str], note: str = "") -> Iterator
 def _bearing_on(reader: Reader, selection: Selection) -> tuple[set[str], set[str], set[str]]:
     """The claims and the answers that lose evidence, and all else that a hold would guard."""
     doomed = selection.doomed
-    sources = selection.sources if doomed.snapshots else set()
-    claims = doomed.claims | doomed.ids(
+    sets = doomed.sets(sources=selection.sources, lost={row["statement"] for row in selection.lost})
+    claims = sets["affected"] = doomed.claims | sets.ids(
         reader,
         """
         SELECT id FROM record.claims WHERE statement IN $lost OR statement IN (
@@ -82,23 +82,19 @@ def _bearing_on(reader: Reader, selection: Selection) -> tuple[set[str], set[str
             WHERE url IN $sources
         )
         """,
-        lost={row["statement"] for row in selection.lost},
-        sources=sources,
     )
-    answers = doomed.ids(
+    answers = sets.ids(
         reader,
         "SELECT id FROM record.answers LEFT JOIN record.answer_claims USING (seq)"
         " WHERE claim_id IN $affected OR call_id IN $calls",
-        affected=claims,
     )
-    others = doomed.ids(
+    others = sets.ids(
         reader,
         """
         SELECT id FROM record.citations WHERE url IN $sources
         UNION SELECT url FROM record.citations WHERE id IN $citations
         UNION SELECT url FROM record.leads JOIN record.parses USING (seq) WHERE call_id IN $calls
         """,
-        sources=sources,
     )
     return claims, answers, others | selection.sources
 

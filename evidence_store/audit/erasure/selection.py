@@ -243,10 +243,10 @@ class Selection:
         return holding - self.doomed.calls
 
     def _rows(self, query: str, **more: set[str]) -> list[Row]:
-        return self.doomed.rows(self._reader, query, sources=self.sources, **more)
+        return self.doomed.sets(sources=self.sources, **more).rows(self._reader, query)
 
     def _ids(self, query: str) -> set[str]:
-        return self.doomed.ids(self._reader, query)
+        return self.doomed.sets().ids(self._reader, query)
 
 
 def stands(sighting: Row, relies_on: list[str]) -> bool:

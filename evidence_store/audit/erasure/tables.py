@@ -1,11 +1,11 @@
-"""How an erasure treats each table. A test fails for a table that is not named here."""
+"""How an erasure treats each table. A test fails for a table that is named nowhere.
 
-import re
+Those of `sets.ABOUT_RECORDS` go with the record that they are about.
+"""
+
 from dataclasses import dataclass, field
 
-from evidence_store.audit.ledger import among
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical
+from evidence_store.audit.sets import Sets
 
 CHOSEN_BY = {
     "snapshots": "id IN $snapshots",
@@ -27,9 +27,6 @@ CHOSEN_BY = {
     "lead_checks": "call_id IN $calls OR snapshot_id IN $snapshots OR text_id IN $texts",
 }
 """A record goes when one of its rows fits. Each `$name` is a set in `Doomed`."""
-
-ABOUT_RECORDS = ("signoffs", "retractions")
-"""These go with the record that their `target_id` names."""
 
 PARTS = (
     *("dates", "blocks", "changes", "answer_claims", "leads", "lead_texts", "notices", "usage"),
@@ -62,22 +59,5 @@ class Doomed:
     answers: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
 
-    def rows(self, reader: Reader, query: str, **more: set[str]) -> list[Row]:
-        """Run a query in which each `IN $name` is one of these sets, or of `more`."""
-        sets = vars(self) | more
-        used = {name: canonical(sorted(sets[name])) for name in re.findall(r"IN \$(\w+)", query)}
-        query = re.sub(r"IN (\$\w+)", r"IN (SELECT unnest(\1::JSON::VARCHAR[]))", query)
-        return reader.rows(query, **used)
-
-    def ids(self, reader: Reader, query: str, **more: set[str]) -> set[str]:
-        return {value for row in self.rows(reader, query, **more) for value in row.values()}
-
-    def entries(self, reader: Reader) -> set[int]:
-        query = " UNION ".join(
-            f"SELECT seq FROM record.{t} WHERE {w}" for t, w in CHOSEN_BY.items()
-        )
-        seqs = {row["seq"] for row in self.rows(reader, query)}
-        for table in ABOUT_RECORDS:
-            ids = f"SELECT id FROM record.ledger WHERE {among(seqs)}"
-            seqs.update(reader.values(f"SELECT seq FROM record.{table} WHERE target_id IN ({ids})"))
-        return seqs
+    def sets(self, **more: set[str]) -> Sets:
+        return Sets(vars(self) | more)

@@ -1,4 +1,4 @@
-"""The word that an erasure leaves for the resolver, so that what is left verifies nothing falsely."""
+"""What an erasure leaves for the resolver, so that the rest verifies nothing falsely."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def key(name: str) -> str:
 
 def gaps(reader: Reader, selection: Selection) -> list[Row]:
     """One for each source of each snapshot that said something of what governs."""
-    rows = selection.doomed.rows(
+    rows = selection.doomed.sets().rows(
         reader,
         f"""
         WITH {_RETRACTED_AT},
@@ -106,7 +106,7 @@ def lost_bearings(reader: Reader, selection: Selection) -> list[Row]:
 
 def answer_remains(reader: Reader, selection: Selection) -> dict[int, str]:
     """By entry: all of an answer but its words and its links."""
-    rows = selection.doomed.rows(
+    rows = selection.doomed.sets().rows(
         reader,
         """
         SELECT seq, {
@@ -127,7 +127,7 @@ def answer_remains(reader: Reader, selection: Selection) -> dict[int, str]:
 
 
 def _unrecorded(reader: Reader, selection: Selection, url: str, source: _Source) -> Iterator[Row]:
-    """A sentence is a claim that anyone may ask about, and a page that stays may go on saying it."""
+    """Anyone may ask about a sentence as a claim, and a page that stays may go on saying it."""
     texts = {f.text_id: f for f in selection.history[url] if f.is_content}
     if len(texts) == 1 and source.steady and source.whole:
         return

@@ -1,0 +1,221 @@
+"""Checking a bundle, with no store and no network."""
+
+import io
+import json
+import zipfile
+import zlib
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from warcio.archiveiterator import ArchiveIterator
+from warcio.exceptions import ArchiveLoadFailed
+
+from evidence_store.audit import checkpoints, keys, ledger, merkle, notes
+from evidence_store.audit.bundles import layout
+from evidence_store.audit.checkpoints import Credentials
+from evidence_store.audit.notes import BadNoteError
+from evidence_store.derive.rereading import capture_of, read_capture
+from evidence_store.errors import InputError
+from evidence_store.models.audit import Checkpoint, Problem, Subject, Trust, Verification
+from evidence_store.passages.document import Document
+from evidence_store.storage.records import Row, digest, sha256
+
+_MOST_BYTES = 1 << 30
+_UNZIPPING = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+_MALFORMED = (LookupError, ValueError, TypeError, AttributeError, RecursionError, ArchiveLoadFailed)
+
+
+class _StopError(Exception):
+    """Nothing further can be checked."""
+
+
+def verify(path: Path, against: Path | None, credentials: Credentials) -> Verification:
+    if not path.is_file():
+        raise InputError(f"There is no bundle at {path}. To check a store, name it with --store.")
+    check = _Check(credentials)
+    try:
+        check.unpack(path)
+        checkpoint = check.signatures()
+        if against:
+            check.continues(checkpoint, against)
+        records = check.records(checkpoint)
+        check.quotes(records, check.pages(records))
+    except _StopError:
+        pass
+    return Verification(ok=not check.problems, problems=tuple(check.problems), **check.found)
+
+
+class _Check:
+    def __init__(self, credentials: Credentials) -> None:
+        self.problems: list[Problem] = []
+        self.found: Row = {}
+        self._credentials = credentials
+        self._files: dict[str, bytes] = {}
+
+    def unpack(self, path: Path) -> None:
+        name = path.name
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
+                    raise InputError(f"{path} unpacks to more than 1 GB, which no bundle does.")
+                for member in archive.infolist():
+                    if (name := member.filename) in self._files:
+                        self._fault(name, "is in the bundle twice")
+                    if not member.is_dir():
+                        self._files[name] = archive.read(member)
+        except InputError:
+            raise
+        except _UNZIPPING as error:
+            self._fault(name, f"cannot be unpacked ({error})")
+            raise _StopError from None
+
+    def signatures(self) -> Checkpoint:
+        with self._reading(layout.MANIFEST) as note:
+            (form, *lines), signer = notes.opened(note)
+            if form != layout.FORMAT:
+                raise BadNoteError("is of another format. Upgrade evidence-store")
+            listed = {name: hash for hash, name in (line.split("  ", 1) for line in lines)}
+        for name in sorted({*listed, *self._files, *layout.REQUIRED} - {layout.MANIFEST}):
+            if name not in self._files:
+                self._fault(name, "is missing")
+            elif name not in listed:
+                self._fault(name, "is not in the manifest")
+            elif sha256(self._files[name]) != listed[name]:
+                self._fault(name, "does not match its SHA-256 in the manifest")
+        if self.problems:
+            raise _StopError
+        expected = keys.expected(self._credentials.key)
+        if expected and expected.trust is Trust.DEFAULT and expected.public != signer.public:
+            expected = None  # bundles mostly come from other people
+        with self._reading(layout.CHECKPOINT) as note:
+            checkpoint = checkpoints.opened(note, expected)
+            if checkpoint.key != str(signer):
+                raise BadNoteError(f"was not signed by the key that signed the {layout.MANIFEST}")
+        with self._naming(layout.TIMESTAMP):
+            token = self._files.get(layout.TIMESTAMP)
+            stamp = checkpoints.timestamp_of(note, token, self._credentials)
+        self.found["checkpoint"] = checkpoint.model_copy(update={"timestamp": stamp})
+        return checkpoint
+
+    def continues(self, ours: Checkpoint, against: Path) -> None:
+        older, problems = checkpoints.kept(against, None, Credentials())
+        self.problems += problems
+        with self._naming(layout.CONSISTENCY):
+            link = json.loads(self._files.get(layout.CONSISTENCY, b"{}"))
+            if not older:
+                return
+            if older.size not in (ours.size, link.get("size")):
+                fault = f"has no proof that links {against}. Ask for a bundle made with --against"
+                self._fault(layout.CONSISTENCY, fault)
+                return
+            proof = _hashes(link["proof"]) if older.size != ours.size else []
+            trees = b64decode(ours.root), ours.size, b64decode(older.root), older.size
+            if not merkle.extends(*trees, proof):
+                self._fault(layout.CHECKPOINT, f"is of another history than {against}")
+
+    def records(self, checkpoint: Checkpoint) -> layout.Records:
+        with self._reading(layout.RECORDS) as content:
+            lines = [json.loads(line) for line in content.splitlines()]
+            for line in lines:
+                entry = dict(line["record"])
+                rows, about = entry.pop("rows"), {"seq": entry["seq"], "id": entry.get("id")}
+                leaf = ledger.leaf_of(entry | {"digest": line["digest"]})
+                tree = b64decode(checkpoint.root), checkpoint.size
+                if digest(entry, rows) != line["digest"]:
+                    fault = "does not match its digest"
+                elif not merkle.includes(*tree, entry["seq"] - 1, leaf, _hashes(line["proof"])):
+                    fault = "is not in the checkpoint's tree"
+                else:
+                    continue
+                self._fault(layout.RECORDS, f"has entry {entry['seq']}, which {fault}", **about)
+            records = layout.Records(lines)
+            for _, call in records.of("calls"):
+                name = layout.payload_file(call["id"])
+                if "payload" in call and self._files.get(name) != b64decode(call["payload"]):
+                    self._fault(name, "is not the payload that its call's record holds")
+        self.found["records"] = len(lines)
+        return records
+
+    def pages(self, records: layout.Records) -> dict[str, bytes]:
+        bodies = {}
+        with self._reading(layout.PAGES) as content:
+            for page in ArchiveIterator(io.BytesIO(content)):
+                id = page.rec_headers["WARC-Record-ID"].strip("<>").removeprefix(layout.URN)
+                body, snapshot = page.raw_stream.read(), records.snapshots.get(id, {})
+                ours = sha256(body), page.rec_headers["WARC-Target-URI"]
+                if ours == (snapshot.get("sha256"), snapshot.get("final_url")):
+                    bodies[id] = body
+                else:
+                    self._fault(layout.PAGES, f"has a page that is not the recorded {id}", id=id)
+        self.found["objects"] = len(bodies)
+        return bodies
+
+    def quotes(self, records: layout.Records, bodies: dict[str, bytes]) -> None:
+        @cache
+        def read_again(id: str) -> Document:
+            """From the bytes, since the recorded text is only the word of the store."""
+            return Document(read_capture(capture_of(records.snapshots[id], bodies[id]))[1].text)
+
+        quotes = set()
+        with self._reading(layout.ANNOTATIONS) as content:
+            for item in json.loads(content)["items"]:
+                target = item["target"]
+                id, text = (
+                    urn.removeprefix(layout.URN)
+                    for urn in (target["state"]["cached"], target["scope"])
+                )
+                quoted, place = target["selector"]
+                exact = quoted["exact"]
+                if id not in bodies or (id, text) not in records.readings:
+                    fault = "whose page is not in the bundle"
+                elif records.texts[text][place["start"] : place["end"]] != exact:
+                    fault = "that is not at its place in the recorded text"
+                elif exact not in (page := read_again(id)).whole and not any(page.find(exact)):
+                    fault = "that is not in the page's bytes"
+                else:
+                    quotes.add((id, exact))
+                    continue
+                self._fault(layout.ANNOTATIONS, f'has a quote {fault}: "{exact}"', id=id)
+        with self._reading(layout.SUBJECT) as content:
+            subject = self.found["subject"] = Subject.model_validate_json(content)
+        for claim in subject.claims:
+            # Only a verified claim's passage is sure to be in the snapshot that governs.
+            places = {id for id, exact in quotes if exact == claim.quote}
+            if claim.verdict == "verified" and claim.snapshot_id not in places:
+                self._fault(layout.SUBJECT, f'calls "{claim.claim}" verified, without its quote')
+            elif claim.quote and not places:
+                self._fault(layout.SUBJECT, f'has a quote that is on no page: "{claim.quote}"')
+        self.found["quotes"] = len(quotes)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[bytes]:
+        if name not in self._files:
+            self._fault(name, "is missing")
+            raise _StopError
+        with self._naming(name):
+            yield self._files[name]
+
+    @contextmanager
+    def _naming(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except BadNoteError as error:
+            self._fault(name, str(error))
+            raise _StopError from None
+        except _MALFORMED as error:
+            self._fault(name, f"is malformed ({type(error).__name__})")
+            raise _StopError from None
+
+    def _fault(self, name: str, fault: str, seq: int | None = None, id: str | None = None) -> None:
+        self.problems.append(
+            Problem(message=f"The file {name} {fault}.", file=name, seq=seq, id=id)
+        )
+
+
+def _hashes(encoded: list[str]) -> list[bytes]:
+    return [b64decode(each) for each in encoded]
