@@ -1,17 +1,14 @@
 """How many stated dates are found, beside stock trafilatura and htmldate.
 
-EVIDENCE_TEST_DATA=/path/to/data python benchmarks/dates.py
+EVIDENCE_TEST_DATA=/path/to/data python -m benchmarks.dates
 """
 
-import json
-import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from evidence_store.intake.warc import read_warc
-from evidence_store.models.captures import Capture, Via
+from benchmarks.common import captures, data_folder, saved_pages
+from evidence_store.models.captures import Capture
 from evidence_store.models.dates import DateCandidate, DateRole, Precision
 from evidence_store.reading import read
 
@@ -38,27 +35,15 @@ Finder = Callable[[Page, DateRole], str | None]
 
 
 def histories(data: Path) -> Iterator[Page]:
-    labels = {
-        (label["file"], label["captured_at"][:19]): label for label in _labels(data / "histories")
-    }
-    for path in sorted((data / "histories").glob("*.warc.gz")):
-        with path.open("rb") as stream:
-            for capture in read_warc(stream):
-                if isinstance(capture, Exception):
-                    raise capture
-                label = labels[path.name, f"{capture.fetched_at:%Y-%m-%dT%H:%M:%S}"]
-                if label["kind"] == "content":
-                    effective, modified = label["effective_date"], label["last_updated_date"]
-                    yield _page(
-                        capture, {DateRole.EFFECTIVE: effective, DateRole.MODIFIED: modified}
-                    )
+    for label, capture in captures(data):
+        if label["kind"] == "content":
+            effective, modified = label["effective_date"], label["last_updated_date"]
+            yield _page(capture, {DateRole.EFFECTIVE: effective, DateRole.MODIFIED: modified})
 
 
 def dated_pages(data: Path) -> Iterator[Page]:
-    for label in _labels(data / "pages"):
+    for label, capture in saved_pages(data):
         if label["published"]:
-            body = (data / "pages" / label["file"]).read_bytes()
-            capture = Capture(url=label["url"], via=Via.FILE, filename=label["file"], body=body)
             yield _page(capture, {DateRole.PUBLISHED: label["published"]})
 
 
@@ -112,19 +97,13 @@ FINDERS: dict[str, Finder] = {
 }
 
 
-def _labels(folder: Path) -> list[dict[str, str]]:
-    lines = (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line) for line in lines]
-
-
 def _page(capture: Capture, labelled: dict[DateRole, str | None]) -> Page:
     return Page(capture, labelled, {date.role: date for date in read(capture).dates if date.chosen})
 
 
 def main() -> None:
-    if not (folder := os.environ.get("EVIDENCE_TEST_DATA")):
-        sys.exit("Set EVIDENCE_TEST_DATA to the folder of real-world data.")
-    terms, articles = list(histories(Path(folder))), list(dated_pages(Path(folder)))
+    data = data_folder()
+    terms, articles = list(histories(data)), list(dated_pages(data))
     for name, pages, role in [
         ("histories", terms, DateRole.EFFECTIVE),
         ("histories", terms, DateRole.MODIFIED),

@@ -1,26 +1,22 @@
 """How well pages are read and their versions told apart, beside stock trafilatura and hashing.
 
-EVIDENCE_TEST_DATA=/path/to/data python benchmarks/reading.py
+EVIDENCE_TEST_DATA=/path/to/data python -m benchmarks.reading
 """
 
-import json
-import os
-import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from operator import eq
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from evidence_store.intake.warc import read_warc
-from evidence_store.models.captures import Capture, Quality, Via
+from benchmarks.common import Share, captures, data_folder, print_table, saved_pages
+from evidence_store.models.captures import Capture, Quality
 from evidence_store.models.texts import Text
 from evidence_store.passages.tokens import fold
 from evidence_store.reading import compare, extractor, read
 
 Result = TypeVar("Result")
-Label = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,23 +27,6 @@ class Method(Generic[Result]):
     same: Callable[[Result, Result], bool]
     texts: Callable[[Result], tuple[str, str]] | None = None
     """The whole text and the main text."""
-
-
-@dataclass
-class Share:
-    count: int = 0
-    total: int = 0
-
-    def add(self, counts: bool) -> None:
-        self.count += counts
-        self.total += 1
-
-    @property
-    def rate(self) -> float:
-        return self.count / self.total
-
-    def __str__(self) -> str:
-        return f"{self.count}/{self.total} ({self.rate:.1%})"
 
 
 def _ours(capture: Capture) -> Text | None:
@@ -70,7 +49,7 @@ def histories(data: Path, method: Method[Any]) -> dict[str, Share]:
     """A refused capture is taken to show no text, which differs from any text."""
     missed, false, recognised, refused = Share(), Share(), Share(), Share()
     previous = None
-    for label, capture in _captures(data / "histories"):
+    for label, capture in captures(data):
         result = method.read(capture)
         if label["kind"] != "content":
             recognised.add(result is None)
@@ -90,7 +69,7 @@ def histories(data: Path, method: Method[Any]) -> dict[str, Share]:
 
 def pages(data: Path, method: Method[Any]) -> dict[str, Share]:
     refused, in_text, in_main, unwanted = Share(), Share(), Share(), Share()
-    for label, capture in _saved_pages(data / "pages"):
+    for label, capture in saved_pages(data):
         result = method.read(capture)
         refused.add(result is None)
         whole, main = map(fold, method.texts(result) if result and method.texts else ("", ""))
@@ -105,25 +84,6 @@ def pages(data: Path, method: Method[Any]) -> dict[str, Share]:
         "must_have in the main text": in_main,
         "must_not_have in the main text": unwanted,
     }
-
-
-def _labels(folder: Path) -> list[Label]:
-    with (folder / "labels.jsonl").open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
-def _captures(folder: Path) -> Iterator[tuple[Label, Capture]]:
-    labels = _labels(folder)
-    for name in dict.fromkeys(label["file"] for label in labels):
-        with (folder / name).open("rb") as stream:
-            captures = [item for item in read_warc(stream) if isinstance(item, Capture)]
-        yield from zip((label for label in labels if label["file"] == name), captures, strict=True)
-
-
-def _saved_pages(folder: Path) -> Iterator[tuple[Label, Capture]]:
-    for label in _labels(folder):
-        body = (folder / label["file"]).read_bytes()
-        yield label, Capture(url=label["url"], via=Via.FILE, body=body)
 
 
 def _our_seconds(captures: list[Capture]) -> float:
@@ -147,25 +107,16 @@ def _stock_seconds(captures: list[Capture]) -> float:
     return time.process_time() - start
 
 
-def _print(title: str, columns: dict[str, dict[str, Share]]) -> None:
-    print(f"\n{title:32}" + "".join(f"{name:>20}" for name in columns))
-    for row in next(iter(columns.values())):
-        print(f"{row:32}" + "".join(f"{column[row]!s:>20}" for column in columns.values()))
-
-
 def main() -> None:
-    folder = os.environ.get("EVIDENCE_TEST_DATA")
-    if not folder or not Path(folder).is_dir():
-        sys.exit("This needs the real-world data: set EVIDENCE_TEST_DATA to its folder.")
-    data = Path(folder)
+    data = data_folder()
     print(f"Extractor {extractor()}")
-    _print("histories/", {m.name: histories(data, m) for m in (OURS, STOCK, BYTES)})
-    _print("pages/", {m.name: pages(data, m) for m in (OURS, STOCK)})
+    print_table("histories/", {m.name: histories(data, m) for m in (OURS, STOCK, BYTES)})
+    print_table("pages/", {m.name: pages(data, m) for m in (OURS, STOCK)})
 
-    print(f"\n{'CPU seconds, with dates':32}{OURS.name:>20}{STOCK.name:>20}")
-    for name, source in (("histories", _captures), ("pages", _saved_pages)):
-        captures = [capture for _, capture in source(data / name)]
-        print(f"{name + '/':32}{_our_seconds(captures):20.1f}{_stock_seconds(captures):20.1f}")
+    print(f"\n{'CPU seconds, with dates':48}{OURS.name:>22}{STOCK.name:>22}")
+    for name, source in (("histories", captures), ("pages", saved_pages)):
+        held = [capture for _, capture in source(data)]
+        print(f"{name + '/':48}{_our_seconds(held):22.1f}{_stock_seconds(held):22.1f}")
 
 
 if __name__ == "__main__":

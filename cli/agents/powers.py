@@ -8,6 +8,7 @@ from pydantic import Field
 
 from evidence_store import Store
 from evidence_store.models.claims import Tier
+from evidence_store.models.erasures import Erasure
 from evidence_store.models.receipts import Recorded
 from evidence_store.models.searches import Search
 
@@ -32,6 +33,11 @@ def add_powers(toolbox: Toolbox, store: Store, powers: Powers) -> None:
     def authority(prefix: str, tier: Tier, reason: str, issuer: str | None = None) -> Recorded:
         """Give a host or URL prefix a tier. The highest tier with a verdict decides a claim."""
         return store.authority(prefix, tier=tier, issuer=issuer, reason=reason)
+
+    def erase(target: str, reason: str, yes: bool = False) -> Erasure:
+        """Remove a source or a record for good, with all that quotes it. Without `yes` it only
+        shows what would go."""
+        return store.erase(target, reason=reason, yes=yes)
 
     def search(
         query: str,
@@ -61,5 +67,7 @@ def add_powers(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         toolbox.tool(writes=True)(signoff)
     if "authority" in powers.allowed:
         toolbox.tool(writes=True)(authority)
+    if "erase" in powers.allowed:
+        toolbox.tool(writes=True, destroys=True)(erase)
     if "search" in powers.allowed:
         toolbox.tool(writes=True, network=True)(search)

@@ -5,13 +5,15 @@ import io
 import json
 import os
 import re
+import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO, cast
 
 from evidence_store.errors import InputError
@@ -97,7 +99,7 @@ def _files(paths: Iterable[Path], store: Path) -> Iterator[Path]:
 def _in_file(path: Path, context: Context) -> Iterator[Item | Failure]:
     name = storable(str(path))
     try:
-        with nullcontext(sys.stdin.buffer) if name == STDIN else path.open("rb") as stream:
+        with _standard_input() if name == STDIN else path.open("rb") as stream:
             for found in _in_stream(cast(io.BufferedReader, stream), path.name, context):
                 failed = isinstance(found, InputError)
                 yield Failure(source=name, message=str(found)) if failed else cast(Item, found)
@@ -107,6 +109,15 @@ def _in_file(path: Path, context: Context) -> Iterator[Item | Failure]:
         yield Failure(source=name, message="Its gzip data is damaged or cut short. Copy it again.")
     except OSError as error:
         yield Failure(source=name, message=f"{error.strerror}. Check the path.")
+
+
+@contextmanager
+def _standard_input() -> Iterator[BinaryIO]:
+    """Spooled, because a pipe may hand over too few bytes at once to tell what they are."""
+    with TemporaryFile() as spool:
+        shutil.copyfileobj(sys.stdin.buffer, spool)
+        spool.seek(0)
+        yield spool
 
 
 def _in_stream(

@@ -85,6 +85,8 @@ def broken_bounds(claimed: Sequence[Amount], said: str) -> Iterator[Mismatch]:
         # "After 30 days" is no bound on the 30.
         if ours.test and (ours.value.dated or not (_OF_TIME.match(ours.raw) and ours.value.unit)):
             rivals = [other for other in theirs if _comparable(ours, other)]
+            # The same number in another unit, or else the nearest in the same one.
+            rivals = rivals or [other for other in theirs if _in_another_unit(ours, other)]
             other = min(rivals, key=partial(_distance, ours), default=None)
             if other and not _holds(ours, other):
                 yield _mismatch(ours, other)
@@ -101,6 +103,11 @@ def _comparable(ours: Amount, other: Amount) -> bool:
     return same_unit and ours.value.dated == other.value.dated and bool(_shared(ours, other))
 
 
+def _in_another_unit(ours: Amount, other: Amount) -> bool:
+    units = {ours.value.unit, other.value.unit}
+    return ours.value.key == other.value.key and len(units - {None}) == 2 and bool(ours.parts)
+
+
 def _distance(ours: Amount, other: Amount) -> float:
     """A bound is usually near its value. Standing beside the same words makes up for some."""
     shared = _shared(ours, other)
@@ -113,8 +120,12 @@ def _distance(ours: Amount, other: Amount) -> float:
 def _holds(ours: Amount, other: Amount) -> bool:
     assert ours.test
     shared = _shared(ours, other)
+    if _in_another_unit(ours, other):
+        return False
     if differing := [(actual, named) for actual, named in shared.values() if actual != named]:
-        return ours.test(*differing[0])
+        # Where the page sets a limit, a wider one is another limit, though it is true as a bound.
+        is_limit = ours.test is other.test and ours.test in (operator.le, operator.ge)
+        return not is_limit and ours.test(*differing[0])
     if other.test or len(shared) < len(ours.parts):
         return {ours.test, other.test} not in _OPPOSED
     return ours.test(0, 0)

@@ -33,7 +33,7 @@ def contrasts(claim: str, page: Document, span: Span, scope: Mapping[str, str]) 
         *_other_row(claim, page, run[0]),
         *_other_values(claim, said, context, run[0]),
         *_negation(claim, said, run[0].block.lead_in or ""),
-        *substitutions(claim, said, context),
+        *(substitutions(claim, said, context) if run[0].block.kind is not BlockKind.ROW else ()),
         *hidden(run),
     ]
     return list(dict.fromkeys(found or _part(claim, page, run)))
@@ -50,23 +50,33 @@ def _other_scope(scope: Mapping[str, str], context: str, sentence: Sentence) -> 
 
 
 def _other_row(claim: str, page: Document, row: Sentence) -> Iterator[Mismatch]:
-    """The claim names the first cell of a neighbouring row, and not this one's."""
+    """The claim has a cell of another row of the table, in place of this row's."""
     if row.block.kind is not BlockKind.ROW:
         return
-    named = names(claim)
-    table = [s for s in page.sentences if s.block.kind is BlockKind.ROW and s.frame == row.frame]
-    keys = [key for s in table if names(key := _first_cell(s)).strip() and names(key) in named]
-    meant = max(
-        (key for key in keys if key not in (row.block.table_header or "")), key=len, default=""
-    )
-    ours = _first_cell(row)
-    if meant and (ours not in keys or (ours != meant and names(ours) in names(meant))):
-        message = f"the claim is about {meant}, this is the row of {ours}"
-        yield Mismatch(kind=MismatchKind.ROW, message=message)
+    named, ours = names(claim), _cells(row.text)
+    others = [
+        cells
+        for other in page.sentences
+        if other.block.kind is BlockKind.ROW and other.frame == row.frame and other is not row
+        if other.text != row.block.table_header and len(cells := _cells(other.text)) == len(ours)
+    ]
+    for column, cell in enumerate(ours):
+        rivals = [each for each in others if names(each[column]).strip() and each[column] != cell]
+        rivals = [each for each in rivals if names(each[column]) in named]
+        # "Team" is named by a claim about "Team Plus" too, so the longer name wins.
+        meant = max(rivals, key=lambda each: len(each[column]), default=None)
+        if not meant or (names(cell) in named and names(cell) not in names(meant[column])):
+            continue
+        if column == 0:
+            message = f"the claim is about {meant[0]}, this is the row of {cell}"
+            yield Mismatch(kind=MismatchKind.ROW, message=message)
+            return
+        message = f"the claim says {meant[column]}, as the row of {meant[0]} does; this says {cell}"
+        yield Mismatch(kind=MismatchKind.WORD, message=message)
 
 
-def _first_cell(row: Sentence) -> str:
-    return row.text.partition("|")[0].strip()
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in row.split("|")]
 
 
 def _other_values(claim: str, said: str, context: str, sentence: Sentence) -> Iterator[Mismatch]:

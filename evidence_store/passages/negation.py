@@ -28,6 +28,7 @@ _NEGATIVE_PREFIX = regex.compile(
     r"|i[lmnr](?=\p{L}{2,}(?:ble|lid|gal|rect|lete|ive|cure|ient)$)"
 )
 _NEW_CLAUSE = regex.compile("[,;.()]|but|and|if|unless|when|while|which|that|who|aber|mais|pero")
+_ENDING = regex.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
 _FILLER = regex.compile(
     "an?|the|be|been|being|is|are|was|were|to|any|of|in|for|have|has|had|yet|longer|currently"
     "|always|also|ever|at|by|as|[-\"']"
@@ -80,4 +81,4 @@ def _polarities(text: str) -> dict[str, set[bool]]:
 def _stems(word: str) -> list[str]:
     """The word's stem, then its stem without a prefix such as "un", if it has one."""
     forms = [word, word[match.end() :]] if (match := _NEGATIVE_PREFIX.match(word)) else [word]
-    return [regex.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", form) for form in forms]
+    return [_ENDING.sub("", form) for form in forms]

@@ -79,6 +79,7 @@ _FOOTNOTE = re.compile(rf"(?<=[^\W\d]|[.,;:)”\"])\s?{FOOTNOTE_MARK}(?<![²³])
 def values(text: str) -> list[Value]:
     """The values of a text, in order."""
     text = _FOOTNOTE.sub(lambda mark: " " * len(mark[0]), clean(text))
+    text = text.replace("|", ";")  # no value goes on into the next cell
     dates = list(_dates(text))
     dates += _days_of_any_year(_blanked(text, dates))
     text = _blanked(text, dates)

@@ -201,6 +201,6 @@ def _document(key: str, entry: Entry) -> tantivy.Document:
         since=entry.since,
         stored=json.dumps(asdict(entry), ensure_ascii=False, separators=(",", ":")).encode(),
     )
-    if language := words.LANGUAGES.get((entry.language or "")[:2].lower()):
+    if language := words.stemmer_for(entry.language):
         document.add_text("stems", " ".join(words.terms(entry.text, language)))
     return document

@@ -39,7 +39,8 @@ def ranked(
     """
     wanted = {word for wish in wishes for word in wish.words}
     pairs = {pair for wish in wishes for pair in wish.pairs}
-    read = [_sentences(entry.text, wanted | pairs) for _, entry in scored]
+    stems = {word: found for wish in wishes for word, found in wish.stems.items() if word in wanted}
+    read = [_sentences(entry, wanted | pairs, stems) for _, entry in scored]
     whole = [set().union(*found.values()) for found in read]
     by_source: dict[str, set[Word]] = defaultdict(set)
     for (_, entry), found in zip(scored, whole, strict=True):
@@ -57,9 +58,19 @@ def ranked(
 
     matches = []
     for (score, entry), spans, all_found in zip(scored, read, whole, strict=True):
-        # Of two equal sentences, the shorter is often a heading.
-        best, _, span = max((share(has), end - at, (at, end)) for (at, end), has in spans.items())
-        merit = best + share(all_found) + share(by_source[_source(entry)])
+        # What a heading or a table's header says is true of every sentence under it.
+        given = set(zip(words.terms(" ".join([*entry.headings[-1:], entry.frame]))))
+        *_, span = max(
+            (
+                share(has - given),
+                entry.text[start:end] not in entry.headings,
+                len(has),
+                start - end,
+                (start, end),
+            )
+            for (start, end), has in spans.items()
+        )
+        merit = share(spans[span]) + share(all_found) + share(by_source[_source(entry)])
         merit += len(all_found & pairs) / max(1, len(pairs)) + (score / top if frequency else 0)
         matches.append(Match(entry, span, merit * (1 if entry.main else _BOILERPLATE)))
     return sorted(matches, key=lambda match: (-match.merit, -match.entry.since, match.entry.text))
@@ -69,12 +80,17 @@ def _source(entry: Entry) -> str:
     return entry.urls[0] if entry.urls else next(iter(entry.places))
 
 
-def _sentences(text: str, wanted: set[Word]) -> dict[tuple[int, int], set[Word]]:
-    found, offset = {}, 0
-    for line in text.split("\n"):
+def _sentences(
+    entry: Entry, wanted: set[Word], stems: dict[Word, set[str]]
+) -> dict[tuple[int, int], set[Word]]:
+    found, offset, language = {}, 0, words.stemmer_for(entry.language)
+    for line in entry.text.split("\n"):
         for start, end in sentences(line):
             terms = words.terms(line[start:end])
             has = wanted.intersection([*zip(terms), *pairwise(terms)])
+            if language:
+                own = set(words.terms(line[start:end], language))
+                has.update(word for word, forms in stems.items() if forms & own)
             found[offset + start, offset + end] = has
         offset += len(line) + 1
     return found

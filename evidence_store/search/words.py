@@ -6,6 +6,7 @@ from functools import cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
+from evidence_store.models.base import storable
 from evidence_store.passages.numbers import NUMBER_WORDS
 from evidence_store.passages.tokens import UNSPACED
 
@@ -43,8 +44,12 @@ def prepared(text: str) -> str:
     return _NUMBER_WORD.sub(_digits, _THOUSANDS.sub("", plain.lower()))
 
 
+def stemmer_for(declared: str | None) -> str | None:
+    return LANGUAGES.get((declared or "")[:2].lower())
+
+
 def terms(text: str, language: str = "english") -> list[str]:
-    return analyzer(language).analyze(prepared(text))
+    return analyzer(language).analyze(prepared(storable(text)))
 
 
 @cache

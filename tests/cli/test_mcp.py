@@ -1,0 +1,131 @@
+"""The real server in a process of its own, driven by the SDK's client."""
+
+import asyncio
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from evidence_store import InputError
+from evidence_store.models.rows import Limits
+from tests.support.commands import COMMAND
+from tests.support.pages import page
+from tests.support.server import Reply
+
+SENTENCE = "You can return goods within 14 days of delivery."
+CLAIM = "The refund window is 14 days."
+
+
+def client(store, *options, actor="agent"):
+    words = [*COMMAND[1:], "mcp", "--store", str(store.path), "--actor", actor, *options]
+    return Client(StdioServerParameters(command=COMMAND[0], args=words))
+
+
+async def call(connected, tool, **arguments):
+    result = await connected.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    assert json.loads(result.content[0].text) == result.structured_content
+    assert "untrusted" in result.structured_content["notice"]
+    assert len(result.content[0].text) < 8000
+    return result.structured_content
+
+
+async def refusal(connected, tool, **arguments):
+    result = await connected.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+def test_the_loop_with_two_servers_on_one_store(store, server):
+    url = server.url("/terms")
+    server.routes["/terms"] = Reply(page("<h2>Returns</h2>", SENTENCE, *["Filler text."] * 900))
+    response = {"requestId": "made-up", "results": [{"id": url, "url": url, "text": SENTENCE}]}
+
+    async def loop():
+        reviewer = client(store, "--allow", "signoff", "--allow", "confirm", actor="reviewer")
+        async with client(store, "--allow-private") as agent, reviewer:
+            await call(agent, "record", response=response, request={"query": "returns"})
+            [lead] = (await call(agent, "find", text="returning goods", kind="lead"))["hits"]
+            assert (await call(agent, "govern", claim=SENTENCE))["verdict"] == "unverified"
+            await call(agent, "fetch", urls=[lead["url"]])
+            part = await call(agent, "read", url=url, heading="Returns")
+            assert (SENTENCE in part["text"], part["next_start"] > 0) == (True, True)
+
+            wrong = SENTENCE.replace("14", "30")
+            assert SENTENCE in await refusal(agent, "cite", claim=CLAIM, url=url, quote=wrong)
+            cited = await call(agent, "cite", claim=CLAIM, url=url, quote=SENTENCE)
+            await call(reviewer, "signoff", id=cited["id"])
+            ruling = await call(agent, "govern", claim=CLAIM, require_review=True)
+            assert (ruling["verdict"], ruling["governing"]["actor"]) == ("verified", "agent")
+            assert (await call(agent, "check", text=f"{CLAIM} <{url}>", save=True))["ok"]
+            assert len((await call(agent, "history", url=url))["versions"]) == 1
+            rows = await call(agent, "sql", query="SELECT claim, verdict FROM governing()")
+            assert rows["rows"] == [{"claim": CLAIM, "verdict": "verified"}]
+
+            doubtful = {"claim": "It is 2 weeks.", "url": url, "quote": SENTENCE, "confirm": "Same"}
+            assert "operator" in await refusal(agent, "cite", **doubtful)
+            assert (await call(reviewer, "cite", **doubtful))["counts"]
+            assert (
+                "private" in (await call(reviewer, "fetch", urls=[url]))["failures"][0]["message"]
+            )
+
+    asyncio.run(loop())
+
+
+def test_only_harmless_tools_are_there_unless_the_operator_says(store):
+    async def tools(*options):
+        async with client(store, *options) as agent:
+            return {tool.name: tool for tool in (await agent.list_tools()).tools}
+
+    plain = asyncio.run(tools())
+    read_only = {name for name, tool in plain.items() if tool.annotations.read_only_hint}
+    assert read_only == {"find", "read", "govern", "history", "sql"}
+    assert plain.keys() - read_only == {"fetch", "record", "cite", "check"}
+    assert all(tool.output_schema and tool.description for tool in plain.values())
+    powers = {"signoff", "authority", "search", "erase"}
+    allowed = asyncio.run(tools(*(f"--allow={power}" for power in powers)))
+    assert allowed.keys() - plain.keys() == powers
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "FROM read_text('{folder}/private.txt')",
+        "FROM glob('{folder}/*')",
+        "COPY claims TO '{folder}/out.csv'",
+        "WITH x AS (COPY (SELECT 1) TO '{folder}/out.csv') SELECT 1",
+        "SELECT 1; SET enable_external_access = true",
+        "DELETE FROM record.ledger",
+        "ATTACH '{folder}/out.duckdb'",
+        "FROM enable_logging(storage = 'file', storage_path = '{folder}/out.csv')",
+    ],
+)
+def test_sql_touches_no_file(store, tmp_path, query):
+    (tmp_path / "private.txt").write_text("private")
+    with pytest.raises(InputError):
+        store.sql(query.format(folder=tmp_path))
+    assert not list(tmp_path.glob("out*"))
+
+
+def test_an_agents_sql_is_ended_at_its_limits_and_paged(store):
+    endless = "WITH RECURSIVE t AS (SELECT 1 AS n UNION ALL FROM t) SELECT count() FROM t"
+    with pytest.raises(InputError, match="after 1 seconds"):
+        store.sql_bounded(endless, limits=Limits(seconds=1))
+    with pytest.raises(InputError, match=r"outgrew 300 MB|Out of Memory"):
+        store.sql_bounded(
+            "SELECT repeat('x', 2000000000)", limits=Limits(megabytes=300, seconds=60)
+        )
+    query = "SELECT range AS n, repeat('x', 5000) AS long FROM range(1000000000)"
+    found = store.sql_bounded(query, offset=5, limits=Limits(rows=2, cell=3, seconds=60))
+    assert found.rows == [{"n": 5, "lon": "xxx…"}, {"n": 6, "lon": "xxx…"}]
+    assert (found.next_offset, found.cut) == (7, True)
+    assert store.authority("a.example", tier="official").added
+
+
+def test_the_example_agent_runs():
+    example = Path(__file__).parents[2] / "examples/agent.py"
+    output = subprocess.check_output([sys.executable, example], text=True)
+    assert all(words in output for words in ("is stale", "verified: ", "The answer passed"))

@@ -1,0 +1,100 @@
+"""`ingest`, on files as people really have them."""
+
+import gzip
+import json
+
+import pytest
+
+from evidence_store.intake.url_lists import urls_in
+from tests.support.pages import URL, page, warc
+
+RESPONSE = {"requestId": "made-up", "results": [{"id": URL, "url": URL, "title": "Café"}]}
+TEXT = json.dumps(RESPONSE, indent=2, ensure_ascii=False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.encode(),
+        TEXT.encode("utf-8-sig"),
+        TEXT.replace("\n", "\r\n").encode("utf-16"),
+        f"[{TEXT}]".encode(),
+        f"\n{json.dumps(RESPONSE)}\n\n".encode(),
+        gzip.compress(TEXT.encode(), mtime=0),
+        json.dumps({"provider": "exa", "status": 200, "response": RESPONSE}).encode(),
+        f"HTTP/2 200\r\ncontent-type: application/json\r\n\r\n{TEXT}".encode(),
+    ],
+    ids=["plain", "bom", "powershell", "array", "lines", "gzip", "envelope", "curl"],
+)
+@pytest.mark.parametrize("way", ["file", "stdin"])
+def test_a_response_reads_alike_however_it_was_saved(store, run, tmp_path, content, way):
+    (path := tmp_path / 'l\'été "1".json').write_bytes(content)
+    [call] = run.json("ingest", path if way == "file" else "-", input=content)["calls"]
+    assert (call["provider"], call["outcome"]) == ("exa", "ok")
+    assert store.sql("SELECT url, title FROM leads") == [{"url": URL, "title": "Café"}]
+
+
+def test_one_bad_file_does_not_sink_a_folder(store, run, tmp_path):
+    (folder := tmp_path / "in" / "deeper").mkdir(parents=True)
+    (folder / "a.json").write_text(TEXT[:-9], encoding="utf-8")
+    (folder / "b.json").write_text(TEXT, encoding="utf-8")
+    (folder / "c.json").write_text('{"no": "known shape"}')
+    (folder / "d.html").write_text(page())
+    whole = warc((URL, "2026-01-10", page()), (URL, "2026-02-10", page("More.")))
+    (folder / "e.warc").write_bytes(whole[:-60])
+    taken = run.json("ingest", folder.parent, tmp_path / "missing.json", status=2)
+    assert [call["outcome"] for call in taken["calls"]] == ["ok", "unparsed"]
+    assert len(taken["snapshots"]) == 1
+    messages = [failure["message"] for failure in taken["failures"]]
+    for message, cause in zip(messages, ["cut short", "--url", "byte", "No such"], strict=True):
+        assert cause in message
+    assert store.sql("SELECT payload FROM calls WHERE outcome = 'unparsed'") == [
+        {"payload": b'{"no": "known shape"}'}
+    ]
+
+
+def test_options_fill_in_what_a_response_does_not_say(store, run, tmp_path):
+    (response := tmp_path / "response.json").write_text(TEXT, encoding="utf-8")
+    (request := tmp_path / "request.json").write_text('{"query": "cafés"}', encoding="utf-8")
+    said = ["--request", request, "--status", "200", "--retrieved-at", "1 March 2026 09:30"]
+    assert "Added 0 snapshots and 1 call." in run("ingest", response, *said).stdout
+    assert "1 already held" in run("ingest", response, *said).stdout
+    assert run.json("sql", "SELECT query, http_status, retrieved_at FROM calls") == [
+        {"query": "cafés", "http_status": 200, "retrieved_at": "2026-03-01T09:30:00Z"}
+    ]
+
+
+def test_a_page_saved_by_a_browser_names_its_own_url(store, tmp_path):
+    (folder := tmp_path / "saved" / "Terms_files").mkdir(parents=True)
+    (folder / "app.js").write_text("let a = 1")
+    (folder.parent / "Terms.html").write_text(f"<!-- saved from url=(0026){URL} -->\n{page()}")
+    taken = store.ingest(folder.parent)
+    assert (taken.failures, taken.snapshots[0].url, taken.snapshots[0].fetched_at) == (
+        (),
+        URL,
+        None,
+    )
+
+
+def test_a_long_run_reports_its_progress_and_can_use_several_processes(store, tmp_path):
+    captures = [(f"{URL}/{n}", "2026-01-10", page(f"Clause {n} applies.")) for n in range(20)]
+    (path := tmp_path / "many.warc").write_bytes(warc(*captures))
+    done = []
+    store.ingest(path, jobs=2, progress=lambda count, _: done.append(count))
+    assert (done == sorted(done), set(done)) == (True, set(range(1, 21)))
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "https://a.example/x,1\nhttps://b.example/\n",
+        "# My list\n\nhttps://a.example/x,1  # the first\r\nb.example/\n",
+        "URL\nhttps://a.example/x,1\nb.example/",
+        'Name,Link\nA,"https://a.example/x,1"\nB Ltd,https://b.example/',
+        "Vendors\nName;Link\nA;https://a.example/x,1\nB;b.example/",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_list_of_urls(listing, encoding):
+    found = [url.removeprefix("https://") for url in urls_in(listing.encode(encoding))]
+    assert found == ["a.example/x,1", "b.example/"]
