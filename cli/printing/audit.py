@@ -142,8 +142,8 @@ def _signing(made: SavedCheckpoint) -> Iterator[Line]:
 
 
 def _checked(kept: Checkpoint, ok: bool) -> Iterator[Line]:
-    covers = "It matches the ledger's" if ok else "It covers the ledger's"
-    yield from field("Checkpoint", f"{covers} first {count(kept.size, 'entry', 'entries')}.")
+    covered = f"entries 1 to {kept.size:,} of the store {kept.store_id}"
+    yield from field("Checkpoint", f"It {'matches' if ok else 'is of'} {covered}.")
     colour = "yellow" if kept.trust is Trust.ITSELF else None
     yield from field("Signature", f"{_SIGNERS[kept.trust]} {kept.key}", colour)
     yield from _timestamp(kept)
@@ -152,8 +152,8 @@ def _checked(kept: Checkpoint, ok: bool) -> Iterator[Line]:
 def _timestamp(kept: Checkpoint) -> Iterator[Line]:
     if stamp := kept.timestamp:
         basis = (
-            "checked against the certificate that you named"
-            if stamp.trust is Trust.NAMED
-            else "checked only against its own certificates. Name its root with --tsa-cert"
+            "Its signature is good, by the certificate that you named"
+            if stamp.checked
+            else "Its signature was not checked: name the authority's root with --tsa-cert"
         )
-        yield from field("Timestamp", f"{shown(stamp.at)}, by {stamp.authority}, {basis}.")
+        yield from field("Timestamp", f"{shown(stamp.at)}, by {stamp.authority}. {basis}.")

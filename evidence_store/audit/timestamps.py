@@ -1,11 +1,13 @@
 """RFC 3161: another party's signed word that a checkpoint existed by a time."""
 
+from hashlib import sha256
 from pathlib import Path
 
 import httpx
 from cryptography import x509
 from rfc3161_client import (
     HashAlgorithm,
+    PKIStatus,
     TimestampRequestBuilder,
     VerificationError,
     VerifierBuilder,
@@ -14,7 +16,7 @@ from rfc3161_client import (
 
 from evidence_store.audit.notes import BadNoteError
 from evidence_store.errors import InputError, StoreError
-from evidence_store.models.audit import Timestamp, Trust
+from evidence_store.models.audit import Timestamp
 
 _SECONDS = 30
 
@@ -45,20 +47,25 @@ def stamp(note: bytes, url: str, roots: Path | None) -> tuple[bytes, Timestamp]:
 
 
 def checked(token: bytes, note: bytes, roots: Path | None, nonce: int | None = None) -> Timestamp:
-    named = _certificates(roots) if roots else []
+    """Without roots no signature can be trusted, and none is checked."""
+    trusted = _certificates(roots) if roots else None
     try:
         response = decode_timestamp_response(token)
-        own = [x509.load_der_x509_certificate(der) for der in response.signed_data.certificates]
-        VerifierBuilder(roots=named or own, nonce=nonce).build().verify_message(response, note)
+        if response.status != PKIStatus.GRANTED:
+            raise VerificationError("the authority refused")
+        said = response.tst_info
+        if said.message_imprint.message != sha256(note).digest() or (nonce and nonce != said.nonce):
+            raise VerificationError("it answers another request")
+        if trusted:
+            VerifierBuilder(roots=trusted).build().verify_message(response, note)
         [signed] = response.signed_data.signer_infos
+        own = map(x509.load_der_x509_certificate, response.signed_data.certificates)
         [authority] = {c.subject for c in own if c.serial_number == signed.serial_number}
     except (ValueError, VerificationError, x509.InvalidVersion) as error:
-        raise BadNoteError(f"is not a good timestamp of this checkpoint ({error})") from None
-    return Timestamp(
-        at=response.tst_info.gen_time,
-        authority=authority.rfc4514_string(),
-        trust=Trust.NAMED if named else Trust.ITSELF,
-    )
+        # What follows a colon is OpenSSL's whole stack of errors.
+        fault = str(error).partition(":")[0]
+        raise BadNoteError(f"is not a good timestamp of this checkpoint ({fault})") from None
+    return Timestamp(at=said.gen_time, authority=authority.rfc4514_string(), checked=bool(trusted))
 
 
 def _certificates(path: Path) -> list[x509.Certificate]:

@@ -14,11 +14,11 @@ class Trust(StrEnum):
     """What a good signature was checked against."""
 
     NAMED = "named"
-    """The key or certificate that the caller named."""
+    """The key that the caller named."""
     DEFAULT = "default"
     """The caller's own key, in their configuration folder."""
     ITSELF = "itself"
-    """The key or certificate that came with it, which shows it whole but not who made it."""
+    """The key that came with it, which shows it whole but not who made it."""
 
 
 class Timestamp(Model):
@@ -26,7 +26,8 @@ class Timestamp(Model):
 
     at: AwareDatetime
     authority: str
-    trust: Trust
+    checked: bool
+    """Whether its signature was checked, which takes the authority's root certificate."""
 
 
 class Checkpoint(Model):

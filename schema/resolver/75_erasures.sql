@@ -13,10 +13,16 @@ WITH obscured AS (
     WHERE up_to BETWEEN g.first_entry AND coalesce(g.last_entry, up_to)
     GROUP BY source, g.seq, g.n
     HAVING count(*) FILTER (
-        g.since IS NULL AND (t.id = g.snapshot_id OR t.n = s.here AND t.first_text_id = g.text_id)
+        -- It was taken in again.
+        t.id = g.snapshot_id AND g.since IS NULL
+        -- The source was seen between the date asked and it.
         OR as_of <= t.fetched_at AND t.fetched_at < least(g.fetched_at, g.since)
-        OR t.n = s.here AND as_of > greatest(g.fetched_at, g.until)
-            AND (t.fetched_at, t.id) >= (g.fetched_at, g.snapshot_id)
+        -- The snapshot that governs had been seen by the date asked, and is its equal or is later.
+        OR t.n = s.here AND t.fetched_at <= as_of AND (
+            t.first_text_id = g.text_id AND g.since IS NULL
+            OR (t.fetched_at, t.id) >= (g.fetched_at, g.snapshot_id)
+                AND as_of >= greatest(g.fetched_at, g.until)
+        )
     ) = 0
 ),
 

@@ -1,0 +1,47 @@
+"""What someone with the files can do to a store, and ways to look into those files."""
+
+import shutil
+from contextlib import contextmanager
+
+import duckdb
+import zstandard
+
+from evidence_store import Store
+from evidence_store.storage import schema
+
+
+@contextmanager
+def opened(store):
+    with duckdb.connect(store.path / "evidence.duckdb") as client:
+        yield client
+
+
+def tamper(store, sql):
+    with opened(store) as client:
+        client.execute(sql)
+
+
+def copy_of(store, folder):
+    return Store(shutil.copytree(store.path, folder), actor=store.actor)
+
+
+def messages(verification):
+    assert not verification.ok
+    return "\n".join(problem.message for problem in verification.problems)
+
+
+def places_of(marker, store):
+    """The tables and the files that hold a marker, in any case."""
+    marker = marker.lower()
+    files = {
+        path.relative_to(store.path).as_posix(): path.read_bytes()
+        for path in store.path.rglob("*")
+        if path.is_file()
+    }
+    unpacked = {n: zstandard.decompress(b) for n, b in files.items() if n.endswith(".zst")}
+    found = {name for name, held in (files | unpacked).items() if marker.encode() in held.lower()}
+    holds = f"contains(lower(t::VARCHAR), '{marker}')"
+    each = (
+        f"SELECT '{table}' FROM record.{table} AS t WHERE {holds}" for table in schema.columns()
+    )
+    return found | {name for row in store.sql(" UNION ".join(each)) for name in row.values()}
