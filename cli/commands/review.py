@@ -24,6 +24,8 @@ from ..terminal import complain, print_json, print_lines
 @options.known_at
 @options.scope
 @click.option("--verify/--no-verify", default=True, help="Check the whole store. Default: yes.")
+@click.option("--against", metavar="CHECKPOINT", help="A checkpoint that was kept elsewhere.")
+@click.option("--key", metavar="KEY", help="Who must have signed it: a verifier key or its file.")
 def report(session: Session, output: Path, **given: Any) -> None:
     """Write one HTML file on a claim, an answer or a source, for a person to read.
 
@@ -37,7 +39,7 @@ def report(session: Session, output: Path, **given: Any) -> None:
     made = session.store.report(**given)
     output.write_bytes(made.html.encode())
     if made.intact is False:
-        complain("The store is not as it was written. `evidence-store verify` names the problems.")
+        complain("The store failed its check. `evidence-store verify` names the problems.")
     said = f"Wrote the {made.kind} report to {output}. Open it in a browser."
     session.finish(made, lambda _: [said], Status.of_check(made.intact is not False))
 

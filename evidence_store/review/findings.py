@@ -9,7 +9,7 @@ from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Demands, Question
 from evidence_store.models.answers import AnswerClaim
 from evidence_store.models.claims import Authority, Evidence, Ruling, Tier, Verdict
-from evidence_store.pages.fetches import fetches_of
+from evidence_store.pages.fetches import Fetch, fetches_of
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -46,6 +46,9 @@ class Finding:
     hindsight: Ruling | None
     """What today's record says of the earlier date, where that is another verdict."""
     spells: list[Spell]
+    statement: str
+    same_version: bool
+    """Whether the snapshot used then is of the version used now, however that is numbered."""
     saved_verdict: Verdict | None = None
     cited_urls: tuple[str, ...] = ()
 
@@ -56,6 +59,10 @@ class Finding:
     @property
     def first(self) -> Stand:
         return self.stands[0]
+
+    @property
+    def has_erasure(self) -> bool:
+        return any(c.code == "erased" for stand in self.stands for c in stand.ruling.caveats)
 
     @property
     def first_verdict(self) -> Verdict:
@@ -74,25 +81,31 @@ def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -
         if again.verdict != then.verdict and (again.governing or then.governing):
             hindsight = again
     followed = (then and then.governing) or today.governing
+    fetches = [f for f in fetches_of(reader, [followed.url]) if f.version] if followed else []
+    versions = {fetch.id: fetch.version for fetch in fetches}
+    used = [ruling.governing.snapshot_id for ruling in (then, today) if ruling and ruling.governing]
     return Finding(
         then=_stand(reader, then) if then else None,
         now=_stand(reader, today),
         hindsight=hindsight,
-        spells=_spells(reader, now.claim, followed) if followed else [],
+        spells=_spells(reader, now.claim, followed, fetches) if followed else [],
+        statement=now.claim.statement,
+        same_version=len({versions.get(id or "") for id in used}) == 1,
     )
 
 
-def saved_finding(reader: Reader, saved: AnswerClaim, demands: Demands) -> Finding:
+def saved_finding(reader: Reader, saved: AnswerClaim, as_of: datetime, demands: Demands) -> Finding:
     question = Question(Claim.of(saved.claim, saved.now.scope), reader.now, demands=demands)
-    found = finding(reader, question, saved.now, saved.then)
+    # An erased claim has one ruling for all times.
+    found = finding(reader, question, saved.now, saved.then.model_copy(update={"as_of": as_of}))
     return replace(found, saved_verdict=saved.verdict_then, cited_urls=saved.urls)
 
 
 def demands_in(row: Row) -> Demands:
     """What a saved answer was checked under."""
-    age, tier = row["max_age_seconds"], row["min_authority"]
+    age, tier = row.get("max_age_seconds"), row.get("min_authority")
     max_age = None if age is None else timedelta(seconds=age)
-    return Demands(max_age, tier and Tier(tier), row["require_review"])
+    return Demands(max_age, Tier(tier) if tier else None, row["require_review"])
 
 
 def authority_rule(reader: Reader, url: str) -> Authority | None:
@@ -117,9 +130,8 @@ def _stand(reader: Reader, ruling: Ruling) -> Stand:
     return Stand(ruling, authority_rule(at_the_time, served) if served else None)
 
 
-def _spells(reader: Reader, claim: Claim, evidence: Evidence) -> list[Spell]:
+def _spells(reader: Reader, claim: Claim, evidence: Evidence, fetches: list[Fetch]) -> list[Spell]:
     """What became of the passage in each dated snapshot of its source."""
-    fetches = [fetch for fetch in fetches_of(reader, [evidence.url]) if fetch.version]
     sighted: Row | None = reader.row(
         """
         SELECT map(list(text_id), list(status)) AS statuses

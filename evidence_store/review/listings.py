@@ -15,7 +15,7 @@ from evidence_store.pages.fetches import fetches_of
 from evidence_store.pages.provenance import authority_of
 from evidence_store.review.calls import calls
 from evidence_store.review.findings import demands_in
-from evidence_store.review.standings import Ruler, Standing
+from evidence_store.review.standings import Standing, Standings
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 from evidence_store.times import rfc3339
@@ -73,7 +73,7 @@ def _cell(value: object) -> object:
     return defused(value) if isinstance(value, str) else value
 
 
-def answers(reader: Reader, ruler: Ruler) -> list[Row]:
+def answers(reader: Reader, standings: Standings) -> list[Row]:
     """The latest first, each with how many of its verdicts have `changed`, by its own demands."""
     rows = reader.rows(
         """
@@ -92,12 +92,8 @@ def answers(reader: Reader, ruler: Ruler) -> list[Row]:
         ORDER BY seq DESC
         """
     )
-    now = {
-        demands: {each.claim_id: each.verdict for each in ruler(demands).claims}
-        for demands in set(map(demands_in, rows))
-    }
     for row in rows:
-        verdicts = now[demands_in(row)]
+        verdicts = standings.verdicts(reader, demands_in(row))
         row["changed"] = sum(verdicts.get(id) != verdict for id, verdict in row["said"])
     return rows
 

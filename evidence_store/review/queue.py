@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evidence_store.claims.resolving import Demands
 from evidence_store.models.claims import Verdict
 from evidence_store.review import listings
-from evidence_store.review.standings import Ruler, Standing
+from evidence_store.review.standings import Standing, Standings
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -24,8 +23,8 @@ class Pile:
     items: Sequence[Any]
 
 
-def piles(reader: Reader, ruler: Ruler) -> dict[str, Pile]:
-    answers, claims = listings.answers(reader, ruler), ruler(Demands()).claims
+def piles(reader: Reader, standings: Standings) -> dict[str, Pile]:
+    answers, claims = listings.answers(reader, standings), standings.claims
     waiting = reader.rows(
         "SELECT id, counts FROM resolver.citations($up_to)"
         " WHERE approved IS NULL AND NOT retracted ORDER BY seq"

@@ -1,11 +1,13 @@
 """`report`: from a subject, as someone typed it, to all that its report shows."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from evidence_store.answers.saving import answer
+from evidence_store.claims import erased
 from evidence_store.claims.governing import govern, rule
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Demands, Question
@@ -23,6 +25,7 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
 _ID = re.compile(r"(?:claim|cite|ans)_[0-9a-f]+|[a-z]+_[0-9a-f]{6,}")
+_WITH_REPORTS = ("claim", "citation", "answer")
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,9 @@ def gather(database: Database, request: Request) -> Dossier:
             found = _answer(reader, request)
         elif kind is ReportKind.SOURCE:
             found = _source(reader, request)
+        elif gone := erased.ruling(reader, subject, reader.now):
+            question = Question(Claim.of(gone.claim), reader.now)
+            found = _claim(reader, finding(reader, question, gone, None), reader.erased(subject))
         else:
             question = Question(Claim.named(reader, subject, request.scope), reader.now)
             found = _recorded_claim(reader, request, question)
@@ -84,8 +90,10 @@ def _dossier(reader: Reader, kind: ReportKind, subject: str, title: str, shown: 
 
 def _kind(reader: Reader, subject: str) -> ReportKind:
     if _ID.fullmatch(subject):
-        kind = reader.entry(subject, "claim", "citation", "answer")["kind"]
-        return ReportKind.ANSWER if kind == "answer" else ReportKind.CLAIM
+        entry = reader.erased(subject)
+        if not entry or entry["kind"] not in _WITH_REPORTS:
+            entry = reader.entry(subject, *_WITH_REPORTS)
+        return ReportKind.ANSWER if entry["kind"] == "answer" else ReportKind.CLAIM
     is_url = re.fullmatch(r"\w+://\S*", with_scheme(subject))
     return ReportKind.SOURCE if is_url else ReportKind.CLAIM
 
@@ -97,8 +105,11 @@ def _answer(reader: Reader, request: Request) -> Dossier:
             "or report on one of its claims."
         )
     saved = answer(reader, request.subject)
-    demands = demands_in(reader.rows("FROM record.answers WHERE id = $id", id=saved.id)[0])
-    findings = [saved_finding(reader, claim, demands) for claim in saved.claims]
+    terms = reader.row("FROM record.answers WHERE id = $id", id=saved.id) or json.loads(
+        reader.value("SELECT remains FROM record.erased WHERE id = $id", id=saved.id)
+    )
+    demands = demands_in(terms)
+    findings = [saved_finding(reader, claim, saved.as_of, demands) for claim in saved.claims]
     shown = _around(reader, findings, saved.as_of, [saved.id])
     shown |= {"answer": saved, "demands": demands, "then_position": saved.ledger_position + 1}
     return _dossier(reader, ReportKind.ANSWER, saved.id, saved.question or "A saved answer", shown)
@@ -136,11 +147,15 @@ def _unrecorded_claim(database: Database, request: Request, question: Question) 
         return _claim(same_moment, finding(same_moment, question, now, then[0] if then else None))
 
 
-def _claim(reader: Reader, found: Finding) -> Dossier:
+def _claim(reader: Reader, found: Finding, remains: Row | None = None) -> Dossier:
+    """`remains` is what is left of the subject's entry, if it was erased."""
+    ids = [remains["id"]] if remains else []
     now, first = found.now.ruling, found.first.ruling
-    shown = _around(reader, [found], first.as_of if found.then else None, [])
+    shown = _around(reader, [found], first.as_of if found.then else None, ids)
     shown["then_position"] = first.ledger_position
-    return _dossier(reader, ReportKind.CLAIM, now.claim_id or now.claim, now.claim, shown)
+    return _dossier(
+        reader, ReportKind.CLAIM, next(iter(ids), now.claim_id or now.claim), now.claim, shown
+    )
 
 
 def _around(
@@ -161,7 +176,7 @@ def _around(
     return {
         "findings": findings,
         "sources": [sources.source(reader, url, marks) for url in urls],
-        "trail": trail(reader, [*cited, *ids], urls),
+        "trail": trail(reader, [*cited, *ids, *(found.statement for found in findings)], urls),
     }
 
 
@@ -175,7 +190,8 @@ def _source(reader: Reader, request: Request) -> Dossier:
     marks = {"asked": request.as_of} | present if request.as_of else present
     source = sources.source(reader, request.subject.strip(), marks)
     held, as_of = source.history, request.as_of or reader.now
-    if not held.snapshots:
+    acts = trail(reader, [], [held.url])
+    if not held.snapshots and not any(act["kind"] in ("erasure", "retraction") for act in acts):
         raise InputError(why_no_content(held.url, [], None))
     shown = {
         "source": source,
@@ -183,7 +199,7 @@ def _source(reader: Reader, request: Request) -> Dossier:
         "known_at": request.known_at,
         "revisions": sources.revisions(reader, held, rewound=bool(request.known_at)),
         "claims": sources.claims_on(reader, held.url, as_of),
-        "trail": trail(reader, [], [held.url]),
+        "trail": acts,
         "then_position": reader.up_to,
     }
     dossier = _dossier(reader, ReportKind.SOURCE, held.url, held.url, shown)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from evidence_store.calls.proofs import call_named
-from evidence_store.claims.resolving import Demands
 from evidence_store.errors import InputError
 from evidence_store.models.audit import Verification
 from evidence_store.models.claims import Verdict
@@ -42,7 +41,8 @@ class Site:
         """The head of every pile, or one `pile` a page at a time."""
         name, number = query.get("pile"), _number(query)
         with self._database.reading() as reader:
-            piles = queue.piles(reader, self._keeper.ruler(reader, None))
+            now = self._keeper.standings(reader)
+            piles = queue.piles(reader, now)
             if name and name not in piles:
                 raise InputError(f"There is no list {name!r}. Choose one of: {', '.join(piles)}.")
             pages = {}
@@ -54,7 +54,7 @@ class Site:
                 elif piles[key].kind == "sources":
                     page = listings.described(reader, page)
                 pages[key] = page
-        return _page("queue", "To review", query, piles=piles, pages=pages)
+        return _page("queue", "To review", query, as_of=now.as_of, piles=piles, pages=pages)
 
     def claims(self, query: Query) -> str:
         as_of, found, counts = self._claims(query)
@@ -67,8 +67,9 @@ class Site:
 
     def answers(self, query: Query) -> str:
         with self._database.reading() as reader:
-            found = listings.answers(reader, self._keeper.ruler(reader, None))
-        return _page("answers", "Answers", query, page=Page.of(found, _number(query)))
+            now = self._keeper.standings(reader)
+            page = Page.of(listings.answers(reader, now), _number(query))
+        return _page("answers", "Answers", query, as_of=now.as_of, page=page)
 
     def sources(self, query: Query) -> str:
         with self._database.reading() as reader:
@@ -125,7 +126,7 @@ class Site:
     def _claims(self, query: Query) -> tuple[datetime, list[Standing], dict[Verdict, int]]:
         as_of = _time(query, "as_of")
         with self._database.reading() as reader:
-            ruled = self._keeper.ruler(reader, as_of)(Demands())
+            ruled = self._keeper.standings(reader, as_of)
         wanted = query.get("q", ""), query.get("verdict", "")
         return ruled.as_of, *listings.claims(ruled.claims, *wanted)
 

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 
 from evidence_store.claims.evidence import found_by
 from evidence_store.models.claims import Authority
-from evidence_store.models.sources import History, Revision
+from evidence_store.models.sources import Change, History, Revision
+from evidence_store.models.texts import ChangeKind
 from evidence_store.pages.diff import diff
 from evidence_store.pages.history import history
 from evidence_store.review.calls import Call, calls
@@ -19,6 +22,7 @@ from evidence_store.storage.records import Row
 # A report says where it has left something out.
 _MOST_CALLS = 5
 _MOST_REVISIONS = 10
+_MOST_CHANGES = 20
 _MOST_CLAIMS = 100
 
 
@@ -64,8 +68,10 @@ def source(reader: Reader, url: str, marks: Mapping[str, datetime]) -> Source:
     )
 
 
-def revisions(reader: Reader, held: History, *, rewound: bool) -> list[Revision]:
-    """The latest changes of wording, newest first."""
+def revisions(
+    reader: Reader, held: History, *, rewound: bool
+) -> list[tuple[Revision, list[Change], int]]:
+    """The latest revisions, newest first, each with the changes to show and how many are not."""
     later = [version.version for version in held.versions[1:]][-_MOST_REVISIONS:]
     if not later:
         return []
@@ -74,7 +80,35 @@ def revisions(reader: Reader, held: History, *, rewound: bool) -> list[Revision]
         [(number - 1, number) for number in later] if rewound else [(None, None)]
     )
     found = [each for pair in pairs for each in diff(reader, held.url, None, None, pair).revisions]
-    return [revision for revision in reversed(found) if revision.version in later]
+    return [(each, *_chosen(each)) for each in reversed(found) if each.version in later]
+
+
+def _chosen(revision: Revision) -> tuple[list[Change], int]:
+    """In the page's order. Changed figures and negations are the last to be left out."""
+    changes: list[Change] = []
+    for (kind, _), group in groupby(revision.changes, attrgetter("kind", "headings")):
+        run = list(group)
+        changes += [_joined(run)] if kind in (ChangeKind.ADDED, ChangeKind.REMOVED) else run
+    ranked = sorted(
+        enumerate(changes),
+        key=lambda pair: (
+            not (pair[1].changes_value or pair[1].changes_negation),
+            pair[1].cosmetic,
+        ),
+    )
+    return [change for _, change in sorted(ranked[:_MOST_CHANGES])], len(ranked[_MOST_CHANGES:])
+
+
+def _joined(run: list[Change]) -> Change:
+    """Neighbouring blocks that came or went together read as one change."""
+    return Change(
+        kind=run[0].kind,
+        headings=run[0].headings,
+        before="\n".join(change.before for change in run if change.before),
+        after="\n".join(change.after for change in run if change.after),
+        changes_value=any(change.changes_value for change in run),
+        changes_negation=any(change.changes_negation for change in run),
+    )
 
 
 def claims_on(reader: Reader, url: str, as_of: datetime) -> list[Row]:

@@ -1,14 +1,15 @@
 """Every recorded claim's verdict at one moment, kept so that turning a page does not rule again."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from evidence_store.claims.resolving import Demands
 from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
 
-_KEPT = 4
+_KEPT = 3
+_STEP_MINUTES = 10
 
 
 class Standing(NamedTuple):
@@ -25,14 +26,18 @@ class Standing(NamedTuple):
     caveats: list[str]
 
 
-@dataclass(frozen=True)
 class Standings:
-    as_of: datetime
-    claims: list[Standing]
-    """The latest claim first."""
+    def __init__(self, reader: Reader, as_of: datetime) -> None:
+        self.as_of = as_of
+        rows = _ruled(reader, Standing._fields, as_of, Demands())
+        self.claims = [Standing(**row) for row in reversed(rows)]
+        self._verdicts = {Demands(): {each.claim_id: each.verdict for each in self.claims}}
 
-
-Ruler = Callable[[Demands], Standings]
+    def verdicts(self, reader: Reader, demands: Demands) -> dict[str, str]:
+        if demands not in self._verdicts:
+            rows = _ruled(reader, ("claim_id", "verdict"), self.as_of, demands)
+            self._verdicts[demands] = {row["claim_id"]: row["verdict"] for row in rows}
+        return self._verdicts[demands]
 
 
 class Keeper:
@@ -40,29 +45,25 @@ class Keeper:
 
     def __init__(self) -> None:
         self._head: str | None = None
-        self._kept: dict[tuple[datetime, Demands], Standings] = {}
+        self._kept: dict[datetime, Standings] = {}
 
-    def ruler(self, reader: Reader, as_of: datetime | None) -> Ruler:
-        """What is kept is never stale: it is filed under the last ledger entry and its moment."""
+    def standings(self, reader: Reader, as_of: datetime | None = None) -> Standings:
+        """Any write drops what is kept. Between writes "now" moves in steps, which pages state."""
         [head] = reader.rows("SELECT digest, recorded_at FROM record.ledger WHERE seq = $up_to")
         if head["digest"] != self._head:
             self._head, self._kept = head["digest"], {}
-        # "Now" moves by the minute, and with every write.
-        moment = as_of or max(reader.now.replace(second=0, microsecond=0), head["recorded_at"])
-
-        def standings(demands: Demands) -> Standings:
-            key = moment, demands
-            found = self._kept.pop(key, None) or _ruled(reader, *key)
-            self._kept = dict([*self._kept.items(), (key, found)][-_KEPT:])
-            return found
-
-        return standings
+        now = reader.now
+        step = now.replace(minute=now.minute - now.minute % _STEP_MINUTES, second=0, microsecond=0)
+        moment = as_of or max(step, head["recorded_at"])
+        found = self._kept.pop(moment, None) or Standings(reader, moment)
+        self._kept = dict([*self._kept.items(), (moment, found)][-_KEPT:])
+        return found
 
 
-def _ruled(reader: Reader, as_of: datetime, demands: Demands) -> Standings:
-    rows = reader.rows(
+def _ruled(reader: Reader, columns: Sequence[str], as_of: datetime, demands: Demands) -> list[Row]:
+    return reader.rows(
         f"""
-        SELECT {", ".join(Standing._fields)}
+        SELECT {", ".join(columns)}
         FROM governing(
             as_of := $as_of, max_age := $max_age::INTERVAL, min_authority := $tier::VARCHAR,
             require_review := $require_review
@@ -73,4 +74,3 @@ def _ruled(reader: Reader, as_of: datetime, demands: Demands) -> Standings:
         tier=demands.min_authority and demands.min_authority.value,
         require_review=demands.require_review,
     )
-    return Standings(as_of, [Standing(**row) for row in reversed(rows)])

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+from evidence_store.derive.pointers import as_parts
+from evidence_store.pages.texts import document
+from evidence_store.passages.pointing import point_at
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -24,7 +27,7 @@ _ACTS = """
     statements AS MATERIALIZED (
         SELECT
             seq, id, url, quote, stance, counts, passage_id IS NULL AS waiting,
-            confirmation AS reason
+            confirmation AS reason, passage_id
         FROM resolver.citations($up_to) WHERE id IN (FROM ids)
         UNION ALL BY NAME
         SELECT seq, id FROM record.answers WHERE id IN (FROM ids)
@@ -42,10 +45,18 @@ _ACTS = """
         UNION ALL BY NAME
         SELECT seq, id, old_url AS url, new_url, effective_from, reason FROM record.supersessions
         WHERE old_url IN (FROM urls) OR new_url IN (FROM urls)
+        UNION ALL BY NAME
+        SELECT seq, id, reason FROM record.erasures
+        WHERE target_key IN (SELECT sha256(url) FROM hosts) OR seq IN (
+            SELECT seq FROM record.erased WHERE id IN (FROM ids)
+            UNION SELECT seq FROM record.lost_bearings WHERE statement IN (FROM ids)
+            UNION SELECT seq FROM record.gaps WHERE source_key IN (SELECT sha256(url) FROM hosts)
+        )
     ),
 
     targets AS (
         SELECT id FROM statements
+        UNION FROM ids
         UNION SELECT id FROM copies
         UNION SELECT call_id AS id FROM record.parses JOIN record.leads USING (seq)
         WHERE url IN (FROM hosts)
@@ -58,11 +69,13 @@ _ACTS = """
     )
 
     SELECT
-        acts.*, l.kind, l.actor, l.recorded_at, target.kind AS target_kind,
+        acts.*, l.kind, l.actor, l.recorded_at, coalesce(target.kind, 'record') AS target_kind,
+        passages.text_id, passages.parts,
         acts.id IN (FROM resolver.retracted($up_to)) AS retracted
     FROM acts
     JOIN record.ledger AS l USING (seq)
     LEFT JOIN record.ledger AS target ON target.id = acts.target_id
+    LEFT JOIN record.passages ON passages.id = acts.passage_id
     WHERE acts.seq <= $up_to
     ORDER BY acts.seq
 """
@@ -74,5 +87,9 @@ def citations(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
 
 
 def trail(reader: Reader, ids: Iterable[str], urls: Iterable[str]) -> list[Row]:
-    """Oldest first: these citations and answers, and what people said of them and these sources."""
-    return reader.rows(_ACTS, ids=list(ids), urls=list(urls))
+    """Oldest first: all that people did about these records, statements and sources."""
+    acts = reader.rows(_ACTS, ids=list(ids), urls=list(urls))
+    for act in acts:
+        page = act["text_id"] and document(reader, act["text_id"])
+        act["passage"] = page and point_at(page, as_parts(act["parts"]), act["url"])
+    return acts

@@ -1,18 +1,16 @@
 """The store's terms, in words for someone who has never used it."""
 
-VERDICTS = {
-    "verified": "The version of the source that governs carries a passage for it.",
-    "contradicted": "The version of the source that governs carries a passage against it.",
-    "disputed": "Passages of equal authority disagree about it.",
-    "undetermined": "The copies held do not show which wording governed on that date.",
-    "superseded": "A source once supported it, but no longer does.",
-    "not_yet_effective": "Its support is in a version that had not taken effect.",
-    "unverified": "There is something to follow up, but nothing that is enough to verify it.",
-    "no_evidence": "The store holds nothing on it. That does not make it false.",
-}
-
 WORDS = {
-    "verdict": VERDICTS,
+    "verdict": {
+        "verified": "The version of the source in force supports it.",
+        "contradicted": "The version of the source in force says otherwise.",
+        "disputed": "Passages of equal authority disagree about it.",
+        "undetermined": "The copies held do not show which wording governed on that date.",
+        "superseded": "A source once supported it, but no longer does.",
+        "not_yet_effective": "Its support is in a version that had not taken effect.",
+        "unverified": "There is something to follow up, but nothing that is enough to verify it.",
+        "no_evidence": "The store holds nothing on it. That does not make it false.",
+    },
     "start": {
         "asserted": "a date that someone recorded",
         "stated": "by the date that the page states",
@@ -48,6 +46,11 @@ WORDS = {
         "error": "Error",
         "uncertain": "Sent, no answer",
         "unparsed": "Not understood",
+    },
+    "trust": {
+        "named": "Its signature is by the key that the maker of this report named.",
+        "default": "Its signature is by a key that the maker of this report holds.",
+        "itself": "It was checked only against the key inside it, which anyone could have made.",
     },
     "result": {"pass": "passed", "fail": "failed", "unknown": "unsettled", "not_run": "not run"},
     "layer": {

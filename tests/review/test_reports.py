@@ -44,6 +44,9 @@ def test_an_answer_then_and_now(demo_store):
     ]:
         assert said in text
     assert BLOG in words(html, "//*[@class='others']")
+    assert each(html, "//*[@id='trail']//mark") == [
+        "Harbour gives you 30 days to send an order back."
+    ]
 
 
 def test_the_chain_runs_from_call_to_passage(demo_store):
@@ -94,10 +97,10 @@ def test_hindsight_shows_that_an_answer_was_wrong_when_given(store):
     see(store, "2026-01-10", page(THIRTY))
     saved = store.check([{"claim": THIRTY, "url": URL}], as_of="2026-03-01", save=True).answer_id
     see(store, "2026-02-01", page(FOURTEEN))
-    see(store, "2025-06-01", page("No refunds are given."))
+    see(store, "2025-06-01", page("Parcels leave on Mondays."))
     html = report(store, saved)
     assert outcomes(html) == ["Verified", "Superseded"]
-    assert "With hindsight the verdict for 1 March 2026 is Superseded" in words(html)
+    assert "With hindsight the verdict for 1 March 2026 is superseded" in words(html)
     assert "It was numbered version 1 then." in words(html)
     assert each(html, "//*[@class='spells']//b") == [
         "Not there",
@@ -200,7 +203,7 @@ def test_an_unchecked_record_is_not_called_intact(demo_store):
     made = demo_store.report(OLD, verify=False)
     assert made.intact is None
     assert words(made.html, "//*[@id='record']/p").startswith("Not checked.")
-    assert "Passed" not in words(made.html, "//header")
+    assert "No alteration" not in words(made.html, "//header")
 
 
 def test_a_damaged_store_is_the_first_thing_said(demo_store, tmp_path):
@@ -240,3 +243,15 @@ def test_every_verdict_has_plain_words():
 def test_the_store_loads_no_templates_until_it_reports():
     code = "import sys; from evidence_store import Store; sys.exit('jinja2' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_checkpoint_is_credited_with_no_more_than_it_covers(demo_store, tmp_path):
+    note = tmp_path / "checkpoint.txt"
+    kept = demo_store.checkpoint(note, key=tmp_path / "key")
+    demo_store.signoff(answer_id(demo_store))
+    said = words(demo_store.report(OLD, against=note, key=kept.key).html, "//*[@id='record']")
+    assert f"Entries 1 to {kept.size} are those of a signed checkpoint" in said
+    assert f"Whether the entries after {kept.size} were rewritten" in said
+    assert "which anyone could have made" in words(demo_store.report(OLD, against=note).html)
+    with pytest.raises(InputError, match="Leave out --no-verify"):
+        demo_store.report(OLD, against=note, verify=False)
