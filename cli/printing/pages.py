@@ -8,13 +8,15 @@ from evidence_store.models.texts import ChangeKind
 from evidence_store.passages.differences import edits
 from evidence_store.times import shown
 
-from ..terminal import Line, Styled, Verbatim, bold, dim, indented, table
+from ..terminal import Line, Styled, Verbatim, bold, dim, field, indented, table
 
 _KEPT_AROUND = 60
 
 
 def history(found: History) -> Iterator[Line]:
     yield bold(found.url)
+    if found.erased:
+        yield from field("Erased", f"Snapshots of {', '.join(map(shown, found.erased))}.", "yellow")
     if not found.snapshots:
         yield "The store has no snapshot of it. Fetch it, or ingest a saved copy."
         return

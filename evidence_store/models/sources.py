@@ -56,6 +56,8 @@ class History(Model):
     versions: tuple[Version, ...]
     flapping: bool = False
     """Whether the page flips back and forth, as under an A/B test or from unequal servers."""
+    erased: tuple[AwareDatetime, ...] = ()
+    """When the snapshots that were erased had been fetched."""
 
 
 class PageText(Model):

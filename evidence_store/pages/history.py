@@ -42,7 +42,19 @@ def history(reader: Reader, url: str) -> History:
         sources=[source],
     )
     versions = tuple(Version(**row, same_as=returns.get(row["version"])) for row in rows)
-    return History(url=source, snapshots=snapshots, versions=versions, flapping=bool(returns))
+    erased = reader.values(
+        "SELECT DISTINCT fetched_at FROM record.gaps WHERE source_key = sha256($source)"
+        " AND snapshot_id NOT IN (SELECT unnest($ids::VARCHAR[])) ORDER BY fetched_at",
+        source=source,
+        ids=list(via),
+    )
+    return History(
+        url=source,
+        snapshots=snapshots,
+        versions=versions,
+        flapping=bool(returns),
+        erased=tuple(erased),
+    )
 
 
 def page_text(reader: Reader, url: str, as_of: datetime | None) -> PageText:

@@ -1,11 +1,15 @@
+import json
+import re
 import stat
 from base64 import b64decode
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from evidence_store import StoreError
 from evidence_store.audit import checkpoints, notes
+from evidence_store.storage.records import digest, sha256
 from tests.audit.tampering import copy_of, messages, tamper
 
 
@@ -105,3 +109,10 @@ def test_bad_input_names_its_fix(run, store, kept, tmp_path):
         (["verify", "--key", kept], "--against"),
     ]:
         assert fix in run(*words, status=2).stderr
+
+
+def test_the_documents_example_is_the_recipe():
+    document = (Path(__file__).parents[2] / "docs/storage.md").read_text(encoding="utf-8")
+    record, expected = re.search(r'^(\{"actor".*)\n(\w{64})$', document, re.MULTILINE).groups()
+    entry = json.loads(record)
+    assert digest(entry, entry.pop("rows")) == sha256(record.encode()) == expected

@@ -138,6 +138,7 @@ def test_answers_say_erased_and_everything_goes_on_working(run, store):
         assert "erased:" in run("answer", answer.id).stdout
     assert "erased" in store.report(kept.id).html
     assert store.history(URL).snapshots == store.diff().revisions == ()
+    assert "Snapshots of 2026-01-01 12:00 UTC, 2026-02-01" in run("history", URL).stdout
     assert "was erased by alice" in run("signoff", gone.id, status=2).stderr
     assert store.sql("SELECT records['snapshot'] AS n FROM erasures") == [{"n": 2}]
 
@@ -183,7 +184,7 @@ def test_the_new_file_keeps_its_mode_and_an_analysts_view_past_an_open_client(st
     assert places_of(MARKER, store) == set()
     with StockClient(file, old=True) as client:
         assert client("SELECT actor, records['snapshot'] FROM erasures") == [["alice", 2]]
-        assert client("SELECT count(*) FROM verdicts WHERE 'erased' IN caveats") == [[1]]
+        assert client("SELECT count(*) FROM verdicts WHERE 'erased' IN caveats") == [[2]]
 
 
 def test_a_hold_blocks_erasure_until_it_is_released(run, store):

@@ -122,7 +122,7 @@ def _sets(
         then = reader.at(ruling.ledger_position, ruling.known_at)
         for row in resolve(then, Question(claim, ruling.as_of)):
             places += filter(None, [row["exhibit"], row["counter_exhibit"]])
-            pages |= {row["snapshot_id"], row["rival_id"]}
+            pages |= {row["snapshot_id"], row["rival"] and row["rival"]["id"]}
     readings = sets.rows(
         reader,
         "SELECT snapshot_id, text_id FROM record.readings"

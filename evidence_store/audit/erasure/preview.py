@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from evidence_store.audit.erasure.payloads import quotes
 from evidence_store.audit.erasure.selection import Selection
 from evidence_store.audit.holds import holds
 from evidence_store.audit.ledger import among
@@ -131,7 +132,7 @@ def _holds(path: Path, selection: Selection, bodies: set[str]) -> bool:
         item = Parcel.model_validate_json(content := path.read_bytes()).item
         if isinstance(item, Exchange):
             named = any(url.encode() in (item.payload or b"") for url in doomed.urls)
-            quoting = named or selection.holds_words(item.payload, item.request)
+            quoting = named or quotes(selection.wording, item.payload, item.request)
             return selection.reach.payloads and quoting
         page = Page.of(item)
         return (

@@ -1,10 +1,10 @@
 """From what was named to all that holds it or quotes it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evidence_store.audit.erasure.payloads import calls_holding
 from evidence_store.audit.erasure.tables import Doomed
 from evidence_store.audit.erasure.wording import Wording
 from evidence_store.audit.targets import Target
@@ -14,7 +14,6 @@ from evidence_store.pages.texts import documents
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrtbf])")
 _TWINS = """
     SELECT id FROM record.snapshots
     WHERE size > 0 AND sha256 IN (SELECT sha256 FROM record.snapshots WHERE id IN $snapshots)
@@ -75,11 +74,6 @@ class Selection:
 
     def survivors(self, source: str) -> list[Fetch]:
         return [f for f in self.history[source] if f.id not in self.doomed.snapshots]
-
-    def holds_words(self, *saved: str | bytes | None) -> bool:
-        """Whether something that was sent to a provider, or came from one, quotes the pages."""
-        texts = (s.decode(errors="replace") if isinstance(s, bytes) else s for s in saved if s)
-        return any(self.wording.quoted_in(_ESCAPE.sub(_unescaped, text)) for text in texts)
 
     def _choose_pages(self) -> set[str]:
         doomed = self.doomed
@@ -212,30 +206,7 @@ class Selection:
 
     def _choose_calls(self) -> set[str]:
         """Return the calls that hold some of it, and stay."""
-        leads = self._rows(
-            """
-            SELECT call_id, url, concat_ws(' ', title, text) AS text FROM (
-                SELECT l.seq, url, title, text FROM record.leads AS l
-                LEFT JOIN record.lead_texts AS t ON t.seq = l.seq AND t.lead = l.n
-                UNION ALL
-                SELECT seq, url, title, quotes::VARCHAR FROM record.generated_references
-            ) JOIN record.parses USING (seq)
-            WHERE url IN $sources
-            """
-        )
-        holding = {
-            lead["call_id"]
-            for lead in leads
-            if lead["url"] in self.doomed.urls or self.wording.quoted_in(lead["text"], tied=True)
-        }
-        if self.wording:
-            # A streamed answer is in pieces in its payload, and whole only in its parse.
-            for query in (
-                "SELECT id, payload, request FROM record.calls",
-                "SELECT call_id, text FROM record.generated_answers JOIN record.parses USING (seq)",
-            ):
-                rows = self._reader.stream(query)
-                holding |= {id for id, *saved in rows if self.holds_words(*saved)}
+        holding = calls_holding(self._reader, self.wording, self.doomed.sets(sources=self.sources))
         self.doomed.calls |= holding if self.reach.payloads else set()
         self.doomed.calls |= self._ids(
             "SELECT attempt_id FROM record.calls WHERE id IN $calls AND attempt_id IS NOT NULL"
@@ -251,7 +222,3 @@ class Selection:
 
 def stands(sighting: Row, relies_on: list[str]) -> bool:
     return sighting["status"] == "present" and set(relies_on) <= set(sighting["context_values"])
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16)) if escape[1] else " "
