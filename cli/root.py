@@ -18,7 +18,7 @@ TASKS = {
     "Cite and correct": {
         "citing": ["cite", "authority", "effective", "supersede", "overrule", "signoff", "retract"],
     },
-    "Analyse": {"analysis": ["status", "sql", "shell"]},
+    "Analyse": {"analysis": ["status", "sql", "shell", "export"]},
     "Serve agents": {"agents": ["mcp"]},
     "Review and prove": {
         "review": ["report", "serve"],

@@ -6,6 +6,7 @@ import click
 
 from .. import options
 from ..printing import rows
+from ..progress import progress
 from ..session import Session, command
 from ..terminal import count, text_output
 
@@ -42,6 +43,34 @@ def sql(
             session.store.sql_to(stdout, query, param, format="json" if session.json else form)
     else:
         session.finish(session.store.sql(query, param), rows.rows)
+
+
+@command(
+    "export --parquet s3://bucket/evidence", "export --duckdb copy.duckdb --warc pages.warc.gz"
+)
+@click.option("--duckdb", metavar="FILE", help="A copy of the database, for any DuckDB client.")
+@click.option("--warc", metavar="FILE", help="Every snapshot. Gzipped if the name ends in .gz.")
+@click.option(
+    "--parquet",
+    metavar="DIR_OR_S3_URL",
+    help="The views as a dataset, which several stores may share. Only what changed is written.",
+)
+@click.option(
+    "--memory", metavar="MB", default=1024, show_default=True, help="DuckDB's memory limit."
+)
+def export(
+    session: Session, duckdb: str | None, warc: str | None, parquet: str | None, memory: int
+) -> None:
+    """Write the store as DuckDB, WARC or Parquet.
+
+    All that one run writes shows the same moment. It is safe to repeat or interrupt, and others
+    may go on writing meanwhile.
+    """
+    with progress("Wrote") as show:
+        written = session.store.export(
+            duckdb=duckdb, warc=warc, parquet=parquet, memory=memory, progress=show
+        )
+    session.finish(written, rows.export)
 
 
 @command("shell")

@@ -1,9 +1,10 @@
-"""A query's rows, and the store at a glance."""
+"""A query's rows, the store at a glance, and what an export wrote."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from evidence_store.exchange.results import as_text
+from evidence_store.models.exports import Export
 from evidence_store.models.rows import Status
 from evidence_store.times import shown
 
@@ -37,8 +38,36 @@ def status(store: Status) -> Iterator[Line]:
     yield from field("Answers", f"{store.answers:,}")
     if store.inbox:
         yield from field("Inbox", f"{store.inbox:,} waiting for the next write", "yellow")
-    yield from field("Disk", ", ".join(f"{k} {n / 1e6:,.1f} MB" for k, n in store.bytes.items()))
+    yield from field("Disk", ", ".join(f"{k} {_size(n)}" for k, n in store.bytes.items()))
     yield from field("Format", f"{store.format_version}, store {store.store_id}")
+
+
+def export(written: Export) -> Iterator[Line]:
+    yield bold(f"Exported the store as of ledger entry {written.ledger_position:,}.")
+    yield from field("Store", written.store_id)
+    yield from field("Root", written.root)
+    if copy := written.duckdb:
+        yield from field("DuckDB", f"{copy.path}, {_size(copy.size)}")
+    if warc := written.warc:
+        yield from field("WARC", f"{warc.path}, {_size(warc.size)}")
+        hops = f", and {count(warc.redirects, 'redirect')} on the way" if warc.redirects else ""
+        yield from field("", count(warc.snapshots, "snapshot") + hops)
+        if warc.set_aside:
+            why = "undated or overruled, so kept under a URN, which `ingest` passes over"
+            yield from field("", f"{warc.set_aside:,} of them {why}", "yellow")
+    if data := written.parquet:
+        since = (
+            f", last exported at entry {data.previous_position:,}" if data.previous_position else ""
+        )
+        yield from field("Parquet", data.location + since)
+        new = f"{count(data.files_written, 'file')} written with {count(data.rows_written, 'row')}"
+        yield from field(
+            "", f"{new}, {data.files_kept:,} unchanged, {data.files_removed:,} removed"
+        )
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.0f} kB"
 
 
 def _cell(value: object) -> object:

@@ -78,7 +78,8 @@ SELECT
     r.crawled_raw,
     r.parent_rank,
     r.dataset,
-    r.tool
+    r.tool,
+    r.seq
 FROM record.leads AS r
 JOIN resolver.parses(resolver.position_at(NULL)) AS p USING (seq)
 LEFT JOIN by_view AS t ON t.seq = r.seq AND t.lead = r.n;
@@ -93,7 +94,8 @@ SELECT
     t.view,
     t.view = 'generated' AS generated,  -- True when a model wrote it, and it is not the page's wording.
     t.text,
-    t.truncated
+    t.truncated,
+    t.seq
 FROM record.lead_texts AS t
 JOIN record.leads AS r ON r.seq = t.seq AND r.n = t.lead
 JOIN resolver.parses(resolver.position_at(NULL)) AS p ON p.seq = t.seq;

@@ -19,6 +19,7 @@ from evidence_store.audit.checkpoints import Credentials
 from evidence_store.audit.notes import BadNoteError
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
+from evidence_store.exchange.warc import URN
 from evidence_store.models.audit import Checkpoint, Problem, Subject, Trust, Verification
 from evidence_store.passages.document import Document
 from evidence_store.storage.records import Row, digest, sha256
@@ -143,7 +144,7 @@ class _Check:
         bodies = {}
         with self._reading(layout.PAGES) as content:
             for page in ArchiveIterator(io.BytesIO(content)):
-                id = page.rec_headers["WARC-Record-ID"].strip("<>").removeprefix(layout.URN)
+                id = page.rec_headers["WARC-Record-ID"].strip("<>").removeprefix(URN)
                 body, snapshot = page.raw_stream.read(), records.snapshots.get(id, {})
                 ours = sha256(body), page.rec_headers["WARC-Target-URI"]
                 if ours == (snapshot.get("sha256"), snapshot.get("final_url")):
@@ -164,7 +165,7 @@ class _Check:
             for item in json.loads(content)["items"]:
                 target = item["target"]
                 id, text = (
-                    urn.removeprefix(layout.URN)
+                    urn.removeprefix(URN)
                     for urn in (target["state"]["cached"], target["scope"])
                 )
                 quoted, place = target["selector"]

@@ -17,8 +17,6 @@ SUBJECT = "subject.json"
 REPORT = "report.html"
 REQUIRED = (CHECKPOINT, RECORDS, PAGES, ANNOTATIONS, PROVENANCE, SUBJECT, REPORT)
 
-URN = "urn:evidence-store:"
-
 
 def payload_file(call_id: str) -> str:
     return f"payloads/{call_id}"

@@ -1,22 +1,17 @@
 """The same evidence in others' formats: WARC, W3C Web Annotation and W3C PROV."""
 
 import io
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from http.client import responses
 
-from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from evidence_store.audit.bundles.gathering import Pin
-from evidence_store.audit.bundles.layout import URN, Records
+from evidence_store.audit.bundles.layout import Records
 from evidence_store.derive.pointers import selectors
+from evidence_store.exchange.warc import URN, write_snapshot
 from evidence_store.storage.records import Row, derived_id
 
-# The body is kept decoded, so these no longer describe it.
-_STALE_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
-_BYTES = "application/octet-stream"
 _RELATIONS = {
     "wasAttributedTo": ("prov:entity", "prov:agent"),
     "wasGeneratedBy": ("prov:entity", "prov:activity"),
@@ -29,29 +24,19 @@ _RELATIONS = {
 def warc(records: Records, bodies: Mapping[str, bytes]) -> bytes:
     """A saved page, and a 304 with the body that it confirmed, are `resource` records."""
     writer = WARCWriter(output := io.BytesIO(), gzip=False, warc_version="1.1")
-    types = {r["snapshot_id"]: r.get("media_type", _BYTES) for _, r in records.of("readings")}
+    types = {r["snapshot_id"]: r.get("media_type") for _, r in records.of("readings")}
     for record, row in records.of("snapshots"):
         if (body := bodies.get(row["id"])) is None:
             continue
-        headers, status = json.loads(row["headers"]), row.get("http_status")
-        kept = [(name, value) for name, value in headers.items() if name not in _STALE_HEADERS]
-        http = None
-        if status and "revisit_of" not in row:
-            line = f"{status} {responses.get(status, 'Unknown')}"
-            http = StatusAndHeaders(line, [*kept, ("content-length", str(len(body)))], "HTTP/1.1")
-        made = writer.create_warc_record(
-            row["final_url"],
-            "response" if http else "resource",
-            payload=io.BytesIO(body),
-            length=len(body),
-            http_headers=http,
-            warc_content_type="" if http else headers.get("content-type", types[row["id"]]),
-            warc_headers_dict={
-                "WARC-Record-ID": f"<{URN}{row['id']}>",
-                "WARC-Date": row.get("fetched_at", record["recorded_at"]),
-            },
+        write_snapshot(
+            writer,
+            row,
+            body,
+            url=row["final_url"],
+            date=row.get("fetched_at", record["recorded_at"]),
+            status=None if "revisit_of" in row else row.get("http_status"),
+            media_type=types[row["id"]],
         )
-        writer.write_record(made)
     return output.getvalue()
 
 

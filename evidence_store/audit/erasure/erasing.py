@@ -11,6 +11,7 @@ from evidence_store.audit.targets import KINDS, Target
 from evidence_store.claims.commands import command
 from evidence_store.derive.anchors import anchor
 from evidence_store.errors import InputError, StoreError
+from evidence_store.exchange.exports.frozen import clear_workspace
 from evidence_store.models.erasures import Erasure
 from evidence_store.search.index import without_index
 from evidence_store.storage.database import Database
@@ -36,6 +37,7 @@ def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach)
         if selection:
             _refuse_if_held(told)
             database.leftovers.expect(told.objects)
+            clear_workspace(database)
             for name in told.inbox:
                 (database.inbox.folder / name).unlink(missing_ok=True)
             id = _remove(writer, selection, entries, reason)

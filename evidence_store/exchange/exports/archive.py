@@ -1,0 +1,93 @@
+"""Every snapshot that stands, in a WARC 1.1 file."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from warcio.warcwriter import WARCWriter
+
+from evidence_store.exchange.exports.frozen import Frozen
+from evidence_store.exchange.results import rows_of
+from evidence_store.exchange.warc import URN, write_snapshot
+from evidence_store.models.captures import Via
+from evidence_store.models.exports import Archive, Moment
+from evidence_store.storage.files import replacing
+from evidence_store.storage.objects import Objects
+from evidence_store.storage.records import Row, plain
+from evidence_store.web.headers import NOT_MODIFIED
+
+_NOT_MODIFIED_PROFILE = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
+_SNAPSHOTS = """
+    WITH standing AS MATERIALIZED (
+        SELECT
+            s.*, v.recorded_at, r.media_type,
+            s.fetched_at IS NULL OR v.quality <> 'content' AND s.id IN (
+                SELECT snapshot_id FROM record.qualities
+                WHERE overruled AND id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)))
+            ) AS set_aside
+        FROM record.snapshots AS s
+        JOIN snapshots AS v USING (id)
+        JOIN (
+            SELECT snapshot_id, arg_max(media_type, seq) AS media_type
+            FROM record.readings GROUP BY snapshot_id
+        ) AS r ON r.snapshot_id = s.id
+    ),
+    -- A revisit names its original by URL and time, so those must fit only one.
+    originals AS (
+        SELECT min(id) AS id, final_url, fetched_at FROM standing
+        WHERE NOT set_aside GROUP BY ALL HAVING count(*) = 1
+    )
+    SELECT s.*, o.final_url AS original_url, o.fetched_at AS original_time
+    FROM standing AS s LEFT JOIN originals AS o ON o.id = s.revisit_of
+    ORDER BY s.fetched_at NULLS LAST, s.seq
+"""
+
+
+def write(frozen: Frozen, moment: Moment, path: Path) -> Archive:
+    counts = Counter(snapshots=0, redirects=0, set_aside=0)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        writer = WARCWriter(file, gzip=path.suffix.lower() == ".gz", warc_version="1.1")
+        about = {"software": "evidence-store", **moment.model_dump(mode="json")}
+        writer.write_record(writer.create_warcinfo_record(path.name, about))
+        for row in map(plain, rows_of(frozen.connection.execute(_SNAPSHOTS))):
+            hops = _write(writer, row, frozen.reader.objects)
+            counts.update(snapshots=1, redirects=hops, set_aside=row["set_aside"])
+    return Archive(path=path, size=path.stat().st_size, **counts)
+
+
+def _write(writer: WARCWriter, row: Row, objects: Objects) -> int:
+    """Returns how many redirects went before it."""
+    body = objects.get(row["sha256"]) if "sha256" in row else b""
+    url, date = row["url"], row.get("fetched_at", row["recorded_at"])
+    status, kind, hops = row.get("http_status"), "response", []
+    fields = {} if "sha256" in row else {"WARC-Truncated": "unspecified"}
+    if row["set_aside"]:
+        # Under its own URL, a reader would take it for what the page said at that date.
+        url, status, fields["Evidence-Store-URL"] = URN + row["id"], None, url
+    elif row["via"] == Via.FETCH:  # an archived redirect is itself its one hop
+        url, hops = row["final_url"], json.loads(row["redirects"])
+    if status == NOT_MODIFIED and "original_url" in row:
+        kind, body = "revisit", b""
+        fields = {
+            "WARC-Profile": _NOT_MODIFIED_PROFILE,
+            "WARC-Refers-To": f"<{URN}{row['revisit_of']}>",
+            "WARC-Refers-To-Target-URI": row["original_url"],
+            "WARC-Refers-To-Date": row["original_time"],
+        }
+    elif status == NOT_MODIFIED:
+        status = None
+    for n, hop in enumerate(hops):
+        moved = {"id": f"{row['id']}.{n}", "headers": json.dumps({"location": hop["location"]})}
+        write_snapshot(writer, moved, b"", url=hop["url"], date=date, status=hop["status"])
+    write_snapshot(
+        writer,
+        row,
+        body,
+        url=url,
+        date=date,
+        status=status,
+        media_type=row.get("media_type"),
+        kind=kind,
+        fields=fields,
+    )
+    return len(hops)
