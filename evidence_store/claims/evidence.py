@@ -68,7 +68,7 @@ def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evid
             stance=Stance.SUPPORTS if exhibit["supports"] else Stance.CONTRADICTS,
             citation_id=exhibit["citation_id"],
             passage_version=exhibit["version"],
-            passage_governs_from=row["exhibit_governs_from" if main else "governs_from"],
+            passage_governs_from=exhibit["governs_from"],
         )
 
 

@@ -50,7 +50,7 @@ class Explanation:
             case Verdict.SUPERSEDED:
                 return self._superseded()
             case Verdict.NOT_YET_EFFECTIVE:
-                start = row["exhibit_governs_from"]
+                start = row["exhibit"]["governs_from"]
                 return (
                     f"The support stands only in version {row['exhibit']['version']} of {url}, "
                     f"which starts on {shown(start)}.",
@@ -82,9 +82,9 @@ class Explanation:
         else:
             reason = (
                 f"{url} changed on this passage between {shown(row['fetched_at'])} and "
-                f"{shown(row['rival_fetched_at'])}, and the date asked lies in between."
+                f"{shown(row['rival']['fetched_at'])}, and the date asked lies in between."
             )
-            snapshot = row["rival_id"]
+            snapshot = row["rival"]["id"]
         step = command("effective", snapshot, from_="DATE", reason="REASON")
         return reason, f"Ingest a capture from that time, or record when the wording began: {step}"
 

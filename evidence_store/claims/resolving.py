@@ -55,11 +55,11 @@ def resolve(reader: Reader, question: Question) -> list[Row]:
         WITH questions AS (
             SELECT
                 $id AS claim_id, $statement AS statement, $scope::VARCHAR[] AS scope_names,
-                $has_leads AS has_leads
+                $has_leads AS has_leads, $as_of::TIMESTAMPTZ AS as_of
         ){"".join(map(_as_table, handed))}
         SELECT *, resolver.version() AS resolver_version
         FROM resolver.verdicts(
-            'questions', {", ".join(map(repr, tables))}, $as_of, $up_to,
+            'questions', {", ".join(map(repr, tables))}, $up_to,
             $sources::VARCHAR[], $max_age::INTERVAL, $min_authority::VARCHAR, $require_review
         )
         ORDER BY place

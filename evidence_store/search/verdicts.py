@@ -13,7 +13,8 @@ def verdicts(reader: Reader, claim_ids: Sequence[str], as_of: datetime) -> dict[
     rows = reader.rows(
         """
         WITH questions AS MATERIALIZED (
-            SELECT id AS claim_id, statement, scope_names, true AS has_leads
+            SELECT id AS claim_id, statement, scope_names, true AS has_leads,
+                $as_of::TIMESTAMPTZ AS as_of
             FROM record.claims WHERE id IN (SELECT unnest($ids::VARCHAR[]))
         )
         SELECT
@@ -21,7 +22,7 @@ def verdicts(reader: Reader, claim_ids: Sequence[str], as_of: datetime) -> dict[
             age_days, tier AS authority, issuer
         FROM resolver.verdicts(
             'questions', 'record.quotations', 'record.sightings', 'record.echoes',
-            $as_of, $up_to, NULL, NULL, NULL, false
+            $up_to, NULL, NULL, NULL, false
         )
         WHERE coalesce(place, 1) = 1
         """,

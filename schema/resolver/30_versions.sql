@@ -102,3 +102,16 @@ FROM started
 WINDOW later AS (
     PARTITION BY source ORDER BY version ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING
 );
+
+-- Every dated fetch of each source. Those with content also have their `n` and their version.
+CREATE OR REPLACE MACRO resolver.course(fetches_table, timeline_table, up_to) AS TABLE
+SELECT
+    source, t.id, t.url, t.final_url, t.fetched_at, t.quality, t.sha256, t.first_text_id,
+    t.reading_seq, t.n, version, v.last_n, v.first_seen, v.last_seen, v.previous_last_seen,
+    v.governs_from, v.starts_at, v.date_basis, v.several_dates, v.replaced_at, v.governs
+FROM query_table(timeline_table) AS t
+JOIN resolver.versions(timeline_table, up_to) AS v USING (source, version)
+UNION ALL BY NAME
+SELECT source, id, url, final_url, fetched_at, quality, reason
+FROM query_table(fetches_table)
+WHERE quality <> 'content' AND fetched_at IS NOT NULL;

@@ -30,6 +30,7 @@ WHERE c.seq <= up_to;
 CREATE OR REPLACE MACRO resolver.bearings(questions_table, quotations_table, up_to) AS TABLE
 SELECT
     q.claim_id,
+    q.as_of,
     c.url AS source,
     c.passage_id,
     'cited' AS basis,
@@ -52,6 +53,7 @@ WHERE c.counts
 UNION ALL
 SELECT
     q.claim_id,
+    q.as_of,
     quoted.url AS source,
     quoted.passage_id,
     'quoted' AS basis,
@@ -74,13 +76,16 @@ CREATE OR REPLACE MACRO resolver.overlaps_any(span, spans) AS
 coalesce(len([other FOR other IN spans IF other[1] < span[2] AND span[1] < other[2]]) > 0, false);
 
 -- Each bearing in each snapshot of its source. It `stands` where its passage is present, in scope.
-CREATE OR REPLACE MACRO resolver.appearances(bearings_table, timeline_table, sightings_table, up_to)
+CREATE OR REPLACE MACRO resolver.appearances(bearings_table, course_table, sightings_table, up_to)
 AS TABLE
 WITH sighted AS MATERIALIZED (
     SELECT
         b.* EXCLUDE (relies_on, unmet_scope, vouched_scope),
         t.n,
         t.version,
+        t.governs,
+        t.governs_from,
+        t.replaced_at,
         s.read_text_id,
         s.status,
         s.parts,
@@ -93,7 +98,7 @@ WITH sighted AS MATERIALIZED (
         len(b.vouched_scope) > 0 AS scoped,
         NOT resolver.names_all(s.context_names, b.vouched_scope) AS scope_vouched
     FROM query_table(bearings_table) AS b
-    JOIN query_table(timeline_table) AS t USING (source)
+    JOIN query_table(course_table) AS t USING (source)
     JOIN query_table(sightings_table) AS s
         ON s.passage_id = b.passage_id AND s.text_id = t.first_text_id AND s.seq <= up_to
 ),

@@ -1,19 +1,16 @@
 -- Step 3: what each source says of each claim. `exhibit` is the sighting that shows it.
-CREATE OR REPLACE MACRO resolver.source_verdicts(
-    appearances_table, standing_table, versions_table, as_of
-) AS TABLE
+CREATE OR REPLACE MACRO resolver.source_verdicts(appearances_table, standing_table) AS TABLE
 WITH placed AS (
     SELECT
         a.*,
         s.unsighted,
         s.rival IS NOT NULL AND s.gone_at IS NULL AS in_window,
         coalesce(a.n = s.here AND s.gone_at IS NULL, false) AS is_here,
-        coalesce(a.n = s.rival, false) AS is_rival,
+        coalesce(a.n = s.rival.n, false) AS is_rival,
         -- A version that was withdrawn before its start is past once it has been replaced.
-        coalesce(a.n <= s.here OR NOT v.governs AND v.replaced_at <= as_of, false) AS is_past
+        coalesce(a.n <= s.here OR NOT a.governs AND a.replaced_at <= as_of, false) AS is_past
     FROM query_table(appearances_table) AS a
-    JOIN query_table(standing_table) AS s USING (source)
-    JOIN query_table(versions_table) AS v ON v.source = a.source AND v.version = a.version
+    JOIN query_table(standing_table) AS s USING (source, as_of)
 ),
 
 shown AS (
@@ -24,6 +21,7 @@ shown AS (
             'passage_id': passage_id, 'supports': supports, 'reviewed': reviewed,
             'text_id': read_text_id, 'parts': parts, 'wording': wording,
             'context_changed': context_changed, 'scoped': scoped, 'scope_vouched': scope_vouched,
+            'governs': governs, 'governs_from': governs_from,
             'stands_here': bool_or(stands AND is_here) OVER bearing,
             'current_wording': max(wording) FILTER (is_here AND status = 'altered') OVER bearing
         } AS sighting,
@@ -41,6 +39,7 @@ weighed AS (
     SELECT
         claim_id,
         source,
+        as_of,
         any_value(unsighted) AS unsighted,
         any_value(in_window) AND (
             bool_or(stands AND supports AND is_here) <> bool_or(stands AND supports AND is_rival)
@@ -54,12 +53,13 @@ weighed AS (
         arg_min(sighting, (NOT is_here, NOT is_rival, n, preference)) FILTER (stands) AS nearest,
         arg_min(sighting, preference) FILTER (undermines AND is_here AND may_undermine) AS altered
     FROM shown
-    GROUP BY claim_id, source
+    GROUP BY claim_id, source, as_of
 )
 
 SELECT
     claim_id,
     source,
+    as_of,
     CASE
         WHEN unsighted OR unseen_change THEN 'undetermined'
         WHEN support IS NOT NULL AND objection IS NOT NULL THEN 'disputed'
@@ -82,7 +82,7 @@ WHERE verdict IS NOT NULL;
 
 -- The same, after supersessions: a replaced source says `superseded`, or nothing where a
 -- successor, however distant, has a verdict.
-CREATE OR REPLACE MACRO resolver.succeeded(verdicts_table, as_of, up_to) AS TABLE
+CREATE OR REPLACE MACRO resolver.succeeded(verdicts_table, up_to) AS TABLE
 WITH RECURSIVE replacements AS MATERIALIZED (
     SELECT old_url, new_url, arg_max(effective_from, seq) AS since
     FROM record.supersessions
@@ -91,39 +91,39 @@ WITH RECURSIVE replacements AS MATERIALIZED (
 ),
 
 heirs AS (
-    SELECT old_url, new_url FROM replacements WHERE since <= as_of
+    SELECT old_url, new_url, since, 0 AS is_distant FROM replacements
     UNION
-    SELECT heirs.old_url, next.new_url
-    FROM heirs JOIN replacements AS next ON next.old_url = heirs.new_url AND next.since <= as_of
+    SELECT heirs.old_url, next.new_url, greatest(heirs.since, next.since), 1
+    FROM heirs JOIN replacements AS next ON next.old_url = heirs.new_url
 ),
 
 -- A page that was reached through a redirect goes by either URL.
-named AS MATERIALIZED (SELECT claim_id, source, unnest(urls) AS url FROM query_table(verdicts_table)),
+named AS (
+    SELECT claim_id, source, as_of, unnest(urls) AS url, urls,
+        flatten(list(urls) OVER (PARTITION BY claim_id)) AS with_verdicts
+    FROM query_table(verdicts_table)
+),
 
 successors AS (
     SELECT
+        claim_id,
         source,
-        min({'since': since, 'url': new_url}) AS successor,
-        min(since) <= as_of AS succeeded
-    FROM replacements JOIN named ON url = old_url
-    GROUP BY source
-),
-
-silenced AS (
-    SELECT claim_id, old.source
-    FROM named AS old
-    JOIN named AS new USING (claim_id)
-    JOIN heirs ON old_url = old.url AND new_url = new.url
-    WHERE old.source <> new.source
+        min({'since': since, 'url': new_url}) FILTER (is_distant = 0) AS successor,
+        bool_or(
+            since <= as_of AND list_contains(with_verdicts, new_url)
+                AND NOT list_contains(urls, new_url)
+        ) AS yields
+    FROM named JOIN heirs ON old_url = url
+    GROUP BY claim_id, source
 )
 
 SELECT
     v.* EXCLUDE (verdict, undermined, unsighted),
     successor,
-    coalesce(succeeded, false) AS replaced,
+    coalesce(successor.since <= as_of, false) AS replaced,
     CASE WHEN replaced THEN 'superseded' ELSE v.verdict END AS verdict,
     v.undermined AND NOT replaced AS undermined,
     v.unsighted AND NOT replaced AS unsighted
 FROM query_table(verdicts_table) AS v
-LEFT JOIN successors USING (source)
-ANTI JOIN silenced USING (claim_id, source);
+LEFT JOIN successors USING (claim_id, source)
+WHERE yields IS NOT true;

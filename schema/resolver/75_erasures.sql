@@ -2,16 +2,16 @@
 -- record might not have, so `overrules` is the rank of the highest tier that no longer can.
 CREATE OR REPLACE MACRO resolver.erased(
     questions_table, bearings_table, timeline_table, standing_table, tiers_table,
-    as_of, up_to, only_sources
+    up_to, only_sources
 ) AS TABLE
 WITH obscured AS (
     -- An erased snapshot may have governed, unless one that is left shows that it did not.
-    SELECT source, list_append(list(t.final_url), source) AS urls
+    SELECT source, as_of, list_append(list(t.final_url), source) AS urls
     FROM record.gaps AS g
     JOIN query_table(timeline_table) AS t ON sha256(t.source) = g.source_key
     JOIN query_table(standing_table) AS s USING (source)
     WHERE up_to BETWEEN g.first_entry AND coalesce(g.last_entry, up_to)
-    GROUP BY source, g.seq, g.n
+    GROUP BY source, as_of, g.seq, g.n
     HAVING count(*) FILTER (
         -- It was taken in again.
         t.id = g.snapshot_id AND g.since IS NULL
@@ -29,7 +29,7 @@ WITH obscured AS (
 losses AS (
     SELECT claim_id, resolver.tier_rank(tier) AS overrules, NULL AS citation_id
     FROM obscured
-    JOIN query_table(bearings_table) USING (source)
+    JOIN query_table(bearings_table) USING (source, as_of)
     JOIN query_table(tiers_table) ON list_contains(urls, url)
     UNION ALL
     SELECT q.claim_id, lost.overrules, lost.citation_id

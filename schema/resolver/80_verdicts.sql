@@ -6,7 +6,7 @@ list_position(
 );
 
 -- Step 4: one row for each source that has a verdict on a claim. The row with `place` 1 governs.
-CREATE OR REPLACE MACRO resolver.decide(findings_table, as_of, max_age, min_authority, require_review)
+CREATE OR REPLACE MACRO resolver.decide(findings_table, max_age, min_authority, require_review)
 AS TABLE
 WITH tiered AS (
     SELECT
@@ -50,10 +50,10 @@ SELECT
     ) AS place
 FROM decided;
 
--- The whole resolver. Questions have claim_id, statement, scope_names and has_leads. The other
--- three tables are those of the record, or ones like them for a claim that is not recorded.
+-- The whole resolver. Questions have a unique claim_id, and statement, scope_names, has_leads and
+-- as_of. The other three tables are the record's, or ones like them for a claim not recorded.
 CREATE OR REPLACE MACRO resolver.verdicts(
-    questions_table, quotations_table, sightings_table, echoes_table, as_of, up_to,
+    questions_table, quotations_table, sightings_table, echoes_table, up_to,
     only_sources, max_age, min_authority, require_review
 ) AS TABLE
 WITH bearings AS MATERIALIZED (
@@ -62,11 +62,9 @@ WITH bearings AS MATERIALIZED (
 ),
 fetches AS MATERIALIZED (FROM resolver.fetches('bearings', up_to)),
 timeline AS MATERIALIZED (FROM resolver.timeline('fetches', up_to)),
-source_versions AS MATERIALIZED (FROM resolver.versions('timeline', up_to)),
-source_standing AS MATERIALIZED (
-    FROM resolver.standing('fetches', 'timeline', 'source_versions', as_of)
-),
-appearances AS (FROM resolver.appearances('bearings', 'timeline', sightings_table, up_to)),
+course AS MATERIALIZED (FROM resolver.course('fetches', 'timeline', up_to)),
+source_standing AS MATERIALIZED (FROM resolver.standing('bearings', 'course')),
+appearances AS (FROM resolver.appearances('bearings', 'course', sightings_table, up_to)),
 
 hosts AS (SELECT unnest([source, final_url]) AS url FROM timeline),
 tiers AS MATERIALIZED (FROM resolver.authority('hosts', up_to)),
@@ -75,38 +73,25 @@ tiers AS MATERIALIZED (FROM resolver.authority('hosts', up_to)),
 described AS MATERIALIZED (
     SELECT
         found.*,
-        s.* EXCLUDE (source, version),
+        s.here, s.rival, s.unsighted, s.gone_at, s.gone_next, s.failed_fetch, s.announced_for,
         t.id AS snapshot_id,
-        t.final_url,
+        t.final_url, t.fetched_at, t.sha256, t.reading_seq,
+        t.version, t.last_n, t.first_seen, t.last_seen, t.governs_from, t.date_basis,
+        t.several_dates,
         list_distinct([t.source, t.url, t.final_url]) AS urls,
-        t.fetched_at,
-        t.sha256,
-        t.reading_seq,
-        v.* EXCLUDE (source, sha256),
-        greatest(0, epoch_us(as_of) - epoch_us(v.last_seen)) AS age_us,
-        other.id AS rival_id,
-        other.fetched_at AS rival_fetched_at,
-        served.tier,
-        served.issuer,
-        served.rule_id,
-        shown.governs_from AS exhibit_governs_from,
-        shown.governs AS exhibit_governs
-    FROM resolver.source_verdicts('appearances', 'source_standing', 'source_versions', as_of)
-        AS found
-    JOIN source_standing AS s USING (source)
-    JOIN timeline AS t ON t.source = found.source AND t.n = coalesce(s.here, found.exhibit.n)
-    JOIN source_versions AS v ON v.source = t.source AND v.version = t.version
-    JOIN source_versions AS shown
-        ON shown.source = t.source AND shown.version = found.exhibit.version
-    LEFT JOIN timeline AS other ON other.source = found.source AND other.n = s.rival
+        greatest(0, epoch_us(found.as_of) - epoch_us(t.last_seen)) AS age_us,
+        served.tier, served.issuer, served.rule_id
+    FROM resolver.source_verdicts('appearances', 'source_standing') AS found
+    JOIN source_standing AS s USING (source, as_of)
+    JOIN course AS t ON t.source = found.source AND t.n = coalesce(s.here, found.exhibit.n)
     JOIN tiers AS named ON named.url = found.source
     JOIN tiers AS served ON served.url = t.final_url
     WHERE 'excluded' NOT IN (named.tier, served.tier)
 ),
 
-findings AS (FROM resolver.succeeded('described', as_of, up_to)),
+findings AS (FROM resolver.succeeded('described', up_to)),
 ranked AS MATERIALIZED (
-    FROM resolver.decide('findings', as_of, max_age, min_authority, require_review)
+    FROM resolver.decide('findings', max_age, min_authority, require_review)
 ),
 
 -- A provider's text differs when it has altered what the page says, or kept what the page dropped.
@@ -124,7 +109,7 @@ differing_leads AS (
 erased AS (
     FROM resolver.erased(
         questions_table, 'bearings', 'timeline', 'source_standing', 'tiers',
-        as_of, up_to, only_sources
+        up_to, only_sources
     )
 )
 
@@ -145,15 +130,15 @@ SELECT
         CASE WHEN r.exhibit.basis = 'cited' AND NOT r.exhibit.reviewed THEN 'unreviewed' END,
         CASE WHEN r.tier = 'unrated' THEN 'authority_unrated' END,
         CASE
-            WHEN as_of < r.first_seen OR r.gone_next OR r.rival > r.last_n THEN 'not_observed'
+            WHEN r.as_of < r.first_seen OR r.gone_next OR r.rival.n > r.last_n THEN 'not_observed'
         END,
         CASE WHEN r.failed_fetch IS NOT NULL THEN 'latest_fetch_failed' END,
         CASE WHEN r.gone_at IS NOT NULL THEN 'source_gone' END,
         CASE
-            WHEN r.announced_for IS NOT NULL OR r.successor.since > as_of THEN 'change_announced'
+            WHEN r.announced_for IS NOT NULL OR r.successor.since > r.as_of THEN 'change_announced'
         END,
         CASE WHEN r.several_dates THEN 'several_dates' END,
-        CASE WHEN NOT r.exhibit_governs THEN 'never_governed' END,
+        CASE WHEN NOT r.exhibit.governs THEN 'never_governed' END,
         CASE
             WHEN r.exhibit.stands_here AND r.exhibit.basis = 'cited' AND r.exhibit.context_changed
                 THEN 'context_changed'

@@ -65,12 +65,11 @@ CREATE OR REPLACE MACRO governing(
     as_of := NULL, known_at := NULL, max_age := NULL, min_authority := NULL, require_review := false
 ) AS TABLE
 WITH known AS MATERIALIZED (SELECT resolver.position_at(known_at) AS up_to),
-moment AS MATERIALIZED (
-    SELECT coalesce(resolver.instant(as_of), resolver.instant(known_at), now()) AS instant
-),
 questions AS MATERIALIZED (
     -- A claim is recorded by a citation, and a citation that does not count is still a lead.
-    SELECT id AS claim_id, claim, scope, statement, scope_names, true AS has_leads, seq
+    SELECT
+        id AS claim_id, claim, scope, statement, scope_names, true AS has_leads, seq,
+        coalesce(resolver.instant(as_of), resolver.instant(known_at), now()) AS as_of
     FROM record.claims
     WHERE seq <= (FROM known)
 )
@@ -98,7 +97,7 @@ SELECT
     resolver.version() AS resolver_version
 FROM resolver.verdicts(
     'questions', 'record.quotations', 'record.sightings', 'record.echoes',
-    (FROM moment), (FROM known), NULL, max_age, min_authority, require_review
+    (FROM known), NULL, max_age, min_authority, require_review
 ) AS v
 JOIN questions AS q USING (claim_id)
 WHERE coalesce(v.place, 1) = 1

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evidence_store import QuoteRefusedError
+from evidence_store.times import by_end_of
 from tests.support.pages import ingest, page, warc
 
 URLS = ["https://shop.example/terms", "https://blog.example/review"]
@@ -82,6 +83,22 @@ def test_later_records_never_change_an_answer_at_a_fixed_known_at(new_store, fir
 
     assert [store.govern(claim, as_of=as_of, known_at=known_at) for claim in claims] == before
     assert answers(store, known_at=known_at) == in_sql
+
+
+@settings(max_examples=6)
+@given(histories, st.booleans())
+def test_intervals_agree_with_governing_at_both_ends_and_between(new_store, captures, replaced):
+    store = new_store()
+    cite_all(store)
+    ingest(store, warc(*captures))
+    if replaced:
+        store.supersede(URLS[0], by=URLS[1], from_="2026-04-20")
+    same = "claim_id, verdict, url, version, governs_from, date_basis, quote"
+    intervals = store.sql(f"SELECT valid_from, valid_to, {same} FROM verdict_intervals()")
+    spans = [(row.pop("valid_from"), row.pop("valid_to")) for row in intervals]
+    for as_of in {*map(by_end_of, ASKED), *(end for span in spans for end in span)}:
+        covering = [row for row, (a, b) in zip(intervals, spans, strict=True) if a <= as_of <= b]
+        assert covering == store.sql(f"SELECT {same} FROM governing(as_of := ?)", [as_of])
 
 
 @settings(max_examples=12)
