@@ -109,13 +109,13 @@ def _pages(source: int) -> Iterator[tuple[Page, Prepared]]:
 
 
 def _search(n: int) -> Exchange:
-    """For each source, one search has it as its first result."""
+    """One source in ten is also the first result of a search."""
     chance = random.Random(f"search {n}")
     results = [
         {"url": f"https://lead{n % 997}.example/{n}/{rank}", "text": f"{words(chance, 25)}."}
         for rank in range(10)
     ]
-    if n % 4 == 0:
+    if n % 40 == 0:
         results[0] = {"url": url(n // 4), "text": sentences(n // 4)[1]}
     titled = [result | {"id": result["url"], "title": words(chance, 4)} for result in results]
     return Exchange(

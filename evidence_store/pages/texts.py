@@ -1,9 +1,10 @@
 """Texts and readings, into the record and out of it."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from cachetools import LRUCache
 
 from evidence_store.models.captures import Reading
 from evidence_store.models.dates import DateRole, Precision, StatedDate
@@ -15,8 +16,10 @@ from evidence_store.storage.records import Row, derived_id
 from evidence_store.storage.writer import Writer
 
 # A text's id names its content, so one cache can serve every store and every turn.
-_CACHED_DOCUMENTS = 96
-_documents: OrderedDict[str, Document] = OrderedDict()
+_CACHED_CHARACTERS = 4_000_000
+_documents: LRUCache[str, Document] = LRUCache(
+    _CACHED_CHARACTERS, getsizeof=lambda page: min(len(page.whole) + 1000, _CACHED_CHARACTERS)
+)
 _caching = threading.Lock()
 
 
@@ -71,7 +74,8 @@ def document(reader: Reader, text_id: str) -> Document:
 
 
 def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
-    cached = {id: _documents.get(id) for id in text_ids}
+    with _caching:
+        cached = {id: _documents.get(id) for id in text_ids}
     found = {id: held for id, held in cached.items() if held}
     if missing := [id for id in cached if id not in found]:
         heads = reader.rows(
@@ -106,7 +110,4 @@ def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, Row]:
 def _remember(text_id: str, found: Document) -> Document:
     with _caching:
         _documents[text_id] = found
-        _documents.move_to_end(text_id)
-        if len(_documents) > _CACHED_DOCUMENTS:
-            _documents.popitem(last=False)
     return found
