@@ -165,8 +165,7 @@ class _Check:
             for item in json.loads(content)["items"]:
                 target = item["target"]
                 id, text = (
-                    urn.removeprefix(URN)
-                    for urn in (target["state"]["cached"], target["scope"])
+                    urn.removeprefix(URN) for urn in (target["state"]["cached"], target["scope"])
                 )
                 quoted, place = target["selector"]
                 exact = quoted["exact"]
