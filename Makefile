@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 OLD_CLIENT := $(VENV)/duckdb-1.4
 
-.PHONY: demo test test-integration picture lint clean
+.PHONY: demo test test-integration docs picture lint clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/evidence-store demo
@@ -14,6 +14,10 @@ test: $(VENV)/.installed-dev $(OLD_CLIENT)
 # Needs the programs that .ci/run installs.
 test-integration: $(VENV)/.installed-integration
 	$(BIN)/pytest tests/integration
+
+# Writes docs/sql.md again, from the comments in schema/.
+docs: $(VENV)/.installed
+	$(BIN)/python docs/schema.py
 
 # Draws docs/report.png again. Needs Chromium.
 picture: $(VENV)/.installed-integration
