@@ -16,10 +16,11 @@ _OPENING = """\
 
 <!-- Written by `make docs`. Edit the comments in schema/, or docs/schema.py. -->
 
-The views and macros of the `main` schema are the interface for analysts. [analysts.md](analysts.md)
-says how to connect, and [cookbook.md](cookbook.md) has queries. The same words are in the database, as
-COMMENTs. The `record` schema, at the end, holds the rows as they were appended. The `resolver` schema
-holds the rules, and is no interface.
+The views and macros of the `main` schema are the interface for analysts.
+[analysts.md](analysts.md) says how to connect, and [cookbook.md](cookbook.md) has queries. The
+database has the same words as COMMENTs, but for the macros' parameters and columns. The `record`
+schema, at the end, holds the rows as they were appended. The `resolver` schema holds the rules, and
+is no interface.
 """
 _RELATIONS = """
     SELECT schema_name, view_name AS name, comment FROM duckdb_views() WHERE NOT internal
@@ -66,7 +67,7 @@ _MACRO_COLUMNS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
             "authority": "The source's tier: original, official, secondary or unrated.",
             "issuer": "Who publishes the source, by its authority rule.",
             "basis": "cited (an actor's word) or quoted (the page has the claim word for word).",
-            "current_wording": "What the governing version says instead, if it altered the passage.",
+            "current_wording": "What the governing version says in place of an altered passage.",
             "first_seen": "When that version was first seen.",
             "snapshot_id": "The snapshot that the verdict rests on.",
             "sha256": "SHA-256 of that snapshot's body.",

@@ -53,7 +53,7 @@ def export(written: Export) -> Iterator[Line]:
         hops = f", and {count(warc.redirects, 'redirect')} on the way" if warc.redirects else ""
         yield from field("", count(warc.snapshots, "snapshot") + hops)
         if warc.set_aside:
-            why = "undated or overruled, so kept under a URN, which `ingest` passes over"
+            why = "undated, overruled or led astray: kept under a URN, which `ingest` passes over"
             yield from field("", f"{warc.set_aside:,} of them {why}", "yellow")
     if data := written.parquet:
         since = (

@@ -29,9 +29,9 @@ class Archive(Model):
     size: int
     snapshots: int
     redirects: int
-    """Hops that a fetch followed. Each is a record of its own, before the page that it led to."""
+    """Fetches that were redirected. Each is two records: the redirect, and the page."""
     set_aside: int
-    """Snapshots with no time, or overruled as not content. No reader takes these for captures."""
+    """Kept under a URN: undated, overruled as not content, or led to a home or sign-in page."""
 
 
 class Dataset(Model):

@@ -9,7 +9,6 @@ from warcio.warcwriter import WARCWriter
 from evidence_store.exchange.exports.frozen import Frozen
 from evidence_store.exchange.results import rows_of
 from evidence_store.exchange.warc import URN, write_snapshot
-from evidence_store.models.captures import Via
 from evidence_store.models.exports import Archive, Moment
 from evidence_store.storage.files import replacing
 from evidence_store.storage.objects import Objects
@@ -21,9 +20,15 @@ _SNAPSHOTS = """
     WITH standing AS MATERIALIZED (
         SELECT
             s.*, v.recorded_at, r.media_type,
-            s.fetched_at IS NULL OR v.quality <> 'content' AND s.id IN (
-                SELECT snapshot_id FROM record.qualities
-                WHERE overruled AND id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)))
+            s.via = 'fetch' AND s.url <> s.final_url AS redirected,
+            -- Those that a reader, who has only the record, might take for the page at that time.
+            s.fetched_at IS NULL OR v.quality <> 'content' AND (
+                redirected AND v.quality IN ('blocked', 'error')
+                    AND coalesce(s.http_status < 400, false)
+                OR s.id IN (
+                    SELECT snapshot_id FROM record.qualities WHERE overruled
+                        AND id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)))
+                )
             ) AS set_aside
         FROM record.snapshots AS s
         JOIN snapshots AS v USING (id)
@@ -50,22 +55,35 @@ def write(frozen: Frozen, moment: Moment, path: Path) -> Archive:
         about = {"software": "evidence-store", **moment.model_dump(mode="json")}
         writer.write_record(writer.create_warcinfo_record(path.name, about))
         for row in map(plain, rows_of(frozen.connection.execute(_SNAPSHOTS))):
-            hops = _write(writer, row, frozen.reader.objects)
-            counts.update(snapshots=1, redirects=hops, set_aside=row["set_aside"])
+            if redirected := row["redirected"] and not row["set_aside"]:
+                _write_redirect(writer, row)
+            _write_page(writer, row, frozen.reader.objects)
+            counts.update(snapshots=1, redirects=redirected, set_aside=row["set_aside"])
     return Archive(path=path, size=path.stat().st_size, **counts)
 
 
-def _write(writer: WARCWriter, row: Row, objects: Objects) -> int:
-    """Returns how many redirects went before it."""
+def _write_redirect(writer: WARCWriter, row: Row) -> None:
+    """One record for the whole chain, since the addresses on the way are no sources."""
+    hops = json.loads(row["redirects"])
+    write_snapshot(
+        writer,
+        {"id": f"{row['id']}.redirect", "headers": json.dumps({"location": row["final_url"]})},
+        b"",
+        url=row["url"],
+        date=row["fetched_at"],
+        status=hops[0]["status"],
+        fields={"Evidence-Store-Redirects": json.dumps(hops)},
+    )
+
+
+def _write_page(writer: WARCWriter, row: Row, objects: Objects) -> None:
     body = objects.get(row["sha256"]) if "sha256" in row else b""
-    url, date = row["url"], row.get("fetched_at", row["recorded_at"])
-    status, kind, hops = row.get("http_status"), "response", []
+    # An archived redirect has a final URL too, but its body is the redirect's own.
+    url = row["final_url" if row["redirected"] else "url"]
+    status, kind = row.get("http_status"), "response"
     fields = {} if "sha256" in row else {"WARC-Truncated": "unspecified"}
     if row["set_aside"]:
-        # Under its own URL, a reader would take it for what the page said at that date.
-        url, status, fields["Evidence-Store-URL"] = URN + row["id"], None, url
-    elif row["via"] == Via.FETCH:  # an archived redirect is itself its one hop
-        url, hops = row["final_url"], json.loads(row["redirects"])
+        url, status, fields["Evidence-Store-URL"] = URN + row["id"], None, row["url"]
     if status == NOT_MODIFIED and "original_url" in row:
         kind, body = "revisit", b""
         fields = {
@@ -76,18 +94,14 @@ def _write(writer: WARCWriter, row: Row, objects: Objects) -> int:
         }
     elif status == NOT_MODIFIED:
         status = None
-    for n, hop in enumerate(hops):
-        moved = {"id": f"{row['id']}.{n}", "headers": json.dumps({"location": hop["location"]})}
-        write_snapshot(writer, moved, b"", url=hop["url"], date=date, status=hop["status"])
     write_snapshot(
         writer,
         row,
         body,
         url=url,
-        date=date,
+        date=row.get("fetched_at", row["recorded_at"]),
         status=status,
         media_type=row.get("media_type"),
         kind=kind,
         fields=fields,
     )
-    return len(hops)
