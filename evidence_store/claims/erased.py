@@ -11,7 +11,7 @@ from evidence_store.times import shown
 
 EVIDENCE_ERASED = Caveat(
     code="erased",
-    message="Evidence that bore on this claim was erased. The view `erasures` says why.",
+    message="Evidence that bore on this claim was erased. `verify` lists who, when and why.",
 )
 
 

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from evidence_store.storage import schema
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical, digest, plain
+from evidence_store.storage.records import Encoded, Row, canonical_bytes, digest, plain
 
 Rows = Mapping[str, object] | Sequence[Mapping[str, object]]
 
@@ -25,18 +25,23 @@ class Writer(Reader):
     def __init__(self, connection: DuckDBPyConnection, objects: Objects, actor: str) -> None:
         super().__init__(connection, objects)
         self.actor = actor
-        self._entries: list[tuple[Row, dict[str, list[Row]]]] = []
-        self._unsent: dict[str, list[Row]] = defaultdict(list)
+        self._entries: list[tuple[Row, Encoded]] = []
+        self._unsent: dict[str, list[bytes]] = defaultdict(list)
 
     def append(self, kind: str, id: str | None = None, /, **tables: Rows) -> None:
         """Append one record. Each keyword is a table, with one row or a list that `n` orders."""
+        self.append_encoded(kind, id, encoded(**tables))
+
+    def append_encoded(
+        self, kind: str, id: str | None, record: Encoded, actor: str | None = None
+    ) -> None:
         self.up_to += 1
         self.now += _TICK
-        rows = {table: _numbered(given) for table, given in tables.items() if given}
-        entry = {"seq": self.up_to, "recorded_at": self.now, "actor": self.actor, "kind": kind}
-        self._entries.append((plain({**entry, "id": id, "salt": secrets.token_hex(16)}), rows))
-        for table, plain_rows in rows.items():
-            self._unsent[table] += [{**row, "seq": self.up_to} for row in plain_rows]
+        actor = actor or self.actor
+        entry = {"seq": self.up_to, "recorded_at": self.now, "actor": actor, "kind": kind}
+        self._entries.append((plain({**entry, "id": id, "salt": secrets.token_hex(16)}), record))
+        for table, rows in record.items():
+            self._stage(table, self.up_to, rows)
 
     def erase(self, where: str) -> None:
         """Remove whole records, by a condition on `seq`. Their entries keep what proofs need."""
@@ -54,39 +59,53 @@ class Writer(Reader):
 
     def seal(self) -> None:
         """Write the ledger entries, now that the end of the write is known."""
-        for entry, rows in self._entries:
+        for entry, record in self._entries:
             entry["write_end"] = self.up_to
-            self._unsent["ledger"].append({**entry, "digest": digest(entry, rows)})
+            row = entry | {"digest": digest(entry, record)}
+            self._stage("ledger", entry["seq"], canonical_bytes([row]))
         self._send()
 
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
         self._send()
         return super()._execute(query, parameters)
 
+    def _stage(self, table: str, seq: int, rows: bytes) -> None:
+        self._unsent[table].append(b'{"seq":%d,"rows":%b}' % (seq, rows))
+
     def _send(self) -> None:
         # One JSON document a table is many times faster than binding Python values.
-        for table, rows in self._unsent.items():
-            unknown = {column for row in rows for column in row} - schema.columns()[table].keys()
-            if unknown:
-                raise TypeError(f"record.{table} has no column {min(unknown)}")
-            self._connection.execute(_insertion(table), [canonical(rows)])
+        for table, records in self._unsent.items():
+            self._connection.execute(_insertion(table), [f"[{b','.join(records).decode()}]"])
         self._unsent.clear()
 
 
-def _numbered(given: Rows) -> list[Row]:
+def encoded(**tables: Rows) -> Encoded:
+    """The slow part of `Writer.append`, which needs no turn and can run in another process."""
+    return {table: _encoded(table, given) for table, given in tables.items() if given}
+
+
+def _encoded(table: str, given: Rows) -> bytes:
     if isinstance(given, Mapping):
-        return [plain(given)]
-    return [plain({**row, "n": n}) for n, row in enumerate(given)]
+        rows = [plain(given)]
+    else:
+        rows = [plain(row) | {"n": n} for n, row in enumerate(given)]
+    if unknown := set().union(*rows) - schema.columns()[table].keys():
+        raise TypeError(f"record.{table} has no column {min(unknown)}")
+    return canonical_bytes(rows)
 
 
 @cache
 def _insertion(table: str) -> str:
-    columns = schema.columns()[table]
+    columns = {name: kind for name, kind in schema.columns()[table].items() if name != "seq"}
     # Scalars are read as text and cast by the INSERT, which fails where from_json would give NULL.
     shape = {name: kind if kind.endswith("]") else "VARCHAR" for name, kind in columns.items()}
     fields = ", ".join(
         f'from_base64(r."{name}")' if kind == "BLOB" else f'r."{name}"'
         for name, kind in columns.items()
     )
-    source = f"SELECT unnest(from_json(?, '{json.dumps([shape])}')) AS r"
-    return f"INSERT INTO record.{table} SELECT {fields} FROM ({source})"
+    records = json.dumps([{"seq": "BIGINT", "rows": [shape]}])
+    return f"""
+        INSERT INTO record.{table} SELECT seq, {fields} FROM (
+            SELECT e.seq, unnest(e.rows) AS r FROM (SELECT unnest(from_json(?, '{records}')) AS e)
+        )
+    """

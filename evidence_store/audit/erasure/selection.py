@@ -123,7 +123,7 @@ class Selection:
         claims = self._reader.rows("SELECT id, claim, scope, statement FROM record.claims")
         for claim in claims:
             is_tied = claim["statement"] in tied
-            if quoted(claim["claim"], tied=is_tied) or quoted(claim["scope"]):
+            if quoted(claim["claim"], tied=is_tied) or quoted(claim["scope"], tied=is_tied):
                 doomed.claims.add(claim["id"])
         stated = {claim["statement"] for claim in claims if claim["id"] not in doomed.claims}
         lost = []

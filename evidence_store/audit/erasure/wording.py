@@ -14,6 +14,7 @@ _ANYWHERE = 5, 12
 _WHEN_TIED = 3, 6
 _HEAD = 3
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_SPACED = {code: code if chr(code).isalnum() else ord(" ") for code in range(128)}
 _LINK_TARGET = re.compile(r"\]\([^\s)]*\)")
 # An address, or a long run with a digit in it, tells on a page however it is paraphrased.
 _IDENTIFIER = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?<![\w-])(?=[\w-]*\d)[\w-]{8,}")
@@ -22,7 +23,9 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 def words(text: str) -> Words:
     """Case, punctuation and markup are forgiven: to miss a quote would be the worse fault."""
-    return tuple(_WORD.findall(clean(_LINK_TARGET.sub(" ", text)).casefold()))
+    text = clean(_LINK_TARGET.sub(" ", text)).casefold()
+    # Every payload passes through here, and for ASCII a table is many times quicker.
+    return tuple(text.translate(_SPACED).split() if text.isascii() else _WORD.findall(text))
 
 
 class _Phrases:
