@@ -47,6 +47,12 @@ $(VENV)/.installed-integration: $(VENV)/.installed-dev
 	$(BIN)/python -m pip install --quiet --editable '.[integration]'
 	@touch $@
 
+# The programs that the speed benchmarks measure against, apart from our own dependencies.
+$(VENV)/peers/.installed: benchmarks/speed/peers.txt | $(BIN)/python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
+	@touch $@
+
 # The oldest stock client that must be able to read a store.
 $(OLD_CLIENT): | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-warn-conflicts --target $@ duckdb==1.4.5 pytz

@@ -1,0 +1,53 @@
+"""What a store of histories/ and pages/ takes on disk, and what fetching them again adds."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from benchmarks.common import data_folder, saved_pages
+from benchmarks.speed.inputs import archives, write_warc
+from benchmarks.speed.measuring import Figure, print_figures
+from benchmarks.speed.running import scratch
+from evidence_store import Store
+
+# The file grows by whole blocks, so one refetch shows only as an average over many.
+_ROUNDS = 5
+
+
+def figures() -> Iterator[Figure]:
+    with scratch() as folder:
+        warcs, store = archives(folder), Store(folder / "store", actor="benchmark")
+        store.ingest(warcs, jobs=2)
+        whole, zipped = _indexed_size(store), sum(map(_size, warcs))
+        parts = ", ".join(
+            f"{name} {_size(store.path / name) / 1e6:.1f}"
+            for name in ("objects", "evidence.duckdb", "index")
+        )
+        yield Figure(
+            "Disk for `histories/` and `pages/`",
+            f"{whole / 1e6:.1f} MB ({parts})",
+            f"gzipped WARC: {zipped / 1e6:.1f} MB",
+            f"{whole / zipped:.2f} times the size",
+            "2 times at most",
+        )
+        pages = [capture for _, capture in saved_pages(data_folder())][::2]
+        for day in range(1, _ROUNDS + 1):
+            later = {"fetched_at": datetime(2026, 2, day, tzinfo=UTC)}
+            again = (page.model_copy(update=later) for page in pages)
+            store.ingest(write_warc(folder / "again.warc.gz", again), jobs=2)
+        refetches = _ROUNDS * len(pages)
+        each = (_indexed_size(store) - whole) / refetches
+        yield Figure(f"An unchanged refetch, mean of {refetches}", f"{each:.0f} B", "", "", "2 kB")
+
+
+def _indexed_size(store: Store) -> int:
+    store.find("terms")  # which brings the index up to date
+    return _size(store.path)
+
+
+def _size(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+
+
+if __name__ == "__main__":
+    print_figures(figures())
