@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel, ConfigDict
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Model(BaseModel):
@@ -21,4 +21,9 @@ class Model(BaseModel):
 
 def storable(text: str) -> str:
     """Replace NUL and lone surrogates, which SQL and UTF-8 cannot carry, with U+FFFD."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    try:
+        if not text.isascii():
+            text.encode()  # finds a surrogate many times quicker than the pattern does
+    except UnicodeEncodeError:
+        text = _SURROGATE.sub("\ufffd", text)
+    return text.replace("\0", "\ufffd") if "\0" in text else text

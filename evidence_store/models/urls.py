@@ -32,6 +32,9 @@ _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)|localhost(?::\
 def normalise(url: str, base: str | None = None) -> str:
     """Parse as a browser does, drop the fragment and tracking parameters, and mask credentials."""
     parsed = parse_url(url, base)
+    href = parsed.href
+    if "@" not in href and "?" not in href and "#" not in href:
+        return href
     parsed.username = parsed.password = parsed.hash = ""
     pairs = parsed.search[1:].split("&")
     kept = [_masked(pair) for pair in pairs if not _TRACKING.fullmatch(_name(pair))]

@@ -8,9 +8,13 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+import orjson
+
 from evidence_store.models.base import storable
 
 Row = dict[str, Any]
+Encoded = dict[str, bytes]
+"""A record's rows by table, as canonical JSON. The digest and the INSERT both use these bytes."""
 
 _ID_DIGITS = 24
 _NANODOLLAR = Decimal("1e-9")
@@ -19,12 +23,13 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",",
 
 def derived_id(prefix: str, *content: object) -> str:
     """An id that is the same whenever the content is."""
-    return f"{prefix}_{sha256(canonical(_plain(content)).encode())[:_ID_DIGITS]}"
+    return f"{prefix}_{sha256(canonical_bytes(_plain(content)))[:_ID_DIGITS]}"
 
 
-def digest(entry: Mapping[str, object], rows: Mapping[str, Sequence[Row]]) -> str:
+def digest(entry: Mapping[str, object], rows: Mapping[str, Sequence[Row] | bytes]) -> str:
     """What a ledger entry commits to. `entry` and `rows` are plain; the entry holds the salt."""
-    return sha256(canonical({**entry, "rows": rows}).encode())
+    tables = {name: orjson.Fragment(r) if isinstance(r, bytes) else r for name, r in rows.items()}
+    return sha256(canonical_bytes({**entry, "rows": tables}))
 
 
 def sha256(content: bytes) -> str:
@@ -36,17 +41,29 @@ def canonical(value: object) -> str:
     return _ENCODER.encode(value)
 
 
+def canonical_bytes(value: object) -> bytes:
+    """`canonical` in UTF-8, for plain values only, and several times quicker."""
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    except orjson.JSONEncodeError:  # such as an integer beyond 64 bits
+        return canonical(value).encode()
+
+
 def plain(row: Mapping[str, object]) -> Row:
     """A row as JSON values. NULLs are left out, so a column added later changes no old digest."""
-    return {column: _plain(value) for column, value in row.items() if value is not None}
+    return {
+        column: storable(value) if isinstance(value, str) else _plain(value)
+        for column, value in row.items()
+        if value is not None
+    }
 
 
 def _plain(value: object) -> object:
     match value:
+        case int() | None:
+            return value
         case str():
             return storable(value)
-        case None | bool() | int():
-            return value
         case list() | tuple():
             return [_plain(item) for item in value]
         case datetime():

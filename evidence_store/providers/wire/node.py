@@ -85,9 +85,10 @@ class Node:
     @property
     def texts(self) -> tuple[str, ...]:
         """The strings of an array, or a lone string."""
-        if isinstance(self.value, list):
-            return tuple(text for item in self if (text := item.text))
-        return (text,) if (text := self.text) else ()
+        if not self.value:
+            return ()
+        items = self.value if isinstance(self.value, list) else [self.value]
+        return tuple([storable(item) for item in items if item and isinstance(item, str)])
 
     @property
     def printed(self) -> str | None:
@@ -99,7 +100,7 @@ class Node:
     @property
     def number(self) -> float | None:
         value = self.value
-        if isinstance(value, bool) or not isinstance(value, int | float):
+        if value is None or isinstance(value, bool) or not isinstance(value, int | float):
             return None
         return value if abs(value) < _LARGEST and math.isfinite(value) else None
 
