@@ -9,6 +9,7 @@ from pathlib import Path
 
 from evidence_store.intake.calls import Call
 from evidence_store.intake.pipeline import take_in
+from evidence_store.intake.together import take_together
 from evidence_store.models.calls import Exchange
 from evidence_store.models.receipts import Failure, Fate, Receipt
 from evidence_store.storage.database import Database
@@ -50,6 +51,8 @@ class Keeping:
     def _take_in(self) -> Receipt:
         exchanges = self._masked()
         try:
+            if len(exchanges) == 1:
+                return Receipt(calls=(take_together(self._database, self._actor, *exchanges),))
             return take_in(self._database, self._actor, exchanges) if exchanges else Receipt()
         except Exception as error:  # a fault of ours must not cost a response either
             return self._set_aside(str(error))

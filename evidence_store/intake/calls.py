@@ -1,7 +1,7 @@
 """From an exchange with a provider to its records, and back."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -14,8 +14,8 @@ from evidence_store.models.receipts import Fate, TakenCall
 from evidence_store.providers import parse
 from evidence_store.providers.proofs import prove
 from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical, derived_id, sha256
-from evidence_store.storage.writer import Rows, Writer
+from evidence_store.storage.records import Encoded, Row, canonical, derived_id, sha256
+from evidence_store.storage.writer import Rows, Writer, encoded
 
 _MOST_USD = Decimal(10**9)
 _PARSE_COLUMNS = (
@@ -48,20 +48,64 @@ class Call:
         named = (parsed.provider, exchange.request, digest, exchange.retrieved_at)
         return cls(exchange, derived_id("call", *named, *filter(None, context)), digest, parsed)
 
+    @property
+    def urls(self) -> list[str]:
+        return [lead.url for lead in self.parse.leads if lead.url]
+
     def taken(self, fate: Fate) -> TakenCall:
-        named = self.parse.model_dump(include={"provider", "operation", "outcome"})
+        named = {name: getattr(self.parse, name) for name in ("provider", "operation", "outcome")}
         return TakenCall(id=self.id, fate=fate, leads=len(self.parse.leads), **named)
 
 
-def append_calls(writer: Writer, calls: Sequence[Call]) -> set[str]:
-    """Append those that the store lacks, and return their ids."""
+@dataclass(frozen=True)
+class PackedCall:
+    """A call as its records. Making them needs no turn, and they cross between processes fast."""
+
+    added: TakenCall
+    record: Encoded
+    parse: Encoded | Call
+    """The call itself where its parse depends on the tool lists in the store."""
+    urls: list[str]
+
+    @classmethod
+    def of(cls, call: Call) -> "PackedCall":
+        of_tools = call.parse.tool or call.parse.tool_schemas
+        parsed = call if of_tools else encoded(**_parse_record(call, Listing()))
+        return cls(call.taken(Fate.ADDED), encoded(calls=_call_row(call)), parsed, call.urls)
+
+    @property
+    def id(self) -> str:
+        return self.added.id
+
+    def taken(self, fate: Fate) -> TakenCall:
+        return self.added if fate is Fate.ADDED else self.added.model_copy(update={"fate": fate})
+
+
+def pack(exchange: Exchange) -> PackedCall:
+    return PackedCall.of(Call.of(exchange))
+
+
+def append_calls(
+    writer: Writer, calls: Sequence[Call | PackedCall], actors: Mapping[str, str] | None = None
+) -> set[str]:
+    """Append those that the store lacks, and return their ids.
+
+    `actors` says, by id, who recorded a call if it was not the writer's own actor.
+    """
     held = writer.held("calls", (call.id for call in calls)) if calls else set()
     new = {call.id: call for call in calls if call.id not in held}
-    if new:
-        append_bundled_rates(writer)
-        for call in new.values():
-            writer.append("call", call.id, calls=_call_row(call))
-        append_parses(writer, list(new.values()))
+    if not new:
+        return set()
+    append_bundled_rates(writer)
+    packed = [PackedCall.of(call) if isinstance(call, Call) else call for call in new.values()]
+    actors = actors or {}
+    for call in packed:
+        writer.append_encoded("call", call.id, call.record, actors.get(call.id))
+    for call in packed:
+        if not isinstance(call.parse, Call):
+            writer.append_encoded("parse", None, call.parse, actors.get(call.id))
+    append_parses(writer, [call.parse for call in packed if isinstance(call.parse, Call)])
+    derive.after_leads(writer, {url for call in packed for url in call.urls})
     return set(new)
 
 
@@ -76,8 +120,7 @@ def append_parses(writer: Writer, calls: Sequence[Call]) -> None:
         others |= {call.id: call for call in stored_calls(writer, earlier)}
     for rows in parse_records(writer, list(others.values())):
         writer.append("parse", **rows)
-    urls = {lead.url for call in others.values() for lead in call.parse.leads if lead.url}
-    derive.after_leads(writer, urls)
+    derive.after_leads(writer, {url for call in others.values() for url in call.urls})
 
 
 def parse_records(reader: Reader, calls: Sequence[Call]) -> list[dict[str, Rows]]:

@@ -1,13 +1,14 @@
 """Taking things in, batch by batch. What the store cannot take goes to the inbox."""
 
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 
 from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
-from evidence_store.intake.calls import Call, append_calls
-from evidence_store.intake.snapshots import Page, append_pages, prepare, with_its_body
+from evidence_store.intake.calls import PackedCall, append_calls, pack
+from evidence_store.intake.snapshots import Page, Prepared, append_pages, prepare, with_its_body
 from evidence_store.intake.workers import Workers
 from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture
@@ -29,6 +30,7 @@ _BATCH_PAGES = 48
 _BATCH_CALLS = 1000
 _BATCH_BYTES = 32 << 20
 _BATCH_SECONDS = 2
+_CALLS_PER_TASK = 50
 
 
 def take_in(
@@ -58,6 +60,19 @@ def drain(database: Database) -> None:
 
 
 @dataclass
+class _Batch:
+    """Begun, and not written yet."""
+
+    items: list[Item]
+    arrived: list[Page]
+    calls: Iterator[PackedCall]
+    pages: Sequence[Page] = ()
+    """Those that arrived, each revisit with its body, and without the orphans."""
+    orphans: Sequence[Page] = ()
+    reading: Iterable[tuple[Page, Prepared]] = ()
+
+
+@dataclass
 class _Run:
     database: Database
     actor: str
@@ -72,10 +87,8 @@ class _Run:
     def take(self, arrivals: Iterable[Item | Failure]) -> Receipt:
         # A revisit waits until the end, because the capture that it repeats may come after it.
         revisits: list[Item] = []
-        for batch in _batches(self._sorted(arrivals, revisits)):
-            self._take(batch)
-        for batch in _batches(revisits):
-            self._take(batch)
+        self._take(_batches(self._sorted(arrivals, revisits)))
+        self._take(_batches(revisits))
         return Receipt(
             snapshots=tuple(self.snapshots),
             calls=tuple(self.calls),
@@ -92,29 +105,51 @@ class _Run:
             else:
                 yield arrival
 
-    def _take(self, batch: Sequence[Item]) -> None:
-        pages = [Page.of(item) for item in batch if isinstance(item, Capture)]
-        calls = [Call.of(item) for item in batch if isinstance(item, Exchange)]
+    def _take(self, batches: Iterable[list[Item]]) -> None:
+        """Workers are given the next batch before this one is written, so that they never idle."""
+        begun: deque[_Batch] = deque()
+        for items in batches:
+            begun.append(self._begin(items))
+            while len(begun) > self.workers.started:
+                self._finish(begun.popleft())
+        for batch in begun:
+            self._finish(batch)
+
+    def _begin(self, items: list[Item]) -> _Batch:
+        arrived = [Page.of(item) for item in items if isinstance(item, Capture)]
+        exchanges = [item for item in items if isinstance(item, Exchange)]
+        batch = _Batch(items, arrived, self.workers.map(pack, exchanges, _CALLS_PER_TASK))
+        if not self.trouble:
+            with self._noting_trouble():
+                batch.pages, held, batch.orphans = self._looked_up(arrived)
+                unread = {page.id: page for page in batch.pages if page.id not in held}.values()
+                prepared = self.workers.map(prepare, [page.capture for page in unread])
+                batch.reading = zip(unread, prepared, strict=True)
+        return batch
+
+    def _finish(self, batch: _Batch) -> None:
+        calls = list(batch.calls)
+        if not self.trouble:
+            with self._noting_trouble():
+                self._commit(batch, calls)
+        if self.trouble:
+            self._queue(batch.items)
+            self.snapshots += [page.taken(Fate.QUEUED) for page in batch.arrived]
+            self.calls += [call.taken(Fate.QUEUED) for call in calls]
+        self._report(0, batch.arrived[-1].capture.url if batch.arrived else "provider responses")
+
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
         try:
-            if not self.trouble:
-                self._commit(pages, calls)
+            yield
         except StoreError as error:
             if isinstance(error, StoreFormatError) or not self.queues:
                 raise
             self.trouble = str(error)
-        if self.trouble:
-            self._queue(batch)
-            self.snapshots += [page.taken(Fate.QUEUED) for page in pages]
-            self.calls += [call.taken(Fate.QUEUED) for call in calls]
-        self._report(0, pages[-1].capture.url if pages else "provider responses")
 
-    def _commit(self, pages: list[Page], calls: list[Call]) -> None:
-        pages, held, orphans = self._looked_up(pages)
-        unread = list({page.id: page for page in pages if page.id not in held}.values())
+    def _commit(self, batch: _Batch, calls: list[PackedCall]) -> None:
         read = []
-        for page, prepared in zip(
-            unread, self.workers.map(prepare, [page.capture for page in unread]), strict=True
-        ):
+        for page, prepared in batch.reading:
             read.append((page, prepared))
             self._report(len(read), page.capture.url)
         added: set[str] = set()
@@ -123,10 +158,10 @@ class _Run:
                 added = append_pages(writer, read) | append_calls(writer, calls)
         readings = {page.id: prepared.reading for page, prepared in read}
         self.snapshots += [
-            page.taken(_fate(page.id, added), readings.get(page.id)) for page in pages
+            page.taken(fate_of(page.id, added), readings.get(page.id)) for page in batch.pages
         ]
-        self.calls += [call.taken(_fate(call.id, added)) for call in calls]
-        self.failures += map(_orphan, orphans)
+        self.calls += [call.taken(fate_of(call.id, added)) for call in calls]
+        self.failures += map(_orphan, batch.orphans)
 
     def _looked_up(self, pages: list[Page]) -> tuple[list[Page], set[str], list[Page]]:
         """The pages with their bodies, the ids of those held, and revisits of unknown bodies."""
@@ -153,7 +188,7 @@ class _Run:
             self.progress(len(self.snapshots) + len(self.calls) + extra, last)
 
 
-def _fate(id: str, added: set[str]) -> Fate:
+def fate_of(id: str, added: set[str]) -> Fate:
     """Only the first of two equal things in a batch was added."""
     if id not in added:
         return Fate.KNOWN

@@ -1,5 +1,6 @@
 """Spreading slow work over processes, once there is enough of it to repay starting them."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -12,6 +13,8 @@ Given = TypeVar("Given")
 Made = TypeVar("Made")
 
 _WORTH_A_POOL = 16
+# Python's default of 700 looks for cycles far more often than this work makes them.
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 class Workers:
@@ -21,16 +24,28 @@ class Workers:
         self._jobs = jobs
         self._pool: ProcessPoolExecutor | None = None
 
-    def map(self, work: Callable[[Given], Made], given: Sequence[Given]) -> Iterator[Made]:
-        if self._pool is None and self._jobs > 1 and len(given) >= _WORTH_A_POOL:
+    @property
+    def started(self) -> bool:
+        return self._pool is not None
+
+    def map(
+        self, work: Callable[[Given], Made], given: Sequence[Given], at_once: int = 1
+    ) -> Iterator[Made]:
+        """A pool starts on all of it now, `at_once` to a task. Without one, it is done lazily."""
+        if self._pool is None and self._jobs > 1 and len(given) >= _WORTH_A_POOL * at_once:
             # Not forked: DuckDB has threads running.
             context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(self._jobs, context, _end_with_parent)
-        return self._pool.map(work, given) if self._pool else map(work, given)
+            self._pool = ProcessPoolExecutor(self._jobs, context, _set_up)
+        return self._pool.map(work, given, chunksize=at_once) if self._pool else map(work, given)
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+
+
+def _set_up() -> None:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    _end_with_parent()
 
 
 def _end_with_parent() -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from datetime import datetime
 
 from evidence_store.errors import InputError
@@ -11,7 +12,7 @@ from evidence_store.providers.wire.dates import instant
 from evidence_store.providers.wire.encoding import BOM, Decoded
 from evidence_store.providers.wire.events import is_event_stream
 from evidence_store.providers.wire.node import Node
-from evidence_store.providers.wire.spans import Span, documents
+from evidence_store.providers.wire.spans import Span, documents, skip_space
 
 _HTTP_HEAD = re.compile(
     r"\ufeff?HTTP/[\d.]+ (?P<status>\d{3})[^\r\n]*(?P<headers>(?:\r?\n[^\r\n]+)*)(?:\r?\n){0,2}"
@@ -32,12 +33,11 @@ def exchanges_in(data: bytes) -> list[Exchange]:
         return [_from_curl(file)]
     if is_event_stream(file.text):
         return [Exchange(payload=data)]
-    spans, alone = _responses(file.text)
     return [
         _from_envelope(file, span)
         if _is_envelope(span)
         else Exchange(payload=data if alone else file.encode(file.text[span.start : span.end]))
-        for span in spans
+        for span, alone in _responses(file.text)
     ]
 
 
@@ -51,10 +51,16 @@ def headers_in(lines: str) -> dict[str, str]:
     return {name.lower(): storable(value) for name, value in _HEADER.findall(lines)}
 
 
-def _responses(text: str) -> tuple[list[Span], bool]:
-    """Where each response stands, and whether one of them is the whole file."""
+def _responses(text: str) -> Iterator[tuple[Span, bool]]:
+    """Where each response stands, and whether it is the whole file."""
+    if (start := skip_space(text, 0)) == len(text):
+        raise InputError("There is nothing in it. Save the provider's response as JSON.")
     try:
-        found = list(documents(text))
+        for span, items in documents(text):
+            if items is not None and all(isinstance(item.value, dict) for item in items):
+                yield from ((item, False) for item in items)
+            else:
+                yield span, span.start == start and skip_space(text, span.end) == len(text)
     except json.JSONDecodeError as error:
         cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
         column = error.colno - (error.lineno == 1 and text.startswith(BOM))
@@ -67,13 +73,6 @@ def _responses(text: str) -> tuple[list[Span], bool]:
         raise InputError(
             "The JSON is nested too deeply, or has too long a number, to be a provider's response."
         ) from None
-    if not found:
-        raise InputError("There is nothing in it. Save the provider's response as JSON.")
-    spans: list[Span] = []
-    for span, items in found:
-        is_batch = items is not None and all(isinstance(item.value, dict) for item in items)
-        spans += (items or []) if is_batch else [span]
-    return spans, len(found) == len(spans) == 1 and spans[0] is found[0][0]
 
 
 def _is_envelope(span: Span) -> bool:
