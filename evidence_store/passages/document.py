@@ -1,7 +1,7 @@
 """A text prepared for matching: its sentences, and where a run of tokens stands in it."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -44,6 +44,9 @@ class Sentence:
     end: int
     text: str
     block: Block
+    path: tuple[str, ...]
+    frame: tuple[str, str, str]
+    """What the sentence's meaning hangs on: nearest heading, lead-in and table header."""
 
     @property
     def span(self) -> Span:
@@ -60,16 +63,6 @@ class Sentence:
             return " | ".join(map(fold, self.text.split("|")))
         return fold(unnumbered(self.text))
 
-    @cached_property
-    def path(self) -> tuple[str, ...]:
-        return tuple(map(_label, self.block.headings))
-
-    @cached_property
-    def frame(self) -> tuple[str, str, str]:
-        """What the sentence's meaning hangs on: nearest heading, lead-in and table header."""
-        heading = self.path[-1] if self.path else ""
-        return heading, _label(self.block.lead_in or ""), fold(self.block.table_header or "")
-
 
 class Document:
     def __init__(self, text: Text) -> None:
@@ -82,9 +75,12 @@ class Document:
     def sentences(self) -> list[Sentence]:
         found: list[Sentence] = []
         for block, offset in zip(self._blocks, self._starts, strict=False):
+            path = tuple(map(_label, block.headings))
+            header = fold(block.table_header) if block.table_header else ""
+            setting = block, path, (path[-1] if path else "", _label(block.lead_in or ""), header)
             for start, end in sentence_spans(block):
                 text = block.text[start:end]
-                found.append(Sentence(len(found), offset + start, offset + end, text, block))
+                found.append(Sentence(len(found), offset + start, offset + end, text, *setting))
         return found
 
     @cached_property
@@ -92,6 +88,15 @@ class Document:
         index: dict[str, list[Sentence]] = {}
         for sentence in self.sentences:
             index.setdefault(sentence.wording, []).append(sentence)
+        return index
+
+    @cached_property
+    def by_setting(self) -> dict[Hashable, list[Sentence]]:
+        """Sentences that stand under the same headings, frame and visibility, the title aside."""
+        index: dict[Hashable, list[Sentence]] = {}
+        for sentence in self.sentences:
+            key = sentence.frame, sentence.path[1:], sentence.hidden
+            index.setdefault(key, []).append(sentence)
         return index
 
     def around(self, span: Span) -> list[Sentence]:

@@ -6,6 +6,7 @@ heading, lead-in and table header. Similarity is used to find the new wording, n
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq, Postfix
@@ -136,9 +137,7 @@ def _main_wording(sentence: Sentence | None) -> str | None:
 
 
 def _altered(origin: Document, old: Sequence[Sentence], target: Document) -> Sequence[Sentence]:
-    # A sentence that the old text already had, such as the next row, is no new wording of ours.
-    known = {(s.wording, s.frame, s.path[1:], s.hidden) for s in origin.sentences}
-    novel = [s for s in target.sentences if (s.wording, s.frame, s.path[1:], s.hidden) not in known]
+    novel = _novel(origin, target)
     kept = [_unchanged(origin, [sentence], target) for sentence in old]
     found = [
         same[0] if same else _successor(origin, sentence, target, novel)
@@ -151,6 +150,19 @@ def _altered(origin: Document, old: Sequence[Sentence], target: Document) -> Seq
         return target.sentences[places[0] : places[-1] + 1]
     changed = [new for new, same in zip(found, kept, strict=True) if new and not same]
     return changed[:1] or [target.sentences[places[0]]]
+
+
+@lru_cache(maxsize=4)  # the passages of one text are followed one after the other
+def _novel(origin: Document, target: Document) -> list[Sentence]:
+    """A sentence that the old text already had, such as the next row, is no new wording of ours."""
+    novel: list[Sentence] = []
+    for setting, new in target.by_setting.items():
+        old = origin.by_setting.get(setting, [])
+        # Most sections are untouched, and wordings take time to make.
+        if [(s.text, s.block.kind) for s in old] != [(s.text, s.block.kind) for s in new]:
+            known = {sentence.wording for sentence in old}
+            novel += (sentence for sentence in new if sentence.wording not in known)
+    return sorted(novel, key=lambda sentence: sentence.index)
 
 
 def _successor(

@@ -32,6 +32,8 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛‹›′´ʼ", "'") | dict.fromkeys("“”„‟«»″", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )
 _STRIP_INVISIBLE = regex.compile(f"[{_INVISIBLE}]")
+# A longer run without a space is unlikely to come again, so it is not worth remembering.
+_LONGEST_WORD = 60
 
 # Capitalised words that make the number before them a quantity or a day, not a clause's number.
 _COUNTED = (
@@ -68,7 +70,11 @@ def tokens(text: str) -> list[Token]:
 
 def fold(text: str) -> str:
     """The tokens' keys, joined by spaces. No key holds a space."""
-    return " ".join(map(_key, _TOKEN.findall(clean(text))))
+    words = (text := clean(text)).split(" ")
+    # No token holds a space, and only a double hyphen looks across one.
+    if "--" in text or max(map(len, words)) > _LONGEST_WORD:
+        return _keys(text)
+    return " ".join(filter(None, map(_keys_of_word, words)))
 
 
 def clean(text: str) -> str:
@@ -79,6 +85,13 @@ def clean(text: str) -> str:
 def unnumbered(text: str) -> str:
     """Without a leading bullet or clause number, such as `4.2`, `(b)` or `§ 7`."""
     return text[match.end() :] if (match := _NUMBERING.match(text)) else text
+
+
+def _keys(text: str) -> str:
+    return " ".join(map(_key, _TOKEN.findall(text)))
+
+
+_keys_of_word = lru_cache(maxsize=1 << 16)(_keys)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -100,6 +100,8 @@ def _parts(word: str) -> list[str]:
 
 
 def _blanked(text: str, found: Sequence[Value]) -> str:
+    if not found:
+        return text
     characters = list(text)
     for value in found:
         characters[value.start : value.start + len(value.raw)] = "·" * len(value.raw)
