@@ -1,6 +1,6 @@
 import pytest
 
-from evidence_store import Store
+from evidence_store import Store, StoreFormatError
 from evidence_store.audit import digests, ledger
 from evidence_store.storage import schema
 from evidence_store.storage.database import Database
@@ -21,7 +21,6 @@ CHANGED = {
     "VARCHAR[]": "list_append({}, '')",
     "UINTEGER[]": "list_append({}, 1)",
 }
-# Downwards, since a higher format_version is refused before anything is checked.
 OTHER_NUMBER = "coalesce({} - 1, 0)"
 
 
@@ -63,7 +62,7 @@ def rounds(store):
         for table in ledger.TABLES:
             seqs = client.sql(f"SELECT DISTINCT seq FROM record.{table} ORDER BY seq").fetchall()
             assert seqs, f"give the `full` store a row in record.{table}"
-            for column in schema.columns()[table]:
+            for column in sorted(schema.columns()[table].keys() - {"format_version"}):
                 free = ((each, seq) for each in planned for (seq,) in seqs if seq not in each)
                 each, seq = next(free, ({}, seqs[0][0]))
                 planned += [] if each else [each]
@@ -87,6 +86,13 @@ def test_damage_to_every_column_of_every_table_is_named(full, tmp_path):
         for seq, (table, column) in damage.items():
             named = (p for p in problems if abs(p.seq) == seq and f"record.{table}" in p.message)
             assert any(named), (table, column)
+
+
+@pytest.mark.parametrize("version", [0, 99])
+def test_a_damaged_format_version_is_refused_before_anything_is_checked(copy, version):
+    tamper(copy, f"UPDATE record.format SET format_version = {version}")
+    with pytest.raises(StoreFormatError, match=r"record\.format|has format 99"):
+        copy.verify()
 
 
 @pytest.mark.parametrize("column", schema.columns()["ledger"])

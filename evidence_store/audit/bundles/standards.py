@@ -33,7 +33,7 @@ def warc(records: Records, bodies: Mapping[str, bytes]) -> bytes:
             row,
             body,
             url=row["final_url"],
-            date=row.get("fetched_at", record["recorded_at"]),
+            date=row.get("fetched_at") or record["recorded_at"],
             status=None if "revisit_of" in row else row.get("http_status"),
             media_type=types[row["id"]],
         )
