@@ -13,7 +13,7 @@ from .terminal import complain, dim, print_lines, table
 _HELP = """\
 End a query with ;. Tab completes names.
   .views       list the views
-  .about NAME  describe a view's columns
+  .about NAME  describe the columns of a view or macro
   .quit        leave"""
 _VIEWS = """
     SELECT view_name AS name, comment FROM duckdb_views()
@@ -46,15 +46,16 @@ class Shell:
                 if not pending and line.strip() in (".quit", ".exit"):
                     return None
                 if not pending and line.startswith("."):
-                    self._explain(*line.rstrip("; ").split()[:2])
-                elif _is_complete(pending := f"{pending}\n{line}".lstrip()):
-                    query, pending = pending, ""
-                    self._query(query)
+                    self._explain(*line.rstrip("(); ").split()[:2])
+                else:
+                    *queries, pending = _split(f"{pending}\n{line}")
+                    for query in filter(None, queries):
+                        self._query(query)
             except KeyboardInterrupt:
                 pending = ""
                 print_lines([""])
             except EOFError:
-                return self._query(pending) if pending.strip() else None
+                return self._query(pending) if pending else None
 
     def _query(self, query: str) -> None:
         try:
@@ -64,7 +65,10 @@ class Shell:
 
     def _explain(self, command: str, name: str = "") -> None:
         columns = [[*row.values()][1:] for row in self._columns if row["table_name"] == name]
-        if command in (".views", ".tables"):
+        if command == ".about" and any(view["name"] == f"{name}()" for view in self._views):
+            found = self._store.sql(f"DESCRIBE FROM {name}()")
+            print_lines(table(("column", "type"), ([*row.values()][:2] for row in found)))
+        elif command in (".views", ".tables"):
             print_lines(table(("name", "what it has"), ([*v.values()] for v in self._views)))
         elif command == ".about" and columns:
             print_lines(table(("column", "type", "meaning"), columns))
@@ -89,10 +93,16 @@ class Shell:
             readline.parse_and_bind("bind ^I rl_complete" if uses_libedit else "tab: complete")
 
 
-def _is_complete(query: str) -> bool:
-    """Whether it ends with a semicolon that is in no string or comment."""
-    text = query.encode(errors="replace")
-    starts = [
-        at for at, kind in duckdb.tokenize(text.decode()) if kind != duckdb.token_type.comment
-    ]
-    return bool(starts) and text[starts[-1] :].startswith(b";")
+def _split(typed: str) -> list[str]:
+    """Cut at each semicolon that is in no string or comment. What is only comments is empty."""
+    text = typed.encode(errors="replace")  # the tokenizer counts bytes
+    pieces, start, has_words = [], 0, False
+    for at, kind in duckdb.tokenize(text.decode()):
+        if text[at : at + 1] == b";":
+            pieces.append(text[start:at].decode().strip() if has_words else "")
+            start, has_words = at + 1, False
+        else:
+            has_words |= kind != duckdb.token_type.comment
+    rest = text[start:].decode().lstrip()
+    in_comment = rest.count("/*") > rest.count("*/")
+    return [*pieces, rest if has_words or in_comment else ""]

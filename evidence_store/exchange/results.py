@@ -22,6 +22,8 @@ from evidence_store.storage.sandbox import Select
 
 _BATCH = 2048
 _SPOOL_BYTES = 16 << 20
+# JSON lets these stand, but a terminal must not get them, and its own escapes are not JSON.
+_CONTROLS = {code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}
 
 
 class Frame(StrEnum):
@@ -44,16 +46,13 @@ _NEEDS = {Frame.ARROW: ["pyarrow"], Frame.PANDAS: ["pandas"], Frame.POLARS: ["po
 def frame(select: Select, kind: Frame) -> Any:
     if missing := [name for name in _NEEDS.get(kind, []) if not find_spec(name)]:
         raise InputError(f"{kind} output needs another package: pip install {' '.join(missing)}")
-    with select.result() as result:
-        match kind:
-            case Frame.ROWS:
-                return list(rows_of(result))
-            case Frame.ARROW:
-                return result.to_arrow_table()
-            case Frame.PANDAS:
-                return result.df()
-            case Frame.POLARS:
-                return import_module("polars").from_arrow(result.to_arrow_table())
+    if kind in (Frame.ROWS, Frame.PANDAS):
+        with select.result() as result:
+            return list(rows_of(result)) if kind is Frame.ROWS else result.df()
+    # DuckDB warns when Arrow is taken from a cursor, and not when it is taken from a table.
+    with select.result("CREATE TEMP TABLE framed AS {}") as connection:
+        table = connection.table("temp.framed").to_arrow_table()
+    return table if kind is Frame.ARROW else import_module("polars").from_arrow(table)
 
 
 def write(select: Select, form: Format, file: TextIO) -> int:
@@ -93,7 +92,7 @@ def rows_of(result: DuckDBPyConnection) -> Iterator[Row]:
 
 
 def as_json(value: object) -> str:
-    return json.dumps(jsonable(value), ensure_ascii=False)
+    return json.dumps(jsonable(value), ensure_ascii=False).translate(_CONTROLS)
 
 
 def as_text(value: object) -> str:

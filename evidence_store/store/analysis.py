@@ -52,7 +52,12 @@ class Analysis(Front):
                 raise InputError("Parquet is not text. Name a file for it with -o.")
             return results.write(select, form, file)
         path = self._output_file(file)
-        form = member(results.Format, format or path.suffix[1:])
+        try:
+            form = member(results.Format, format or path.suffix[1:])
+        except InputError as error:
+            raise InputError(
+                f"{error} Choose one with --format, or by the file's ending."
+            ) from None
         if form is results.Format.PARQUET:
             return select.to_parquet(path)
         with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as opened:

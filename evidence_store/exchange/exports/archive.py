@@ -99,7 +99,7 @@ def _write_page(writer: WARCWriter, row: Row, objects: Objects) -> None:
         row,
         body,
         url=url,
-        date=row.get("fetched_at", row["recorded_at"]),
+        date=row.get("fetched_at") or row["recorded_at"],
         status=status,
         media_type=row.get("media_type"),
         kind=kind,
