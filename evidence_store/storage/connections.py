@@ -16,9 +16,17 @@ from evidence_store.storage.writer import Writer
 
 # Small row groups keep an append cheap, and let a lookup by `seq` skip nearly all of a table.
 _WRITING = "ROW_GROUP_SIZE 8192"
+# Each write adds a row group to its tables. Merging it into the last one compresses up to 2,048
+# rows again, which costs several times the write, so only a write now and then does. Chance picks
+# it, because processes share no count.
+_WRITES_PER_MERGE = 8
 # 1.4 is the oldest stock client that must be able to read a store. Small blocks keep a small
 # store small.
 _CREATING = f"{_WRITING}, STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 16384"
+_FOR_LOOKUPS = {
+    *("expression_rewriter", "in_clause", "filter_pushdown", "unused_columns", "deliminator"),
+    *("join_order", "build_side_probe_side", "join_filter_pushdown"),
+}
 
 
 def connect(**settings: str | bool | int) -> DuckDBPyConnection:
@@ -32,9 +40,12 @@ def connect(**settings: str | bool | int) -> DuckDBPyConnection:
     return connection
 
 
-def attach(connection: DuckDBPyConnection, path: Path, *, read_only: bool) -> None:
-    """Attach a store's database, unless its format is one that this release does not know."""
+def attach(connection: DuckDBPyConnection, path: Path, *, read_only: bool) -> int:
+    """Attach a store's database and return its format, unless that is newer than this release."""
     _attach(connection, path, "READ_ONLY" if read_only else _WRITING)
+    if not read_only:
+        merges = secrets.randbelow(_WRITES_PER_MERGE) == 0
+        connection.execute("RESET max_vacuum_tasks" if merges else "SET max_vacuum_tasks = 0")
     try:
         [(version,)] = connection.execute(
             "SELECT max(format_version) FROM record.format"
@@ -43,15 +54,25 @@ def attach(connection: DuckDBPyConnection, path: Path, *, read_only: bool) -> No
         version = None
     if version is None:
         raise StoreFormatError(f"{path} is not an evidence store. Name another folder.")
+    if version < 1:
+        raise StoreFormatError(f"record.format in {path} is damaged. Restore it from a backup.")
     if version > schema.FORMAT_VERSION:
         raise StoreFormatError(
             f"{path.parent} has format {version}, and this release knows formats up to "
             f"{schema.FORMAT_VERSION}. Upgrade evidence-store. The store was not changed."
         )
+    return int(version)
 
 
 def detach(connection: DuckDBPyConnection) -> None:
-    connection.execute("USE memory; DETACH evidence")
+    connection.execute("USE memory; DETACH evidence; RESET disabled_optimizers")
+
+
+def plan_quickly(connection: DuckDBPyConnection) -> None:
+    """Until the next `detach`, run only the optimizers that keep a lookup from reading much."""
+    known = connection.execute("FROM duckdb_optimizers()").fetchall()
+    others = ",".join(name for (name,) in known if name not in _FOR_LOOKUPS)
+    connection.execute(f"SET disabled_optimizers = '{others}'")
 
 
 def create(path: Path, actor: str) -> None:
@@ -60,7 +81,7 @@ def create(path: Path, actor: str) -> None:
     with replacing(path) as scratch, connect() as connection:
         _attach(connection, scratch, _CREATING)
         connection.begin()
-        define(connection)
+        define(connection, schema.definitions())
         writer = Writer(connection, Objects(path.parent), actor)
         identity = {"format_version": schema.FORMAT_VERSION, "store_id": secrets.token_hex(16)}
         writer.append("format", format=identity)
@@ -79,8 +100,8 @@ def beside(connection: DuckDBPyConnection, path: Path) -> Iterator[str]:
         connection.execute("DETACH fresh")
 
 
-def define(connection: DuckDBPyConnection) -> None:
-    connection.execute(schema.definitions())
+def define(connection: DuckDBPyConnection, script: str) -> None:
+    connection.execute(script)
     connection.execute(
         ";".join(f"COMMENT ON {name} IS {literal(words)}" for name, words in schema.comments())
     )

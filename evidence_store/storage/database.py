@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import ClassVar
 from weakref import WeakValueDictionary
@@ -17,7 +17,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
-from evidence_store.storage import connections, holders
+from evidence_store.storage import connections, holders, migrations, schema
 from evidence_store.storage.inbox import Inbox
 from evidence_store.storage.leftovers import Leftovers
 from evidence_store.storage.objects import Objects
@@ -54,9 +54,19 @@ class Database:
             return cls._open.setdefault(root, cls(root))
 
     @contextmanager
-    def reading(self) -> Iterator[Reader]:
-        with self._turn(exclusive=False), self._attached(read_only=True) as connection:
-            yield Reader(connection, self.objects)
+    def reading(self, *, lookups: bool = False) -> Iterator[Reader]:
+        """`lookups` is for queries of a few rows, which take longer to plan than to run."""
+        while True:
+            with (
+                self._turn(exclusive=False),
+                self._attached(read_only=True) as (connection, format),
+            ):
+                if format == schema.FORMAT_VERSION:
+                    if lookups:
+                        connections.plan_quickly(connection)
+                    yield Reader(connection, self.objects)
+                    return
+            self._upgrade()
 
     @contextmanager
     def writing(self, actor: str, *, create: bool = True, keep: bool = True) -> Iterator[Writer]:
@@ -67,9 +77,11 @@ class Database:
         with self._turn(exclusive=True, create=create):
             if not self.path.exists():
                 connections.create(self.path, actor)
-            with self._attached(read_only=False) as connection:
+            with self._attached(read_only=False) as (connection, format):
                 connection.begin()
                 writer = Writer(connection, self.objects, actor)
+                if format < schema.FORMAT_VERSION:
+                    migrations.upgrade(connection, writer, format)
                 yield writer
                 if keep:
                     writer.seal()
@@ -82,9 +94,24 @@ class Database:
     @contextmanager
     def lending(self, connection: DuckDBPyConnection) -> Iterator[None]:
         """Attach read-only to a connection of the caller's, which is closed afterwards."""
-        with self._turn(exclusive=False), connection:
-            self._attach(connection, read_only=True)
-            yield
+        while True:
+            with self._turn(exclusive=False), ExitStack() as stack:
+                stack.enter_context(connection)
+                if self._attach(connection, read_only=True) == schema.FORMAT_VERSION:
+                    yield
+                    return
+                connections.detach(connection)
+                stack.pop_all()
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        if not os.access(self.path, os.W_OK):
+            raise StoreFormatError(
+                f"{self.root} has an older format, and is read-only. Copy it to a folder that you "
+                "can write, where it will be upgraded."
+            )
+        with self.writing("evidence-store", create=False):
+            pass
 
     @contextmanager
     def _turn(self, *, exclusive: bool, create: bool = False) -> Iterator[None]:
@@ -106,11 +133,10 @@ class Database:
                 self._mutex.release()
 
     @contextmanager
-    def _attached(self, *, read_only: bool) -> Iterator[DuckDBPyConnection]:
+    def _attached(self, *, read_only: bool) -> Iterator[tuple[DuckDBPyConnection, int]]:
         connection, self._idle = self._idle or connections.connect(), None
         try:
-            self._attach(connection, read_only=read_only)
-            yield connection
+            yield connection, self._attach(connection, read_only=read_only)
             # A checkpoint can fail on a full disk, but what was committed is safe in the WAL.
             with suppress(duckdb.Error):
                 connections.detach(connection)
@@ -119,7 +145,7 @@ class Database:
             if self._idle is None:
                 connection.close()
 
-    def _attach(self, connection: DuckDBPyConnection, *, read_only: bool) -> None:
+    def _attach(self, connection: DuckDBPyConnection, *, read_only: bool) -> int:
         started = time.monotonic()
         while True:
             try:

@@ -1,0 +1,25 @@
+"""Bringing a store of an older format up to this one, in one transaction.
+
+A migration may add tables, and columns at the end of a table. It never changes a row, so every
+digest and checkpoint stays valid. Views and macros are then all defined anew.
+"""
+
+from importlib.resources import files
+
+from duckdb import DuckDBPyConnection
+
+from evidence_store.storage import connections, schema
+from evidence_store.storage.writer import Writer
+
+
+def upgrade(connection: DuckDBPyConnection, writer: Writer, version: int) -> None:
+    for step in range(version + 1, schema.FORMAT_VERSION + 1):
+        connection.execute(script(step))
+    connections.define(connection, schema.script("resolver") + schema.script("views"))
+    store_id = writer.value("SELECT min(store_id) FROM record.format")
+    writer.append("format", format={"format_version": schema.FORMAT_VERSION, "store_id": store_id})
+
+
+def script(version: int) -> str:
+    """What turns the tables of the format before into those of this one."""
+    return (files("evidence_store.schema") / "migrations" / f"{version}.sql").read_text("utf-8")
