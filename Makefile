@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 OLD_CLIENT := $(VENV)/duckdb-1.4
 
-.PHONY: demo test test-integration docs picture lint clean
+.PHONY: demo test test-integration bench docs picture lint clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/evidence-store demo
@@ -15,8 +15,14 @@ test: $(VENV)/.installed-dev $(OLD_CLIENT)
 test-integration: $(VENV)/.installed-integration
 	$(BIN)/pytest tests/integration
 
-# Writes docs/sql.md again, from the comments in schema/.
+# The first run generates the big stores, which takes about half an hour.
+bench: $(VENV)/.installed $(VENV)/peers/.installed
+	$(BIN)/python -m benchmarks.speed
+	for part in reading dates passages claims; do $(BIN)/python -m benchmarks.$$part || exit; done
+
+# Writes the references and the JSON Schemas again, from the code.
 docs: $(VENV)/.installed
+	$(BIN)/python -m docs.interface
 	$(BIN)/python docs/schema.py
 
 # Draws docs/report.png again. Needs Chromium.

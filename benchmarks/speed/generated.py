@@ -29,6 +29,8 @@ from evidence_store.storage.objects import compressed
 from evidence_store.storage.records import derived_id
 from evidence_store.storage.writer import Writer
 
+SIZES = (10_000, 100_000)
+
 _START = datetime(2026, 1, 1, tzinfo=UTC)
 _SOURCES_PER_WRITE = 250
 _SYLLABLES = [a + b for a in "bdfgklmprstvz" for b in "aeiou"]
@@ -62,9 +64,9 @@ def claim(source: int, n: int) -> str:
     return f"The terms say: {sentences(source)[n]}"
 
 
-def generated(snapshots: int, folder: Path) -> Store:
-    """Made once, and kept in the folder."""
-    store = Store(folder / str(snapshots), actor="benchmark")
+def generated(snapshots: int) -> Store:
+    """Made once, and kept in .venv/generated. An interrupted run goes on where it stopped."""
+    store = Store(Path(sys.prefix, "generated", str(snapshots)), actor="benchmark")
     database, done = Database.at(store.path), store.path / "complete"
     if not done.exists():
         held = (
@@ -142,4 +144,5 @@ def _cite(writer: Writer, source: int, page: Page, prepared: Prepared) -> None:
 
 
 if __name__ == "__main__":
-    generated(int(sys.argv[1]), Path(sys.argv[2]))
+    for size in SIZES:
+        generated(size)

@@ -92,7 +92,7 @@ def missing_pages(
     reader: Reader, links: Sequence[str], as_of: datetime | None = None
 ) -> Iterator[UnretrievedLink]:
     for url in links:
-        source, fetches = look_up(reader, url)
+        source, fetches = look_up(reader, url, versions=False)
         if not last_content(fetches, as_of or reader.now):
             yield UnretrievedLink(
                 url=url, reason=why_no_content(source, fetches, as_of or reader.now)

@@ -1,7 +1,7 @@
 """Keeping a checked answer, and showing it then and now."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from evidence_store import derive
 from evidence_store.answers.drafts import Draft
@@ -11,7 +11,6 @@ from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Demands, Question
 from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff
-from evidence_store.models.claims import Tier
 from evidence_store.models.erasures import ERASED
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, derived_id
@@ -41,11 +40,7 @@ def append_answer(
         "question": draft.question,
         "text": draft.text,
         "call_id": draft.call_id,
-        "max_age_seconds": None
-        if demands.max_age is None
-        else int(demands.max_age.total_seconds()),
-        "min_authority": demands.min_authority,
-        "require_review": demands.require_review,
+        **demands.row,
         "ok": checked.ok,
     }
     when = checked.as_of if dated else checked.as_of.date().isoformat()
@@ -58,12 +53,7 @@ def append_answer(
 
 def answer(reader: Reader, typed_id: str) -> Answer:
     entry, row, saved_claims = _saved(reader, typed_id)
-    max_age, tier = row.pop("max_age_seconds"), row.pop("min_authority")
-    demands = Demands(
-        None if max_age is None else timedelta(seconds=max_age),
-        Tier(tier) if tier else None,
-        row.pop("require_review"),
-    )
+    demands = Demands.saved_in(row)
     then = reader.at(row["ledger_position"], entry["recorded_at"])
     claims = []
     for saved in saved_claims:
@@ -93,7 +83,7 @@ def answer(reader: Reader, typed_id: str) -> Answer:
     caveats = [caveat for claim in claims for caveat in (*claim.then.caveats, *claim.now.caveats)]
     lacking = [erased.EVIDENCE_ERASED] if erased.EVIDENCE_ERASED in caveats else []
     return Answer(
-        **row,
+        **{name: value for name, value in row.items() if name not in demands.row},
         actor=entry["actor"],
         recorded_at=entry["recorded_at"],
         changed=any(claim.changed for claim in claims),

@@ -1,9 +1,11 @@
 """From the resolver's rows to evidence that a person can read."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from evidence_store.derive.pointers import as_parts
 from evidence_store.models.claims import Evidence, Stance, Verdict
+from evidence_store.pages.leads import leads_to
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.pointing import point_at
 from evidence_store.storage.reader import Reader
@@ -35,16 +37,10 @@ def weigh(reader: Reader, rows: Sequence[Row]) -> tuple[Evidence | None, tuple[E
 
 def found_by(reader: Reader, urls: Iterable[str]) -> dict[str, list[str]]:
     """For each URL, the calls that returned it."""
-    rows = reader.rows(
-        """
-        SELECT url, list(DISTINCT call_id ORDER BY call_id) AS calls
-        FROM record.leads JOIN resolver.parses($up_to) USING (seq)
-        WHERE url IN (SELECT unnest($urls::VARCHAR[]))
-        GROUP BY url
-        """,
-        urls=list(urls),
-    )
-    return {row["url"]: row["calls"][:_MOST_CALLS] for row in rows}
+    found: dict[str, set[str]] = defaultdict(set)
+    for lead in leads_to(reader, urls):
+        found[lead["url"]].add(lead["id"])
+    return {url: sorted(calls)[:_MOST_CALLS] for url, calls in found.items()}
 
 
 def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evidence]:
@@ -60,7 +56,7 @@ def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evid
             url=row["source"],
             authority=row["tier"],
             basis=exhibit["basis"],
-            actor=reader.actor_of(exhibit["citation_id"]),
+            actor=reader.citer(exhibit["citation_id"]),
             passage=point_at(page, as_parts(exhibit["parts"]), row["final_url"]),
             current_wording=exhibit["current_wording"],
             found_by=tuple(sorted({call for url in row["urls"] for call in calls.get(url, ())})),

@@ -221,8 +221,10 @@ def without_verdict(
             "The nearest passage is in a saved page with no time, which governs at none.",
             f"Get the page: {command('fetch', best.url)}",
         )
-    step = next((_to_settle(each) for each in candidates if each.cite), None)
-    step = step or "Find a passage about the very thing that the claim is about, and `cite` it."
+    step = next(
+        (_to_settle(each) for each in candidates if each.cite),
+        "Find a passage about the very thing that the claim is about, and `cite` it.",
+    )
     if best.mismatches:
         doubt = "; ".join(mismatch.message for mismatch in best.mismatches)
         return f"No passage counts for it. In the nearest, {doubt}.", step

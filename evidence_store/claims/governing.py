@@ -8,7 +8,7 @@ from evidence_store.claims import erased
 from evidence_store.claims.evidence import weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
 from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands, Question, resolve
+from evidence_store.claims.resolving import Demands, Question, recorded_as, resolve
 from evidence_store.claims.uncounted import uncounted
 from evidence_store.errors import InputError
 from evidence_store.models.claims import Caveat, Ruling, Verdict
@@ -30,7 +30,7 @@ def govern(
     scope: Mapping[str, str] | None,
     demands: Demands,
 ) -> Ruling:
-    with database.reading() as reader:
+    with database.reading(lookups=True) as reader:
         if known_at:
             reader.rewind(known_at)
         sources = sources_named(reader, [url]) if url else None
@@ -57,10 +57,11 @@ def govern(
 
 def rule(reader: Reader, question: Question) -> Ruling:
     """The answer by the record alone, without the index."""
-    rows = resolve(reader, question)
+    recorded = recorded_as(reader, question.claim)
+    rows = resolve(reader, question, recorded)
     row, claim = rows[0], question.claim
     governing, dissent = weigh(reader, rows)
-    candidates = uncounted(reader, question)
+    candidates = uncounted(reader, question, recorded)
     verdict, caveats = Verdict(row["verdict"]), []
     if governing:
         explanation = Explanation(question, row, governing, dissent)
@@ -70,9 +71,7 @@ def rule(reader: Reader, question: Question) -> Ruling:
         reason, next_step = without_verdict(candidates, verdict, after_erasure=bool(caveats))
     return Ruling(
         claim=claim.text,
-        claim_id=reader.value(
-            "SELECT id FROM record.claims WHERE id = $id AND seq <= $up_to", id=claim.id
-        ),
+        claim_id=claim.id if claim.id in recorded else None,
         scope=dict(claim.scope),
         verdict=verdict,
         reason=reason,
@@ -115,6 +114,6 @@ def sources_named(reader: Reader, urls: list[str]) -> list[str]:
     """The URLs, with the others by which their pages are reached."""
     named = []
     for url in urls:
-        source, fetches = look_up(reader, url)
+        source, fetches = look_up(reader, url, versions=False)
         named += [source, *[fetch.final_url for fetch in fetches if fetch.is_content][-1:]]
     return redirecting_to(reader, named)

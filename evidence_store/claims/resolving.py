@@ -30,6 +30,21 @@ class Demands:
         if self.min_authority is Tier.EXCLUDED:
             raise InputError("An excluded source never counts. Give a higher --min-authority.")
 
+    @classmethod
+    def saved_in(cls, answer: Row) -> "Demands":
+        age, tier = answer.get("max_age_seconds"), answer.get("min_authority")
+        max_age = None if age is None else timedelta(seconds=age)
+        return cls(max_age, Tier(tier) if tier else None, answer["require_review"])
+
+    @property
+    def row(self) -> Row:
+        """As an answer is saved with them."""
+        return {
+            "max_age_seconds": None if self.max_age is None else int(self.max_age.total_seconds()),
+            "min_authority": self.min_authority,
+            "require_review": self.require_review,
+        }
+
 
 @dataclass(frozen=True)
 class Question:
@@ -41,14 +56,19 @@ class Question:
     """Whether someone has named a source for it."""
 
 
-def resolve(reader: Reader, question: Question) -> list[Row]:
+def recorded_as(reader: Reader, claim: Claim) -> list[str]:
+    """The ids of the recorded claims with the same words, in any scope."""
+    query = "SELECT id FROM record.claims WHERE statement = $statement AND seq <= $up_to"
+    return reader.values(query, statement=claim.statement)
+
+
+def resolve(reader: Reader, question: Question, recorded: list[str] | None = None) -> list[Row]:
     """One row for each source with a verdict, the governing one first; or one row without any."""
     claim, demands = question.claim, question.demands
-    recorded = reader.value(
-        "SELECT 1 FROM record.claims WHERE statement = $statement AND seq <= $up_to",
-        statement=claim.statement,
-    )
+    recorded = recorded_as(reader, claim) if recorded is None else recorded
     handed = {} if recorded else _as_if_recorded(reader, claim)
+    if not (recorded or handed or question.has_leads) and (row := _nothing_bears(reader, claim)):
+        return [row]
     tables = [f"handed_{table}" if handed else f"record.{table}" for table in _HANDED]
     return reader.rows(
         f"""
@@ -77,6 +97,20 @@ def resolve(reader: Reader, question: Question) -> list[Row]:
             table: canonical([plain(row | {"seq": 0}) for row in rows])
             for table, rows in handed.items()
         },
+    )
+
+
+def _nothing_bears(reader: Reader, claim: Claim) -> Row | None:
+    """The resolver's row for a claim that it would find nothing on, without the cost of asking."""
+    return reader.row(
+        """
+        SELECT
+            'no_evidence' AS verdict, NULL AS source, NULL AS exhibit, NULL AS counter_exhibit,
+            NULL AS snapshot_id, NULL AS rival, [] AS caveats,
+            resolver.version() AS resolver_version
+        WHERE NOT EXISTS (FROM record.lost_bearings WHERE statement = $statement)
+        """,
+        statement=claim.statement,
     )
 
 

@@ -17,17 +17,19 @@ from evidence_store.storage.records import Row
 _REJECTED = Mismatch(kind=MismatchKind.REJECTED, message="a reviewer rejected this citation")
 
 
-def uncounted(reader: Reader, question: Question) -> list[Evidence]:
+def uncounted(reader: Reader, question: Question, claim_ids: list[str]) -> list[Evidence]:
+    if not claim_ids:
+        return []
     rows = reader.rows(
         """
         SELECT c.id, c.url, c.stance, c.mismatches, c.approved, p.* EXCLUDE (id)
         FROM resolver.citations($up_to) AS c
         LEFT JOIN record.passages AS p ON p.id = c.passage_id
         WHERE NOT c.retracted AND NOT c.counts
-            AND c.claim_id IN (SELECT id FROM record.claims WHERE statement = $statement)
+            AND c.claim_id IN $claims
         ORDER BY c.seq DESC
         """,
-        statement=question.claim.statement,
+        claims=claim_ids,
     )
     rows = [row for row in rows if question.sources is None or row["url"] in question.sources]
     urls = {row["url"] for row in rows}
@@ -49,7 +51,7 @@ def uncounted(reader: Reader, question: Question) -> list[Evidence]:
             **described,
             **authority[url],
             basis=Basis.CANDIDATE,
-            actor=reader.actor_of(row["id"]),
+            actor=reader.citer(row["id"]),
             found_by=tuple(calls.get(url, ())),
             stance=row["stance"],
             citation_id=row["id"],

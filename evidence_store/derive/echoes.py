@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evidence_store.derive.pointers import Pointer
+from evidence_store.pages.leads import leads_to
 from evidence_store.pages.texts import document
 from evidence_store.passages.excerpts import echo
 from evidence_store.storage.reader import Reader
@@ -24,26 +25,27 @@ def echo_passages(writer: Writer, passages: Sequence[Row]) -> None:
 def echoes(
     reader: Reader, pointers: Sequence[tuple[str, Pointer]], heard: set[tuple[str, str, str]]
 ) -> Iterator[Row]:
-    leads = reader.rows(
-        """
-        SELECT p.call_id, c.retrieved_at, l.url, string_agg(t.text, e'\\n\\n' ORDER BY t.n) AS text
-        FROM record.leads AS l
-        JOIN resolver.parses($up_to) AS p ON p.seq = l.seq
-        JOIN record.calls AS c ON c.id = p.call_id
-        JOIN record.lead_texts AS t ON t.seq = l.seq AND t.lead = l.n
-        WHERE l.url IN (SELECT unnest($urls::VARCHAR[])) AND t.view <> 'generated'
-        GROUP BY ALL ORDER BY ALL
-        """,
-        urls=sorted({url for url, _ in pointers}),
-    )
-    for lead in leads:
+    calls = {(lead["seq"], lead["n"]): lead for lead in leads_to(reader, {u for u, _ in pointers})}
+    if not calls:
+        return
+    texts: dict[tuple[str, str], Row] = {}
+    for row in reader.rows(
+        "SELECT seq, lead, text FROM record.lead_texts"
+        " WHERE seq IN $seqs AND view <> 'generated' ORDER BY seq, n",
+        seqs=sorted({seq for seq, _ in calls}),
+    ):
+        if call := calls.get((row["seq"], row["lead"])):
+            texts.setdefault((call["id"], call["url"]), call | {"texts": []})["texts"].append(
+                row["text"]
+            )
+    for lead in texts.values():
         for url, pointer in pointers:
-            if url == lead["url"] and (pointer.id, lead["call_id"], url) not in heard:
+            if url == lead["url"] and (pointer.id, lead["id"], url) not in heard:
                 page = document(reader, pointer.text_id)
-                status, wording = echo(page, pointer.parts[0], lead["text"])
+                status, wording = echo(page, pointer.parts[0], "\n\n".join(lead["texts"]))
                 yield {
                     "passage_id": pointer.id,
-                    "call_id": lead["call_id"],
+                    "call_id": lead["id"],
                     "retrieved_at": lead["retrieved_at"],
                     "url": url,
                     "status": status,

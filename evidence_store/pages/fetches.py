@@ -16,6 +16,13 @@ OF_SOURCES = """
     timeline AS MATERIALIZED (FROM resolver.timeline('fetches', $up_to))
 """
 """The start of a query on the `fetches` and the `timeline` of `$sources`."""
+_PLACED = """
+    t.version,
+    t.previous_text_id IS NULL OR t.previous_text_id = t.first_text_id
+        OR t.comparison_seq IS NOT NULL AS compared
+    FROM fetches AS f LEFT JOIN timeline AS t USING (source, id)
+"""
+_UNPLACED = "NULL AS version, false AS compared FROM fetches AS f"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,16 +51,14 @@ class Fetch:
         return self.quality == Quality.CONTENT
 
 
-def fetches_of(reader: Reader, sources: Iterable[str]) -> list[Fetch]:
-    """By source, undated ones first, then oldest first."""
+def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True) -> list[Fetch]:
+    """By source, undated ones first, then oldest first. It is quicker without `versions`."""
+    placed = _PLACED if versions else _UNPLACED
     rows = reader.rows(
         f"""{OF_SOURCES}
         SELECT
             source, id, f.url, f.final_url, f.fetched_at, f.http_status, f.sha256, f.quality,
-            f.reason, f.first_text_id, f.text_id, f.reading_seq, t.version,
-            t.previous_text_id IS NULL OR t.previous_text_id = t.first_text_id
-                OR t.comparison_seq IS NOT NULL AS compared
-        FROM fetches AS f LEFT JOIN timeline AS t USING (source, id)
+            f.reason, f.first_text_id, f.text_id, f.reading_seq, {placed}
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
         sources=list(sources),
@@ -61,13 +66,13 @@ def fetches_of(reader: Reader, sources: Iterable[str]) -> list[Fetch]:
     return [Fetch(**row) for row in rows]
 
 
-def look_up(reader: Reader, typed: str) -> tuple[str, list[Fetch]]:
+def look_up(reader: Reader, typed: str, *, versions: bool = True) -> tuple[str, list[Fetch]]:
     """The source that a URL names, and its snapshots.
 
     A URL that has only ever redirected names the page at the end of its redirects.
     """
     url = source = source_url(typed)
-    own = found = fetches_of(reader, [url])
+    own = found = fetches_of(reader, [url], versions=versions)
     for _ in range(_MOST_HOPS):
         if any(fetch.is_content for fetch in found):
             return source, found
@@ -79,7 +84,7 @@ def look_up(reader: Reader, typed: str) -> tuple[str, list[Fetch]]:
         ):
             break
         source = hops[-1]
-        found = fetches_of(reader, [source])
+        found = fetches_of(reader, [source], versions=versions)
     return url, own
 
 

@@ -21,7 +21,7 @@ _SHOWN_OCCURRENCES = 20
 
 def locate(reader: Reader, quote: str, url: str, as_of: datetime | None, hints: Hints) -> Location:
     check_words(quote, "quote")
-    source, fetches = look_up(reader, url)
+    source, fetches = look_up(reader, url, versions=False)
     if not (fetch := last_content(fetches, as_of)):
         return Location(status=Presence.NO_SNAPSHOT, url=source)
     return locate_in(document(reader, fetch.text_id), fetch, quote, hints)

@@ -78,9 +78,7 @@ def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
         cached = {id: _documents.get(id) for id in text_ids}
     found = {id: held for id, held in cached.items() if held}
     if missing := [id for id in cached if id not in found]:
-        heads = reader.rows(
-            "FROM record.texts WHERE id IN (SELECT unnest($ids::VARCHAR[]))", ids=missing
-        )
+        heads = reader.rows("FROM record.texts WHERE id IN $ids", ids=missing)
         blocks: dict[int, list[Block]] = {head["seq"]: [] for head in heads}
         for row in reader.rows(
             "SELECT * EXCLUDE (n, start, sentence_keys) FROM record.blocks"
@@ -97,7 +95,7 @@ def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, Row]:
     """For each reading's ledger entry, the page's date in each role."""
     rows = reader.rows(
         "SELECT seq, role, value, precision, basis, raw FROM record.dates"
-        " WHERE chosen AND value IS NOT NULL AND seq IN (SELECT unnest($seqs::BIGINT[]))",
+        " WHERE chosen AND value IS NOT NULL AND seq IN $seqs",
         seqs=list(readings),
     )
     dates: dict[int, Row] = {}

@@ -1,14 +1,14 @@
 """One claim as a report shows it: its verdict then, its verdict now, and what lies between."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import groupby
 
 from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Demands, Question
 from evidence_store.models.answers import AnswerClaim
-from evidence_store.models.claims import Authority, Evidence, Ruling, Tier, Verdict
+from evidence_store.models.claims import Authority, Evidence, Ruling, Verdict
 from evidence_store.pages.fetches import Fetch, fetches_of
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
@@ -99,13 +99,6 @@ def saved_finding(reader: Reader, saved: AnswerClaim, as_of: datetime, demands: 
     # An erased claim has one ruling for all times.
     found = finding(reader, question, saved.now, saved.then.model_copy(update={"as_of": as_of}))
     return replace(found, saved_verdict=saved.verdict_then, cited_urls=saved.urls)
-
-
-def demands_in(row: Row) -> Demands:
-    """What a saved answer was checked under."""
-    age, tier = row.get("max_age_seconds"), row.get("min_authority")
-    max_age = None if age is None else timedelta(seconds=age)
-    return Demands(max_age, Tier(tier) if tier else None, row["require_review"])
 
 
 def authority_rule(reader: Reader, url: str) -> Authority | None:

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from evidence_store.claims.resolving import Demands
 from evidence_store.errors import InputError
 from evidence_store.exchange.cells import defused
 from evidence_store.models.claims import Verdict
 from evidence_store.pages.fetches import fetches_of
 from evidence_store.pages.provenance import authority_of
 from evidence_store.review.calls import calls
-from evidence_store.review.findings import demands_in
 from evidence_store.review.standings import Standing, Standings
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
@@ -93,7 +93,7 @@ def answers(reader: Reader, standings: Standings) -> list[Row]:
         """
     )
     for row in rows:
-        verdicts = standings.verdicts(reader, demands_in(row))
+        verdicts = standings.verdicts(reader, Demands.saved_in(row))
         row["changed"] = sum(verdicts.get(id) != verdict for id, verdict in row["said"])
     return rows
 

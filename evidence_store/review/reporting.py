@@ -17,7 +17,7 @@ from evidence_store.models.reports import Report, ReportKind
 from evidence_store.models.urls import with_scheme
 from evidence_store.pages.history import why_no_content
 from evidence_store.review import sources
-from evidence_store.review.findings import Finding, demands_in, finding, saved_finding
+from evidence_store.review.findings import Finding, finding, saved_finding
 from evidence_store.review.rendering import render
 from evidence_store.review.trail import citations, trail
 from evidence_store.storage.database import Database
@@ -108,7 +108,7 @@ def _answer(reader: Reader, request: Request) -> Dossier:
     terms = reader.row("FROM record.answers WHERE id = $id", id=saved.id) or json.loads(
         reader.value("SELECT remains FROM record.erased WHERE id = $id", id=saved.id)
     )
-    demands = demands_in(terms)
+    demands = Demands.saved_in(terms)
     findings = [saved_finding(reader, claim, saved.as_of, demands) for claim in saved.claims]
     shown = _around(reader, findings, saved.as_of, [saved.id])
     shown |= {"answer": saved, "demands": demands, "then_position": saved.ledger_position + 1}

@@ -143,7 +143,7 @@ def _records(reader: Reader, between: str) -> Iterator[Entry]:
             UNION ALL
             SELECT 'answer', seq, id, text, question, NULL FROM record.answers WHERE seq {between}
             UNION ALL
-            SELECT 'call', p.seq, call_id, query, NULL, retrieved_at
+            SELECT 'call', p.seq, p.seq::VARCHAR, query, NULL, retrieved_at
             FROM record.parses AS p JOIN record.calls AS c ON c.id = call_id
             WHERE p.seq {between} AND query IS NOT NULL
         )

@@ -66,7 +66,8 @@ def find(reader: Reader, index: Index, text: str, filters: Filters, page: range)
     wishes = queries.wishes(text)
     batches = _admitted(reader, index, wishes, filters) if wishes else iter(())
     found = list(islice(_distinct(batches), page.stop + 1))
-    return Found(hits=tuple(found[page.start : page.stop]), more=len(found) > page.stop)
+    shown = _with_verdicts(reader, found[page.start : page.stop], filters.as_of or reader.now)
+    return Found(hits=tuple(shown), more=len(found) > page.stop)
 
 
 def _admitted(
@@ -78,7 +79,11 @@ def _admitted(
     while offset < _MOST_TRIED:
         scored = index.search(query, size, offset)
         batch = hits(reader, ranked(scored, wishes, index.frequency), filters.as_of)
-        yield [hit for hit in _with_verdicts(reader, batch, now) if filters.admit(hit, now)]
+        if (
+            filters.max_age is not None or filters.min_authority
+        ):  # a claim has those of its governing source
+            batch = [hit for hit in _with_verdicts(reader, batch, now) if filters.admit(hit, now)]
+        yield batch
         if len(scored) < size:
             return
         offset, size = offset + size, size * 4
@@ -109,7 +114,7 @@ def _recency(hit: Hit) -> tuple[bool, int]:
 
 
 def _with_verdicts(reader: Reader, batch: Sequence[Hit], as_of: datetime) -> Iterator[Hit]:
-    ids = [hit.id for hit in batch if hit.kind is HitKind.CLAIM]
+    ids = [hit.id for hit in batch if hit.kind is HitKind.CLAIM and not hit.verdict]
     ruled = verdicts(reader, ids, as_of)
     for hit in batch:
-        yield Hit(**vars(hit) | ruled[hit.id]) if hit.kind is HitKind.CLAIM else hit
+        yield Hit(**vars(hit) | ruled[hit.id]) if hit.id in ruled else hit

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from evidence_store.models.dates import StatedDate
 from evidence_store.models.hits import Hit, HitKind
+from evidence_store.pages.leads import calls_behind
 from evidence_store.pages.provenance import Seen, authority_of, content_of
 from evidence_store.pages.texts import stated_dates
 from evidence_store.search.entries import Entry
@@ -88,46 +89,31 @@ def leads_in(reader: Reader, entries: Sequence[Entry]) -> dict[str, Row]:
     """For each place of the leads among the entries, its call, unless that no longer counts."""
     leads = (entry for entry in entries if entry.kind == HitKind.LEAD)
     seqs = {int(place.partition(".")[0]) for entry in leads for place in entry.places}
-    if not seqs:
+    if not (calls := calls_behind(reader, seqs)):
         return {}
-    among = f"IN ({', '.join(map(str, sorted(seqs)))})"
-    rows = reader.rows(
-        f"""
-        SELECT
-            format('{{}}.{{}}', l.seq, l.n) AS place, p.call_id AS id, p.provider, c.retrieved_at,
-            e.recorded_at, l.published, l.published_raw
-        FROM record.leads AS l
-        JOIN resolver.parses($up_to) AS p ON p.seq = l.seq
-        JOIN record.calls AS c ON c.id = p.call_id
-        JOIN record.ledger AS e ON e.seq = l.seq AND e.seq {among}
-        WHERE l.seq {among}
-        """
-    )
-    for row in rows:
-        value, raw = row["published"], row.pop("published_raw")
+    found = {}
+    query = "SELECT seq, n, published, published_raw FROM record.leads WHERE seq IN $seqs"
+    for row in reader.rows(query, seqs=sorted(calls)):
+        value, raw = row["published"], row["published_raw"]
         precision = _PRECISION_BY_LENGTH.get(len(value or ""), "instant")
         stated = {"value": value, "precision": precision, "basis": "provider", "raw": raw}
-        row["published"] = value and StatedDate.model_validate(stated)
-    return {row.pop("place"): row for row in rows}
+        published = value and StatedDate.model_validate(stated)
+        found[f"{row['seq']}.{row['n']}"] = calls[row["seq"]] | {"published": published}
+    return found
 
 
 def _records(reader: Reader, entries: Sequence[Entry]) -> dict[str, Row]:
-    others = (e for e in entries if e.kind not in (HitKind.PASSAGE, HitKind.LEAD))
-    if not (ids := [place for entry in others for place in entry.places]):
-        return {}
-    rows = reader.rows(
-        """
-        SELECT e.id, e.recorded_at, c.retrieved_at, p.provider
-        FROM record.ledger AS e
-        LEFT JOIN record.calls AS c ON c.seq = e.seq
-        LEFT JOIN resolver.parses($up_to) AS p ON p.call_id = e.id
-        WHERE e.id IN (SELECT unnest($ids::VARCHAR[])) AND e.seq <= $up_to
-            AND e.id NOT IN (FROM resolver.retracted($up_to))
-            AND (e.kind <> 'call' OR p.seq IS NOT NULL)
-        """,
-        ids=ids,
-    )
-    return {row["id"]: row for row in rows}
+    """The claims, answers and calls among the entries, unless they no longer count."""
+    parses = (int(place) for e in entries if e.kind == HitKind.CALL for place in e.places)
+    found = {str(seq): call for seq, call in calls_behind(reader, parses).items()}
+    if seqs := [e.seq for e in entries if e.kind in (HitKind.CLAIM, HitKind.ANSWER)]:
+        rows = reader.rows(
+            "SELECT id, recorded_at, NULL AS retrieved_at FROM record.ledger WHERE seq IN $seqs"
+            " AND seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))",
+            seqs=seqs,
+        )
+        found |= {row["id"]: row for row in rows}
+    return found
 
 
 def _time(row: Row) -> datetime:

@@ -100,7 +100,7 @@ class Index:
 def searching(database: Database) -> Iterator[tuple[Reader, Index]]:
     """A turn at reading, with an index that has all that was recorded before the call."""
     folder = database.root / "index"
-    with database.reading() as reader:
+    with database.reading(lookups=True) as reader:
         wanted = reader.up_to
         index = _opened(folder)
         if index and _reached(index, reader) == wanted:
@@ -112,7 +112,7 @@ def searching(database: Database) -> Iterator[tuple[Reader, Index]]:
                 index = _caught_up(database, folder, wanted)
         else:
             index = _caught_up(database, None, wanted)
-    with database.reading() as reader:
+    with database.reading(lookups=True) as reader:
         yield reader, index
 
 

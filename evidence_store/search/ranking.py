@@ -12,6 +12,7 @@ from evidence_store.search.entries import Entry
 from evidence_store.search.queries import Wish, Word
 
 _BOILERPLATE = 0.8
+_NUMBER = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +49,10 @@ def ranked(
 
     def rarity(word: Word) -> float:
         local = sum(word in found for found in whole) / (len(whole) + 1)
-        return -math.log((frequency(word[0]) if frequency else local) + 1e-5) + 1e-3
+        if frequency:
+            return -math.log(frequency(word[0]) + 1e-5) + 1e-3
+        # A claim's number is just what its passage may lack, so it must not pick the passage.
+        return math.log(1 + 1 / (local + 0.2)) * (_NUMBER if word[0][0].isdigit() else 1)
 
     weights = {word: rarity(word) for word in sorted(wanted)}
     total, top = sum(weights.values()), max([1e-9, *(score for score, _ in scored)])

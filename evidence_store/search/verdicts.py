@@ -15,7 +15,7 @@ def verdicts(reader: Reader, claim_ids: Sequence[str], as_of: datetime) -> dict[
         WITH questions AS MATERIALIZED (
             SELECT id AS claim_id, statement, scope_names, true AS has_leads,
                 $as_of::TIMESTAMPTZ AS as_of
-            FROM record.claims WHERE id IN (SELECT unnest($ids::VARCHAR[]))
+            FROM record.claims WHERE id IN $ids
         )
         SELECT
             claim_id, verdict, source AS url, version, first_seen, last_seen, governs_from,

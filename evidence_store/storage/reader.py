@@ -108,9 +108,14 @@ class Reader:
         )
         return found[0] if len(found) == 1 else None
 
-    def actor_of(self, id: str | None) -> str | None:
-        query = "SELECT actor FROM record.ledger WHERE id = $id"
-        return self.value(query, id=id) if id else None
+    def citer(self, citation_id: str | None) -> str | None:
+        """Who made a citation."""
+        seq = citation_id and self.value(
+            "SELECT seq FROM record.citations WHERE id = $id", id=citation_id
+        )
+        return (
+            self.value("SELECT actor FROM record.ledger WHERE seq = $seq", seq=seq) if seq else None
+        )
 
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
         bound = {k: storable(v) if isinstance(v, str) else v for k, v in parameters.items()}

@@ -32,7 +32,7 @@ def definitions() -> str:
 
 def statements() -> Iterator[tuple[str, str, str]]:
     """Each definition's kind (TABLE, VIEW or MACRO), its name, and the SQL after that."""
-    return (found.group("kind", "name", "body") for found in _DEFINITION.finditer(definitions()))
+    return ((m["kind"], m["name"], m["body"]) for m in _DEFINITION.finditer(definitions()))
 
 
 @cache
@@ -79,7 +79,5 @@ def _tables() -> dict[str, list[re.Match[str]]]:
 
 
 def script(folder: str) -> str:
-    found = sorted(
-        (files("evidence_store.schema") / folder).iterdir(), key=lambda file: file.name
-    )
+    found = sorted((files("evidence_store.schema") / folder).iterdir(), key=lambda file: file.name)
     return "\n".join(file.read_text(encoding="utf-8") for file in found)

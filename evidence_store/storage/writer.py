@@ -53,9 +53,9 @@ class Writer(Reader):
     def appended_ids(self) -> set[str]:
         return {entry["id"] for entry, _ in self._entries if "id" in entry}
 
-    def actor_of(self, id: str | None) -> str | None:
+    def citer(self, citation_id: str | None) -> str | None:
         """This write's own entries reach the ledger only when it is sealed."""
-        return self.actor if id in self.appended_ids else super().actor_of(id)
+        return self.actor if citation_id in self.appended_ids else super().citer(citation_id)
 
     def seal(self) -> None:
         """Write the ledger entries, now that the end of the write is known."""

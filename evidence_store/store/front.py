@@ -44,9 +44,9 @@ class Front:
         self._database, self.actor = Database.at(state[0]), state[1]
 
     @contextmanager
-    def _reading(self, known_at: When | None = None) -> Iterator[Reader]:
+    def _reading(self, known_at: When | None = None, *, lookups: bool = False) -> Iterator[Reader]:
         moment = by_end_of(known_at)
-        with self._database.reading() as reader:
+        with self._database.reading(lookups=lookups) as reader:
             if moment:
                 reader.rewind(moment)
             yield reader

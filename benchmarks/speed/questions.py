@@ -1,0 +1,96 @@
+"""Asking, on the generated stores: `govern`, `locate`, `find`, `governing()` and a cold start."""
+
+import random
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import duckdb
+import tantivy
+
+from benchmarks.speed import generated as made_up
+from benchmarks.speed.measuring import Figure, median_ms, seconds
+from evidence_store import Store
+from evidence_store.search import words
+
+_ASKED = 16
+_FLOOR = "import click, duckdb; from pydantic import BaseModel; duckdb.connect(%r, read_only=True)"
+_WAYS: dict[str, Callable[[Store, int], object]] = {
+    "`govern`, a cited claim": lambda store, n: store.govern(made_up.claim(n, 0)),
+    "`govern`, a page's own sentence": lambda store, n: store.govern(made_up.sentences(n)[5]),
+    "`govern`, a claim in free words": lambda store, n: store.govern(_query(n)),
+    "`locate`": lambda store, n: store.locate(made_up.sentences(n)[3], url=made_up.url(n)),
+}
+
+
+def figures() -> Iterator[Figure]:
+    small, large = (made_up.generated(size) for size in made_up.SIZES)
+    for work, ask in _WAYS.items():
+        at_small, at_large = (
+            median_ms(partial(ask, store, n) for n in _sources(size))
+            for store, size in zip((small, large), made_up.SIZES, strict=True)
+        )
+        against = f"{at_small:.0f} ms on the small store"
+        yield Figure(
+            work, f"{at_large:.0f} ms", against, _times(at_large, at_small), "2×, and 25 ms"
+        )
+
+    queries = [_query(n) for n in _sources(made_up.SIZES[1])]
+    ours = median_ms(partial(large.find, query) for query in queries)
+    index = tantivy.Index.open(str(large.path / "index"))
+    index.register_tokenizer("words", words.analyzer())
+    with duckdb.connect() as connection:
+        floor = median_ms(partial(_bare, index, connection, large, query) for query in queries)
+    work = f"`find`, over {index.searcher().num_docs:,} passages"
+    yield Figure(
+        work, f"{ours:.0f} ms", f"{floor:.0f} ms: tantivy and ATTACH", _times(ours, floor), "5×"
+    )
+
+    query = "SELECT verdict, count(), max(quote), max(caveats) FROM governing() GROUP BY verdict"
+    few, many = (min(seconds(partial(s.sql, query)) for _ in range(2)) for s in (small, large))
+    growth = made_up.SIZES[1] // made_up.SIZES[0]
+    against = f"{few:.1f} s for one claim in {growth}"
+    yield Figure(
+        "`governing()`, all claims", f"{many:.1f} s", against, _times(many, few), f"{growth}×"
+    )
+
+    govern = ["-m", "evidence_store.cli", "govern", made_up.claim(1, 0), "--store", str(small.path)]
+    cold, floor = (
+        median_ms([partial(_run, words)] * 8)
+        for words in (govern, ["-c", _FLOOR % str(small.path / "evidence.duckdb")])
+    )
+    against = f"{floor:.0f} ms: imports and connecting"
+    yield Figure("A cold `govern`", f"{cold:.0f} ms", against, _times(cold, floor), "2×")
+
+
+def _sources(snapshots: int) -> list[int]:
+    """Each is asked about once, so that no text is in a cache."""
+    return random.sample(range(snapshots // 4), _ASKED)
+
+
+def _query(source: int) -> str:
+    return " ".join(made_up.sentences(source)[7].split()[2:9])
+
+
+def _bare(
+    index: tantivy.Index, connection: duckdb.DuckDBPyConnection, store: Store, text: str
+) -> None:
+    searcher = index.searcher()
+    for _, address in searcher.search(index.parse_query(text, ["words"]), 10, count=False).hits:
+        searcher.doc(address)
+    connection.execute(f"ATTACH '{store.path / 'evidence.duckdb'}' AS e (READ_ONLY); DETACH e")
+
+
+def _run(words: list[str]) -> None:
+    subprocess.run([sys.executable, *words], check=True, stdout=subprocess.DEVNULL)
+
+
+def _times(ours: float, other: float) -> str:
+    return f"{ours / other:.1f}× the time"
+
+
+if __name__ == "__main__":
+    from benchmarks.speed.measuring import print_figures
+
+    print_figures(figures())
