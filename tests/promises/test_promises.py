@@ -1,0 +1,69 @@
+"""Programs and stores from an earlier release go on working."""
+
+import json
+import zipfile
+
+import pytest
+
+from evidence_store import Store
+from evidence_store.storage import migrations, schema
+from tests.promises.pin import HERE, answers, interface
+
+
+@pytest.fixture(autouse=True)
+def _no_signing_key(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.delenv("EVIDENCE_KEY", raising=False)
+
+
+def unpacked(version, folder):
+    with zipfile.ZipFile(HERE / f"format-{version}.zip") as archive:
+        archive.extractall(folder)
+    return Store(folder / "store", actor="alice")
+
+
+def holds_all_of(now, then):
+    """A later release may add fields."""
+    if isinstance(then, dict):
+        return all(holds_all_of(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds_all_of, now, then))
+    return now == then
+
+
+def test_the_public_interface_is_pinned(store):
+    pinned, found = set((HERE / "interface.txt").read_text().splitlines()), interface(store)
+    assert not pinned - found, "These are promised, and must stay."
+    assert not found - pinned, "Pin these with `python -m tests.promises.pin`."
+
+
+@pytest.mark.parametrize("version", range(1, schema.FORMAT_VERSION + 1))
+def test_a_store_of_each_format_opens_verifies_and_answers_alike(tmp_path, version):
+    store = unpacked(version, tmp_path)
+    assert holds_all_of(answers(store), json.loads((tmp_path / "answers.json").read_text()))
+    assert store.authority("new.example", tier="official").added
+    assert store.verify(against=tmp_path / "checkpoint").problems == ()
+
+
+@pytest.mark.parametrize("first_use", [Store.authorities, lambda store: store.sql("SELECT 1")])
+def test_an_older_store_is_upgraded_on_first_use_or_left_as_it_was(
+    tmp_path, monkeypatch, first_use
+):
+    version = schema.FORMAT_VERSION
+    store = unpacked(version, tmp_path)
+    before = answers(store)
+    with monkeypatch.context() as later_release:
+        later_release.setattr(schema, "FORMAT_VERSION", version + 1)
+        later_release.setattr(
+            migrations, "script", lambda _: "CREATE TABLE record.new (n INT); FAIL"
+        )
+        with pytest.raises(Exception, match="cannot be used"):
+            first_use(store)
+    assert store.verify(against=tmp_path / "checkpoint").ok
+
+    monkeypatch.setattr(schema, "FORMAT_VERSION", version + 1)
+    monkeypatch.setattr(migrations, "script", lambda _: "CREATE TABLE added (n INT)")
+    first_use(store)
+    assert (store.status().format_version, store.sql("FROM added")) == (version + 1, [])
+    assert answers(store) == before
+    assert store.verify(against=tmp_path / "checkpoint").ok
