@@ -56,8 +56,8 @@ moments AS (
 
 questions AS MATERIALIZED (
     SELECT
-        row_number() OVER () AS claim_id, r.claim_id AS id, statement, scope_names,
-        true AS has_leads, m.as_of
+        r.claim_id || '@' || epoch_us(m.as_of) AS claim_id, r.claim_id AS id,
+        statement, scope_names, true AS has_leads, m.as_of
     FROM moments AS m JOIN recorded AS r USING (claim_id)
 ),
 
