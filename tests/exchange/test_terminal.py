@@ -2,9 +2,13 @@
 
 import json
 import os
+import signal
 import subprocess
+import time
 from contextlib import contextmanager, suppress
+from functools import partial
 
+import psutil
 import pytest
 
 from tests.support.commands import COMMAND
@@ -17,8 +21,8 @@ PROMPT = "evidence> "
 
 
 class Terminal:
-    def __init__(self, descriptor):
-        self._descriptor = descriptor
+    def __init__(self, descriptor, process):
+        self._descriptor, self.process = descriptor, psutil.Process(process.pid)
 
     def read(self, until=None):
         shown = b""
@@ -40,12 +44,15 @@ def terminal(store, *words):
     command = [*COMMAND, "--store", store.path, *words]
     environment = os.environ | {"TERM": "dumb", "PYTHONUTF8": "1"}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen(command, env=environment, **streams) as process:
+    # A background job ignores Ctrl-C, and would pass that on.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, env=environment, preexec_fn=heed, **streams) as process:
         os.close(theirs)
         try:
-            yield Terminal(ours)
+            yield Terminal(ours, process)
             assert process.wait() == 0
         finally:
+            process.kill()
             os.close(ours)
 
 
@@ -69,6 +76,19 @@ def test_the_shell_completes_names_and_sees_what_is_written_while_it_is_open(sto
         see(store, "2026-01-01", page())
         screen.type("SELECT qualit\t\n", "...> ")
         assert "content" in screen.type("FROM snapshots;\n")
+        screen.type(".quit\n", None)
+
+
+def test_ctrl_c_ends_the_query_and_not_the_shell(store):
+    with terminal(store, "shell") as screen:
+        screen.read(PROMPT)
+        busy = screen.process.cpu_times().user + 0.5
+        screen.type("FROM range(9999999) a, range(9999999) b WHERE hash(a, b) = 9;\n", ";")
+        while screen.process.cpu_times().user < busy:  # until it is well into the query
+            time.sleep(0.05)
+        screen.process.send_signal(signal.SIGINT)
+        assert "Traceback" not in screen.read(PROMPT)
+        assert "42" in screen.type("SELECT 41 + 1;\n")
         screen.type(".quit\n", None)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from evidence_store.exchange.interrupts import interruptible
 from evidence_store.models.exports import Moment
 from evidence_store.storage import connections
 from evidence_store.storage.database import Database
@@ -87,12 +88,15 @@ def freeze(database: Database, folder: Path, tree: Tree, megabytes: int) -> Iter
         with suppress(FileNotFoundError):
             shutil.copyfile(f"{database.path}.wal", f"{path}.wal")
         shutil.copyfile(database.path, path)
-    with connections.connect(
-        memory_limit=f"{megabytes}MB",
-        temp_directory=str(folder / "spill"),
-        threads=2,  # each has buffers of its own, so more would need more memory
-        preserve_insertion_order=False,
-    ) as connection:
+    with (
+        connections.connect(
+            memory_limit=f"{megabytes}MB",
+            temp_directory=str(folder / "spill"),
+            threads=2,  # each has buffers of its own, so more would need more memory
+            preserve_insertion_order=False,
+        ) as connection,
+        interruptible(connection),
+    ):
         connections.attach(connection, path, read_only=False)
         connection.execute("CHECKPOINT")
         yield Frozen(path, connection, Reader(connection, database.objects), tree)

@@ -1,0 +1,58 @@
+"""Ctrl-C during a query, which holds the store until it ends.
+
+DuckDB looks for signals only between tasks, and one task may be the whole query. When it does see
+one, it raises a RuntimeError that no caller would take for an interrupt.
+"""
+
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from evidence_store.storage.sandbox import Select
+
+
+class InterruptibleSelect(Select):
+    @contextmanager
+    def _confined(
+        self, writable: list[Path], settings: dict[str, str | int]
+    ) -> Iterator[DuckDBPyConnection]:
+        with super()._confined(writable, settings) as connection, interruptible(connection):
+            yield connection
+
+
+@contextmanager
+def interruptible(connection: DuckDBPyConnection) -> Iterator[None]:
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
+        yield  # Ctrl-C is someone else's business
+        return
+    heard, told = socket.socketpair()
+    told.setblocking(False)
+    watcher = threading.Thread(target=_watch, args=(heard, connection), daemon=True)
+    watcher.start()
+    if (earlier := signal.set_wakeup_fd(told.fileno())) != -1:
+        signal.set_wakeup_fd(earlier)  # an event loop is listening, and must miss nothing
+    try:
+        yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.set_wakeup_fd(earlier)
+        told.close()
+        watcher.join()
+
+
+def _watch(heard: socket.socket, connection: DuckDBPyConnection) -> None:
+    with heard:
+        while numbers := heard.recv(64):
+            if signal.SIGINT in numbers:
+                connection.interrupt()
