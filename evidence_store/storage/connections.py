@@ -16,10 +16,6 @@ from evidence_store.storage.writer import Writer
 
 # Small row groups keep an append cheap, and let a lookup by `seq` skip nearly all of a table.
 _WRITING = "ROW_GROUP_SIZE 8192"
-# Each write adds a row group to its tables. Merging it into the last one compresses up to 2,048
-# rows again, which costs several times the write, so only a write now and then does. Chance picks
-# it, because processes share no count.
-_WRITES_PER_MERGE = 8
 # 1.4 is the oldest stock client that must be able to read a store. Small blocks keep a small
 # store small.
 _CREATING = f"{_WRITING}, STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 16384"
@@ -43,9 +39,6 @@ def connect(**settings: str | bool | int) -> DuckDBPyConnection:
 def attach(connection: DuckDBPyConnection, path: Path, *, read_only: bool) -> int:
     """Attach a store's database and return its format, unless that is newer than this release."""
     _attach(connection, path, "READ_ONLY" if read_only else _WRITING)
-    if not read_only:
-        merges = secrets.randbelow(_WRITES_PER_MERGE) == 0
-        connection.execute("RESET max_vacuum_tasks" if merges else "SET max_vacuum_tasks = 0")
     try:
         [(version,)] = connection.execute(
             "SELECT max(format_version) FROM record.format"

@@ -17,6 +17,8 @@ from evidence_store.storage.records import Encoded, Row, canonical_bytes, digest
 Rows = Mapping[str, object] | Sequence[Mapping[str, object]]
 
 _TICK = timedelta(microseconds=1)
+_SMALL_WRITE_ENTRIES = 64
+_SMALL_WRITES_PER_MERGE = 8
 
 
 class Writer(Reader):
@@ -64,6 +66,17 @@ class Writer(Reader):
             row = entry | {"digest": digest(entry, record)}
             self._stage("ledger", entry["seq"], canonical_bytes([row]))
         self._send()
+        self._plan_merge()
+
+    def _plan_merge(self) -> None:
+        """The checkpoint after a write merges its rows into each table's last row group.
+
+        That compresses the group again, at several times the cost of a small write, so those
+        mostly leave it to a later one. Chance picks which, because processes share no count.
+        """
+        small = len(self._entries) < _SMALL_WRITE_ENTRIES
+        waits = small and secrets.randbelow(_SMALL_WRITES_PER_MERGE) > 0
+        self._connection.execute("SET max_vacuum_tasks = 0" if waits else "RESET max_vacuum_tasks")
 
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
         self._send()
