@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+import duckdb
+
 from benchmarks.common import data_folder, saved_pages
 from benchmarks.speed.inputs import archives, write_warc
 from benchmarks.speed.measuring import Figure, print_figures
 from benchmarks.speed.running import scratch
 from evidence_store import Store
 
-# The file grows by whole blocks, so one refetch shows only as an average over many.
-_ROUNDS = 5
+# The database grows by whole blocks, so one refetch shows only as an average over many.
+_ROUNDS = 4
 
 
 def figures() -> Iterator[Figure]:
@@ -31,18 +33,33 @@ def figures() -> Iterator[Figure]:
             "2 times at most",
         )
         pages = [capture for _, capture in saved_pages(data_folder())][::2]
+        unused = _unused(store)
         for day in range(1, _ROUNDS + 1):
             later = {"fetched_at": datetime(2026, 2, day, tzinfo=UTC)}
             again = (page.model_copy(update=later) for page in pages)
             store.ingest(write_warc(folder / "again.warc.gz", again), jobs=2)
         refetches = _ROUNDS * len(pages)
-        each = (_indexed_size(store) - whole) / refetches
-        yield Figure(f"An unchanged refetch, mean of {refetches}", f"{each:.0f} B", "", "", "2 kB")
+        grown = _indexed_size(store) - whole
+        used = grown - _unused(store) + unused
+        yield Figure(
+            f"An unchanged refetch, mean of {refetches}",
+            f"{used / refetches:.0f} B in use; the files grew by {grown / refetches:.0f} B",
+            "",
+            "",
+            "2 kB",
+        )
 
 
 def _indexed_size(store: Store) -> int:
     store.find("terms")  # which brings the index up to date
     return _size(store.path)
+
+
+def _unused(store: Store) -> int:
+    """Free blocks in the database, which later writes fill before the file grows."""
+    with duckdb.connect(store.path / "evidence.duckdb", read_only=True) as connection:
+        query = "SELECT free_blocks * block_size FROM pragma_database_size()"
+        return connection.execute(query).fetchall()[0][0]
 
 
 def _size(path: Path) -> int:

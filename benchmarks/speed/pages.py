@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from benchmarks.speed.inputs import archives
 from benchmarks.speed.measuring import Figure, print_figures
-from benchmarks.speed.running import best_of, ours, peak_bytes, peer, scratch
+from benchmarks.speed.running import ours, peak_bytes, peer, run, scratch
 
 _WORK = "Ingest `histories/` and `pages/`"
 
@@ -14,13 +14,10 @@ def figures() -> Iterator[Figure]:
     cores = os.cpu_count()
     with scratch() as folder:
         warcs = archives(folder)
-        own, script, pooled, warcdb = best_of(
-            2,
-            lambda new: ours(new, "ingest", *warcs),
-            lambda new: peer("extract_pages.py", new, 1, *warcs),
-            lambda new: peer("extract_pages.py", new, cores, *warcs),
-            lambda new: peer("warcdb", "import", new, *warcs),
-        )
+        own = run(ours(folder / "timed", "ingest", *warcs))
+        script = run(peer("extract_pages.py", folder / "script.db", 1, *warcs))
+        pooled = run(peer("extract_pages.py", folder / "pooled.db", cores, *warcs))
+        warcdb = run(peer("warcdb", "import", folder / "warcdb.db", *warcs))
         memory = peak_bytes(ours(folder / "store", "ingest", *warcs))
     for name, theirs, target in (
         ("trafilatura into SQLite", script, "1.5 times the speed"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from benchmarks.speed.inputs import RESULTS_PER_CALL, write_searches
 from benchmarks.speed.measuring import Figure, print_figures
-from benchmarks.speed.running import best_of, ours, peak_bytes, peer, scratch
+from benchmarks.speed.running import ours, peak_bytes, peer, run, scratch
 
 _CALLS = 10_000
 
@@ -12,11 +12,8 @@ _CALLS = 10_000
 def figures() -> Iterator[Figure]:
     with scratch() as folder:
         searches = write_searches(folder / "searches.jsonl", _CALLS)
-        own, theirs = best_of(
-            2,
-            lambda new: ours(new, "ingest", searches),
-            lambda new: peer("insert_responses.py", new, searches),
-        )
+        own = run(ours(folder / "timed", "ingest", searches))
+        theirs = run(peer("insert_responses.py", folder / "peer.db", searches))
         memory = peak_bytes(ours(folder / "store", "ingest", searches))
     work = f"Ingest {_CALLS:,} responses of {RESULTS_PER_CALL} results"
     ratio = f"{theirs.seconds / own.seconds:.2f} times the speed"

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -48,16 +48,6 @@ def run(command: list[str]) -> Run:
     before, start = _cpu_of_children(), time.perf_counter()
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return Run(time.perf_counter() - start, _cpu_of_children() - before, output)
-
-
-def best_of(rounds: int, *commands: Callable[[Path], list[str]]) -> list[Run]:
-    """Each command's quickest run. They take turns, and each run writes to a new path."""
-    runs: list[list[Run]] = [[] for _ in commands]
-    for _ in range(rounds):
-        for command, own in zip(commands, runs, strict=True):
-            with scratch() as folder:
-                own.append(run(command(folder / "new")))
-    return [min(own) for own in runs]
 
 
 def peak_bytes(command: list[str]) -> int:

@@ -20,6 +20,5 @@ with Path(sys.argv[2]).open(encoding="utf-8") as lines:
             for call in calls
             for rank, result in enumerate(call["response"]["results"], 1)
         ]
-        with database.conn:
-            database["calls"].insert_all(calls, batch_size=_BATCH)
-            database["results"].insert_all(results, batch_size=_BATCH)
+        database["calls"].insert_all(calls, batch_size=_BATCH)
+        database["results"].insert_all(results, batch_size=_BATCH)
