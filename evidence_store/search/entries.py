@@ -1,7 +1,6 @@
 """What the index holds, and how each stretch of the ledger adds to it."""
 
 import hashlib
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,6 +12,7 @@ from evidence_store.passages.document import Document
 from evidence_store.passages.excerpts import as_document
 from evidence_store.search.windows import shortened, windows
 from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import canonical_bytes
 
 UNDATED = 1 << 62
 
@@ -42,7 +42,7 @@ class Entry:
     def key(self) -> str:
         named = [self.kind, self.urls, self.headings, self.text, self.generated]
         own = [] if self.urls else list(self.places)
-        return hashlib.blake2b(json.dumps([*named, *own]).encode(), digest_size=10).hexdigest()
+        return hashlib.blake2b(canonical_bytes([*named, *own]), digest_size=10).hexdigest()
 
     def absorb(self, other: "Entry") -> None:
         self.seq, self.since = min(self.seq, other.seq), min(self.since, other.since)

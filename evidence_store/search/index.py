@@ -9,7 +9,8 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 
 import tantivy
@@ -19,13 +20,15 @@ from evidence_store.search import words
 from evidence_store.search.entries import Entry, entries
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import canonical_bytes
 from evidence_store.storage.turns import locked
 
-_LAYOUT = 1
+_LAYOUT = 2
 """Raise this with any change to fields, terms or windows. Every index then rebuilds itself."""
 _STATE = "state"
+_FIELDS = attrgetter(*(field.name for field in fields(Entry)))
 # A stretch of the ledger is read in one turn. A commit is what a crash cannot take back.
-_STRETCH = 400
+_STRETCH = 1000
 _ENTRIES_PER_COMMIT = 50_000
 _WRITER_BYTES = 100 << 20
 _WAIT_SECONDS = 3600
@@ -64,7 +67,7 @@ class Index:
 
     def search(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, Entry]]:
         found = self._stored(query, limit, offset)
-        return [(score, Entry(**json.loads(stored))) for score, stored in found]
+        return [(score, Entry(*json.loads(stored))) for score, stored in found]
 
     def frequency(self, term: str) -> float:
         """The share of all entries that have a term."""
@@ -199,7 +202,7 @@ def _document(key: str, entry: Entry) -> tantivy.Document:
         context=words.prepared(context),
         seq=entry.seq,
         since=entry.since,
-        stored=json.dumps(asdict(entry), ensure_ascii=False, separators=(",", ":")).encode(),
+        stored=canonical_bytes(_FIELDS(entry)),
     )
     if language := words.stemmer_for(entry.language):
         document.add_text("stems", " ".join(words.terms(entry.text, language)))

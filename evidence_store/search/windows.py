@@ -75,7 +75,7 @@ def _runs(section: Sequence[Sentence]) -> Iterator[Sequence[Sentence]]:
 
 def _pieces(page: Document, span: Span) -> Iterator[Span]:
     """Only a single sentence can be too long, and then it is cut."""
-    if len(page.around(span)) > 1:
+    if span.end - span.start <= 2 * MOST_WORDS or len(page.around(span)) > 1:
         yield span
         return
     words = _words(page.cut(span))
