@@ -5,8 +5,6 @@ They tell a reader where to look. Finding none says nothing: a candidate never c
 
 from collections.abc import Iterator, Mapping, Sequence
 
-import regex
-
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.models.texts import BlockKind
 from evidence_store.passages.bounds import amounts, broken_bounds
@@ -14,15 +12,16 @@ from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.mismatches import hidden, value_mismatches
 from evidence_store.passages.negation import negations, reversed_words
+from evidence_store.passages.patterns import deferred
 from evidence_store.passages.scope import in_scope, names
 from evidence_store.passages.substitutions import substitutions
 from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.passages.values import Kind, terms, values
 
-_WORD = regex.compile(r"\p{L}{3,}|\p{Han}")
+_WORD = deferred(r"\p{L}{3,}|\p{Han}")
 # The share of a negated clause's words that the other side needs, for the negation to be theirs.
 _SAME_CLAUSE = 0.6
-_CLAUSE = regex.compile(r"[^,;:()，；]+")
+_CLAUSE = deferred(r"[^,;:()，；]+")
 
 
 def contrasts(claim: str, page: Document, span: Span, scope: Mapping[str, str]) -> list[Mismatch]:

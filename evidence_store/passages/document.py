@@ -10,12 +10,13 @@ from typing import NamedTuple
 import regex
 
 from evidence_store.models.texts import Block, BlockKind, Text, Visibility
+from evidence_store.passages.patterns import deferred
 from evidence_store.passages.sentences import sentences
 from evidence_store.passages.tokens import UNSPACED, fold, tokens, unnumbered
 
 _LETTER = rf"[[\p{{L}}\p{{N}}_]--[{UNSPACED}]]"
 # Matches at a place where tokens meet but a word or number goes on.
-_INSIDE_WORD = regex.compile(
+_INSIDE_WORD = deferred(
     rf"""
       (?<=[{_LETTER}--\p{{No}}]) (?=[{_LETTER}--[\p{{No}}\p{{Hangul}}]])  # v|2, max_|size
     | (?<=\d) (?=[⁰¹²³⁴⁵⁶⁷⁸⁹⁻^])                                         # 10|⁶

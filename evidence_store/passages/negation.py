@@ -2,34 +2,33 @@
 
 from collections import defaultdict
 
-import regex
-
+from evidence_store.passages.patterns import deferred
 from evidence_store.passages.tokens import fold
 
-_IDIOM = regex.compile(
+_IDIOM = deferred(
     r"\b(?:not (?:limited to|only)|without (?:limitation|limiting)|(?<=whether )or not|no \. (?=\d)"
     r"|nicht nur|non seulement|no s[oó]lo)|不 [仅但同断过]|非 [常洲]|未 来|无 [论线]|不 限 于"
 )
-_CONTRACTION = regex.compile(r"\b(?:can ' t|cannot|won ' t)\b|n ' t\b")
-_NEGATION = regex.compile(
+_CONTRACTION = deferred(r"\b(?:can ' t|cannot|won ' t)\b|n ' t\b")
+_NEGATION = deferred(
     "not|no|never|none|nor|neither|without|nothing|nobody|nowhere|non"
     "|nicht|nichts|kein(?:e[mnrs]?|esfalls)?|nie|niemals|niemand|ohne|weder"
     "|pas|jamais|aucune?|sans|ni|rien|nunca|jamás|sin|ningún|ningun[oa]|tampoco|nadie"
     "|não|niet|geen|не|нет|[不没沒无無未非勿禁]"
 )
-_JAPANESE = regex.compile("な い|ま せ ん")
+_JAPANESE = deferred("な い|ま せ ん")
 # Words that deny on their own, so that "is prohibited" agrees with "is not allowed".
-_DENIAL = regex.compile(
+_DENIAL = deferred(
     "prohibit(?:s|ed)?|forbid(?:s|den)?|disallow(?:s|ed)?|unable|unavailable|unsupported"
     "|ineligible|impossible|nonrefundable|verboten|untersagt|interdite?s?|prohibid[oa]s?"
 )
-_NEGATIVE_PREFIX = regex.compile(
+_NEGATIVE_PREFIX = deferred(
     r"(?:un(?!less|der|it|i[oqv])|non|dis(?=a[glp]))(?=\p{L}{4})"
     r"|i[lmnr](?=\p{L}{2,}(?:ble|lid|gal|rect|lete|ive|cure|ient)$)"
 )
-_NEW_CLAUSE = regex.compile("[,;.()]|but|and|if|unless|when|while|which|that|who|aber|mais|pero")
-_ENDING = regex.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
-_FILLER = regex.compile(
+_NEW_CLAUSE = deferred("[,;.()]|but|and|if|unless|when|while|which|that|who|aber|mais|pero")
+_ENDING = deferred(r"(?<=...)(?:ing|ed|es|e|s)$")
+_FILLER = deferred(
     "an?|the|be|been|being|is|are|was|were|to|any|of|in|for|have|has|had|yet|longer|currently"
     "|always|also|ever|at|by|as|[-\"']"
 )

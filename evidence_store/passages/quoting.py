@@ -9,13 +9,14 @@ from evidence_store.models.texts import Block, BlockKind
 from evidence_store.passages.document import Document, Sentence, Span, extent, sentence_spans
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.negation import negations
+from evidence_store.passages.patterns import deferred
 from evidence_store.passages.sentences import FOOTNOTE_MARK, sentences
 from evidence_store.passages.tokens import clean, fold, unnumbered
 
 # A claim may leave out the last full stop and footnote marks, but not a question mark.
-_CLOSING = regex.compile(rf"[.。]?(?:\s?(?<![\d\p{{L}}]){FOOTNOTE_MARK})*\s*$", regex.REVERSE)
-_CONTINUES = regex.compile(r"(?:[,;:，；：、]|\b(?:and|or|unless|except|if|but))$")
-_DENIES = regex.compile(r"(?i)\b(?:false|untrue|incorrect|wrong|myths?|misconceptions?)\b")
+_CLOSING = deferred(rf"[.。]?(?:\s?(?<![\d\p{{L}}]){FOOTNOTE_MARK})*\s*$", regex.REVERSE)
+_CONTINUES = deferred(r"(?:[,;:，；：、]|\b(?:and|or|unless|except|if|but))$")
+_DENIES = deferred(r"(?i)\b(?:false|untrue|incorrect|wrong|myths?|misconceptions?)\b")
 
 
 def sentence_keys(block: Block) -> list[int]:

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 import regex
 
+from evidence_store.passages.patterns import deferred
 from evidence_store.passages.tokens import UNSPACED, clean
 
 _LETTERS = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+"
 # A name goes on through hyphens and version numbers: gpt-4 is not gpt-4-turbo, nor gpt-4.1.
-_NAME = regex.compile(
+_NAME = deferred(
     rf"(?:[vV](?=\d))?({_LETTERS}(?:(?:[-_]|\.(?=\d)){_LETTERS})*[+#]*|[{UNSPACED}])",
     regex.VERSION1,
 )

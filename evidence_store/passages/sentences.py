@@ -5,11 +5,12 @@ A wrong split would let half a sentence pass as a whole one, so in doubt there i
 
 import regex
 
+from evidence_store.passages.patterns import deferred
 from evidence_store.passages.tokens import unnumbered
 
 FOOTNOTE_MARK = r"(?:\[\w{1,3}\]|[⁰¹²³⁴⁵⁶⁷⁸⁹]+|¶)"
 
-_END = regex.compile(
+_END = deferred(
     rf"""
       (?P<stop>[.!?।؟]+) ["'”’»)\]]* (?:\ ?{FOOTNOTE_MARK})* (?P<gap>\s+) (?=[^\p{{Ll}}\s,;:.…])
     | [。！？] [”’」』）]* {FOOTNOTE_MARK}* (?P<gap>\s*) (?=\S)
@@ -17,7 +18,7 @@ _END = regex.compile(
     """,
     regex.VERBOSE,
 )
-_ABBREVIATION = regex.compile(
+_ABBREVIATION = deferred(
     r"""(?:
         (?<![\p{L}\d'’]) (?: \p{L} | \p{L}{1,2}(?:\.\p{L}{1,2})+ | (?i:
             mr|mrs|ms|dr|prof|st|jr|sr|sra|mme|mlle|inc|ltd|co|corp|dept|gov|sen|rep|gen|rev|mt
@@ -29,8 +30,8 @@ _ABBREVIATION = regex.compile(
     )$""",
     regex.VERBOSE | regex.REVERSE,
 )
-_BEFORE_NUMBER = regex.compile(r"(?i)\bnos?$")
-_MONTH = regex.compile(r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|\w+(?:ember|ober))\b")
+_BEFORE_NUMBER = deferred(r"(?i)\bnos?$")
+_MONTH = deferred(r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|\w+(?:ember|ober))\b")
 # An aside in brackets can hold a full stop. One this long is more likely a bracket left open.
 _LONGEST_ASIDE = 300
 

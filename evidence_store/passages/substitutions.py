@@ -7,8 +7,9 @@ from rapidfuzz import fuzz, process
 
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.passages.numbers import ORDINALS
+from evidence_store.passages.patterns import deferred
 
-_WORD = regex.compile(r"[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*|\d+")
+_WORD = deferred(r"[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*|\d+")
 _ARTICLES = frozenset(("a", "an", "the", "s"))
 # Out of 100. At this, one word is another's inflection or misspelling.
 _SAME_WORD = 80

@@ -10,13 +10,15 @@ from typing import NamedTuple
 
 import regex
 
+from evidence_store.passages.patterns import deferred
+
 CJK_NUMERALS = "〇零一二三四五六七八九十百千万萬亿億两兩"
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉"
 _INVISIBLE = r"\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff"
 
-_TOKEN = regex.compile(
+_TOKEN = deferred(
     rf"""
       [[\p{{L}}]--[{UNSPACED}ー]] [[\p{{L}}\p{{M}}]--[{UNSPACED}ー]]*
     | \d+ (?:[.,．]\d+)*
@@ -31,7 +33,7 @@ _TOKEN = regex.compile(
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛‹›′´ʼ", "'") | dict.fromkeys("“”„‟«»″", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )
-_STRIP_INVISIBLE = regex.compile(f"[{_INVISIBLE}]")
+_STRIP_INVISIBLE = deferred(f"[{_INVISIBLE}]")
 # A longer run without a space is unlikely to come again, so it is not worth remembering.
 _LONGEST_WORD = 60
 
@@ -40,7 +42,7 @@ _COUNTED = (
     "mill?i|billi|thousand|hundred|percent|prozent|euro|dollar|pound|[kmgt](?:ilo|ega|iga|era)"
     "|jan|feb|m[aä]r(?:ch|z)|apr|ma[iy]\\b|ju[nl][eiy]\\b|aug|sept|o[ck]to|nov|de[cz]em"
 )
-_NUMBERING = regex.compile(
+_NUMBERING = deferred(
     rf"""\s*(?:
         [•◦▪‣·●■] \s* | [-–*] \s+ (?=\D)
       | (?: \(? (?:\d{{1,3}}|[a-zA-Z]|[ivx]{{2,5}}|[IVX]{{2,5}}) \)

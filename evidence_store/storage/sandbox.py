@@ -13,6 +13,7 @@ from evidence_store.models.base import storable
 from evidence_store.storage import connections
 from evidence_store.storage.database import Database
 from evidence_store.storage.files import replacing
+from evidence_store.storage.interrupts import interruptible
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -45,7 +46,7 @@ class Select:
         self, writable: list[Path], settings: dict[str, str | int]
     ) -> Iterator[DuckDBPyConnection]:
         connection = connections.connect(**settings)
-        with self.database.lending(connection):
+        with self.database.lending(connection), interruptible(connection):
             allowed = ", ".join(connections.literal(str(path)) for path in writable)
             connection.execute(
                 f"SET allowed_paths = [{allowed}]; SET enable_external_access = false;"
@@ -73,4 +74,4 @@ def _as_subquery(connection: DuckDBPyConnection, query: str) -> str:
             text = text[:start]
         elif kind != duckdb.token_type.comment:
             break
-    return f"FROM (\n{text.decode()}\n)"
+    return f"FROM ({text.decode()}\n)"

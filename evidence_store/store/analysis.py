@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any, Literal, TextIO, overload
 
 from evidence_store.errors import InputError
-from evidence_store.exchange.interrupts import InterruptibleSelect
 from evidence_store.models.exports import Export
 from evidence_store.models.receipts import Progress
 from evidence_store.models.rows import Limits, Rows, Status
 from evidence_store.storage.files import replacing
-from evidence_store.storage.sandbox import Parameters
+from evidence_store.storage.sandbox import Parameters, Select
 from evidence_store.store.front import Front, StrPath, member
 
 
@@ -29,7 +28,7 @@ class Analysis(Front):
         """
         from evidence_store.exchange import results
 
-        select = InterruptibleSelect(self._database, query, parameters)
+        select = Select(self._database, query, parameters)
         return results.frame(select, member(results.Frame, output))
 
     def sql_to(
@@ -47,7 +46,7 @@ class Analysis(Front):
         """
         from evidence_store.exchange import results
 
-        select = InterruptibleSelect(self._database, query, parameters)
+        select = Select(self._database, query, parameters)
         if not isinstance(file, str | os.PathLike):
             if (form := member(results.Format, format or "csv")) is results.Format.PARQUET:
                 raise InputError("Parquet is not text. Name a file for it with -o.")

@@ -4,15 +4,7 @@ import json
 from datetime import UTC, datetime
 from functools import cache
 
-from tests.support.clients import StockClient
-
 _TIME = "TIMESTAMP WITH TIME ZONE"
-
-
-def stock_client(path, **options):
-    client = StockClient(path, **options)
-    client("SET enable_progress_bar = false")  # on a slow machine it would come between the rows
-    return client
 
 
 def same_rows(client, store, query):

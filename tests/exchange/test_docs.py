@@ -10,9 +10,10 @@ import pytest
 from evidence_store.cli.commands.demo import BLOG, NEW, OLD, POLICY
 
 from evidence_store.exchange.results import jsonable
-from tests.exchange.stock import same_rows, stock_client
+from tests.exchange.stock import same_rows
 from tests.exchange.story import FARE, FERRY
 from tests.providers.made_up import FARES, NEWS
+from tests.support.clients import StockClient
 from tests.support.commands import Runner
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -103,8 +104,8 @@ def test_spend_by_basis_keeps_the_unknown_unknown(story):
 
 
 @pytest.mark.parametrize(("old", "zone"), [(True, "Pacific/Kiritimati"), (False, "America/Adak")])
-def test_stock_clients_give_the_same_rows_for_every_recipe(story, old, zone):
-    with stock_client(story.path / "evidence.duckdb", old=old, zone=zone) as client:
+def test_StockClients_give_the_same_rows_for_every_recipe(story, old, zone):
+    with StockClient(story.path / "evidence.duckdb", old=old, zone=zone) as client:
         for query in RECIPES.values():
             same_rows(client, story, query)
 

@@ -8,7 +8,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from evidence_store import InputError, StoreError
 from evidence_store.storage.database import Database
-from tests.exchange.stock import stock_client
+from tests.support.clients import StockClient
 from tests.support.commands import Runner
 from tests.support.pages import URL, ingest, page, see
 from tests.support.server import Reply, Server, redirect
@@ -47,11 +47,11 @@ def again(new_store, tmp_path):
 
 
 @pytest.mark.parametrize("old", [True, False])
-def test_a_stock_client_has_the_copy_to_itself(demo_store, tmp_path, old):
+def test_a_StockClient_has_the_copy_to_itself(demo_store, tmp_path, old):
     copy = tmp_path / "new folder" / "copy.duckdb"
     assert "as of ledger entry" in Runner(demo_store)("export", "--duckdb", copy).stdout
     expected = [[*row.values()] for row in demo_store.sql("SELECT claim, verdict FROM governing()")]
-    with stock_client(copy, old=old, read_only=False) as client:
+    with StockClient(copy, old=old, read_only=False) as client:
         see(demo_store, "2026-05-01", page(THIRTY))
         assert client("SELECT claim, verdict FROM governing()") == expected
         assert client("SELECT count(*) FROM snapshots") == [[6]]
@@ -64,7 +64,7 @@ def test_the_copy_has_what_was_only_in_the_log_and_no_older_log(store, tmp_path)
         assert path.with_suffix(".duckdb.wal").exists()
     store.export(duckdb=copy)
     assert not copy.with_suffix(".duckdb.wal").exists()
-    with stock_client(copy, old=False) as client:
+    with StockClient(copy, old=False) as client:
         assert client("FROM notes") == [["only in the log"]]
 
 

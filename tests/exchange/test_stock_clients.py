@@ -8,8 +8,9 @@ import re
 import pytest
 
 from tests.exchange.datasets import VIEWS
-from tests.exchange.stock import same_rows, stock_client
+from tests.exchange.stock import same_rows
 from tests.exchange.story import FARE
+from tests.support.clients import StockClient
 
 PROMISED = {
     "calls": "id provider operation account request_id http_status outcome retrieved_at cost_usd "
@@ -63,7 +64,7 @@ def test_no_macro_is_left_out(store):
 def test_every_view_and_macro_gives_the_same_rows(story, old, zone):
     views = {row["view_name"]: f"FROM {row['view_name']}" for row in story.sql(VIEWS)}
     views["verdicts"] = "SELECT * EXCLUDE (age_days) FROM verdicts"  # which moves with the clock
-    with stock_client(story.path / "evidence.duckdb", old=old, zone=zone) as client:
+    with StockClient(story.path / "evidence.duckdb", old=old, zone=zone) as client:
         assert client("SELECT current_setting('TimeZone')") == [[zone]]
         for query in (*views.values(), *CALLS):
             assert same_rows(client, story, query), query
@@ -73,7 +74,7 @@ def test_every_view_and_macro_gives_the_same_rows(story, old, zone):
 
 @pytest.mark.parametrize("old", [True, False], ids=["1.4", "current"])
 def test_under_an_alias_the_views_work_and_the_macros_after_use(story, tmp_path, old):
-    with stock_client(tmp_path / "own.duckdb", old=old, read_only=False) as client:
+    with StockClient(tmp_path / "own.duckdb", old=old, read_only=False) as client:
         client(f"ATTACH '{story.path / 'evidence.duckdb'}' AS theirs (READ_ONLY)")
         for view in story.sql(VIEWS):
             assert client(f"SELECT count(*) > 0 FROM theirs.{view['view_name']}") == [[True]]

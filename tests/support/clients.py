@@ -12,6 +12,7 @@ _OLD_CLIENT = Path(sys.prefix, "duckdb-1.4")
 _SCRIPT = """
 import json, sys, duckdb
 connection = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "True")
+connection.execute("SET enable_progress_bar = false")  # it would come between the rows
 print(json.dumps(duckdb.__version__), flush=True)
 for line in sys.stdin:
     try:

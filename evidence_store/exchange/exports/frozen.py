@@ -12,10 +12,10 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from evidence_store.exchange.interrupts import interruptible
 from evidence_store.models.exports import Moment
 from evidence_store.storage import connections
 from evidence_store.storage.database import Database
+from evidence_store.storage.interrupts import interruptible
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 from evidence_store.storage.turns import locked

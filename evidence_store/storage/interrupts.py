@@ -9,20 +9,8 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
-
-from evidence_store.storage.sandbox import Select
-
-
-class InterruptibleSelect(Select):
-    @contextmanager
-    def _confined(
-        self, writable: list[Path], settings: dict[str, str | int]
-    ) -> Iterator[DuckDBPyConnection]:
-        with super()._confined(writable, settings) as connection, interruptible(connection):
-            yield connection
 
 
 @contextmanager
