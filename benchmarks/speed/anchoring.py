@@ -1,7 +1,7 @@
 """Finding real sentences again in a real page of 100 kB of text, after a script edited some.
 
 Both sides get the same later text. To call an edited sentence present is a wrong accept.
-LangExtract does not claim to verify, so its exact matches are also counted apart.
+LangExtract does not claim to verify, so its exact matches are also counted apart. Times are of CPU.
 """
 
 import json
@@ -56,10 +56,10 @@ def figures() -> Iterator[Figure]:
 
 def _followed(old: Text, planned: Sequence[Trial], new: Text) -> tuple[float, list[bool]]:
     """The time includes preparing both texts. Only the process's memory of words is warm."""
-    start = time.perf_counter()
+    start = time.process_time()
     origin, target = Document(old), Document(new)
     seen = [follow(origin, (trial.sentence.span,), target) for trial in planned]
-    return time.perf_counter() - start, [sighting.present for sighting in seen]
+    return time.process_time() - start, [sighting.present for sighting in seen]
 
 
 def _edited_page() -> tuple[Text, list[Trial], Text]:

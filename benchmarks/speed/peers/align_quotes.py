@@ -14,9 +14,9 @@ from langextract.resolver import WordAligner
 
 def aligned(quotes: list[str], text: str) -> dict[str, object]:
     extractions = [Extraction("quote", quote) for quote in quotes]
-    start = time.perf_counter()
+    start = time.process_time()
     WordAligner().align_extractions([extractions], text)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     statuses = [each.alignment_status and each.alignment_status.value for each in extractions]
     return {"seconds": seconds, "statuses": statuses}
 
