@@ -70,7 +70,7 @@ CREATE TABLE record.blocks (
     n INTEGER NOT NULL,
     start INTEGER,                      -- Its offset in the text, in code points from 0. NULL when struck out.
     kind VARCHAR NOT NULL,              -- heading, paragraph, list_item, row or code.
-    text VARCHAR NOT NULL,              -- Its words.
+    text VARCHAR NOT NULL USING COMPRESSION zstd,   -- Its words.
     headings VARCHAR[] NOT NULL,        -- The headings above it, outermost first.
     lead_in VARCHAR,                    -- The words that introduce its list or table.
     table_header VARCHAR,               -- The header of its table.
