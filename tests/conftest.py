@@ -3,10 +3,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from evidence_store.cli.commands.demo import record_story
 from hypothesis import settings
 
 from evidence_store import Store
-from evidence_store.cli.commands.demo import record_story
 from evidence_store.storage import connections
 from tests.support.commands import Runner
 from tests.support.server import Server
@@ -23,6 +23,11 @@ def _no_settings_of_the_user(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_signing_key_of_another_test(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
 
 
 @pytest.fixture(scope="session")

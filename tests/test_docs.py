@@ -74,7 +74,7 @@ def test_the_references_are_current():
 def test_every_caveat_is_explained():
     resolver = (ROOT / "schema/resolver/80_verdicts.sql").read_text(encoding="utf-8")
     concepts = (ROOT / "docs/concepts.md").read_text(encoding="utf-8")
-    codes = re.findall(r"THEN '(\w+)'", resolver)
+    codes = re.findall(r"THEN '(\w+)'\s+END", resolver)
     assert len(codes) > 10
     assert [code for code in codes if f"`{code}`" not in concepts] == []
 

@@ -73,7 +73,9 @@ def _matches(
 ) -> Iterator[list[Match]]:
     wish = queries.Wish.of(spellings(question.claim.text)[-1], phrases=False)
     share = _SIMILAR_SHARE if kind is HitKind.CLAIM else _CANDIDATE_SHARE
-    filters: list[Query] = [queries.one_of("kind", [kind]), queries.recorded_by(reader.up_to)]
+    filters: list[Query] = [queries.one_of("kind", [kind])]
+    if reader.up_to < index.position:
+        filters.append(queries.recorded_by(reader.up_to))
     if question.sources is not None and kind is not HitKind.CLAIM:
         filters.append(queries.one_of("url", question.sources))
     query, offset, size = queries.filtered(wish.mostly(share), filters), 0, _BATCH

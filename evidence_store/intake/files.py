@@ -8,10 +8,12 @@ import re
 import shutil
 import sys
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO, cast
@@ -30,7 +32,7 @@ from evidence_store.providers.wire.encoding import BOM, Decoded
 
 STDIN = "-"
 MAX_FILE_BYTES = 512 << 20
-"""For a file that is read whole. A WARC is streamed, and may be of any size."""
+"""For a file that is read whole. WARC, and JSON Lines in UTF-8, may be of any size."""
 
 _HEAD_BYTES = 4096
 _GZIP = b"\x1f\x8b"
@@ -132,7 +134,13 @@ def _in_stream(
             raise InputError("A WARC names its own URLs and times. Leave out --url.")
         yield from read_warc(stream)
         return
-    data = _whole(cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if zipped else stream)
+    content, lines = cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if zipped else stream, []
+    if not context.url and head.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+        lines = _first_lines(content)
+        if _is_json_lines(lines):
+            yield from _by_line(chain(lines, _lines(content)), context)
+            return
+    data = _whole(content, lines)
     start = Decoded.of(data[:_HEAD_BYTES]).text.lstrip(BOM)
     saved_from = _SAVED_FROM.search(start)
     if url := context.url or (saved_from and web_url(saved_from[1]) and saved_from[1]):
@@ -150,13 +158,50 @@ def _in_stream(
         )
 
 
-def _whole(stream: BinaryIO) -> bytes:
-    pieces, size = [], 0
+def _lines(stream: BinaryIO) -> Iterator[bytes]:
+    while line := stream.readline(MAX_FILE_BYTES + 1):
+        _check_size(len(line))
+        yield line
+
+
+def _first_lines(stream: BinaryIO) -> list[bytes]:
+    """Up to the second that is not blank."""
+    found, worded = [], 0
+    for line in islice(_lines(stream), _HEAD_BYTES):
+        found.append(line)
+        if (worded := worded + bool(line.strip())) == 2:
+            break
+    return found
+
+
+def _is_json_lines(lines: list[bytes]) -> bool:
+    worded = [line.removeprefix(BOM_UTF8).strip() for line in lines if line.strip()]
+    return len(worded) == 2 and worded[0].endswith(b"}") and worded[1].startswith(b'{"')
+
+
+def _by_line(lines: Iterable[bytes], context: Context) -> Iterator[Item | InputError]:
+    """So that a file of any size fits in memory, and one bad line does not sink the rest."""
+    for number, line in enumerate(lines, 1):
+        try:
+            response = line.removeprefix(BOM_UTF8).strip()
+            found = exchanges_in(response) if response else []
+        except InputError as error:
+            yield InputError(re.sub(r"line 1\b", f"line {number}", str(error), count=1))
+        else:
+            yield from (_in_context(exchange, context) for exchange in found)
+
+
+def _whole(stream: BinaryIO, begun: list[bytes]) -> bytes:
+    pieces, size = list(begun), sum(map(len, begun))
     while piece := stream.read(1 << 20):
         pieces.append(piece)
-        if (size := size + len(piece)) > MAX_FILE_BYTES:
-            raise InputError(f"It holds more than {MAX_FILE_BYTES >> 20} MiB. Split it.")
+        _check_size(size := size + len(piece))
     return b"".join(pieces)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"It holds more than {MAX_FILE_BYTES >> 20} MiB in one piece. Split it.")
 
 
 def _saved_page(body: bytes, url: str, name: str, fetched_at: datetime | None) -> Capture:

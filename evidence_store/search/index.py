@@ -65,6 +65,12 @@ class Index:
         state: list[object] = json.loads(stored[0][1]) if stored else [_LAYOUT, 0, None]
         return state
 
+    @property
+    def position(self) -> int:
+        position = self.state[1]
+        assert isinstance(position, int)
+        return position
+
     def search(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, Entry]]:
         found = self._stored(query, limit, offset)
         return [(score, Entry(*json.loads(stored))) for score, stored in found]
@@ -169,9 +175,7 @@ def _opened(folder: Path) -> Index | None:
 
 def _reached(index: Index, reader: Reader) -> int | None:
     """None for the index of another history, as after a backup was restored."""
-    _, position, digest = index.state
-    assert isinstance(position, int)
-    return position if _digest(reader, position) == digest else None
+    return index.position if _digest(reader, index.position) == index.state[2] else None
 
 
 def _digest(reader: Reader, position: int) -> str:

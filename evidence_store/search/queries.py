@@ -15,7 +15,7 @@ from evidence_store.search.entries import UNDATED, seconds
 from evidence_store.search.index import SCHEMA
 
 _QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
-_OR = re.compile(r'\sOR\s(?=(?:[^"]*"[^"]*")*[^"]*$)')
+_OR = regex.compile(r'"[^"]*"(*SKIP)(*FAIL)|\sOR\s')
 _CHARACTER = regex.compile(f"[{words.BY_CHARACTER}]")
 _MOST_WORDS = 128
 _LONGEST_TEXT = 4000
@@ -102,7 +102,8 @@ def filtered(query: Query, filters: Iterable[Query]) -> Query:
 
 
 def one_of(field: str, values: Iterable[str]) -> Query:
-    return Query.term_set_query(SCHEMA, field, [str(value) for value in values])
+    """Unlike a term set, terms are skipped through and not first read whole."""
+    return any_of([Query.term_query(SCHEMA, field, str(value), "basic") for value in values])
 
 
 def recorded_by(position: int) -> Query:

@@ -22,6 +22,7 @@ _CREATING = f"{_WRITING}, STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 16384"
 _FOR_LOOKUPS = {
     *("expression_rewriter", "in_clause", "filter_pushdown", "unused_columns", "deliminator"),
     *("join_order", "build_side_probe_side", "join_filter_pushdown"),
+    *("statistics_propagation", "empty_result_pullup"),
 }
 
 

@@ -125,6 +125,7 @@ class Reader:
 
     @cached_property
     def _head(self) -> tuple[int, datetime]:
-        query = "SELECT max(seq), max(recorded_at) FROM record.ledger"
-        seq, recorded_at = self._connection.execute(query).fetchall()[0]
+        [(seq,)] = self._connection.execute("SELECT max(seq) FROM record.ledger").fetchall()
+        query = f"SELECT max(recorded_at) FROM record.ledger WHERE seq = {seq or 0}"
+        [(recorded_at,)] = self._connection.execute(query).fetchall()
         return seq or 0, recorded_at or datetime.now(UTC)

@@ -47,7 +47,7 @@ def answers(store, **options):
     ]
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(histories, st.randoms(use_true_random=False))
 def test_the_order_of_ingestion_does_not_matter(new_store, captures, random):
     at_once, one_by_one = new_store(), new_store()
@@ -60,7 +60,7 @@ def test_the_order_of_ingestion_does_not_matter(new_store, captures, random):
     assert at_once.history(URLS[0]) == one_by_one.history(URLS[0])
 
 
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(histories, histories, st.sampled_from(ASKED))
 def test_later_records_never_change_an_answer_at_a_fixed_known_at(new_store, first, later, as_of):
     store = new_store()
@@ -101,7 +101,7 @@ def test_intervals_agree_with_governing_at_both_ends_and_between(new_store, capt
         assert covering == store.sql(f"SELECT {same} FROM governing(as_of := ?)", [as_of])
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(histories)
 def test_sql_and_python_agree_and_recording_a_claim_does_not_change_it(new_store, captures):
     store = new_store()

@@ -53,6 +53,17 @@ def test_one_bad_file_does_not_sink_a_folder(store, run, tmp_path):
     ]
 
 
+def test_one_bad_line_does_not_sink_json_lines(store, tmp_path):
+    lines = [json.dumps(RESPONSE | {"requestId": str(n)}) for n in range(3)]
+    text = "\r\n".join([lines[0], "", lines[1][:-5], lines[2]])
+    (path := tmp_path / "calls.jsonl").write_text(text, encoding="utf-8-sig", newline="")
+    [failure] = store.ingest(path).failures
+    assert "at line 3," in failure.message
+    assert [
+        row["payload"].decode() for row in store.sql("FROM calls ORDER BY request_id")
+    ] == lines[::2]
+
+
 def test_options_fill_in_what_a_response_does_not_say(store, run, tmp_path):
     (response := tmp_path / "response.json").write_text(TEXT, encoding="utf-8")
     (request := tmp_path / "request.json").write_text('{"query": "cafés"}', encoding="utf-8")
