@@ -25,11 +25,6 @@ def _no_settings_of_the_user(tmp_path_factory):
         yield
 
 
-@pytest.fixture(autouse=True)
-def _no_signing_key_of_another_test(monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
-
-
 @pytest.fixture(scope="session")
 def data():
     """The folder of real pages, responses and claims, which is not part of the project."""

@@ -10,6 +10,11 @@ from evidence_store.storage import migrations, schema
 from tests.promises.pin import HERE, answers, interface
 
 
+@pytest.fixture(autouse=True)
+def _no_default_key(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+
+
 def unpacked(version, folder):
     with zipfile.ZipFile(HERE / f"format-{version}.zip") as archive:
         archive.extractall(folder)

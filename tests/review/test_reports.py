@@ -245,7 +245,8 @@ def test_the_store_loads_no_templates_until_it_reports():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_a_checkpoint_is_credited_with_no_more_than_it_covers(demo_store, tmp_path):
+def test_a_checkpoint_is_credited_with_no_more_than_it_covers(demo_store, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))  # so that there is no default key
     note = tmp_path / "checkpoint.txt"
     kept = demo_store.checkpoint(note, key=tmp_path / "key")
     demo_store.signoff(answer_id(demo_store))
