@@ -30,7 +30,7 @@ from evidence_store.storage.reader import Reader
 
 # The share of a claim's words that makes a passage, or another claim, worth showing. It is a
 # count and no score, so that later records cannot turn `no_evidence` into `unverified` back then.
-_CANDIDATE_SHARE = 0.4
+_CANDIDATE_SHARE = 0.3
 _SIMILAR_SHARE = 0.6
 _BATCH = 30
 _MOST_TRIED = 3000
