@@ -124,7 +124,7 @@ def main() -> None:
     print_table("WiCE: a gold sentence", retrieval(folder / "wice"))
     print_table("ExpertQA: the cited passage", retrieval(folder / "expertqa"))
     print_table("Made-up false claims about API docs", {"ours": traps()})
-    # The rules were written while looking at the first half only.
+    # The rules were written while reading claims of the first half only.
     halves = {"first half": slice(3000), "second half": slice(3000, None)}
     print_table("VitaminC", {n: mismatches(folder / "vitaminc", h) for n, h in halves.items()})
 
