@@ -79,9 +79,8 @@ def _admitted(
     while offset < _MOST_TRIED:
         scored = index.search(query, size, offset)
         batch = hits(reader, ranked(scored, wishes, index.frequency), filters.as_of)
-        if (
-            filters.max_age is not None or filters.min_authority
-        ):  # a claim has those of its governing source
+        # A claim has the age and the authority of its governing source.
+        if filters.max_age is not None or filters.min_authority:
             batch = [hit for hit in _with_verdicts(reader, batch, now) if filters.admit(hit, now)]
         yield batch
         if len(scored) < size:

@@ -14,7 +14,7 @@ from evidence_store.models.jobs import Jobs
 from evidence_store.models.proofs import CallProofs
 from evidence_store.models.receipts import Progress, Receipt, Recorded
 from evidence_store.models.searches import Search, SearchQuery
-from evidence_store.store.front import Front, StrPath, member
+from evidence_store.store.front import Front, StrPath, member, several
 from evidence_store.times import When, duration, from_start_of
 
 Client = TypeVar("Client")
@@ -69,7 +69,7 @@ class Calls(Front):
             "account": account,
             "connector": connector,
         }
-        exchanges = exchanges_of(response, request, given, _several(keys))
+        exchanges = exchanges_of(response, request, given, several(keys))
         return Keeping(self._database, self.actor, lambda: exchanges).receipt()
 
     async def arecord(self, response: object, **context: Any) -> Receipt:
@@ -109,8 +109,8 @@ class Calls(Front):
             text=storable(query),
             provider=_name(provider) or "",
             max_results=max_results,
-            include_domains=_several(include_domains),
-            exclude_domains=_several(exclude_domains),
+            include_domains=several(include_domains),
+            exclude_domains=several(exclude_domains),
             published_from=_day(published_from),
             published_until=_day(published_until),
         )
@@ -207,15 +207,11 @@ class Calls(Front):
         from evidence_store.calls.reparsing import reparse
 
         self._drain()
-        return reparse(self._database, self.actor, _several(call_ids), _name(provider), progress)
+        return reparse(self._database, self.actor, several(call_ids), _name(provider), progress)
 
 
 def _name(provider: str | None) -> str | None:
     return (provider or "").strip().lower() or None
-
-
-def _several(given: str | Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _day(when: When | None) -> date | None:

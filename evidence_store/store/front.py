@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -12,7 +12,6 @@ from evidence_store.errors import InputError
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.writer import Writer
-from evidence_store.times import When, by_end_of
 
 StrPath = str | os.PathLike[str]
 Member = TypeVar("Member", bound=StrEnum)
@@ -44,11 +43,8 @@ class Front:
         self._database, self.actor = Database.at(state[0]), state[1]
 
     @contextmanager
-    def _reading(self, known_at: When | None = None, *, lookups: bool = False) -> Iterator[Reader]:
-        moment = by_end_of(known_at)
+    def _reading(self, *, lookups: bool = False) -> Iterator[Reader]:
         with self._database.reading(lookups=lookups) as reader:
-            if moment:
-                reader.rewind(moment)
             yield reader
 
     @contextmanager
@@ -69,6 +65,10 @@ def member(choices: type[Member], typed: str) -> Member:
         return choices(typed.strip().lower())
     except ValueError:
         raise InputError(f"{typed!r} is not one of: {', '.join(choices)}.") from None
+
+
+def several(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _login_name() -> str:

@@ -9,7 +9,7 @@ from evidence_store.models.passages import Hints, Location
 from evidence_store.models.receipts import Progress, Receipt, Recheck
 from evidence_store.models.sources import Diff, Excerpt, History, PageText, Reextraction
 from evidence_store.pages import excerpting, history, locate
-from evidence_store.store.front import Front, StrPath
+from evidence_store.store.front import Front, StrPath, several
 from evidence_store.times import When, by_end_of, duration, from_start_of
 
 
@@ -62,8 +62,7 @@ class Pages(Front):
         from evidence_store.intake import fetching
 
         rules = fetching.Rules(allow_private, not ignore_robots, timeout)
-        named = [urls] if isinstance(urls, str) else list(urls)
-        return fetching.fetch(self._database, self.actor, named, rules, progress)
+        return fetching.fetch(self._database, self.actor, several(urls), rules, progress)
 
     def recheck(
         self,

@@ -6,7 +6,7 @@ from datetime import timedelta
 from evidence_store.claims.assertions import authority_prefix
 from evidence_store.models.claims import Tier
 from evidence_store.models.hits import Found, HitKind
-from evidence_store.store.front import Front, member
+from evidence_store.store.front import Front, member, several
 from evidence_store.times import When, by_end_of, duration
 
 
@@ -33,8 +33,8 @@ class Searching(Front):
 
         filters = finding.Filters(
             by_end_of(as_of),
-            [authority_prefix(prefix) for prefix in _each(url_prefix)],
-            [member(HitKind, one) for one in _each(kind)],
+            [authority_prefix(prefix) for prefix in several(url_prefix)],
+            [member(HitKind, one) for one in several(kind)],
             duration(max_age),
             member(Tier, min_authority) if min_authority else None,
         )
@@ -42,7 +42,3 @@ class Searching(Front):
             if per_source:
                 return coverage.per_source(*opened, text, filters)
             return finding.find(*opened, text, filters, range(offset, offset + limit))
-
-
-def _each(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
