@@ -2,14 +2,21 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 OLD_CLIENT := $(VENV)/duckdb-1.4
+OLD_PACKAGES := duckdb==1.4.5 pytz
+UV := $(VENV)/uv/bin/uv
+TESTS ?= -n auto --dist loadgroup --ignore tests/integration
 
-.PHONY: demo test test-integration bench docs picture lint clean
+.PHONY: demo test test-newest test-lowest test-integration bench docs picture lint clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/evidence-store demo
 
 test: $(VENV)/.installed-dev $(OLD_CLIENT)
-	$(BIN)/pytest -n auto --dist loadgroup --ignore tests/integration
+	$(BIN)/pytest $(TESTS)
+
+# The same tests at both ends of what pyproject.toml allows. Needs Python 3.13 and 3.11.
+test-newest test-lowest: test-%: $(VENV)/%/.installed
+	$(VENV)/$*/bin/pytest $(TESTS)
 
 # Needs the programs that .ci/run installs.
 test-integration: $(VENV)/.installed-integration
@@ -53,6 +60,22 @@ $(VENV)/.installed-integration: $(VENV)/.installed-dev
 	$(BIN)/python -m pip install --quiet --editable '.[integration]'
 	@touch $@
 
+$(UV): | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --target $(VENV)/uv uv
+
+$(VENV)/newest/.installed: PYTHON_VERSION := 3.13
+$(VENV)/newest/.installed: RESOLUTION := highest
+$(VENV)/lowest/.installed: PYTHON_VERSION := 3.11
+$(VENV)/lowest/.installed: RESOLUTION := lowest-direct
+# pyenv hides a version until it is named. The test tools come second, so that they are current.
+$(VENV)/newest/.installed $(VENV)/lowest/.installed: pyproject.toml | $(UV)
+	PYENV_VERSION=$(PYTHON_VERSION) $(UV) venv --quiet --clear --seed --no-python-downloads \
+		--python $(PYTHON_VERSION) $(@D)
+	$(UV) pip install --quiet --python $(@D) --resolution $(RESOLUTION) --editable '.[sdks]'
+	$(UV) pip install --quiet --python $(@D) --editable '.[test]'
+	$(UV) pip install --quiet --python $(@D) --target $(@D)/duckdb-1.4 $(OLD_PACKAGES)
+	@touch $@
+
 # The programs that the speed benchmarks measure against, apart from our own dependencies.
 $(VENV)/peers/.installed: benchmarks/speed/peers.txt | $(BIN)/python
 	$(PYTHON) -m venv $(@D)
@@ -61,4 +84,4 @@ $(VENV)/peers/.installed: benchmarks/speed/peers.txt | $(BIN)/python
 
 # The oldest stock client that must be able to read a store.
 $(OLD_CLIENT): | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-warn-conflicts --target $@ duckdb==1.4.5 pytz
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --target $@ $(OLD_PACKAGES)
