@@ -1,6 +1,10 @@
 """The `evidence-store` command, and which module has each of its subcommands."""
 
+import sys
+from collections.abc import Sequence
+from glob import glob
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -32,6 +36,13 @@ _MODULES = {
 
 
 class _Root(click.Group):
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        if args is None and sys.platform == "win32":
+            # Its shells leave patterns to the program. Click would also expand ~, $ and %, and so
+            # change the words of a claim or a quote.
+            args = [each for word in sys.argv[1:] for each in glob(word) or [word]]  # noqa: PTH207
+        return super().main(args, *more, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 

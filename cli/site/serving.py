@@ -1,6 +1,5 @@
 """Listening on loopback, and nowhere else."""
 
-import os
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,9 +19,9 @@ def serve(store: Store, port: int, ready: Callable[[str], None]) -> None:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
+        reason = (error.strerror or "").partition(" (")[0]
         raise InputError(
-            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. "
-            "Name another with --port, or 0 for any free one."
+            f"Port {port} cannot be used: {reason}. Name another with --port, or 0 for a free one."
         ) from None
     with listener, suppress(KeyboardInterrupt):
         ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")

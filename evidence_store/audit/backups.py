@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evidence_store.errors import InputError, StoreError
@@ -42,6 +42,8 @@ def back_up(database: Database, target: Path) -> Backup:
         for path in (*paths, copy):
             sync(path)
         size = sum(path.stat().st_size for path in paths if path.is_file())
+        with suppress(FileNotFoundError):
+            target.rmdir()  # Windows replaces no folder, not even an empty one
         copy.replace(target)
     sync(target.parent)
     return Backup(path=target, records=records, objects=objects, size=size)

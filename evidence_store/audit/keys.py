@@ -96,10 +96,15 @@ def _create(path: Path) -> bool:
             scratch.write(content)
             scratch.flush()
             os.fsync(scratch.fileno())
-            os.link(scratch.name, path)
+            try:
+                os.link(scratch.name, path)
+            except OSError:  # FAT and some shares have no links. This too refuses to replace.
+                path.touch(0o600, exist_ok=False)
+                path.write_bytes(content)
+                sync(path)
         sync(path.parent)
     except OSError as error:
-        if path.is_file():
+        if isinstance(error, FileExistsError) and path.is_file():
             return False
         raise InputError(
             f"The key {path} cannot be made: {error.strerror}. Name another place with --key."

@@ -3,15 +3,13 @@
 import os
 import re
 import shutil
-import stat
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
 from evidence_store.errors import StoreBusyError
-from evidence_store.storage.files import remove_scratch, replacing
+from evidence_store.storage.files import WINDOWS, copy_access, remove_scratch, replacing
 
 _HELD = re.compile(r"Could not set lock|already open in|being used by another process")
 _HOLDER = re.compile(r"(?:held|open) in\s+(.+?\(PID \d+\))", re.DOTALL)
@@ -23,6 +21,11 @@ def is_held(error: duckdb.Error) -> bool:
 
 def held_elsewhere(path: Path, error: duckdb.Error) -> StoreBusyError:
     holder = found[1] if (found := _HOLDER.search(str(error))) else "Another program"
+    if WINDOWS:
+        return StoreBusyError(
+            f"{holder} has {path} open. Close that connection: on Windows, even a read-only one "
+            "stops writers. `shell`, Store.sql() and `export --duckdb` stop no one."
+        )
     return StoreBusyError(
         f"{holder} has {path} open read-write. Close that connection, or reopen it read-only "
         "(`duckdb -readonly`, or `read_only=True` in Python), which stops no one."
@@ -52,10 +55,7 @@ def leave_to_readers(path: Path) -> bool:
         except (BlockingIOError, PermissionError):
             return False
         remove_scratch(path)
-        status = os.fstat(original.fileno())
         with replacing(path) as scratch, scratch.open("wb") as copy:
-            os.fchmod(copy.fileno(), stat.S_IMODE(status.st_mode))
-            with suppress(PermissionError):
-                os.fchown(copy.fileno(), status.st_uid, status.st_gid)
+            copy_access(path, scratch)
             shutil.copyfileobj(original, copy, 1 << 20)
     return True

@@ -4,17 +4,26 @@ A note is made before the erasure commits and removed last, so after a crash the
 it and wipes again. Every step is safe to repeat, also if the erasure never committed.
 """
 
-import os
-import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from evidence_store.storage import connections
-from evidence_store.storage.files import remove_scratch, replacing, sync, write_durably
+from evidence_store.storage.files import (
+    WINDOWS,
+    copy_access,
+    remove_scratch,
+    replacing,
+    sync,
+    write_durably,
+)
 from evidence_store.storage.objects import Objects
+
+# Without a limit, DuckDB keeps both files in memory, which makes the copy no quicker.
+_COPYING_MEGABYTES = 256
 
 
 class Leftovers:
@@ -49,16 +58,32 @@ class Leftovers:
         sync(root)
 
     def _bodies(self) -> list[str]:
-        return self.note.read_text().split() if self.pending else []
+        return self.note.read_text("ascii").split() if self.pending else []
 
     def _rewrite(self, connection: DuckDBPyConnection) -> None:
         # A log that outlived the old file would be replayed into the new one.
         connection.execute("CHECKPOINT evidence")
         remove_scratch(self._database)
+        try:
+            with _memory_limit(connection, _COPYING_MEGABYTES):
+                self._copy_over(connection)
+        except duckdb.Error:  # as when one row group has more than that in payloads
+            self._copy_over(connection)
+
+    def _copy_over(self, connection: DuckDBPyConnection) -> None:
         # The old file stays attached until the rename is done, which keeps stock clients out.
-        with replacing(self._database) as scratch, connections.beside(connection, scratch) as name:
-            status = self._database.stat()
-            shutil.copymode(self._database, scratch)
-            with suppress(PermissionError, AttributeError):  # Windows has no chown
-                os.chown(scratch, status.st_uid, status.st_gid)
-            connection.execute(f"COPY FROM DATABASE evidence TO {name}; CHECKPOINT {name}")
+        with replacing(self._database) as scratch:
+            with connections.beside(connection, scratch) as name:
+                copy_access(self._database, scratch)
+                connection.execute(f"COPY FROM DATABASE evidence TO {name}; CHECKPOINT {name}")
+            if WINDOWS:  # There it must be closed, and a client that slips in fails the rename.
+                connections.detach(connection)
+
+
+@contextmanager
+def _memory_limit(connection: DuckDBPyConnection, megabytes: int) -> Iterator[None]:
+    connection.execute(f"SET memory_limit = '{megabytes}MB'")
+    try:
+        yield
+    finally:
+        connection.execute("RESET memory_limit")

@@ -4,14 +4,15 @@ DuckDB's own lock refuses instead of waiting, so ours is on separate files. The 
 when its holder dies.
 """
 
+import errno
 import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from evidence_store.errors import StoreBusyError
+from evidence_store.errors import StoreBusyError, StoreError
 
 _POLL_SECONDS = 0.001
 _SLOWEST_POLL_SECONDS = 0.005
@@ -34,15 +35,22 @@ def no_turn(root: Path) -> StoreBusyError:
     )
 
 
+def locked(path: Path, *, exclusive: bool, deadline: float) -> AbstractContextManager[None]:
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        return nullcontext()  # a copy on read-only media, which no writer can reach either
+    return _locked(path, exclusive, deadline)
+
+
 if sys.platform == "win32":
 
     @contextmanager
-    def locked(path: Path, *, exclusive: bool, deadline: float) -> Iterator[None]:
+    def _locked(path: Path, exclusive: bool, deadline: float) -> Iterator[None]:
         """Without shared locks, readers take turns too."""
         import filelock
 
+        seconds = max(0, deadline - time.monotonic())
         try:
-            held = filelock.FileLock(path).acquire(max(0, deadline - time.monotonic()))
+            held = filelock.FileLock(path).acquire(seconds, _SLOWEST_POLL_SECONDS)
         except filelock.Timeout:
             raise no_turn(path.parent) from None
         with held:
@@ -52,24 +60,36 @@ else:
     import fcntl
 
     @contextmanager
-    def locked(path: Path, *, exclusive: bool, deadline: float) -> Iterator[None]:
-        if not path.exists() and not os.access(path.parent, os.W_OK):
-            yield  # a copy on read-only media, which no writer can reach either
-            return
-        descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
-        mode, pause = fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH, _POLL_SECONDS
-        try:
-            while True:
-                try:
-                    fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() > deadline:
-                        raise no_turn(path.parent) from None
-                    time.sleep(pause)
-                    pause = min(pause * 1.2, _SLOWEST_POLL_SECONDS)
-            yield
-        finally:
+    def _locked(path: Path, exclusive: bool, deadline: float) -> Iterator[None]:
+        with ExitStack() as stack:
+            stack.callback(os.close, descriptor := _opened(path))
+            pause = _POLL_SECONDS
+            while not _took(descriptor, exclusive, path):
+                if time.monotonic() > deadline:
+                    raise no_turn(path.parent)
+                time.sleep(pause)
+                pause = min(pause * 1.2, _SLOWEST_POLL_SECONDS)
             # A forked child shares the descriptor, so closing alone might not unlock it.
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
-            os.close(descriptor)
+            stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)
+            yield
+
+    def _opened(path: Path) -> int:
+        """NFS gives an exclusive lock only on a file that is open for writing."""
+        try:
+            return os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
+            return os.open(path, os.O_RDONLY)
+
+    def _took(descriptor: int, exclusive: bool, path: Path) -> bool:
+        try:
+            fcntl.flock(descriptor, (fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        except OSError as error:
+            raise StoreError(
+                f"The file system of {path.parent} gives no lock ({error.strerror}), and without "
+                "one two writers would damage the store. Move the store to a local disk."
+            ) from error
+        return True
