@@ -24,7 +24,7 @@ class AgentCore(Adapter):
     key_variables = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 
     def recognise(self, call: Call) -> str | None:
-        body, ours = call.body, call.provider == self.name
+        body, ours = call.body, is_from_agentcore(call)
         over_mcp = _MCP.recognise(call)
         if over_mcp == TOOLS_LIST:
             listed = any(_is_search(tool["name"]) for tool in result_of(call)["tools"])
@@ -78,6 +78,12 @@ class AgentCore(Adapter):
             arguments=over_mcp.arguments,
             mcp_tool=over_mcp.mcp_tool,
         )
+
+
+def is_from_agentcore(call: Call) -> bool:
+    """Without rows, its SDK's object looks just like Parallel's response."""
+    by_sdk = (call.exchange.connector or "").startswith("bedrock_agentcore")
+    return by_sdk or call.provider == AgentCore.name
 
 
 def _is_search(tool_name: Node) -> bool:

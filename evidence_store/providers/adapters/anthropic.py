@@ -26,7 +26,10 @@ from evidence_store.providers.wire.node import Node
 _SEARCH, _FETCH = _TOOLS = ("web_search", "web_fetch")
 _TOOL_OF = {f"{tool}_tool_result": tool for tool in _TOOLS}
 _LONGEST_QUOTE = 150
-_UNFINISHED = ("max_tokens", "pause_turn", "refusal", "model_context_window_exceeded")
+_UNFINISHED = (
+    *("max_tokens", "pause_turn", "refusal"),
+    *("model_context_window_exceeded", "schema_enforcement_failed"),
+)
 
 
 class Anthropic(Adapter):
@@ -101,8 +104,9 @@ def _quote(citation: Node) -> LeadText:
 def _leads(blocks: Node, results: list[Node]) -> tuple[Lead, ...]:
     # A search result's text is encrypted. All that shows of it is what the answer quotes.
     quotes: dict[str | None, dict[LeadText, None]] = {}
-    for citation in (each for block in blocks for each in block["citations"]):
-        if citation["url"] and citation["cited_text"]:
+    citations = [each for block in blocks for each in block["citations"] if each["url"]]
+    for citation in citations:
+        if citation["cited_text"]:
             quotes.setdefault(citation["url"].text, {})[_quote(citation)] = None
     rows = [
         (row, _TOOL_OF[str(result["type"].text)])
@@ -110,6 +114,10 @@ def _leads(blocks: Node, results: list[Node]) -> tuple[Lead, ...]:
         if not _is_failure(result)
         for row in ([result["content"]] if result["content"].is_object else result["content"])
     ]
+    # A page may be cited whose result came in an earlier turn, or was left out on request.
+    listed = {row["url"].text for row, _ in rows}
+    unlisted = {each["url"].text: each for each in citations if each["url"].text not in listed}
+    rows += [(citation, _SEARCH) for citation in unlisted.values()]
     return tuple(
         lead(
             rank,
@@ -162,11 +170,15 @@ def _tool_use(call: Call, name: str) -> ToolUse | None:
         return None
     results = blocks.where("type", f"{name}_tool_result")
     failures = sum(map(_is_failure, results))
+    outputs, invocations = len(results) - failures, invocations or len(results)
+    if offered["response_inclusion"].text == "excluded":  # then only the bill counts them all
+        outputs = max(outputs, call.body["usage.server_tool_use"][f"{name}_requests"].integer or 0)
+        invocations = max(invocations, outputs + failures)
     return ToolUse(
         name=name,
         offered=bool(offered) if call.request else None,
-        invocations=invocations or len(results) or (0 if call.body["stop_reason"] else None),
-        outputs=len(results) - failures,
+        invocations=invocations or (0 if call.body["stop_reason"] else None),
+        outputs=outputs,
         failures=failures,
         max_invocations=offered["max_uses"].integer,
     )

@@ -8,6 +8,7 @@ from evidence_store.providers.adapter import Adapter, Call, Reading
 from evidence_store.providers.parts.answers import answer
 from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.notices import error_in
+from evidence_store.providers.parts.paging import more_pages
 from evidence_store.providers.wire.dates import stated
 from evidence_store.providers.wire.node import Node
 
@@ -33,10 +34,9 @@ class Mcp(Adapter):
         # The JSON-RPC id restarts on each connection, so it is no request id.
         result = result_of(call)
         if operation == TOOLS_LIST:
-            more = Notice(level=Level.WARNING, code="more_pages", message="The list goes on.")
             return Reading(
                 tool_schemas=tuple(_schemas(result["tools"])),
-                notices=error_in(call.body) + ((more,) if result["nextCursor"] else ()),
+                notices=error_in(call.body) + more_pages(result["nextCursor"]),
             )
         said, data = _said(result), output_of(call)
         failed = bool(result["isError"] or call.body["error"])

@@ -2,10 +2,10 @@
 
 from typing import ClassVar
 
-from evidence_store.models.calls import Constraints
+from evidence_store.models.calls import Constraints, Lead, View
 from evidence_store.models.tools import ToolUse
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
-from evidence_store.providers.parts.leads import lead
+from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.responses import is_response, is_settled, read_response
 from evidence_store.providers.wire.node import Node
 
@@ -28,12 +28,8 @@ class OpenAI(Adapter):
     def read(self, call: Call, operation: str) -> Reading:
         body = call.body
         searches = body["output"].where("type", "web_search_call")
-        actions = [search["action"] for search in searches]
-        rows = [row for action in actions for row in _pages(action)]
-        leads = [
-            lead(rank, row, source_type=row["type"].text, tool=_TOOL)
-            for rank, row in enumerate(rows, 1)
-        ]
+        rows = [row for search in searches for row in _pages(search)]
+        leads = [_lead(rank, row) for rank, row in enumerate(rows, 1)]
         use = ToolUse(
             name=_TOOL,
             offered=_is_offered(call),
@@ -42,7 +38,8 @@ class OpenAI(Adapter):
             failures=sum(search["status"].text == "failed" for search in searches),
         )
         reading = read_response(call, leads)
-        searched = next((query for each in actions for query in each["query"].texts), None)
+        asked = (search["action.query"] or search["action.queries"] for search in searches)
+        searched = next((query for each in asked for query in each.texts), None)
         return reading.model_copy(update={"tool_uses": (use,), "query": searched})
 
     def constraints(self, call: Call, operation: str | None) -> Constraints:
@@ -54,9 +51,22 @@ class OpenAI(Adapter):
         )
 
 
-def _pages(action: Node) -> list[Node]:
-    """A search lists its sources only if asked to. Opening a page names that page."""
-    return [action] if action["url"] else list(action["sources"])
+def _pages(search: Node) -> list[Node]:
+    """A search lists its results and its sources only if asked to. Opening a page names it."""
+    action, results = search["action"], list(search["results"])
+    listed = {row["url"].text for row in results}
+    others = [action] if action["url"] else action["sources"]
+    return [*results, *(row for row in others if row["url"].text not in listed)]
+
+
+def _lead(rank: int, row: Node) -> Lead:
+    return lead(
+        rank,
+        row["source_website_url"] or row,  # the page that an image is on
+        source_type=row["type"].text,
+        texts=texts(View.EXCERPT, row["snippet"]),
+        tool=_TOOL,
+    )
 
 
 def _search_tool(holder: Node) -> Node:

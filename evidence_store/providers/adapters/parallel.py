@@ -7,10 +7,12 @@ from evidence_store.models.calls import Constraints, Level, Notice, PathRule, Us
 from evidence_store.models.jobs import JobKind
 from evidence_store.models.tools import ToolUse
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.providers.adapters.agentcore import is_from_agentcore
 from evidence_store.providers.parts.answers import chat_content, grounded
 from evidence_store.providers.parts.jobs import WEBHOOK, Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead, size_caps, texts
 from evidence_store.providers.parts.notices import error_in, usage_in, warnings_in
+from evidence_store.providers.parts.paging import more_pages
 from evidence_store.providers.parts.responses import is_response, read_response
 from evidence_store.providers.wire.dates import bound, stated
 from evidence_store.providers.wire.node import Node
@@ -48,7 +50,7 @@ class Parallel(Adapter):
         if body["extract_id"]:
             return "extract"
         # AgentCore's SDK has a `search_id` too, but rows with `text`.
-        marked = body["search_id"] and "text" not in row and (row or call.provider != "agentcore")
+        marked = body["search_id"] and "text" not in row and (row or not is_from_agentcore(call))
         if body["results"].is_array and (ours or marked):
             return call.hinted("extract") or "search"
         if body["output.basis"].is_array:
@@ -56,6 +58,8 @@ class Parallel(Adapter):
         if (body["run"] or body)["run_id"] and "processor" in (body["run"] or body):
             return "task_run"
         if (body["monitors"].first or body)["monitor_id"] and "id" not in body:
+            return "monitor"
+        if ours and body["monitors"].is_array:
             return "monitor"
         if body["events"].is_array and (ours or body["events"].first["event_group_id"]):
             return "monitor_events"
@@ -199,7 +203,12 @@ def _chat(call: Call) -> Reading:
 def _monitors(call: Call, monitors: list[Node]) -> Reading:
     events = (e for each in monitors for e in _MONITOR.events(call, each, each["monitor_id"]))
     query = call.body["settings.query"] or call.body["query"]
-    return Reading(query=query.text, tier=call.body["processor"].text, job_events=tuple(events))
+    return Reading(
+        query=query.text,
+        tier=call.body["processor"].text,
+        notices=more_pages(call.body["next_cursor"]),
+        job_events=tuple(events),
+    )
 
 
 def _monitor_events(call: Call) -> Reading:
@@ -222,6 +231,7 @@ def _monitor_events(call: Call) -> Reading:
         leads=leads,
         answer=generated,
         notices=warnings_in(call.body["warnings"])
+        + more_pages(call.body["next_cursor"])
         + tuple(
             Notice(level=Level.ERROR, code="failed", message=event["error_message"].text)
             for event in events.where("event_type", "error")

@@ -41,6 +41,7 @@ class Perplexity(Adapter):
         "(/v1)?/async/.*": "async_chat",
         "(/v1)?/chat/completions|/v1/sonar": "chat",
     }
+    only_searches = False  # it also serves embeddings and files
     key_variables = ("PERPLEXITY_API_KEY", "PPLX_API_KEY")
 
     def recognise(self, call: Call) -> str | None:
@@ -113,7 +114,8 @@ def _lead(rank: int, row: Node, tool: str | None = None) -> Lead:
     passages = _PASSAGE_BREAK.split(row["snippet"].text or "")
     return lead(
         rank,
-        row,
+        row["origin_url"] or row,  # the page that an image is on
+        title=row["title"].text,
         result_id=row["id"].printed,
         source_type=row["source"].text,
         published=stated(row["date"]),
@@ -148,7 +150,7 @@ def _agent(call: Call) -> Reading:
         (row, _TOOL_OF[str(item["type"].text)])
         for item in outputs
         for row in item["results"] or item["contents"]
-        if "url" in row  # finance and sandbox rows are data, not candidates
+        if "url" in row or "origin_url" in row  # finance and sandbox rows are data, not candidates
     ]
     leads = [_lead(rank, *found) for rank, found in enumerate(rows, 1)]
     numbered = [
