@@ -1,8 +1,9 @@
 """The tools that every agent gets. None can read a file, or make a claim count by saying so."""
 
-from typing import Annotated, Any, TypeVar
+import json
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from evidence_store import InputError, Store
 from evidence_store.models.answers import Check
@@ -22,6 +23,12 @@ Scope = Annotated[
 ]
 MaxAge = Annotated[str | None, Field(description="Only what was seen this lately, such as 30d.")]
 Offset = Annotated[int, Field(ge=0, description="How many to skip, for the next page.")]
+# Declared as `str | dict`, JSON text would be parsed by the SDK, and its exact bytes lost.
+Body = Annotated[
+    str,
+    BeforeValidator(lambda sent: json.dumps(sent) if isinstance(sent, dict | list) else sent or ""),
+    WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "object"}]}),
+]
 Ruled = TypeVar("Ruled", bound=Ruling)
 
 _MOST_SOURCES = 50
@@ -88,8 +95,8 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
 
     @toolbox.tool(writes=True)
     def record(
-        response: Annotated[str | dict[str, Any], Field(description="The body, unchanged.")],
-        request: str | dict[str, Any] | None = None,
+        response: Annotated[Body, Field(description="The body, unchanged.")],
+        request: Body = "",
         provider: Annotated[str | None, Field(description="Usually recognised.")] = None,
         status: Annotated[int | None, Field(description="The HTTP status.")] = None,
         retrieved_at: Annotated[str | None, Field(description='A time, or "now".')] = None,
@@ -97,7 +104,11 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         """Keep the response of a search provider or search tool, so that no one pays for it
         again. Its results become leads, which cannot back a claim."""
         return store.record(
-            response, request=request, provider=provider, status=status, retrieved_at=retrieved_at
+            response,
+            request=request or None,
+            provider=provider,
+            status=status,
+            retrieved_at=retrieved_at,
         )
 
     @toolbox.tool(writes=True)

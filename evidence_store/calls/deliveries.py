@@ -1,18 +1,31 @@
 """Taking in a webhook delivery. One whose signature fails is kept, and nothing in it counts."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 
 from evidence_store.calls.keeping import Keeping
-from evidence_store.errors import StoreError
+from evidence_store.errors import InputError, StoreError
 from evidence_store.intake.calls import Call
 from evidence_store.models.calls import Exchange
 from evidence_store.models.deliveries import Delivery
 from evidence_store.models.receipts import Fate
 from evidence_store.providers import configured_keys, mask
 from evidence_store.providers.parts.jobs import WEBHOOK
+from evidence_store.providers.saved import delivery_in
 from evidence_store.providers.webhooks import signer, verify
 from evidence_store.storage.database import Database
+
+
+def as_it_arrived(
+    body: bytes, headers: Mapping[str, str], at: datetime | None, account: str | None
+) -> Exchange:
+    if not isinstance(body, bytes):
+        raise InputError("A signature covers the very bytes that arrived. Pass those.")
+    payload, head = delivery_in(body)
+    head |= {name.lower(): value for name, value in headers.items()}
+    return Exchange(payload=payload, headers=head, retrieved_at=at, account=account)
 
 
 def take_delivery(

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -18,11 +19,16 @@ from evidence_store.providers import configured_keys, exchanges_in, keys_in, mas
 from evidence_store.providers.wire.dates import instant
 from evidence_store.providers.wire.node import Node
 
+# Exa's SDK raises a plain ValueError, with the response only in its message.
+_EXA_REFUSAL = re.compile(r"Request failed with status code ([1-5][0-9][0-9]): (.*)", re.DOTALL)
+
 
 def exchanges_of(
     response: object, request: object, given: Mapping[str, object], keys: Iterable[str]
 ) -> list[Exchange]:
     """Masked. What the caller gives overrules what the response says of itself."""
+    if (status := given["http_status"]) is not None and status not in range(100, 600):
+        raise InputError(f"{status!r} is not an HTTP status. Give a number such as 200.")
     found, sent_keys = _read(response)
     if request is not None:
         given = {**given, "request": storable(_serialised(request).decode(errors="replace"))}
@@ -37,6 +43,8 @@ def _read(response: Any) -> tuple[list[Exchange], tuple[str, ...]]:
         answer = getattr(response, "response", None)
         if _is_http(answer):
             return _read(answer)
+        if refusal := _EXA_REFUSAL.fullmatch(str(response)):
+            return [Exchange(payload=_serialised(refusal[2]), http_status=int(refusal[1]))], ()
         sent, keys = _sent(response)
         body = _serialised(answer) if isinstance(answer, Mapping) else None  # as botocore has it
         return [Exchange.model_validate({"payload": body, **sent, **failure(response)})], keys

@@ -2,7 +2,7 @@
 
 import os
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -23,6 +23,7 @@ from evidence_store.providers import configured_keys, mask
 from evidence_store.providers.searching import search_request
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
+from evidence_store.storage.turns import locked
 
 _LONGEST_SECONDS = 3600
 
@@ -47,6 +48,17 @@ class Terms:
 
 
 def search(database: Database, actor: str, query: SearchQuery, terms: Terms) -> Search:
+    with ExitStack() as stack:
+        if terms.budget is not None and not terms.dry_run:
+            # What a search costs is known only from its answer, so the next one waits for that.
+            with database.explained():
+                database.root.mkdir(parents=True, exist_ok=True)
+                lock, deadline = database.root / "budget.lock", time.monotonic() + _LONGEST_SECONDS
+                stack.enter_context(locked(lock, exclusive=True, deadline=deadline))
+        return _search(database, actor, query, terms)
+
+
+def _search(database: Database, actor: str, query: SearchQuery, terms: Terms) -> Search:
     origin = terms.base_url or os.environ.get(f"{query.provider.upper()}_BASE_URL")
     request = search_request(query, origin=origin)
     attempt = mask(request.attempt.model_copy(update={"account": terms.account}), configured_keys())

@@ -1,6 +1,7 @@
 """One HTTP exchange, noted down as it passes through httpx or its successor httpx2."""
 
 import sys
+from contextlib import suppress
 from datetime import UTC, datetime
 from types import ModuleType
 from typing import Any
@@ -41,8 +42,9 @@ class Transcript:
         """As much as can be decompressed, which for a broken stream is what the caller got."""
         library, raw, pieces = library_of(self.response), b"".join(self.pieces), []
         assert library
-        if not raw and (content := getattr(self.response, "_content", None)):
-            return content, None  # a mock or a cache answered with a body that was read already
+        with suppress(library.ResponseNotRead):
+            if not raw:  # a mock or a cache may answer with a body that was read already
+                return self.response.content, None
         body = library.Response(200, headers=self.response.headers, stream=library.ByteStream(raw))
         try:
             for piece in body.iter_bytes():

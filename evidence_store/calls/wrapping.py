@@ -32,10 +32,17 @@ _log = logging.getLogger(__name__)
 
 def wrap(client: Any, database: Database, actor: str, known: Exchange) -> None:
     """Wrapping a client again replaces the first wrapping."""
-    if not (library_of(client) and hasattr(client, "_transport_for_url")):
+    library = library_of(client)
+    if not (library and isinstance(client, library.Client | library.AsyncClient)):
         raise InputError(
             f"A {type(client).__name__} is not an httpx or httpx2 client. Give an SDK a wrapped "
             "one, as in http_client=store.wrap(httpx.Client()), or pass responses to `record`."
+        )
+    # No public hook sees a request that fails, and a client's transport cannot be read back.
+    if not (choose := getattr(type(client), "_transport_for_url", None)):
+        raise InputError(
+            f"{library.__name__} {library.__version__} cannot be wrapped, and nothing would be "
+            "recorded. Upgrade evidence-store, or pass responses to `record`."
         )
 
     adapters()  # loading them reads files, which the first request must not do on an event loop
@@ -44,7 +51,6 @@ def wrap(client: Any, database: Database, actor: str, known: Exchange) -> None:
         return _Tap(database, actor, known, request)
 
     # Every request passes here, through whichever proxy or mount, before any hook can raise.
-    choose = type(client)._transport_for_url
     client._transport_for_url = lambda url: _Transport(choose(client, url), tap)
 
 

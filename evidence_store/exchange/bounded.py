@@ -18,6 +18,7 @@ from evidence_store.storage.database import Database
 from evidence_store.storage.sandbox import Select
 
 _OUT_OF_MEMORY, _OUT_OF_TIME = 41, 42
+_KILLED = -9  # as the system ends a process when memory runs out
 _STARTING_SECONDS = 30
 _WATCH_SECONDS = 0.01
 
@@ -38,8 +39,14 @@ def select(database: Database, query: str, offset: int, limits: Limits) -> Rows:
         done = None
     if not done or done.returncode == _OUT_OF_TIME:
         raise InputError(f"The query was stopped after {limits.seconds:g} seconds. Narrow it.")
-    if done.returncode:
+    if done.returncode in (_OUT_OF_MEMORY, _KILLED) or b"MemoryError" in done.stderr:
         raise InputError(f"The query was stopped, as it outgrew {limits.megabytes} MB. Narrow it.")
+    if done.returncode:
+        words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise StoreError(
+            f"The query's own process failed: {words or f'status {done.returncode}'}. "
+            f"Check that evidence-store is installed for {sys.executable}."
+        )
     reply = json.loads(done.stdout)
     if "error" in reply:
         raise (StoreError if reply["trouble"] else InputError)(reply["error"])

@@ -58,8 +58,6 @@ class Calls(Front):
         from evidence_store.calls.keeping import Keeping
         from evidence_store.calls.responses import exchanges_of
 
-        if status is not None and status not in range(100, 600):
-            raise InputError(f"{status!r} is not an HTTP status. Give a number such as 200.")
         given = {
             "provider": _name(provider),
             "operation": operation,
@@ -134,18 +132,9 @@ class Calls(Front):
         `body` is the bytes that arrived, or the whole request with its head. `secret` defaults to
         $EXA_WEBHOOK_SECRET and its like. Nothing counts in a delivery whose signature fails.
         """
-        from evidence_store.calls.deliveries import take_delivery
-        from evidence_store.providers.saved import delivery_in
+        from evidence_store.calls.deliveries import as_it_arrived, take_delivery
 
-        if not isinstance(body, bytes):
-            raise InputError("A signature covers the very bytes that arrived. Pass those.")
-        payload, head = delivery_in(body)
-        arrived = Exchange(
-            payload=payload,
-            headers=head | {name.lower(): value for name, value in (headers or {}).items()},
-            retrieved_at=from_start_of(received_at),
-            account=account,
-        )
+        arrived = as_it_arrived(body, headers or {}, from_start_of(received_at), account)
         return take_delivery(self._database, self.actor, arrived, secret)
 
     def proofs(self, call_id: str) -> CallProofs:

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
@@ -145,6 +146,14 @@ def test_a_budget_refuses_once_it_is_reached_and_counts_the_unknown(run, store, 
     assert len(providers.requests) == 2
     later = store.search("ferry fares", budget=Decimal("0.014"), budget_since="2999-01-01")
     assert later.action == "sent"
+
+
+def test_searches_at_once_stop_where_searches_in_a_row_would(store, providers):
+    providers.routes["/search"] = reply("exa-search")
+    with ThreadPoolExecutor(6) as pool:
+        done = list(pool.map(lambda n: store.search(f"fares {n}", budget="0.014"), range(6)))
+    assert sorted(each.action for each in done) == ["over_budget"] * 4 + ["sent"] * 2
+    assert len(providers.requests) == 2
 
 
 def test_attempt_and_answer_wait_in_the_inbox_and_become_one_call(store, providers):

@@ -127,6 +127,7 @@ def test_a_providers_host_is_known_without_being_named(store):
     with store.wrap(store.wrap(httpx.Client(transport=mock))) as client:
         client.post("https://api.exa.ai/search", json={"query": "jsonrpc"})
         client.post("https://api.openai.com/v1/embeddings", json={"input": "private"})
+        client.post("https://api.perplexity.ai/v1/embeddings", json={"input": "private"})
         for method in ("initialize", "tools/list"):
             client.post("https://tools.example/mcp", json={"jsonrpc": "2.0", "method": method})
     assert rows(store, "SELECT endpoint, payload FROM calls ORDER BY 1") == [

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from evidence_store import InputError
+from evidence_store import InputError, StoreError
 from evidence_store.models.rows import Limits
 from tests.support.commands import COMMAND
 from tests.support.pages import page
@@ -75,6 +75,21 @@ def test_the_loop_with_two_servers_on_one_store(store, server):
     asyncio.run(loop())
 
 
+def test_a_response_that_is_sent_as_text_keeps_its_bytes(store):
+    sent = '{"requestId":"made-up",  "results":[], "costDollars":{"total":0.0050}}'
+
+    async def record():
+        async with client(store) as agent:
+            await call(agent, "record", response=sent, request='{"query":"fares"}')
+            await call(agent, "record", response=f"[{sent}]", request=None)
+
+    asyncio.run(record())
+    assert store.sql("SELECT payload, request FROM calls ORDER BY request") == [
+        {"payload": sent.encode(), "request": '{"query":"fares"}'},
+        {"payload": sent.encode(), "request": None},
+    ]
+
+
 def test_only_harmless_tools_are_there_unless_the_operator_says(store):
     async def tools(*options):
         async with client(store, *options) as agent:
@@ -123,6 +138,13 @@ def test_an_agents_sql_is_ended_at_its_limits_and_paged(store):
     assert found.rows == [{"n": 5, "lon": "xxx…"}, {"n": 6, "lon": "xxx…"}]
     assert (found.next_offset, found.cut) == (7, True)
     assert store.authority("a.example", tier="official").added
+
+
+def test_a_process_that_cannot_start_is_not_taken_for_a_large_query(store, tmp_path, monkeypatch):
+    (tmp_path / "duckdb.py").write_text("raise ImportError('made-up fault')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(StoreError, match="made-up fault"):
+        store.sql_bounded("SELECT 1")
 
 
 def test_the_example_agent_runs():
