@@ -4,6 +4,8 @@ import sys
 
 import click
 
+from evidence_store.text_files import text_of
+
 from .. import options
 from ..printing import rows
 from ..progress import progress
@@ -33,7 +35,7 @@ def sql(
 
     - reads the query from standard input. The query cannot write, or touch other files.
     """
-    query = sys.stdin.read() if query == "-" else query
+    query = text_of(sys.stdin.buffer.read()) if query == "-" else query
     if output:
         written = session.store.sql_to(output, query, param, format=form)
         result = {"path": output, "rows": written}
@@ -56,7 +58,7 @@ def sql(
     help="The views as a dataset, which several stores may share. Only what changed is written.",
 )
 @click.option(
-    "--memory", metavar="MB", default=1024, show_default=True, help="DuckDB's memory limit."
+    "--memory", metavar="MB", default=512, show_default=True, help="DuckDB's memory limit."
 )
 def export(
     session: Session, duckdb: str | None, warc: str | None, parquet: str | None, memory: int

@@ -5,8 +5,6 @@ from typing import Any
 
 import click
 
-from evidence_store import InputError
-
 from .. import options
 from ..session import Session, Status, command
 from ..terminal import complain, print_json, print_lines
@@ -34,10 +32,7 @@ def report(session: Session, output: Path, **given: Any) -> None:
 
     The exit status is 1 when the store fails its check. The report is written, and says so.
     """
-    if output.resolve().is_relative_to(session.store.path):
-        raise InputError(f"{output} is inside the store. Write the report somewhere else.")
-    made = session.store.report(**given)
-    output.write_bytes(made.html.encode())
+    made = session.store.report(**given, output=output)
     if made.intact is False:
         complain("The store failed its check. `evidence-store verify` names the problems.")
     said = f"Wrote the {made.kind} report to {output}. Open it in a browser."

@@ -9,6 +9,7 @@ from decimal import Decimal
 from enum import StrEnum
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, TextIO
 
@@ -17,6 +18,7 @@ from pydantic_core import to_jsonable_python
 
 from evidence_store.errors import InputError
 from evidence_store.exchange.cells import defused
+from evidence_store.storage.files import replacing
 from evidence_store.storage.records import Row
 from evidence_store.storage.sandbox import Select
 
@@ -55,9 +57,25 @@ def frame(select: Select, kind: Frame) -> Any:
     return table if kind is Frame.ARROW else import_module("polars").from_arrow(table)
 
 
+def save(select: Select, form: Format | None, path: Path) -> int:
+    try:
+        form = form or Format(path.suffix[1:].lower())
+    except ValueError:
+        raise InputError(
+            f"The ending of {path.name} is not one of: {', '.join(Format)}. "
+            "Choose one with --format, or by the file's ending."
+        ) from None
+    if form is Format.PARQUET:
+        return select.to_parquet(path)
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        return _write(select, form, file)
+
+
 def write(select: Select, form: Format, file: TextIO) -> int:
     """Returns how many rows there were. They are spooled first, so that a slow reader of the
     file does not hold the store, and a query that fails midway writes nothing."""
+    if form is Format.PARQUET:
+        raise InputError("Parquet is not text. Name a file for it with -o.")
     with SpooledTemporaryFile(_SPOOL_BYTES, "w+", encoding="utf-8", newline="") as spool:
         count = _write(select, form, spool)
         spool.seek(0)

@@ -1,14 +1,12 @@
 """`Store`: the record for analysts."""
 
 import os
-from pathlib import Path
 from typing import Any, Literal, TextIO, overload
 
-from evidence_store.errors import InputError
+from evidence_store.exchange.outputs import output_file
 from evidence_store.models.exports import Export
 from evidence_store.models.receipts import Progress
 from evidence_store.models.rows import Limits, Rows, Status
-from evidence_store.storage.files import replacing
 from evidence_store.storage.sandbox import Parameters, Select
 from evidence_store.store.front import Front, StrPath, member
 
@@ -47,21 +45,10 @@ class Analysis(Front):
         from evidence_store.exchange import results
 
         select = Select(self._database, query, parameters)
-        if not isinstance(file, str | os.PathLike):
-            if (form := member(results.Format, format or "csv")) is results.Format.PARQUET:
-                raise InputError("Parquet is not text. Name a file for it with -o.")
-            return results.write(select, form, file)
-        path = self._output_file(file)
-        try:
-            form = member(results.Format, format or path.suffix[1:])
-        except InputError as error:
-            raise InputError(
-                f"{error} Choose one with --format, or by the file's ending."
-            ) from None
-        if form is results.Format.PARQUET:
-            return select.to_parquet(path)
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as opened:
-            return results.write(select, form, opened)
+        form = member(results.Format, format) if format else None
+        if isinstance(file, str | os.PathLike):
+            return results.save(select, form, output_file(self._database, file))
+        return results.write(select, form or results.Format.CSV, file)
 
     def sql_bounded(self, query: str, *, offset: int = 0, limits: Limits | None = None) -> Rows:
         """One page of a SELECT that is not trusted, under hard limits on time, memory and size."""
@@ -81,7 +68,7 @@ class Analysis(Front):
         duckdb: StrPath | None = None,
         warc: StrPath | None = None,
         parquet: StrPath | None = None,
-        memory: int = 1024,
+        memory: int = 512,
         progress: Progress | None = None,
     ) -> Export:
         """Write the store as it is at one moment, in any of three forms. Others may go on writing.
@@ -90,32 +77,10 @@ class Analysis(Front):
         may share, where only what has changed is written. `memory` is DuckDB's limit, in MB.
         """
         from evidence_store.audit import backups, ledger
-        from evidence_store.exchange.exports import exporting, places
+        from evidence_store.exchange.exports import exporting
 
-        targets = exporting.Targets(
-            self._output_file(duckdb) if duckdb else None,
-            self._output_file(warc) if warc else None,
-            str(parquet) if places.is_url(parquet) else self._outside(parquet) if parquet else None,
-        )
-        if memory < 1:
-            raise InputError("Give --memory as a number of megabytes, such as 1024.")
+        targets = exporting.Targets.named(self._database, duckdb, warc, parquet)
         with self._reading():
             pass  # which says so if there is no store
         with backups.apart_from_backups(self._database, exclusive=False):
             return exporting.export(self._database, targets, ledger.tree, memory, progress)
-
-    def _output_file(self, file: StrPath) -> Path:
-        if "://" in str(file):
-            raise InputError("Only `export --parquet` writes to a URL. Name a local file.")
-        path = self._outside(file)
-        if path.exists() and not path.is_file():
-            raise InputError(f"{file} is not an ordinary file. Name a file.")
-        if path.name == self._database.path.name and path.with_name("turn.lock").exists():
-            raise InputError(f"{path} is the record of another store. Name another file.")
-        return path
-
-    def _outside(self, file: StrPath) -> Path:
-        path = Path(file).expanduser().resolve()
-        if path.is_relative_to(self.path):
-            raise InputError(f"{path} is inside the store. Name a place outside it.")
-        return path

@@ -4,7 +4,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+from typing import Self
 
 import duckdb
 
@@ -12,11 +14,14 @@ from evidence_store.errors import InputError, StoreError
 from evidence_store.exchange.exports import archive
 from evidence_store.exchange.exports.dataset import STATE_FOLDER, Share
 from evidence_store.exchange.exports.frozen import Frozen, Tree, freeze, head_of, workspace
-from evidence_store.exchange.exports.places import Bucket, Folder
+from evidence_store.exchange.exports.places import Bucket, Folder, is_url
+from evidence_store.exchange.outputs import output_file, outside
 from evidence_store.models.exports import DatabaseCopy, Export
 from evidence_store.models.receipts import Progress
 from evidence_store.storage.database import Database
 from evidence_store.storage.files import remove_scratch, replacing
+
+_Typed = str | PathLike[str] | None
 
 # A client names a database after its file, and cannot tell it from a schema of the same name.
 _SCHEMAS = ("record", "resolver")
@@ -28,6 +33,13 @@ class Targets:
     warc: Path | None
     parquet: Path | str | None
     """A folder, or a URL."""
+
+    @classmethod
+    def named(cls, database: Database, duckdb: _Typed, warc: _Typed, parquet: _Typed) -> Self:
+        copy, pages = (output_file(database, each) if each else None for each in (duckdb, warc))
+        if is_url(parquet):
+            return cls(copy, pages, str(parquet))
+        return cls(copy, pages, outside(database, parquet) if parquet else None)
 
     def __post_init__(self) -> None:
         named = [target for target in vars(self).values() if target]
@@ -45,6 +57,8 @@ def export(
     database: Database, targets: Targets, tree: Tree, megabytes: int, progress: Progress | None
 ) -> Export:
     """The caller keeps erasures out meanwhile."""
+    if megabytes < 1:
+        raise InputError("Give --memory as a number of megabytes, such as 512.")
     if targets.duckdb and database.leftovers.pending:
         raise StoreError(
             "An erasure was interrupted, and a copy would hold what it erased. Run `erase` again."

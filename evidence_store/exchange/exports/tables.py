@@ -6,6 +6,8 @@ learnt later. A part's fingerprint changes whenever its rows do.
 
 from dataclasses import dataclass
 
+import duckdb
+
 from evidence_store.storage import schema
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import sha256
@@ -84,9 +86,15 @@ class ClaimsTable(Table):
 
     def _fill(self, reader: Reader) -> None:
         ids = reader.values("SELECT id FROM record.claims ORDER BY seq")
-        for first in range(0, len(ids) or 1, _CLAIMS_AT_ONCE):
-            into = "INSERT INTO staged" if first else "CREATE OR REPLACE TEMP TABLE staged AS"
-            reader.rows(f"{into} {self.rows}", ids=ids[first : first + _CLAIMS_AT_ONCE])
+        reader.rows(f"CREATE OR REPLACE TEMP TABLE staged AS {self.rows}", ids=[])
+        size = _CLAIMS_AT_ONCE
+        while ids:
+            try:
+                reader.rows(f"INSERT INTO staged {self.rows}", ids=ids[:size])
+                ids = ids[size:]
+            except duckdb.OutOfMemoryException:
+                if not (size := min(size, len(ids)) // 2):
+                    raise
 
 
 @dataclass(frozen=True)
