@@ -52,10 +52,11 @@ def fetch(session: Session, urls: tuple[str, ...], listing: Any, **given: Any) -
     A failed fetch is kept too. The exit status is 3 if a server could not be reached.
     """
     from evidence_store.intake.url_lists import urls_in
+    from evidence_store.text_files import MAX_BYTES
 
     if not urls and not listing:
         raise click.UsageError("Give a URL, or a file of them with --list.")
-    wanted = [*urls, *(urls_in(listing.read()) if listing else ())]
+    wanted = [*urls, *(urls_in(listing.read(MAX_BYTES + 1)) if listing else ())]
     with progress("Fetched") as show:
         taken = session.store.fetch(wanted, **given, progress=show)
     receipts.complain_about(taken)

@@ -1,7 +1,5 @@
 """An answer in any of the forms that `check` takes."""
 
-import csv
-import io
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,12 +14,18 @@ from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.models.urls import source_url
 from evidence_store.providers import exchanges_in, parse
-from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.providers.wire.encoding import BOM
 from evidence_store.storage.reader import Reader
+from evidence_store.text_files import content, table_in, text_of, unfenced, with_line_feeds
 
 MOST_CHARACTERS = 1_000_000
 MOST_CLAIMS = 1000
-_HEADER_WITHIN = 5
+_HEADINGS = {
+    "claim": ("claim", "claims", "statement"),
+    "url": ("url", "source url", "link", "source"),
+    "quote": ("quote",),
+    "scope": ("scope",),
+}
 
 
 @dataclass(frozen=True)
@@ -41,27 +45,25 @@ class Draft:
 
 
 def from_file(path: Path) -> Draft:
-    try:
-        with path.open("rb") as file:
-            data = file.read(4 * MOST_CHARACTERS + 8)
-    except OSError as error:
-        advice = "Give a file or a call's id. In Python, give Markdown as text=."
-        raise InputError(f"{str(path)[:80]}: {error.strerror}. {advice}") from None
-    return from_bytes(data)
+    advice = "Give a file or a call's id. In Python, give Markdown as text=."
+    return from_bytes(content(path, advice))
 
 
 def from_bytes(data: bytes) -> Draft:
-    return from_text(Decoded.of(data).text)
+    return from_text(text_of(data))
 
 
 def from_text(text: str) -> Draft:
-    text = storable(text.lstrip(BOM)).replace("\r\n", "\n")
+    text = unfenced(with_line_feeds(storable(text.lstrip(BOM))))
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The answer has more than {MOST_CHARACTERS:,} characters. Split it.")
     if text.lstrip().startswith(("{", "data:", "event:", "HTTP/")) or _is_json_list(text):
         return _from_json(text)
-    if (rows := _table(text)) is not None:
-        return from_claims(rows)
+    if table := table_in(text, _HEADINGS, {"claim", "url"}):
+        # A title asserts nothing, but a sentence above the headings must not escape the check.
+        above = (line.strip(' \t,;"') for line in text.split("\n")[: table.heading_line - 1])
+        uncited = [{"claim": line} for line in above if line.endswith((".", "!", "。"))]
+        return from_claims([*(row.cells for row in table.rows()), *uncited])
     return Draft(text, *statements_in(text))
 
 
@@ -109,21 +111,6 @@ def _generated(exchange: Exchange) -> Draft:
         )
     text = parsed.answer.markdown
     return Draft(text, *statements_in(text), question=parsed.query)
-
-
-def _table(text: str) -> list[dict[str, object]] | None:
-    """The rows of a spreadsheet whose header, perhaps under a title, has `claim` and `url`."""
-    lines = text.split("\n")
-    for at, line in enumerate(lines[:_HEADER_WITHIN]):
-        for mark in ",;\t":
-            names = [name.strip(' "').lower() for name in line.split(mark)]
-            if {"claim", "url"} <= set(names):
-                try:
-                    rows = list(csv.reader(io.StringIO("\n".join(lines[at + 1 :])), delimiter=mark))
-                except csv.Error as error:
-                    raise InputError(f"The CSV cannot be read: {error}. Save it again.") from None
-                return [dict(zip(names, row, strict=False)) for row in rows if "".join(row).strip()]
-    return None
 
 
 def _fields(row: object) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """The sentences of a Markdown answer, each with the links and numbered references that it has."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -21,10 +22,13 @@ _SOURCES = re.compile(
 _MARK = re.compile(rf"[\[【]\^?((?:[\w-]+ *[,–] *)*[\w-]+)[\]】]|({_URL})")
 # A link with such words is a reference. Any other link's words are part of its sentence.
 _LABEL = re.compile(
-    r"\W*(?:\d+|sources?(?: \d+)?|ref|link|here|\S+\.[a-z]{2,}\S*|https?:\S+)?\W*", re.IGNORECASE
+    r"\W*+(?:\d+|sources?(?: \d+)?|ref|link|here|(?>\S+\.[a-z]{2})\S*+|https?:\S++)?\W*+",
+    re.IGNORECASE,
 )
 _HOLE = "\0"
-_HOLES = re.compile(rf"\s*(?:\((?:(?i:sources?|see):?)?[\s,;]*(?:{_HOLE}[\s,;]*)+\)|{_HOLE})")
+_HOLES = re.compile(
+    rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)|{_HOLE})"
+)
 _LONGEST_RANGE = 20
 
 
@@ -38,13 +42,16 @@ def statements_in(text: str) -> tuple[list[Statement], list[str]]:
 
 def _without_references(text: str) -> tuple[str, list[str], dict[str, str]]:
     """A numbered line is a reference if it is in brackets, under "Sources", or pointed at."""
-    heading = next((m for m in _SOURCES.finditer(text) if re.search(_URL, text[m.end() :])), None)
+    heading = _SOURCES.search(text)
+    if heading and not re.search(_URL, text[heading.end() :]):
+        heading = None
+    pointed_at = set(re.findall(r"\[(\d{1,3})\]", text))
     start = heading.start() if heading else len(text)
     references = {}
 
     def take(line: re.Match[str]) -> str:
         name, url = line[1] or line[2], re.search(_URL, line[3])
-        is_reference = line[1] or line.start() >= start or f"[{name}]" in text
+        is_reference = line[1] or line.start() >= start or name in pointed_at
         if not (is_reference and url and (source := web_url(url[0]))):
             return line[0]
         references[name.lower()] = source
@@ -53,7 +60,7 @@ def _without_references(text: str) -> tuple[str, list[str], dict[str, str]]:
     rest = _DEFINITION.sub(take, text)
     # What follows the list of sources is the answer again, and must not escape the check.
     tail = [line for line in rest[heading.end() :].split("\n") if line.strip()] if heading else []
-    unnumbered = [line for line in tail if re.search(_URL, line) and _is_entry(line)]
+    unnumbered = dict.fromkeys(line for line in tail if re.search(_URL, line) and _is_entry(line))
     listed = [url for line in unnumbered for raw in re.findall(_URL, line) if (url := web_url(raw))]
     body = "\n\n".join([rest[:start], *(line for line in tail if line not in unnumbered)])
     return body, [*references.values(), *listed], references
@@ -130,9 +137,7 @@ def _statements(text: str, holes: list[list[str]]) -> Iterator[Statement]:
     for (start, end), following in zip(
         spans, [*(s for s, _ in spans[1:]), len(plain) + 1], strict=True
     ):
-        inside = (
-            urls for place, urls in zip(places, holes, strict=True) if start <= place < following
-        )
+        inside = holes[bisect_left(places, start) : bisect_left(places, following)]
         urls = dict.fromkeys(url for each in inside for url in each)
         yield Statement(claim=plain[start:end].strip().removesuffix("|").strip(), urls=tuple(urls))
 

@@ -16,33 +16,34 @@ from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from evidence_store.errors import InputError
 from evidence_store.intake.har import read_har
 from evidence_store.intake.pipeline import Item
+from evidence_store.intake.saved_pages import saved_page
 from evidence_store.intake.warc import read_warc
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
-from evidence_store.models.captures import Capture, Via
 from evidence_store.models.receipts import Failure
-from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
+from evidence_store.models.urls import source_url
 from evidence_store.providers import configured_keys, exchanges_in, mask
 from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.text_files import content
+from evidence_store.web.bodies import GZIP_MAGIC
 
 STDIN = "-"
 MAX_FILE_BYTES = 512 << 20
 """For a file that is read whole. WARC, and JSON Lines in UTF-8, may be of any size."""
+MAX_PAYLOAD_BYTES = 64 << 20
 
 _HEAD_BYTES = 4096
-_GZIP = b"\x1f\x8b"
 _RESPONSE = re.compile(r"\s*(?:[{\[]|HTTP/\d|(?:data|event|id):|: )")
 _HAR = re.compile(r'\s*\{\s*"log"\s*:\s*\{')
-_SAVED_FROM = re.compile(
-    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)"
-)
 # What a browser's "Save page" puts beside the page.
-_ASSETS = re.compile(r".+[_-](?:files|Dateien|fichiers|archivos)")
+_ASSETS = re.compile(r"(.+)[_-](?:files|Dateien|fichiers|archivos|file|bestanden|arquivos)")
+_LEFT_BY_SYSTEMS = ("Thumbs.db", "desktop.ini", "__MACOSX")
+_ARCHIVES = (b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 
 
 @dataclass(frozen=True)
@@ -59,18 +60,23 @@ class Context:
         cls, *, url: str | None, fetched_at: datetime | None, request: Path | None, **call: object
     ) -> "Context":
         if request:
-            try:
-                call["request"] = Decoded.of(request.read_bytes()).text.lstrip(BOM)
-            except OSError as error:
-                raise InputError(f"{request}: {error.strerror}. Check --request.") from None
+            call["request"] = _request(request)
         if provider := call["provider"]:
             call["provider"] = str(provider).strip().lower()
         return cls(url, fetched_at, {name: v for name, v in call.items() if v is not None})
 
 
+def _request(path: Path) -> str:
+    """A JSON body, or else a query string. It is part of the call's id, so it stays as it is."""
+    text = storable(Decoded.of(content(path, "Check --request.")).text.lstrip(BOM))
+    if not text.strip() or re.search(r"^[ \t]*\{", text, re.MULTILINE):
+        _json(text, str(path), "Give --request the body that was sent.")
+    return text
+
+
 def arrivals(paths: Sequence[Path], context: Context, store: Path) -> Iterator[Item | Failure]:
     if context.url:
-        normalise(with_scheme(context.url))
+        source_url(context.url)
         if len(paths) != 1 or paths[0].is_dir():
             raise InputError("--url names one saved page. Give it one file.")
         if context.call:
@@ -88,14 +94,19 @@ def _files(paths: Iterable[Path], store: Path) -> Iterator[Path]:
         # A folder that cannot be listed is passed on, and reported when it cannot be read.
         unlisted: list[OSError] = []
         for folder, subfolders, names in os.walk(path, onerror=unlisted.append):
-            subfolders[:] = sorted(
+            pages = {Path(name).stem for name in names if ".htm" in Path(name).suffix.lower()}
+            subfolders[:] = [
                 name
-                for name in subfolders
-                if not (name.startswith(".") or _ASSETS.fullmatch(name))
+                for name in _shown(subfolders)
+                if not ((assets := _ASSETS.fullmatch(name)) and assets[1] in pages)
                 and Path(folder, name).resolve() != store
-            )
-            yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+            ]
+            yield from (Path(folder, name) for name in _shown(names))
         yield from (Path(error.filename) for error in unlisted)
+
+
+def _shown(names: list[str]) -> list[str]:
+    return sorted(n for n in names if not n.startswith(".") and n not in _LEFT_BY_SYSTEMS)
 
 
 def _in_file(path: Path, context: Context) -> Iterator[Item | Failure]:
@@ -126,7 +137,7 @@ def _in_stream(
     stream: io.BufferedReader, name: str, context: Context
 ) -> Iterator[Item | InputError]:
     head = stream.peek(_HEAD_BYTES)[:_HEAD_BYTES]
-    zipped = head.startswith(_GZIP)
+    zipped = head.startswith(GZIP_MAGIC)
     if zipped:
         head = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, _HEAD_BYTES)
     if head.lstrip().startswith(b"WARC/"):
@@ -134,19 +145,24 @@ def _in_stream(
             raise InputError("A WARC names its own URLs and times. Leave out --url.")
         yield from read_warc(stream)
         return
-    content, lines = cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if zipped else stream, []
+    plain, lines = cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if zipped else stream, []
     if not context.url and head.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
-        lines = _first_lines(content)
+        lines = _first_lines(plain)
         if _is_json_lines(lines):
-            yield from _by_line(chain(lines, _lines(content)), context)
+            yield from _by_line(chain(lines, _lines(plain)), context)
             return
-    data = _whole(content, lines)
+    yield from _in_whole(_whole(plain, lines), name, context)
+
+
+def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | InputError]:
     start = Decoded.of(data[:_HEAD_BYTES]).text.lstrip(BOM)
-    saved_from = _SAVED_FROM.search(start)
-    if url := context.url or (saved_from and web_url(saved_from[1]) and saved_from[1]):
-        yield _saved_page(data, with_scheme(url), name.removesuffix(".gz"), context.fetched_at)
+    filename = None if name == STDIN else name.removesuffix(".gz")
+    if page := saved_page(data, start, filename, context.url, context.fetched_at):
+        yield page
     elif _HAR.match(start):
-        yield from read_har(_har_document(data))
+        yield from read_har(_json(Decoded.of(data).text.lstrip(BOM), "The HAR", "Export it again."))
+    elif data.startswith(_ARCHIVES) or data.startswith(b"ustar", 257):
+        raise InputError("It is an archive of a kind that is not read. Unpack it, or use gzip.")
     elif _RESPONSE.match(start) or not start.strip() or ".json" in name.lower():
         yield from (_in_context(exchange, context) for exchange in exchanges_in(data))
     elif "provider" in context.call:
@@ -186,7 +202,8 @@ def _by_line(lines: Iterable[bytes], context: Context) -> Iterator[Item | InputE
             response = line.removeprefix(BOM_UTF8).strip()
             found = exchanges_in(response) if response else []
         except InputError as error:
-            yield InputError(re.sub(r"line 1\b", f"line {number}", str(error), count=1))
+            message, placed = re.subn(r"line 1\b", f"line {number}", str(error), count=1)
+            yield InputError(message if placed else f"Line {number}: {message}")
         else:
             yield from (_in_context(exchange, context) for exchange in found)
 
@@ -204,24 +221,18 @@ def _check_size(size: int) -> None:
         raise InputError(f"It holds more than {MAX_FILE_BYTES >> 20} MiB in one piece. Split it.")
 
 
-def _saved_page(body: bytes, url: str, name: str, fetched_at: datetime | None) -> Capture:
-    return Capture(
-        url=normalise(url),
-        via=Via.FILE,
-        fetched_at=fetched_at,
-        body=body,
-        filename=None if name == STDIN else storable(name),
-        masked=has_credentials(url),
-    )
-
-
-def _har_document(data: bytes) -> Mapping[str, object]:
+def _json(text: str, what: str, advice: str) -> Any:
     try:
-        return cast(Mapping[str, object], json.loads(Decoded.of(data).text.lstrip(BOM)))
+        return json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"The HAR is not valid JSON ({error}). Export it again.") from None
+        raise InputError(f"{what} is not valid JSON ({error}). {advice}") from None
 
 
-def _in_context(exchange: Exchange, context: Context) -> Exchange:
+def _in_context(exchange: Exchange, context: Context) -> Exchange | InputError:
+    if len(exchange.payload or b"") > MAX_PAYLOAD_BYTES:
+        return InputError(
+            f"A response is larger than the limit of {MAX_PAYLOAD_BYTES >> 20} MiB. "
+            "If it holds several, save them as an array or as JSON Lines."
+        )
     missing = {name: v for name, v in context.call.items() if getattr(exchange, name) is None}
     return mask(exchange.model_copy(update=missing), configured_keys())

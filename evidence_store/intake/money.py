@@ -12,6 +12,7 @@ from evidence_store.providers.money.invoices import read_invoice
 from evidence_store.providers.money.prices import bundled_rate_card, read_rate_card
 from evidence_store.storage.records import Row, canonical, derived_id, plain, sha256
 from evidence_store.storage.writer import Writer
+from evidence_store.text_files import content
 from evidence_store.times import from_start_of
 
 
@@ -23,9 +24,9 @@ def read_papers(
     """Read both files before the turn to write, and return what appends each."""
     papers: list[Callable[[Writer], Recorded]] = []
     if rates:
-        papers.append(partial(_append_rate_card, card=read_rate_card(_content(Path(rates)))))
+        papers.append(partial(_append_rate_card, card=read_rate_card(content(Path(rates)))))
     if invoice:
-        if not (lines := read_invoice(_content(Path(invoice)), provider)):
+        if not (lines := read_invoice(content(Path(invoice)), provider)):
             raise InputError(f"{invoice} has headings but no charges. Check the file.")
         papers.append(partial(_append_invoice, filename=Path(invoice).name, lines=lines))
     return papers
@@ -36,13 +37,6 @@ def append_bundled_rates(writer: Writer) -> None:
     head, rates = _bundled()
     if not writer.value("SELECT true FROM record.rate_cards WHERE id = $id", id=head["id"]):
         writer.append("rate_card", head["id"], rate_cards=head, rates=rates)
-
-
-def _content(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
 
 
 def _append_rate_card(writer: Writer, card: RateCard) -> Recorded:

@@ -89,7 +89,7 @@ def _record(reader: io.BufferedReader, version_line: bytes, number: int) -> Reco
     while (line := reader.readline(MAX_HEAD_BYTES)).strip():
         head += line
         if len(head) > MAX_HEAD_BYTES:
-            raise _DamageError("its headers do not end")
+            raise _DamageError(f"its headers are past the limit of {MAX_HEAD_BYTES >> 10} KiB")
     if not line:
         raise EOFError
     _, fields = parse_head(bytes(head))

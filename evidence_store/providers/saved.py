@@ -41,6 +41,12 @@ def exchanges_in(data: bytes) -> list[Exchange]:
     ]
 
 
+def curl_output(data: bytes) -> Exchange | None:
+    """The answer that `curl -i` printed, whatever its body is."""
+    file = Decoded.of(data)
+    return _from_curl(file) if _HTTP_HEAD.match(file.text) else None
+
+
 def delivery_in(data: bytes) -> tuple[bytes, dict[str, str]]:
     """The body and the headers of a saved request. Without a request line, it is all body."""
     head = _REQUEST_HEAD.match(data)

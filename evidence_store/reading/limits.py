@@ -2,6 +2,12 @@
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 MAX_PDF_PAGES = 5_000
+MAX_PDF_BYTES = 1 << 30
+"""Of all its streams, once inflated. One stream may be as large as a body."""
+MAX_TAGS = 2_000_000
+MAX_LINES = 1_000_000
+MAX_MARKDOWN_LINES = 500_000
+"""These three are counted before parsing, so that the refusal costs little."""
 MAX_NESTING = 500
 """Of HTML elements and JSON values. Browsers stop nesting elements at about this depth."""
 MAX_MARKDOWN_NESTING = 100

@@ -36,6 +36,10 @@ class Line:
     """Set off like a title: bold, or larger than the running text."""
 
 
+def line_count(source: str) -> int:
+    return max(map(source.count, "\n\r\f"))
+
+
 def paragraphs(lines: Sequence[Line]) -> Iterator[slice]:
     """The runs of lines that belong together."""
     reaches_stop = _reaches_stop(lines)

@@ -9,7 +9,8 @@ from evidence_store.reading.document import Document
 from evidence_store.reading.html.flow import flow
 from evidence_store.reading.html.page import parse
 from evidence_store.reading.html.styles import Styles
-from evidence_store.reading.limits import MAX_MARKDOWN_NESTING, enforce
+from evidence_store.reading.limits import MAX_MARKDOWN_LINES, MAX_MARKDOWN_NESTING, enforce
+from evidence_store.reading.lines import line_count
 from evidence_store.reading.outline import first_heading, outline
 from evidence_store.reading.typography import tidy
 
@@ -20,6 +21,7 @@ _FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
 
 
 def read_markdown(source: str) -> Document:
+    enforce(MAX_MARKDOWN_LINES, line_count(source), "lines of Markdown")
     metadata = {}
     if front := _FRONT_MATTER.match(source):
         metadata = {name: tidy(value).strip("\"'") for name, value in _FIELD.findall(front[2])}

@@ -13,6 +13,7 @@ from evidence_store.reading.lines import Line, joined, paragraphs
 from evidence_store.reading.outline import first_heading, outline
 from evidence_store.reading.paging import margin_drafts, running_lines
 from evidence_store.reading.pdf_lines import HYPHEN, Drawn, Page, drawn_pages
+from evidence_store.reading.pdf_streams import check_expansion
 from evidence_store.reading.typography import ends_sentence, has_figures, tidy
 
 _LARGER = 1.12
@@ -23,6 +24,7 @@ _STAMP_CHARACTERS = 40
 
 
 def read_pdf(body: bytes) -> Document:
+    check_expansion(body)
     pages, metadata = drawn_pages(body)
     running = _running(pages)
     drawn = [line for page in pages for line in page.lines]

@@ -6,8 +6,8 @@ from itertools import pairwise
 from evidence_store.models.texts import BlockKind, Text
 from evidence_store.reading.document import Document
 from evidence_store.reading.drafts import Draft
-from evidence_store.reading.limits import MAX_BLOCKS, enforce
-from evidence_store.reading.lines import Line, joined, paragraphs
+from evidence_store.reading.limits import MAX_BLOCKS, MAX_LINES, enforce
+from evidence_store.reading.lines import Line, joined, line_count, paragraphs
 from evidence_store.reading.outline import first_heading, outline
 from evidence_store.reading.paging import margin_drafts, running_lines
 from evidence_store.reading.typography import ends_sentence, marker, tidy
@@ -20,6 +20,7 @@ _LONGEST_TITLE = 60
 
 
 def read_plain(source: str) -> Document:
+    enforce(MAX_LINES, line_count(source), "lines")
     sheets = [sheet.splitlines() for sheet in source.expandtabs().split("\f")]
     running = running_lines([[tidy(row) for row in rows] for rows in sheets])
     rows, margins = [], []

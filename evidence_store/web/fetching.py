@@ -46,7 +46,7 @@ def fetch_all(
     `InputError` is raised before anything is fetched.
     """
     if not 0 < timeout <= MAX_TIMEOUT_SECONDS:
-        raise InputError(f"The timeout must be above 0 and at most {MAX_TIMEOUT_SECONDS} seconds.")
+        raise InputError(f"Give a timeout above 0 and up to {MAX_TIMEOUT_SECONDS:,} seconds.")
     by_host: defaultdict[str, deque[URL]] = defaultdict(deque)
     for url in map(parse_url, dict.fromkeys(urls)):
         by_host[url.hostname].append(url)

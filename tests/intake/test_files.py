@@ -5,7 +5,6 @@ import json
 
 import pytest
 
-from evidence_store.intake.url_lists import urls_in
 from tests.support.pages import URL, page, warc
 
 RESPONSE = {"requestId": "made-up", "results": [{"id": URL, "url": URL, "title": "Café"}]}
@@ -75,18 +74,6 @@ def test_options_fill_in_what_a_response_does_not_say(store, run, tmp_path):
     ]
 
 
-def test_a_page_saved_by_a_browser_names_its_own_url(store, tmp_path):
-    (folder := tmp_path / "saved" / "Terms_files").mkdir(parents=True)
-    (folder / "app.js").write_text("let a = 1")
-    (folder.parent / "Terms.html").write_text(f"<!-- saved from url=(0026){URL} -->\n{page()}")
-    taken = store.ingest(folder.parent)
-    assert (taken.failures, taken.snapshots[0].url, taken.snapshots[0].fetched_at) == (
-        (),
-        URL,
-        None,
-    )
-
-
 def test_a_long_run_reports_its_progress_and_can_use_several_processes(store, tmp_path):
     captures = [(f"{URL}/{n}", "2026-01-10", page(f"Clause {n} applies.")) for n in range(20)]
     (path := tmp_path / "many.warc").write_bytes(warc(*captures))
@@ -95,17 +82,11 @@ def test_a_long_run_reports_its_progress_and_can_use_several_processes(store, tm
     assert (done == sorted(done), set(done)) == (True, set(range(1, 21)))
 
 
-@pytest.mark.parametrize(
-    "listing",
-    [
-        "https://a.example/x,1\nhttps://b.example/\n",
-        "# My list\n\nhttps://a.example/x,1  # the first\r\nb.example/\n",
-        "URL\nhttps://a.example/x,1\nb.example/",
-        'Name,Link\nA,"https://a.example/x,1"\nB Ltd,https://b.example/',
-        "Vendors\nName;Link\nA;https://a.example/x,1\nB;b.example/",
-    ],
-)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_list_of_urls(listing, encoding):
-    found = [url.removeprefix("https://") for url in urls_in(listing.encode(encoding))]
-    assert found == ["a.example/x,1", "b.example/"]
+@pytest.mark.parametrize("sent", ["", '{"query": "q",}', '```json\n{"query": "q"}\n```'])
+def test_a_broken_request_is_refused(run, tmp_path, sent):
+    (request := tmp_path / "request.json").write_text(sent)
+    assert "not valid JSON" in run("ingest", "-", "--request", request, input=TEXT, status=2).stderr
+
+
+def test_a_zip_is_named_as_such(run):
+    assert "Unpack it" in run("ingest", "-", input=b"PK\x03\x04", status=2).stderr

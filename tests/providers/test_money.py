@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from evidence_store.errors import InputError
 from evidence_store.models.costs import InvoiceLine
+from evidence_store.providers.money.amounts import budget_in, readings
 from evidence_store.providers.money.invoices import read_invoice
 from evidence_store.providers.money.prices import read_rate_card
 
@@ -20,7 +21,13 @@ per_1000_calls = 8.1
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(CARD.replace(b"8.1", b"8,1"), "line 5"), (CARD.replace(b"8.1", b"-1"), "rates 1 per_1000")],
+    [
+        (CARD.replace(b"8.1", b"8,1"), "line 5"),
+        (CARD.replace(b"8.1", b"-1"), "rates 1 per_1000"),
+        (CARD.replace(b"8.1", b"[" * 9000), "nested too deeply"),
+        (CARD.replace(b"8.1", b"9" * 9000), "too long a number"),
+    ],
+    ids=["comma", "negative", "deep", "long"],
 )
 def test_a_broken_card_names_the_place(data, message):
     with pytest.raises(InputError, match=message):
@@ -71,6 +78,8 @@ def test_a_column_settles_its_own_decimal_mark(text, amounts):
         ("provider,amount\nexa,", "Line 2 .* not an amount"),
         ("provider,amount\nexa,€5", "Line 2 .* not an amount in US dollars"),
         ("provider,amount,currency\nexa,5,EUR", "Line 2 .* in EUR"),
+        ('provider,amount,item\nexa,1,"Search\nexa,2,Contents', "Line 2 .* not closed"),
+        ("PK\x03\x04", "workbook"),
         ("amount\n5", "Line 2 .* names no provider"),
         ("provider,amount (€)\nexa,5", "no column of amounts"),
     ],
@@ -93,3 +102,11 @@ def test_any_rows_give_finite_amounts_or_name_a_line(rows):
         )
     except InputError as error:
         assert str(error).startswith("Line ")
+
+
+@given(st.decimals(0, 10**9, places=2), st.sampled_from([".,", ",.", ", ", ".'"]))
+def test_any_amount_reads_back_in_any_locale(amount, marks):
+    written = f"{amount:,}".translate(str.maketrans(".,", marks))
+    assert set(readings(f"${written}").values()) == {amount}
+    assert set(readings(f"({written} USD)").values()) == {-amount}
+    assert budget_in(written) == amount

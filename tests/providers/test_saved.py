@@ -1,7 +1,10 @@
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evidence_store.errors import InputError
 from evidence_store.models.calls import Exchange
@@ -98,3 +101,37 @@ def test_curl_output_gives_the_last_head():
 def test_broken_input_names_the_place_and_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         exchanges_in(text.encode())
+
+
+VALUES = st.recursive(
+    st.none() | st.integers() | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("é"), inner),
+    max_leaves=4,
+)
+BODIES = VALUES.map(lambda value: json.dumps({"a": value}, ensure_ascii=False))
+CODECS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
+
+
+@given(st.lists(BODIES, min_size=2, max_size=4), st.booleans(), st.booleans(), CODECS)
+def test_any_bodies_come_back_byte_for_byte(bodies, enveloped, array, codec):
+    items = [f'{{"response": {text} }}' if enveloped else text for text in bodies]
+    data = (f"[{' ,'.join(items)}]" if array else "\r\n\n".join(items)).encode(codec)
+    found = [exchange.payload for exchange in exchanges_in(data)]
+    assert [json.loads(payload) for payload in found] == list(map(json.loads, bodies))
+    assert all(payload in data for payload in found)
+
+
+@given(st.lists(st.integers(100, 599), min_size=1), st.sampled_from(["\n", "\r\n"]), BODIES)
+def test_any_curl_output_gives_its_body_and_last_status(statuses, end, text):
+    heads = "".join(f"HTTP/1.1 {status} Test{end}A: b{end}{end}" for status in statuses)
+    (exchange,) = exchanges_in((heads + text).encode())
+    assert (exchange.http_status, exchange.payload) == (statuses[-1], text.encode())
+
+
+PIECES = [*'{}[],:" \n\ufeff', '"response":', '"status":', '"retrieved_at":', "1e999", "HTTP/2 200"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), CODECS)
+def test_any_text_gives_exchanges_or_is_refused(text, codec):
+    with suppress(InputError):
+        assert all(exchange.model_dump_json() for exchange in exchanges_in(text.encode(codec)))

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from evidence_store.errors import InputError
 from evidence_store.models.costs import RateCard
-from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.text_files import text_of
 
 
 @cache
@@ -19,8 +19,8 @@ def bundled_rate_card() -> RateCard:
 
 def read_rate_card(data: bytes) -> RateCard:
     """Read a TOML file laid out like the bundled `rates.toml`."""
+    text = text_of(data)
     try:
-        text = Decoded.of(data).text.lstrip(BOM)
         return RateCard.model_validate(tomllib.loads(text, parse_float=Decimal))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"The rate card is not valid TOML: {error}.") from None
@@ -28,3 +28,5 @@ def read_rate_card(data: bytes) -> RateCard:
         first = error.errors()[0]
         place = " ".join(str(p + 1) if isinstance(p, int) else p for p in first["loc"])
         raise InputError(f"In the rate card, mend `{place}`: {first['msg']}.") from None
+    except (RecursionError, ValueError, ArithmeticError):
+        raise InputError("The rate card is nested too deeply, or has too long a number.") from None

@@ -12,7 +12,7 @@ from evidence_store.reading.html.flow import flow
 from evidence_store.reading.html.main_text import mark_main
 from evidence_store.reading.html.places import Placed
 from evidence_store.reading.html.styles import Styles
-from evidence_store.reading.limits import MAX_NESTING, Unreadable
+from evidence_store.reading.limits import MAX_NESTING, MAX_TAGS, Unreadable, enforce
 from evidence_store.reading.outline import outline
 from evidence_store.reading.typography import tidy
 
@@ -42,6 +42,7 @@ def read_html(markup: str) -> Document:
 
 
 def parse(markup: str) -> HtmlElement:
+    enforce(MAX_TAGS, markup.count("<"), "HTML tags")
     # A parser of its own for each page, since threads cannot share one.
     parser = HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False

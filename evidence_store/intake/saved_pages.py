@@ -1,0 +1,107 @@
+"""A page as a browser or `curl -i` saved it: alone, or packed with its pictures and styles."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from evidence_store.errors import InputError
+from evidence_store.models.base import storable
+from evidence_store.models.captures import Capture, Via
+from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
+from evidence_store.providers.saved import curl_output
+from evidence_store.providers.wire.dates import instant
+from evidence_store.providers.wire.node import Node
+from evidence_store.web.headers import kept_headers
+
+_SAVED_FROM = re.compile(
+    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+)"
+)
+_MHTML = re.compile(
+    r"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?content-type:\s*multipart/related", re.IGNORECASE
+)
+_WEB_ARCHIVE = b"bplist00"
+
+
+@dataclass(frozen=True)
+class _Saved:
+    """The page, and what its file says of it."""
+
+    body: bytes
+    url: str | None = None
+    fetched_at: datetime | None = None
+    status: int | None = None
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+def saved_page(
+    data: bytes, start: str, filename: str | None, url: str | None, fetched_at: datetime | None
+) -> Capture | None:
+    """None for a file that is not known to be a page. `start` is the beginning of its text.
+
+    The caller's `url` and `fetched_at` overrule the file's.
+    """
+    if _MHTML.match(start):
+        saved = _from_mhtml(data)
+    elif data.startswith(_WEB_ARCHIVE):
+        saved = _from_web_archive(data)
+    elif url:
+        saved = _from_curl(data) if start.startswith("HTTP/") else _Saved(data)
+    elif start.lstrip().startswith("<") and (saved_from := _SAVED_FROM.search(start)):
+        saved = _Saved(data, saved_from[1])
+    else:
+        return None
+    if not (url := with_scheme(url) if url else web_url(saved.url) and saved.url):
+        raise InputError("The saved page names no web address. Ingest it alone, with --url.")
+    return Capture(
+        url=normalise(url),
+        via=Via.FILE,
+        fetched_at=fetched_at or saved.fetched_at,
+        http_status=saved.status,
+        headers=kept_headers(saved.headers, url),
+        body=saved.body,
+        filename=filename and storable(filename),
+        masked=has_credentials(url),
+    )
+
+
+def _from_mhtml(data: bytes) -> _Saved:
+    """RFC 2557, as Chrome and Edge write it. The first part is the page."""
+    from email import message_from_bytes
+
+    try:
+        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+        page = next(part for part in message.walk() if not part.is_multipart())
+        body = page.get_payload(decode=True)
+    except (StopIteration, RecursionError):
+        body = None
+    if not isinstance(body, bytes) or message.defects or page.defects:
+        raise InputError("The MHTML file is damaged or cut short. Save the page again.")
+    return _Saved(
+        body,
+        "".join(str(message["snapshot-content-location"] or page["content-location"]).split()),
+        instant(Node(str(message["date"]).strip())),
+        headers={"content-type": " ".join(str(page.get("content-type", "")).split())},
+    )
+
+
+def _from_web_archive(data: bytes) -> _Saved:
+    """Safari's, which has no time."""
+    import plistlib
+
+    try:
+        page = Node(plistlib.loads(data))["WebMainResource"]
+    except (ValueError, RecursionError, MemoryError):
+        page = Node()
+    if not isinstance(body := page["WebResourceData"].value, bytes):
+        raise InputError("The web archive is damaged or holds no page. Save the page again.")
+    media_type, charset = page["WebResourceMIMEType"].text, page["WebResourceTextEncodingName"].text
+    content_type = "; ".join(filter(None, [media_type, charset and f"charset={charset}"]))
+    return _Saved(body, page["WebResourceURL"].text, headers={"content-type": content_type})
+
+
+def _from_curl(data: bytes) -> _Saved:
+    """Without its status, an error page would pass for the document."""
+    if not (answer := curl_output(data)):
+        return _Saved(data)
+    body = answer.payload or b""
+    return _Saved(body, None, answer.retrieved_at, answer.http_status, answer.headers)

@@ -1,0 +1,86 @@
+"""Answers and lists of claims, as people and models save them."""
+
+import csv
+import io
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evidence_store import InputError
+from evidence_store.answers.drafts import from_bytes, from_text
+
+URL, CLAIM = "https://a.example/", "The café opens at 9, daily."
+
+
+def claims(draft):
+    return [(statement.claim, statement.urls) for statement in draft.statements]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'claim,url\n"{CLAIM}",{URL}\n',
+        f"Claims for review;;\n\nURL ; Claim ;Note\na.example;{CLAIM};\n;;\n",
+        f"sep=\t\nStatement\tLink\n{CLAIM}\t{URL}",
+        f'```csv\nclaim, url\n"{CLAIM}", {URL}\n```\n',
+        f"```json\n{json.dumps([{'Claim': CLAIM, 'URL': URL}], ensure_ascii=False)}\n```",
+        f"{CLAIM} [1]\n\nSources\n\n[1] {URL}",
+    ],
+)
+@pytest.mark.parametrize(
+    ("codec", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+)
+def test_an_answer_reads_alike_however_it_was_saved(text, codec, line_end):
+    assert claims(from_bytes(text.replace("\n", line_end).encode(codec))) == [(CLAIM, (URL,))]
+
+
+def test_a_sentence_above_the_headings_does_not_escape_the_check():
+    draft = from_text(f"It is free.\nclaim,url\nIt is fast.,{URL}")
+    assert claims(draft) == [("It is fast.", (URL,)), ("It is free.", ())]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (f"claim,url\n{CLAIM},{URL}".encode(), "Line 2 has more cells"),
+        (f'url,claim\n{URL},"It is free.\n{URL},It is fast.'.encode(), "Line 2 .* not closed"),
+        (b"PK\x03\x04", "workbook"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(data, message):
+    with pytest.raises(InputError, match=message):
+        from_bytes(data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"It is{' ' * 200_000}free <{URL}>", f"[{'!' * 5000}It is free]({URL})"],
+    ids=["spaces", "marks"],
+)
+def test_a_long_run_of_one_character_is_read(text):
+    [(claim, urls)] = claims(from_text(text))
+    assert (claim.lstrip("!").split(), urls) == (["It", "is", "free"], (URL,))
+
+
+WORDS = st.text('aé1 ,;"\t\n', max_size=10).map("It {} is".format)
+
+
+@given(st.lists(WORDS, min_size=1, max_size=5), st.sampled_from(",;\t"))
+def test_any_claims_read_alike_from_csv_and_json(said, delimiter):
+    rows, file = [{"claim": claim, "url": URL} for claim in said], io.StringIO()
+    writer = csv.DictWriter(file, ["url", "claim"], delimiter=delimiter)
+    writer.writeheader()
+    writer.writerows(rows)
+    assert from_text(file.getvalue()) == from_text(json.dumps(rows))
+
+
+PIECES = [*'[]{},;":\n\r\0`=', '"claim"', "claim,url,scope\n", URL, "It is.", "1", "data:"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=15).map("".join))
+def test_any_text_is_a_draft_or_is_refused(text):
+    with suppress(InputError):
+        assert all(statement.claim for statement in from_text(text).statements)

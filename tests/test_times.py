@@ -1,0 +1,90 @@
+"""Times and lengths of time, as people type them."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evidence_store import InputError
+from evidence_store.times import by_end_of, duration, from_start_of
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "1 March 2026 9am",
+        "1 March 2026, 9:00 a.m.",
+        "March 1st 2026 at 10:00\u202fAM GMT+1",
+        "2026-03-01 10:00 Europe/Berlin",
+        "2026-03-01 09:00:00.000 UTC",
+        "2026-03-01 14:30 UTC+5:30",
+        "Sun Mar  1 09:00:00 UTC 2026",
+        "Sun Mar 1 10:00:00 2026 +0100",
+        "Sun Mar 01 2026 10:00:00 GMT+0100 (Central European Standard Time)",
+        "20260301090000",
+        "20260301T090000Z",
+        "'２０２６\u2011０３\u2011０１ 09:00'",
+    ],
+)
+def test_one_instant_in_many_spellings(typed):
+    assert by_end_of(typed) == from_start_of(typed) == datetime(2026, 3, 1, 9, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("typed", ["2026-03-01+01:00", "1 March 2026 Europe/Berlin"])
+def test_a_day_with_a_zone_is_that_zones_day(typed):
+    assert from_start_of(typed) == datetime(2026, 2, 28, 23, tzinfo=UTC)
+    assert by_end_of(typed) == datetime(2026, 3, 1, 22, 59, 59, 999999, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("03/01/2026 09:00", "2026-01-03 or 2026-03-01"),
+        ("March 2026", "names no day"),
+        ("2026-03-01 09:00 CST", "does not name one time zone"),
+        ("2026-03-01 09:00 Mars/Olympus", "does not name one time zone"),
+        ("2026-10-25 02:30 Europe/Berlin", "clocks change"),
+        ("1 March 2026 25:30pm", "not a date"),
+        ("2026-03-01/15", "not a date"),
+        ("2026-03-01-15", "not a date"),
+        ("1701121212", "not a date"),
+        ("0001-01-01T00:00+05:00", "outside the years"),
+    ],
+)
+def test_a_time_that_could_be_misread_is_refused(typed, message):
+    with pytest.raises(InputError, match=message):
+        by_end_of(typed)
+
+
+ZONES = st.integers(-48, 56).map(lambda quarters: timezone(timedelta(minutes=15 * quarters)))
+FORMS = ["%Y-%m-%dT%H:%M:%S%z", "%a, %d %b %Y %H:%M:%S %z", "%B %d, %Y %I:%M:%S %p UTC%z"]
+
+
+@given(st.integers(0, 2**32), ZONES, st.sampled_from(FORMS))
+def test_any_instant_reads_back(seconds, zone, form):
+    instant = datetime.fromtimestamp(seconds, zone)
+    assert by_end_of(instant.strftime(form)) == by_end_of(str(instant)) == instant
+
+
+PIECES = [*" -/:.,+TZ0²\0", "2026-03-01", "1 March 2026", "9", "30", "pm", "UTC", "Europe", "d"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
+def test_anything_typed_is_read_or_refused(typed):
+    with suppress(InputError):
+        assert timedelta() <= by_end_of(typed) - from_start_of(typed) <= timedelta(hours=25)
+    with suppress(InputError):
+        assert duration(typed) >= timedelta()
+
+
+@pytest.mark.parametrize("typed", ["30d", " 30 Days", "720 hrs", "43200m", "1 month", "1mo"])
+def test_one_length_in_many_spellings(typed):
+    assert duration(typed) == timedelta(days=30)
+
+
+@pytest.mark.parametrize("typed", ["30", "6M", "-1d", "1,5h"])
+def test_a_length_that_could_be_misread_is_refused(typed):
+    with pytest.raises(InputError, match="Write"):
+        duration(typed)
