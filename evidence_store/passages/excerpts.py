@@ -16,7 +16,7 @@ from evidence_store.passages.tokens import clean, fold
 
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|tr|h[1-6]|br|ul|ol|table|section|pre)\b[^<>]*>")
 _TAG = re.compile(r"</?[a-z][a-z0-9]*\b[^<>]*>")
-_BREAK = re.compile(r"\n|\s*(?:\[\.\.\.\]|\.\.\.|…)\s*")
+_BREAK = re.compile(r"\n|\[\.\.\.\]|\.\.\.|…")
 # Out of 100. Below this, a sentence with other values is a cut or a different sentence.
 _SAME_SENTENCE = 80
 

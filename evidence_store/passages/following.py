@@ -64,8 +64,7 @@ def _follow_part(origin: Document, span: Span, target: Document) -> Sighting:
     old = origin.around(span)
     if same := _unchanged(origin, old, target):
         place = extent(same)
-        quotes = target.find(origin.cut(span))
-        quote = next((q for q in quotes if place.start <= q.start and q.end <= place.end), place)
+        quote = next(target.find(origin.cut(span), within=place), place)
         moved = _shared_neighbours(origin, old, target, same) < 2
         return Sighting(Presence.PRESENT, (quote,), context_changed=moved)
     if new := _altered(origin, old, target):
@@ -85,8 +84,8 @@ def _unchanged(
 ) -> Sequence[Sentence] | None:
     runs = [
         run
-        for first in target.by_wording.get(old[0].wording, ())
-        if len(run := target.sentences[first.index : first.index + len(old)]) == len(old)
+        for first in target.by_wording[old[0].wording]
+        if len(run := target.run(first, len(old))) == len(old)
         and all(map(_same, old, run))
         and not _is_twin(origin, old[0], target, first)
     ]
@@ -114,9 +113,8 @@ def _is_twin(origin: Document, old: Sentence, target: Document, new: Sentence) -
         return False
     closeness = _closeness(old.path, new.path)
     twins = (twin.path for twin in origin.by_wording[old.wording] if twin.path != old.path)
-    sections = {sentence.path for sentence in target.sentences}
     return any(_closeness(path, new.path) >= closeness for path in twins) or any(
-        _closeness(old.path, path) > closeness for path in sections
+        _closeness(old.path, path) > closeness for path in target.paths
     )
 
 
@@ -143,26 +141,32 @@ def _altered(origin: Document, old: Sequence[Sentence], target: Document) -> Seq
         same[0] if same else _successor(origin, sentence, target, novel)
         for sentence, same in zip(old, kept, strict=True)
     ]
-    places = sorted(new.index for new in found if new)
+    places = sorted(filter(None, found), key=_start)
     if not places:
         return ()
-    if places[-1] - places[0] < len(old) + _MOST_INSERTED:
-        return target.sentences[places[0] : places[-1] + 1]
+    reach = target.run(places[0], len(old) + _MOST_INSERTED)
+    if places[-1] in reach:
+        return reach[: reach.index(places[-1]) + 1]
     changed = [new for new, same in zip(found, kept, strict=True) if new and not same]
-    return changed[:1] or [target.sentences[places[0]]]
+    return changed[:1] or places[:1]
 
 
 @lru_cache(maxsize=4)  # the passages of one text are followed one after the other
 def _novel(origin: Document, target: Document) -> list[Sentence]:
     """A sentence that the old text already had, such as the next row, is no new wording of ours."""
     novel: list[Sentence] = []
-    for setting, new in target.by_setting.items():
-        old = origin.by_setting.get(setting, [])
-        # Most sections are untouched, and wordings take time to make.
-        if [(s.text, s.block.kind) for s in old] != [(s.text, s.block.kind) for s in new]:
-            known = {sentence.wording for sentence in old}
-            novel += (sentence for sentence in new if sentence.wording not in known)
-    return sorted(novel, key=lambda sentence: sentence.index)
+    for setting, blocks in target.sections.items():
+        old = origin.sections.get(setting, {})
+        # Most blocks are untouched, and wordings take time to make.
+        untouched = {(block.text, block.kind) for block in old.values()}
+        if edited := [n for n, b in blocks.items() if (b.text, b.kind) not in untouched]:
+            known = {sentence.wording for sentence in origin.sentences_in(old)}
+            novel += (new for new in target.sentences_in(edited) if new.wording not in known)
+    return sorted(novel, key=_start)
+
+
+def _start(sentence: Sentence) -> int:
+    return sentence.start
 
 
 def _successor(

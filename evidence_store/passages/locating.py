@@ -27,7 +27,7 @@ MOST_OCCURRENCES = 200
 _ALTERED = 0.65
 _NEAR = 0.3
 _SHORTLIST = 12
-_SPLICE = re.compile(r"\s*(?:\[\s*(?:\.\.\.|…)\s*\]|\(\s*(?:\.\.\.|…)\s*\)|\.\.\.(?!\.)|…)\s*")
+_SPLICE = re.compile(r"\[\s*(?:\.\.\.|…)\s*\]|\(\s*(?:\.\.\.|…)\s*\)|\.\.\.(?!\.)|…")
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def places(document: Document, quote: str) -> list[Parts]:
     """Every place where the quote stands word for word."""
     if whole := _spans(document, quote):
         return [(span,) for span in whole]
-    pieces = [piece for piece in _SPLICE.split(quote) if fold(piece)]
-    if not pieces or pieces == [quote]:
+    pieces = [piece.strip() for piece in _SPLICE.split(quote) if fold(piece)]
+    if not pieces or pieces == [quote.strip()]:
         return []
     first, *rest = (_spans(document, piece) for piece in pieces)
     # Of two starts that reach the same end, the later is the one that was spliced.

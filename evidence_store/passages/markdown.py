@@ -2,8 +2,9 @@
 
 import re
 
-_MARKED = re.compile(r"[*_`\[\\<&]|^\s*(?:[#>+-]|\d+[.)]\s)|\|\s*:?--", re.MULTILINE)
-_TABLE_RULE = re.compile(r"^[ \t]*\|?(?:[ \t]*:?-{2,}:?[ \t]*\|?)+$", re.MULTILINE)
+_MARKED = re.compile(r"[*_`\[\\<&]|^[^\S\n]*(?:[#>+-]|\d+[.)]\s)|\|\s*:?--", re.MULTILINE)
+# Possessive, or a long line of hyphens that is no rule would be tried in every division.
+_TABLE_RULE = re.compile(r"^[ \t]*+\|?(?:[ \t]*+:?-{2,}+:?+[ \t]*+\|?)+$", re.MULTILINE)
 
 
 def spellings(quote: str) -> list[str]:

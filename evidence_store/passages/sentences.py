@@ -12,9 +12,10 @@ FOOTNOTE_MARK = r"(?:\[\w{1,3}\]|[⁰¹²³⁴⁵⁶⁷⁸⁹]+|¶)"
 
 _END = deferred(
     rf"""
-      (?P<stop>[.!?।؟]+) ["'”’»)\]]* (?:\ ?{FOOTNOTE_MARK})* (?P<gap>\s+) (?=[^\p{{Ll}}\s,;:.…])
+      (?<![.!?।؟]) (?P<stop>[.!?।؟]+) ["'”’»)\]]* (?:\ ?(?>{FOOTNOTE_MARK}))*
+      (?P<gap>\s+) (?=[^\p{{Ll}}\s,;:.…])
     | [。！？] [”’」』）]* {FOOTNOTE_MARK}* (?P<gap>\s*) (?=\S)
-    | (?<=\S) (?P<gap>\ *\n\s*\n\s*) (?=\S)
+    | (?<=\S) (?P<gap>\ *\n[^\S\n]*\n\s*+) (?=\S)
     """,
     regex.VERBOSE,
 )
@@ -50,7 +51,8 @@ def sentences(text: str) -> list[tuple[int, int]]:
 def _ends_sentence(text: str, start: int, match: "regex.Match[str]") -> bool:
     stop, following = match.start("stop"), match.end()
     recent = text[max(start, stop - _LONGEST_ASIDE) : following]
-    if recent.rfind("(") > recent.rfind(")") and ")" in text[following:][:_LONGEST_ASIDE]:
+    coming = text[following : following + _LONGEST_ASIDE]
+    if recent.rfind("(") > recent.rfind(")") and ")" in coming:
         return False
     if match["stop"] != ".":
         return not match["stop"].startswith("..")

@@ -84,6 +84,17 @@ def clean(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", _STRIP_INVISIBLE.sub("", text))
 
 
+def skeleton(text: str) -> str:
+    """Far quicker to make than `fold`, and enough to rule a text out. See `telltales`."""
+    return unicodedata.normalize("NFKD", clean(text)).replace(" ", "")
+
+
+def telltales(folded: str) -> list[str]:
+    """Words that stand in the skeleton of every text with these tokens, the longest first."""
+    words = {w for w in folded.split(" ") if w.isalnum() and unicodedata.is_normalized("NFKD", w)}
+    return sorted(words, key=len, reverse=True)
+
+
 def unnumbered(text: str) -> str:
     """Without a leading bullet or clause number, such as `4.2`, `(b)` or `§ 7`."""
     return text[match.end() :] if (match := _NUMBERING.match(text)) else text

@@ -73,7 +73,8 @@ _CODE_LIKE = re.compile(
     r"|[A-Z]{2}-\d|^(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)$"
 )
 _PREFIXED_NUMBER = re.compile(r"(?:[vV]|RFC-?|USD|EUR|GBP)\d[\d.]*")
-_FOOTNOTE = re.compile(rf"(?<=[^\W\d]|[.,;:)”\"])\s?{FOOTNOTE_MARK}(?<![²³])")
+# To `re` a raised digit is a letter, which would make a footnote of the 5 in 10¹⁵.
+_FOOTNOTE = re.compile(rf"(?<=[^\W\d⁰¹²³⁴⁵⁶⁷⁸⁹]|[.,;:)”\"])\s?{FOOTNOTE_MARK}(?<![²³])")
 
 
 def values(text: str) -> list[Value]:

@@ -145,7 +145,7 @@ def test_what_is_found_has_the_quotes_words_and_nothing_raises(old, new, quote):
     for span in before.find(quote):
         assert fold(before.cut(span)) == fold(quote)
         seen = follow(before, (span,), after)
-        assert not seen.present or before.around(span)[0].wording in after.by_wording
+        assert not seen.present or after.by_wording[before.around(span)[0].wording]
     nearest(before, quote)
     contrasts(quote, before, Span(0, len(old[0])), {})
 
