@@ -70,8 +70,8 @@ def verification(found: Verification) -> Iterator[Line]:
         yield from _checked(found.checkpoint, found.ok)
     elif found.ok:
         yield from field(
-            "Checkpoint",
-            "None was given, so a history that was rewritten or shortened would not show. "
+            "Note",
+            "Without a checkpoint, a history that was rewritten or shortened would not show. "
             "Name one with --against.",
         )
     for past in found.erasures:

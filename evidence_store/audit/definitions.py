@@ -6,6 +6,7 @@ spelled by the DuckDB that is running: an upgrade changes neither alone.
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,10 +21,11 @@ from evidence_store.storage.reader import Reader
 Definitions = dict[str, str]
 """By kind and name, such as `view main.calls`."""
 
-_CATALOGUE = """
+_TABLES = """
     SELECT format('table {}.{}', schema_name, table_name), sql
     FROM duckdb_tables() WHERE database_name = 'evidence'
-    UNION ALL
+"""
+_RULES = """
     SELECT
         format('view {}.{}', schema_name, view_name),
         regexp_replace(rtrim(sql, ';'), '^CREATE VIEW \\S+ AS ', '() ')
@@ -43,8 +45,25 @@ _HEAD = re.compile(r"(?:\((?P<parameters>.*?)\))?\s+AS\b(?P<table> TABLE\b)?", r
 _SHELVED = re.compile(r"(\(.*?\) )WITH shelved AS \((.*)\) ?SELECT 1", re.DOTALL)
 
 
-def changed_definitions(reader: Reader) -> dict[str, Problem]:
-    theirs, ours = _stored(reader), _expected()
+def changed_tables(reader: Reader) -> dict[str, Problem]:
+    return _changed(dict(reader.stream(_TABLES)), _expected_tables())
+
+
+def changed_rules(stored: Definitions) -> dict[str, Problem]:
+    """Slow the first time, and needs no turn."""
+    return _changed(stored, _expected_rules())
+
+
+def stored_rules(reader: Reader) -> Definitions:
+    """The views and macros."""
+    found = {name: _settled(sql) for name, sql in reader.stream(_RULES)}
+    for _, name, parameters, _, _ in _rules():
+        if ":=" in parameters and f"macro {name}" in found:
+            found[f"macro {name}"] += _defaults(reader, name)
+    return found
+
+
+def _changed(theirs: Definitions, ours: Definitions) -> dict[str, Problem]:
     faults = {
         name: f"was {'redefined' if name in theirs else 'dropped'}"
         for name, sql in ours.items()
@@ -57,14 +76,6 @@ def changed_definitions(reader: Reader) -> dict[str, Problem]:
     return {name: Problem(message=f"The {name} {fault}.") for name, fault in faults.items()}
 
 
-def _stored(reader: Reader) -> Definitions:
-    found = {name: _settled(sql) for name, sql in reader.stream(_CATALOGUE)}
-    for _, name, parameters, _, _ in _rules():
-        if ":=" in parameters and f"macro {name}" in found:
-            found[f"macro {name}"] += _defaults(reader, name)
-    return found
-
-
 def _defaults(reader: Reader, macro: str) -> str:
     """The catalogue leaves out a macro's defaults. Only its refusal of a call shows them."""
     try:
@@ -75,31 +86,46 @@ def _defaults(reader: Reader, macro: str) -> str:
 
 
 @cache
-def _expected() -> Definitions:
+def _expected_tables() -> Definitions:
+    with _through_a_file(schema.script("tables")) as reader:
+        return dict(reader.stream(_TABLES))
+
+
+@cache
+def _expected_rules() -> Definitions:
     """Binding is what makes a new store slow, so each rule goes in a CTE that nothing reads."""
-    rules = list(_rules())
-    script = [schema.script("tables"), "CREATE SCHEMA resolver;"]
+    rules = _rules()
+    script = ["CREATE SCHEMA resolver;"]
     for _, name, parameters, select, body in rules:
         shelved = f"WITH shelved AS ({select}{body.removesuffix(';')}) SELECT 1"
         script.append(f"CREATE MACRO {name}({parameters}) AS TABLE {shelved};")
-    with TemporaryDirectory() as folder, connections.connect() as connection:
-        with connections.beside(connection, path := Path(folder, "evidence.duckdb")) as fresh:
-            connection.execute(f"USE {fresh}; BEGIN; {''.join(script)} COMMIT; USE memory")
-        connection.execute(f"ATTACH {connections.literal(str(path))} AS evidence (READ_ONLY)")
-        found = _stored(Reader(connection, Objects(path.parent)))
+    with _through_a_file("".join(script)) as reader:
+        found = stored_rules(reader)
     for kind, name, _, select, _ in rules:
         unshelved = _SHELVED.sub(r"\1\2", found.pop(f"macro {name}"))
         found[f"{kind} {name}"] = unshelved.replace(select, "", 1)
     return found
 
 
-def _rules() -> Iterator[tuple[str, str, str, str, str]]:
+@contextmanager
+def _through_a_file(script: str) -> Iterator[Reader]:
+    with TemporaryDirectory() as folder, connections.connect() as connection:
+        with connections.beside(connection, path := Path(folder, "evidence.duckdb")) as fresh:
+            connection.execute(f"USE {fresh}; BEGIN; {script}\nCOMMIT; USE memory")
+        connection.execute(f"ATTACH {connections.literal(str(path))} AS evidence (READ_ONLY)")
+        yield Reader(connection, Objects(path.parent))
+
+
+@cache
+def _rules() -> list[tuple[str, str, str, str, str]]:
     """Each view's and macro's kind, name, parameters, what makes a query of its body, and that."""
+    rules = []
     for kind, name, rest in schema.statements():
         if kind != "TABLE" and (head := _HEAD.match(rest)):
             select = "SELECT " if kind == "MACRO" and not head["table"] else ""
             name = name if "." in name else f"main.{name}"
-            yield kind.lower(), name, head["parameters"] or "", select, rest[head.end() :]
+            rules.append((kind.lower(), name, head["parameters"] or "", select, rest[head.end() :]))
+    return rules
 
 
 def _settled(sql: str) -> str:

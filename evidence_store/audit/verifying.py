@@ -10,9 +10,8 @@ from pathlib import Path
 import duckdb
 from pydantic import ValidationError
 
-from evidence_store.audit import checkpoints, digests, keys
+from evidence_store.audit import checkpoints, definitions, digests, keys
 from evidence_store.audit.checkpoints import Credentials
-from evidence_store.audit.definitions import changed_definitions
 from evidence_store.errors import StoreError
 from evidence_store.models.audit import Problem, Verification
 from evidence_store.models.erasures import PastErasure
@@ -55,9 +54,10 @@ def verify(database: Database, against: Path | None, credentials: Credentials) -
 
 def _recomputed(database: Database, found: Verification, problems: list[Problem]) -> Verification:
     with _outside(database) as reader:
-        changed = changed_definitions(reader)
-        problems += changed.values()
-        if any(f"table record.{table}" in changed for table in schema.columns()):
+        tables, rules = definitions.changed_tables(reader), definitions.stored_rules(reader)
+        problems += tables.values()
+        if any(f"table record.{table}" in tables for table in schema.columns()):
+            problems += definitions.changed_rules(rules).values()
             return found
         problems += _sequence(reader)
         if found.checkpoint and (message := checkpoints.departure(reader, found.checkpoint)):
@@ -69,7 +69,8 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
             " WHERE sha256 IS NOT NULL GROUP BY sha256 ORDER BY min(seq)"
         )
     abandoned = threading.Event()
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(2) as pool:
+        redefined = pool.submit(definitions.changed_rules, rules)
         faults = pool.submit(_faulty_bodies, database, bodies, abandoned)
         try:
             for stretch in stretches:
@@ -79,6 +80,7 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
             faults.result()
         finally:
             abandoned.set()
+            problems[:0] = redefined.result().values()  # first, so that no limit cuts them off
     with _outside(database) as reader:
         problems += _bodies(reader, faults.result())
         erasures = _erasures(reader)
