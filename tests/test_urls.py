@@ -71,6 +71,17 @@ def test_normalising_twice_changes_nothing(rest):
     assert normalise(once) == once
 
 
+LABELS = st.lists(st.sampled_from([*"aZ0-.", "xn--", "0x", "example"]), max_size=6).map("".join)
+PATHS = st.lists(st.sampled_from([*"/aZ0._~-", "/..", "/./", "%2e"]), max_size=6).map("".join)
+
+
+@settings(max_examples=500)
+@given(LABELS, st.sampled_from(["example", "1", "0x1", "Example", ""]), PATHS)
+def test_a_url_that_skips_the_parser_is_what_the_parser_would_give(labels, last, path):
+    url = f"https://{labels}.{last}/{path}"
+    assert web_url(url) == web_url(url, base="https://other.example/")
+
+
 def cases(data, name):
     listed = json.loads((data / "conformance/url" / name).read_bytes())
     return [case for case in listed if isinstance(case, dict)]

@@ -70,6 +70,7 @@ class _Batch:
     """Those that arrived, each revisit with its body, and without the orphans."""
     orphans: Sequence[Page] = ()
     reading: Iterable[tuple[Page, Prepared]] = ()
+    followed: bool = False
 
 
 @dataclass
@@ -109,6 +110,8 @@ class _Run:
         """Workers are given the next batch before this one is written, so that they never idle."""
         begun: deque[_Batch] = deque()
         for items in batches:
+            if begun:
+                begun[-1].followed = True
             begun.append(self._begin(items))
             while len(begun) > self.workers.started:
                 self._finish(begun.popleft())
@@ -155,6 +158,7 @@ class _Run:
         added: set[str] = set()
         if read or calls:
             with self.database.writing(self.actor) as writer:
+                writer.more_to_come = batch.followed
                 added = append_pages(writer, read) | append_calls(writer, calls)
         readings = {page.id: prepared.reading for page, prepared in read}
         self.snapshots += [

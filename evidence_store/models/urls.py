@@ -26,11 +26,15 @@ _NESTED_CREDENTIAL = re.compile(
     rf"((?:\?|%3F|%26){_CREDENTIAL.pattern}(?:=|%3D))(?:(?!%26).)+", re.IGNORECASE
 )
 _MAY_BE_SECRET = re.compile(r"\A(\w+://)?[^?#]*(?=@)|([?#]).+", re.DOTALL)
+# Most URLs that providers give have nothing to change, and this is many times quicker than parsing.
+_PLAIN = re.compile(r"https?://(?:(?!xn--)[a-z0-9-]+\.)+[a-z]+(?:/(?!\.)[\w.~-]*)+", re.ASCII)
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")
 
 
 def normalise(url: str, base: str | None = None) -> str:
     """Parse as a browser does, drop the fragment and tracking parameters, and mask credentials."""
+    if base is None and _PLAIN.fullmatch(url):
+        return url
     parsed = parse_url(url, base)
     href = parsed.href
     if "@" not in href and "?" not in href and "#" not in href:

@@ -25,7 +25,7 @@ _KEPT_HEADER = re.compile(
     r"|(?:x-|x-amzn-)?request-?id|x-amzn-errortype|(?:x-|anthropic-)?ratelimit[\w-]*"
     r"|(?:x-)?webhook-(?:id|timestamp|signature)|exa-(?:signature|webhook-format)"
 )
-_CREDENTIAL_HEADER = r"[\w-]*(?:auth(?!or\b|ity)|key|token|secret|cookie|password)[\w-]*"
+_CREDENTIAL_HEADER = r"(?=[\w-]*(?:auth(?!or\b|ity)|key|token|secret|cookie|password))[\w-]+"
 
 _STRING = r'"(?P<value>[^"\\]*(?:\\.[^"\\]*)*)'  # the closing quote may have been cut off
 _ISSUED = r"webhookSecret|webhook_secret"
@@ -50,7 +50,7 @@ _ECHOED_SETTINGS = re.compile(r'"(?:tools|mcp_servers|webhook|request|headers)"\
 _URL = re.compile(r"""https?:(?:\\?/){2}(?:[^\s"'<>\\]|\\/|\\u0026)+""", re.IGNORECASE)
 _URL_STRING = re.compile(rf'(?<=(?<!\\)"){_URL.pattern}(?=")', re.IGNORECASE)
 _USER = re.compile(r"^[^/]*/\\?/(?P<value>[^/?#]+)(?=@)")
-_PARAMETER = re.compile(r"(?:[?&]|\\u0026)(?P<name>[^=&#\\]+)=(?P<value>(?:[^&#\\]|\\/)+)")
+_PARAMETER = re.compile(r"(?:[?&]|\\u0026)(?P<name>[^=?&#\\]+)=(?P<value>(?:[^&#\\]|\\/)+)")
 
 
 def configured_keys(environ: Mapping[str, str] = os.environ) -> tuple[str, ...]:

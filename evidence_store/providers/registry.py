@@ -34,6 +34,8 @@ def adapter_named(name: str | None) -> Adapter | None:
 
 def route_of(url: str) -> Route | None:
     """The provider and operation that a URL, or `METHOD URL`, addresses. None for other hosts."""
+    if not url:
+        return None
     host, _ = _host_and_path(url)
     for adapter in adapters():
         if adapter.host and re.fullmatch(adapter.host, host):

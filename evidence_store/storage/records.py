@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
@@ -18,6 +19,7 @@ Encoded = dict[str, bytes]
 
 _ID_DIGITS = 24
 _NANODOLLAR = Decimal("1e-9")
+_AS_THEY_ARE = frozenset((str, int, bool))
 _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 
 
@@ -51,27 +53,35 @@ def canonical_bytes(value: object) -> bytes:
 
 def plain(row: Mapping[str, object]) -> Row:
     """A row as JSON values. NULLs are left out, so a column added later changes no old digest."""
-    return {
-        column: storable(value) if isinstance(value, str) else _plain(value)
-        for column, value in row.items()
-        if value is not None
-    }
+    return {column: _plain(value) for column, value in row.items() if value is not None}
+
+
+def canonical_rows(rows: Sequence[Mapping[str, object]]) -> bytes:
+    """`canonical_bytes` of the plain rows. One look at the result saves one at every string."""
+    nearly_plain = [
+        {c: v if type(v) in _AS_THEY_ARE else _plain(v) for c, v in row.items() if v is not None}
+        for row in rows
+    ]
+    with suppress(orjson.JSONEncodeError):  # such as a lone surrogate
+        if b"\\u0000" not in (made := orjson.dumps(nearly_plain, option=orjson.OPT_SORT_KEYS)):
+            return made
+    return canonical_bytes([plain(row) for row in rows])
 
 
 def _plain(value: object) -> object:
     match value:
-        case int() | None:
-            return value
         case str():
             return storable(value)
+        case float():
+            return repr(value + 0.0)
+        case int() | None:
+            return value
         case list() | tuple():
             return [_plain(item) for item in value]
         case datetime():
             return value.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
         case Decimal():
             return f"{value.quantize(_NANODOLLAR) + 0:f}"
-        case float():
-            return repr(value + 0.0)
         case bytes():
             return base64.b64encode(value).decode()
     raise TypeError(f"a record cannot hold a {type(value).__name__}")

@@ -12,13 +12,20 @@ from duckdb import DuckDBPyConnection
 from evidence_store.storage import schema
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Encoded, Row, canonical_bytes, digest, plain
+from evidence_store.storage.records import (
+    Encoded,
+    Row,
+    canonical_bytes,
+    canonical_rows,
+    digest,
+    plain,
+)
 
 Rows = Mapping[str, object] | Sequence[Mapping[str, object]]
 
 _TICK = timedelta(microseconds=1)
 _SMALL_WRITE_ENTRIES = 64
-_SMALL_WRITES_PER_MERGE = 8
+_WRITES_PER_MERGE = 8
 
 
 class Writer(Reader):
@@ -27,6 +34,8 @@ class Writer(Reader):
     def __init__(self, connection: DuckDBPyConnection, objects: Objects, actor: str) -> None:
         super().__init__(connection, objects)
         self.actor = actor
+        self.more_to_come = False
+        """Set it if another write follows at once."""
         self._entries: list[tuple[Row, Encoded]] = []
         self._unsent: dict[str, list[bytes]] = defaultdict(list)
 
@@ -71,11 +80,12 @@ class Writer(Reader):
     def _plan_merge(self) -> None:
         """The checkpoint after a write merges its rows into each table's last row group.
 
-        That compresses the group again, at several times the cost of a small write, so those
-        mostly leave it to a later one. Chance picks which, because processes share no count.
+        That compresses the group again, at several times the cost of a write that is small or
+        one of a series, so those mostly leave it to a later one. Chance picks which, because
+        processes share no count.
         """
-        small = len(self._entries) < _SMALL_WRITE_ENTRIES
-        waits = small and secrets.randbelow(_SMALL_WRITES_PER_MERGE) > 0
+        can_wait = self.more_to_come or len(self._entries) < _SMALL_WRITE_ENTRIES
+        waits = can_wait and secrets.randbelow(_WRITES_PER_MERGE) > 0
         self._connection.execute("SET max_vacuum_tasks = 0" if waits else "RESET max_vacuum_tasks")
 
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
@@ -98,13 +108,10 @@ def encoded(**tables: Rows) -> Encoded:
 
 
 def _encoded(table: str, given: Rows) -> bytes:
-    if isinstance(given, Mapping):
-        rows = [plain(given)]
-    else:
-        rows = [plain(row) | {"n": n} for n, row in enumerate(given)]
+    rows = [given] if isinstance(given, Mapping) else [{**r, "n": n} for n, r in enumerate(given)]
     if unknown := set().union(*rows) - schema.columns()[table].keys():
         raise TypeError(f"record.{table} has no column {min(unknown)}")
-    return canonical_bytes(rows)
+    return canonical_rows(rows)
 
 
 @cache

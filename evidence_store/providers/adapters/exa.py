@@ -111,6 +111,12 @@ def _leads(rows: Node, options: Node) -> list[Lead]:
     """Subpages follow all the results, so that a result's rank is its place in Exa's order."""
     nested = [(rank, page) for rank, row in enumerate(rows, 1) for page in row["subpages"]]
     placed: list[tuple[int | None, Node]] = [*((None, row) for row in rows), *nested]
+    views = [
+        ("text", View.FULL_TEXT, options["text.maxCharacters"].integer),
+        ("snippet", View.EXCERPT, None),
+        ("highlights", View.HIGHLIGHT, options["highlights.maxCharacters"].integer),
+        ("summary", View.GENERATED, None),
+    ]
     return [
         lead(
             rank,
@@ -122,12 +128,10 @@ def _leads(rows: Node, options: Node) -> list[Lead]:
             crawled=stated(row["snapshotAt"] or row["crawlDate"]),
             score=row["score"].number,
             texts=[
-                *texts(View.FULL_TEXT, row["text"], options["text.maxCharacters"].integer),
-                *texts(View.EXCERPT, row["snippet"]),
-                *texts(
-                    View.HIGHLIGHT, row["highlights"], options["highlights.maxCharacters"].integer
-                ),
-                *texts(View.GENERATED, row["summary"]),
+                text
+                for name, view, cap in views
+                if (passages := row[name])
+                for text in texts(view, passages, cap)
             ],
         )
         for rank, (parent, row) in enumerate(placed, 1)

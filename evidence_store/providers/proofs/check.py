@@ -1,6 +1,7 @@
 """A short way to write a check's four results."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evidence_store.models.proofs import Layer, Owner, Proof, Result
 
@@ -23,4 +24,9 @@ class Check:
         return self._proof(Result.NOT_RUN, detail)
 
     def _proof(self, result: Result, detail: str, owner: Owner | None = None) -> Proof:
-        return Proof(layer=self.layer, name=self.name, result=result, detail=detail, owner=owner)
+        return _proof(self.layer, self.name, result, detail, owner)
+
+
+@lru_cache(maxsize=256)  # most calls prove the same things in the same words
+def _proof(layer: Layer, name: str, result: Result, detail: str, owner: Owner | None) -> Proof:
+    return Proof(layer=layer, name=name, result=result, detail=detail, owner=owner)

@@ -17,12 +17,12 @@ _FIRST_MILLISECONDS = 10**11
 
 def stated(node: Node) -> StatedDate | None:
     """A page's date. Providers pad a bare day with midnight, so midnight means the day."""
-    return _stated(node.text, midnight_is_day=True)
+    return _stated(raw, midnight_is_day=True) if (raw := node.text) else None
 
 
 def bound(node: Node) -> StatedDate | None:
     """A date that a request sets as a limit, exactly as precise as it was written."""
-    return _stated(node.text, midnight_is_day=False)
+    return _stated(raw, midnight_is_day=False) if (raw := node.text) else None
 
 
 def instant(node: Node) -> datetime | None:
@@ -37,9 +37,7 @@ def instant(node: Node) -> datetime | None:
 
 
 @lru_cache(maxsize=4096)  # results share their days
-def _stated(raw: str | None, *, midnight_is_day: bool) -> StatedDate | None:
-    if raw is None:
-        return None
+def _stated(raw: str, *, midnight_is_day: bool) -> StatedDate | None:
     try:
         value, precision = _read(raw.strip(), midnight_is_day)
     except (ValueError, OverflowError):

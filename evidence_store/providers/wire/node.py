@@ -12,6 +12,7 @@ from evidence_store.models.base import storable
 
 # Beyond this a number is no count, price or score, and would not fit the store's columns.
 _LARGEST = 10**15
+_decode = json.JSONDecoder(strict=False).decode
 
 
 class Node:
@@ -26,7 +27,7 @@ class Node:
     def parse(cls, text: str | None) -> Self:
         """The value of a JSON text; an empty node for anything else."""
         try:
-            return cls(json.loads(text or "null", strict=False))
+            return cls(_decode(text) if text else None)
         except (ValueError, RecursionError):
             return cls()
 
@@ -85,10 +86,9 @@ class Node:
     @property
     def texts(self) -> tuple[str, ...]:
         """The strings of an array, or a lone string."""
-        if not self.value:
-            return ()
-        items = self.value if isinstance(self.value, list) else [self.value]
-        return tuple([storable(item) for item in items if item and isinstance(item, str)])
+        if not isinstance(self.value, list):
+            return (text,) if (text := self.text) else ()
+        return tuple([storable(item) for item in self.value if item and isinstance(item, str)])
 
     @property
     def printed(self) -> str | None:
