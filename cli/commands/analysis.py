@@ -36,6 +36,8 @@ def sql(
     - reads the query from standard input. The query cannot write, or touch other files.
     """
     query = text_of(sys.stdin.buffer.read()) if query == "-" else query
+    if output and form == "table":
+        raise click.UsageError("A table is for a terminal. With -o, choose another --format.")
     if output:
         written = session.store.sql_to(output, query, param, format=form)
         result = {"path": output, "rows": written}

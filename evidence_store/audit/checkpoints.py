@@ -8,6 +8,7 @@ from pathlib import Path
 from evidence_store.audit import keys, ledger, notes
 from evidence_store.audit.notes import BadNoteError
 from evidence_store.errors import InputError, StoreError
+from evidence_store.exchange.outputs import check_replaceable
 from evidence_store.models.audit import Checkpoint, Problem, SavedCheckpoint, Timestamp, Trust
 from evidence_store.storage.database import Database
 from evidence_store.storage.files import write_durably
@@ -37,7 +38,7 @@ def checkpoint(database: Database, path: Path | None, credentials: Credentials) 
     if credentials.tsa and not path:
         raise InputError("A timestamp is saved beside its checkpoint. Name the file with -o.")
     if path:
-        check_output(path, database)
+        check_replaceable(database, path)
     with database.reading() as reader:
         whole = (0, whole_size(reader))
         head = Head(store_id(reader), whole[1], ledger.tree(reader, whole[1], [whole])[whole])
@@ -48,15 +49,6 @@ def checkpoint(database: Database, path: Path | None, credentials: Credentials) 
         if token:
             write_durably(_token_path(path), token)
     return made.model_copy(update={"path": path})
-
-
-def check_output(path: Path, database: Database) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file with -o.")
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not an ordinary file. Name one with -o.")
-    if path.resolve() == database.path:
-        raise InputError(f"{path} is the store's own database. Name another file with -o.")
 
 
 def store_id(reader: Reader) -> str:

@@ -10,12 +10,18 @@ from evidence_store.storage.database import Database
 def output_file(database: Database, typed: str | PathLike[str]) -> Path:
     if "://" in str(typed):
         raise InputError("Only `export --parquet` writes to a URL. Name a local file.")
-    path = outside(database, typed)
+    check_replaceable(database, path := outside(database, typed))
+    return path
+
+
+def check_replaceable(database: Database, path: Path) -> None:
     if path.exists() and not path.is_file():
-        raise InputError(f"{typed} is not an ordinary file. Name a file.")
+        what = "a folder" if path.is_dir() else "not an ordinary file"
+        raise InputError(f"{path} is {what}. Name a file.")
+    if (path := path.resolve()) == database.path:
+        raise InputError(f"{path} is the store's own database. Name another file.")
     if path.name == database.path.name and path.with_name("turn.lock").exists():
         raise InputError(f"{path} is the record of another store. Name another file.")
-    return path
 
 
 def outside(database: Database, typed: str | PathLike[str]) -> Path:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from base64 import b64encode
 
+import duckdb
 import pyarrow.dataset
 import pyarrow.parquet
 import pytest
@@ -16,6 +17,7 @@ from evidence_store import InputError, Store, StoreError
 from evidence_store.audit.ledger import leaf_of
 from evidence_store.audit.merkle import subtree_hashes
 from evidence_store.exchange.exports import places, tables
+from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import plain
 from tests.exchange.datasets import assert_mirrors, bag, everything, read
 from tests.exchange.story import PRIVATE, SECRET
@@ -189,7 +191,7 @@ def test_without_its_state_a_share_is_written_afresh(store, out):
         (["--parquet", "{tmp}/file"], "is a folder"),
         (["--parquet", "gs://made-up/out"], "s3://bucket"),
         (["--warc", "s3://made-up/a.warc"], "Name a local file"),
-        (["--warc", "{tmp}"], "not an ordinary file"),
+        (["--warc", "{tmp}"], "is a folder"),
         (["--warc", "{tmp}/a", "--duckdb", "{tmp}/a"], "its own"),
         (["--duckdb", "{tmp}/record.duckdb"], "another name"),
         (["--parquet", "{tmp}/out", "--memory", "0"], "megabytes"),
@@ -211,3 +213,24 @@ def test_trouble_names_the_fix(store, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "boto3", None)
     with pytest.raises(InputError, match="pip install boto3"):
         store.export(parquet="s3://made-up/out")
+
+
+def test_claims_go_in_smaller_turns_when_memory_runs_out(demo_store, tmp_path, monkeypatch):
+    demo_store.export(parquet=tmp_path / "roomy")
+    rows = Reader.rows
+
+    def cramped(reader, query, **parameters):
+        if len(parameters.get("ids", ())) > 1:
+            raise duckdb.OutOfMemoryException("made up")
+        return rows(reader, query, **parameters)
+
+    monkeypatch.setattr(Reader, "rows", cramped)
+    demo_store.export(parquet=tmp_path / "cramped")
+    query = "SELECT claim, verdict, valid_from::VARCHAR FROM read_parquet(?) ORDER BY ALL"
+    with duckdb.connect() as engine:
+        roomy, tight = (
+            engine.execute(query, [f"{tmp_path}/{name}/verdict_intervals/*/*"]).fetchall()
+            for name in ("roomy", "cramped")
+        )
+    assert len({claim for claim, *_ in roomy}) > 1
+    assert tight == roomy

@@ -12,6 +12,7 @@ from evidence_store.audit.bundles import checking, layout, standards
 from evidence_store.audit.bundles.gathering import Matter, gather
 from evidence_store.audit.checkpoints import Credentials, Head
 from evidence_store.errors import InputError, StoreError
+from evidence_store.exchange.outputs import check_replaceable
 from evidence_store.models.audit import Bundle, Checkpoint
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.storage.database import Database
@@ -33,7 +34,7 @@ def bundle(
 ) -> Bundle:
     if report.kind is ReportKind.SOURCE:
         raise InputError("A bundle is of a claim or an answer. For a source, use `report`.")
-    checkpoints.check_output(path, database)
+    check_replaceable(database, path)
     older = None
     if against:
         older, problems = checkpoints.kept(against, None, Credentials())
