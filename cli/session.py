@@ -104,7 +104,9 @@ def command(
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return min(os.cpu_count() or 1, 61)  # Windows refuses a larger pool of processes
 
 
 def _shared(flag: str, attribute: str, **settings: Any) -> Callable[[Function], Function]:

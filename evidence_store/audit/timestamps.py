@@ -15,6 +15,7 @@ from rfc3161_client import (
 )
 
 from evidence_store.audit.notes import BadNoteError
+from evidence_store.calls.clients import http_client
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Timestamp
 
@@ -25,12 +26,9 @@ def stamp(note: bytes, url: str, roots: Path | None) -> tuple[bytes, Timestamp]:
     """The authority's response, checked. Only the note's hash is sent."""
     request = TimestampRequestBuilder(note, HashAlgorithm.SHA256).build()
     try:
-        response = httpx.post(
-            url,
-            content=request.as_bytes(),
-            headers={"Content-Type": "application/timestamp-query"},
-            timeout=_SECONDS,
-        )
+        with http_client(_SECONDS) as client:
+            headers = {"Content-Type": "application/timestamp-query"}
+            response = client.post(url, content=request.as_bytes(), headers=headers)
         if response.is_success:
             return response.content, checked(response.content, note, roots, request.nonce)
         fault = f"it answered with status {response.status_code}"

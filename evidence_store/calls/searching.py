@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx
 
+from evidence_store.calls.clients import http_client
 from evidence_store.calls.costs import spent
 from evidence_store.calls.keeping import Keeping
 from evidence_store.calls.transcripts import Transcript
@@ -101,7 +102,7 @@ def _send(
     database: Database, actor: str, request: SearchRequest, attempt: Exchange, timeout: float
 ) -> Exchange:
     headers = request.headers(_key(request.key_variable))
-    with httpx.Client(timeout=timeout) as client:
+    with http_client(timeout) as client:
         outgoing = client.build_request("POST", request.url, content=request.body, headers=headers)
         attempt = attempt.model_copy(update={"sent_at": datetime.now(UTC)})
         # If this raises, nothing is sent: no request may be billed without a trace.

@@ -12,7 +12,13 @@ from evidence_store.providers import configured_keys, keys_in, mask
 from evidence_store.providers.proofs.transport import GIVEN_UP
 
 _LIBRARIES = ("httpx", "httpx2")
-_BEFORE_SENDING = ("ConnectError", "ConnectTimeout", "PoolTimeout", "UnsupportedProtocol")
+_BEFORE_SENDING = (
+    "ConnectError",
+    "ConnectTimeout",
+    "PoolTimeout",
+    "ProxyError",
+    "UnsupportedProtocol",
+)
 
 
 class Transcript:

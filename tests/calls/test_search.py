@@ -1,4 +1,5 @@
 import json
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
@@ -193,3 +194,21 @@ def test_bad_input_names_the_fix(store, options, message):
 def test_without_a_key_nothing_is_recorded(run, store, server):
     assert "$EXA_API_KEY" in run("search", "fares", "--base-url", server.url(), status=2).stderr
     assert rows(store, CALLS) == []
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "message"),
+    [
+        ("all_proxy", "socks5://127.0.0.1:{port}", "pip install socksio"),
+        ("all_proxy", "socks4://127.0.0.1:{port}", "ALL_PROXY"),
+        ("SSL_CERT_FILE", "{folder}/none.pem", "SSL_CERT_FILE"),
+    ],
+)
+def test_a_setting_that_httpx_refuses_is_named(
+    store, providers, monkeypatch, variable, value, message
+):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv(variable, value.format(port=providers.port, folder=store.path))
+    with pytest.raises(InputError, match=message):
+        store.search("ferry fares")
+    assert (providers.requests, rows(store, CALLS)) == ([], [])
