@@ -8,10 +8,14 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from evidence_store.errors import InputError
 from evidence_store.models.answers import Statement
 from evidence_store.models.urls import web_url
 from evidence_store.passages.sentences import sentences
 from evidence_store.passages.values import values
+
+MAX_NESTING = 30
+"""A list and its item are two blocks."""
 
 _URL = r"https?://(?:[^\s<>()\[\]]|\([^\s<>()]*\))*(?:[^\s<>()\[\].,;:!?\"'”’*]|\([^\s<>()]*\))"
 _DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[\^?([\w-]{1,20})\]:?|(\d{1,3})[.)])\s+(.*)$", re.M)
@@ -72,7 +76,11 @@ def _is_entry(line: str) -> bool:
 
 def _lines(body: str) -> Iterator[list[Token]]:
     """The inline tokens of each paragraph, list item and table row, but of no table header."""
-    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(body)
+    # The parser silently drops what lies deeper than its own limit, so ours comes first.
+    settings = {"html": False, "maxNesting": MAX_NESTING + 2}
+    tokens = MarkdownIt("commonmark", settings).enable("table").parse(body)
+    if any(token.level > MAX_NESTING for token in tokens):
+        raise InputError(f"The answer nests more than {MAX_NESTING} blocks. Flatten its lists.")
     row: list[Token] = []
     for opening, token in pairwise(tokens):
         if token.type == "inline" and opening.type == "td_open":

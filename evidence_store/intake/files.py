@@ -63,7 +63,8 @@ class Context:
             call["request"] = _request(request)
         if provider := call["provider"]:
             call["provider"] = str(provider).strip().lower()
-        return cls(url, fetched_at, {name: v for name, v in call.items() if v is not None})
+        given = {name: storable(v) if isinstance(v, str) else v for name, v in call.items()}
+        return cls(url, fetched_at, {name: v for name, v in given.items() if v is not None})
 
 
 def _request(path: Path) -> str:

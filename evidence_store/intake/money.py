@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from evidence_store.errors import InputError
+from evidence_store.models.base import storable
 from evidence_store.models.costs import InvoiceLine, RateCard
 from evidence_store.models.receipts import Recorded
 from evidence_store.providers.money.invoices import read_invoice
@@ -28,7 +29,7 @@ def read_papers(
     if invoice:
         if not (lines := read_invoice(content(Path(invoice)), provider)):
             raise InputError(f"{invoice} has headings but no charges. Check the file.")
-        papers.append(partial(_append_invoice, filename=Path(invoice).name, lines=lines))
+        papers.append(partial(_append_invoice, filename=storable(Path(invoice).name), lines=lines))
     return papers
 
 

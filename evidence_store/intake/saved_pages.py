@@ -50,7 +50,8 @@ def saved_page(
         saved = _Saved(data, saved_from[1])
     else:
         return None
-    if not (url := with_scheme(url) if url else web_url(saved.url) and saved.url):
+    url = with_scheme(url or saved.url or "")
+    if not web_url(url):
         raise InputError("The saved page names no web address. Ingest it alone, with --url.")
     return Capture(
         url=normalise(url),

@@ -20,8 +20,6 @@ from evidence_store.web.transport import Connect, Transport, system_connect
 from evidence_store.web.turns import Turns
 from evidence_store.web.visit import Visit
 
-__all__ = ["Previous", "Refusal", "fetch_all"]
-
 HOSTS_AT_ONCE = 8
 DELAY_SECONDS = 0.25
 MAX_TIMEOUT_SECONDS = 3600

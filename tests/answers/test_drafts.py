@@ -84,3 +84,12 @@ PIECES = [*'[]{},;":\n\r\0`=', '"claim"', "claim,url,scope\n", URL, "It is.", "1
 def test_any_text_is_a_draft_or_is_refused(text):
     with suppress(InputError):
         assert all(statement.claim for statement in from_text(text).statements)
+
+
+@pytest.mark.parametrize("mark", ["> ", "- "])
+def test_no_depth_hides_a_sentence(mark):
+    for depth in range(40):
+        try:
+            assert claims(from_text(f"It is.\n\n{mark * depth}It is not."))[1] == ("It is not.", ())
+        except InputError as error:
+            assert depth > 14 and "Flatten" in str(error)

@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from evidence_store import Store
+from tests.support.commands import Runner
 from tests.support.pages import URL, page, warc
 
 RESPONSE = {"requestId": "made-up", "results": [{"id": URL, "url": URL, "title": "Café"}]}
@@ -90,3 +92,17 @@ def test_a_broken_request_is_refused(run, tmp_path, sent):
 
 def test_a_zip_is_named_as_such(run):
     assert "Unpack it" in run("ingest", "-", input=b"PK\x03\x04", status=2).stderr
+
+
+def test_a_store_and_its_files_may_have_any_name(tmp_path):
+    (folder := tmp_path / "l'été [1]; %41 $a").mkdir()
+    (folder / "Conditions d'été.html").write_text(page("Refunds take 30 days."))
+    run = Runner(Store(folder / "my store's"))
+    run("ingest", *folder.glob("*.html"), "--url", URL, "--fetched-at", "1 March 2026")
+    assert run.json("govern", "Refunds take 30 days.")["verdict"] == "verified"
+    assert run.json("verify")["ok"]
+
+
+def test_an_argument_that_is_not_utf_8_is_storable(store, run):
+    run("ingest", "-", "--account", "caf\udce9", input=TEXT)
+    assert store.sql("SELECT account FROM calls") == [{"account": "caf\ufffd"}]

@@ -1,4 +1,4 @@
-"""PDF: lines as they were drawn, put back together as paragraphs."""
+"""Lines as they were drawn, put back together as paragraphs."""
 
 import re
 from collections import Counter
@@ -12,8 +12,8 @@ from evidence_store.reading.drafts import Draft
 from evidence_store.reading.lines import Line, joined, paragraphs
 from evidence_store.reading.outline import first_heading, outline
 from evidence_store.reading.paging import margin_drafts, running_lines
-from evidence_store.reading.pdf_lines import HYPHEN, Drawn, Page, drawn_pages
-from evidence_store.reading.pdf_streams import check_expansion
+from evidence_store.reading.pdf.lines import HYPHEN, Drawn, Page, drawn_pages
+from evidence_store.reading.pdf.streams import check_expansion
 from evidence_store.reading.typography import ends_sentence, has_figures, tidy
 
 _LARGER = 1.12
