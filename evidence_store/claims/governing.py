@@ -30,7 +30,7 @@ def govern(
     scope: Mapping[str, str] | None,
     demands: Demands,
 ) -> Ruling:
-    with database.reading(lookups=True) as reader:
+    with database.reading() as reader:
         if known_at:
             reader.rewind(known_at)
         sources = sources_named(reader, [url]) if url else None
@@ -42,12 +42,8 @@ def govern(
             raise
         question = Question(named, as_of or reader.now, sources, demands)
         ruling = rule(reader, question)
-    if not ruling.governing:
-        from evidence_store.search.index import searching
-
-        with searching(database) as (reader, index):
-            same_moment = reader.at(ruling.ledger_position, ruling.known_at)
-            ruling = with_candidates(same_moment, index, question, ruling)
+        searched = ruling if ruling.governing else _searched_now(database, reader, question, ruling)
+    ruling = searched or _searched_later(database, question, ruling)
     if not known_at and (waiting := len(database.inbox.waiting())):
         message = f"The inbox holds {waiting} more, not yet recorded. Any write takes them in."
         caveats = (*ruling.caveats, Caveat(code="inbox_pending", message=message))
@@ -58,7 +54,7 @@ def govern(
 def rule(reader: Reader, question: Question) -> Ruling:
     """The answer by the record alone, without the index."""
     recorded = recorded_as(reader, question.claim)
-    rows = resolve(reader, question, recorded)
+    rows = resolve(reader, question)
     row, claim = rows[0], question.claim
     governing, dissent = weigh(reader, rows)
     candidates = uncounted(reader, question, recorded)
@@ -108,6 +104,24 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
             "similar_claims": tuple(similar_claims(reader, index, question)),
         }
     )
+
+
+def _searched_now(
+    database: Database, reader: Reader, question: Question, ruling: Ruling
+) -> Ruling | None:
+    from evidence_store.search.index import current
+
+    index = current(database, reader)
+    return index and with_candidates(reader, index, question, ruling)
+
+
+def _searched_later(database: Database, question: Question, ruling: Ruling) -> Ruling:
+    """In another turn, once the index has caught up, but of the same moment."""
+    from evidence_store.search.index import searching
+
+    with searching(database) as (reader, index):
+        then = reader.at(ruling.ledger_position, ruling.known_at)
+        return with_candidates(then, index, question, ruling)
 
 
 def sources_named(reader: Reader, urls: list[str]) -> list[str]:

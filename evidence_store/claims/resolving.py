@@ -1,6 +1,5 @@
 """Putting a question to the resolver in `schema/`. No rule of the verdict lives here."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,11 +10,10 @@ from evidence_store.derive.quotations import new_quotations, sources_quoting
 from evidence_store.derive.sightings import sighting
 from evidence_store.errors import InputError
 from evidence_store.models.claims import Tier
-from evidence_store.storage import schema
+from evidence_store.resolver import inputs
+from evidence_store.resolver.verdicts import verdicts
 from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical, plain
-
-_HANDED = ("quotations", "sightings", "echoes")
+from evidence_store.storage.records import Row
 
 
 @dataclass(frozen=True)
@@ -58,59 +56,26 @@ class Question:
 
 def recorded_as(reader: Reader, claim: Claim) -> list[str]:
     """The ids of the recorded claims with the same words, in any scope."""
-    query = "SELECT id FROM record.claims WHERE statement = $statement AND seq <= $up_to"
-    return reader.values(query, statement=claim.statement)
+    rows = inputs.of_claims(reader, [claim.statement]).rows("claims")
+    return [r["id"] for r in rows if r["statement"] == claim.statement and r["seq"] <= reader.up_to]
 
 
-def resolve(reader: Reader, question: Question, recorded: list[str] | None = None) -> list[Row]:
+def resolve(reader: Reader, question: Question) -> list[Row]:
     """One row for each source with a verdict, the governing one first; or one row without any."""
-    claim, demands = question.claim, question.demands
-    recorded = recorded_as(reader, claim) if recorded is None else recorded
-    handed = {} if recorded else _as_if_recorded(reader, claim)
-    if not (recorded or handed or question.has_leads) and (row := _nothing_bears(reader, claim)):
-        return [row]
-    tables = [f"handed_{table}" if handed else f"record.{table}" for table in _HANDED]
-    return reader.rows(
-        f"""
-        WITH questions AS (
-            SELECT
-                $id AS claim_id, $statement AS statement, $scope::VARCHAR[] AS scope_names,
-                $has_leads AS has_leads, $as_of::TIMESTAMPTZ AS as_of
-        ){"".join(map(_as_table, handed))}
-        SELECT *, resolver.version() AS resolver_version
-        FROM resolver.verdicts(
-            'questions', {", ".join(map(repr, tables))}, $up_to,
-            $sources::VARCHAR[], $max_age::INTERVAL, $min_authority::VARCHAR, $require_review
-        )
-        ORDER BY place
-        """,
-        id=claim.id,
-        statement=claim.statement,
-        scope=claim.scope_names,
-        has_leads=bool(recorded) or question.has_leads,
-        as_of=question.as_of,
+    claim, recorded = question.claim, recorded_as(reader, question.claim)
+    asked = {
+        "claim_id": claim.id,
+        "statement": claim.statement,
+        "scope_names": claim.scope_names,
+        "has_leads": bool(recorded) or question.has_leads,
+    }
+    return verdicts(
+        reader,
+        [asked],
+        question.as_of,
+        supposed={} if recorded else _as_if_recorded(reader, claim),
         sources=question.sources,
-        max_age=demands.max_age,
-        min_authority=demands.min_authority and demands.min_authority.value,
-        require_review=demands.require_review,
-        **{
-            table: canonical([plain(row | {"seq": 0}) for row in rows])
-            for table, rows in handed.items()
-        },
-    )
-
-
-def _nothing_bears(reader: Reader, claim: Claim) -> Row | None:
-    """The resolver's row for a claim that it would find nothing on, without the cost of asking."""
-    return reader.row(
-        """
-        SELECT
-            'no_evidence' AS verdict, NULL AS source, NULL AS exhibit, NULL AS counter_exhibit,
-            NULL AS snapshot_id, NULL AS rival, [] AS caveats,
-            resolver.version() AS resolver_version
-        WHERE NOT EXISTS (FROM record.lost_bearings WHERE statement = $statement)
-        """,
-        statement=claim.statement,
+        **vars(question.demands),
     )
 
 
@@ -134,9 +99,3 @@ def _as_if_recorded(reader: Reader, claim: Claim) -> dict[str, list[Row]]:
         ],
         "echoes": list(echoes(reader, [(q.url, q.pointer) for q in found], set())),
     }
-
-
-def _as_table(table: str) -> str:
-    shape = json.dumps([schema.columns()[table]])
-    rows = f"SELECT unnest(from_json(${table}, '{shape}')) AS r"
-    return f", handed_{table} AS (SELECT r.* FROM ({rows}))"

@@ -5,12 +5,13 @@ import json
 from evidence_store.claims.evidence import found_by
 from evidence_store.claims.explaining import settling_call
 from evidence_store.claims.resolving import Question
-from evidence_store.derive.pointers import as_parts
+from evidence_store.derive.pointers import Pointer
 from evidence_store.models.claims import Basis, Evidence
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.pages.provenance import authority_of, content_of
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.pointing import point_at
+from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -20,32 +21,30 @@ _REJECTED = Mismatch(kind=MismatchKind.REJECTED, message="a reviewer rejected th
 def uncounted(reader: Reader, question: Question, claim_ids: list[str]) -> list[Evidence]:
     if not claim_ids:
         return []
-    rows = reader.rows(
-        """
-        SELECT c.id, c.url, c.stance, c.mismatches, c.approved, p.* EXCLUDE (id)
-        FROM resolver.citations($up_to) AS c
-        LEFT JOIN record.passages AS p ON p.id = c.passage_id
-        WHERE NOT c.retracted AND NOT c.counts
-            AND c.claim_id IN $claims
-        ORDER BY c.seq DESC
-        """,
-        claims=claim_ids,
-    )
+    rows = inputs.of_claims(reader, [question.claim.statement]).run("""
+        SELECT id, claim_id, url, stance, mismatches, approved, passage_id
+        FROM resolver.citations($up_to) WHERE NOT retracted AND NOT counts
+        ORDER BY seq DESC
+    """)
+    rows = [row for row in rows if row["claim_id"] in claim_ids]
     rows = [row for row in rows if question.sources is None or row["url"] in question.sources]
     urls = {row["url"] for row in rows}
     if not urls:
         return []
     authority, calls = authority_of(reader, urls), found_by(reader, urls)
     held = {(s.url, s.snapshot_id): s for seen in content_of(reader, urls).values() for s in seen}
+    anchored = filter(None, (row["passage_id"] for row in rows))
+    pointers = {row["id"]: Pointer.of(row) for row in reader.having("passages.id", anchored)}
     found = []
     for row in rows:
         url = row["url"]
         described: Row = {"url": url}
-        if seen := held.get((url, row["snapshot_id"])):
-            page = document(reader, row["text_id"])
+        pointer = pointers.get(row["passage_id"])
+        if pointer and (seen := held.get((url, pointer.snapshot_id))):
+            page = document(reader, pointer.text_id)
             described = seen.described(question.as_of)
             described |= stated_dates(reader, [seen.reading_seq]).get(seen.reading_seq, {})
-            described["passage"] = point_at(page, as_parts(row["parts"]), seen.final_url)
+            described["passage"] = point_at(page, pointer.parts, seen.final_url)
         mismatches = [Mismatch(**named) for named in json.loads(row["mismatches"] or "[]")]
         evidence = Evidence(
             **described,

@@ -9,7 +9,7 @@ from evidence_store.pages.texts import document
 from evidence_store.passages.following import follow
 from evidence_store.passages.mismatches import relied_on
 from evidence_store.passages.quoting import claim_keys, quotations
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row
 from evidence_store.storage.writer import Writer
 
@@ -27,23 +27,11 @@ class Quotation:
 
 def sources_quoting(reader: Reader, claim: str) -> tuple[list[Fetch], list[Fetch]]:
     """The content snapshots of the sources that may quote a claim, and those of them that may."""
-    rows = reader.rows(
-        """
-        WITH hits AS (
-            SELECT DISTINCT seq
-            FROM (SELECT seq, unnest(sentence_keys) AS key FROM record.blocks WHERE seq <= $up_to)
-            WHERE key IN (SELECT unnest($keys::UINTEGER[]))
-        )
-        SELECT DISTINCT s.url, r.text_id
-        FROM hits
-        JOIN record.texts AS t USING (seq)
-        JOIN record.readings AS r ON r.text_id = t.id AND r.seq <= $up_to
-        JOIN record.snapshots AS s ON s.id = r.snapshot_id
-        """,
-        keys=claim_keys(claim),
-    )
-    texts = {row["text_id"] for row in rows}
-    fetches = fetches_of(reader, {row["url"] for row in rows}) if rows else []
+    entries = reader.entries("blocks", "sentence_keys", claim_keys(claim))
+    texts = set(reader.values(f"SELECT id FROM record.texts WHERE {among(entries)}") if entries else ())
+    readings = reader.having("readings.text_id", texts, "snapshot_id")
+    snapshots = reader.having("snapshots.id", (row["snapshot_id"] for row in readings), "url")
+    fetches = fetches_of(reader, (row["url"] for row in snapshots)) if snapshots else []
     content = [fetch for fetch in fetches if fetch.is_content]
     return content, [fetch for fetch in content if fetch.text_id in texts]
 

@@ -6,15 +6,16 @@ from datetime import datetime
 
 from evidence_store.models.captures import Quality
 from evidence_store.models.urls import source_url
+from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
 
 _MOST_HOPS = 10
 
-OF_SOURCES = """
-    WITH wanted AS (SELECT unnest($sources::VARCHAR[]) AS source),
-    fetches AS MATERIALIZED (FROM resolver.fetches('wanted', $up_to)),
-    timeline AS MATERIALIZED (FROM resolver.timeline('fetches', $up_to))
+_FETCHES = """
+    WITH wanted AS (SELECT unnest($sources::JSON::VARCHAR[]) AS source),
+    fetches AS MATERIALIZED (FROM resolver.fetches('wanted', $up_to))
 """
+OF_SOURCES = f"{_FETCHES}, timeline AS MATERIALIZED (FROM resolver.timeline('fetches', $up_to))"
 """The start of a query on the `fetches` and the `timeline` of `$sources`."""
 _PLACED = """
     t.version,
@@ -53,15 +54,16 @@ class Fetch:
 
 def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True) -> list[Fetch]:
     """By source, undated ones first, then oldest first. It is quicker without `versions`."""
-    placed = _PLACED if versions else _UNPLACED
-    rows = reader.rows(
-        f"""{OF_SOURCES}
+    wanted = sorted(set(sources))
+    extract = (inputs.of_versions if versions else inputs.of_fetches)(reader, wanted)
+    rows = extract.run(
+        f"""{OF_SOURCES if versions else _FETCHES}
         SELECT
             source, id, f.url, f.final_url, f.fetched_at, f.http_status, f.sha256, f.quality,
-            f.reason, f.first_text_id, f.text_id, f.reading_seq, {placed}
+            f.reason, f.first_text_id, f.text_id, f.reading_seq, {_PLACED if versions else _UNPLACED}
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
-        sources=list(sources),
+        sources=wanted,
     )
     return [Fetch(**row) for row in rows]
 
@@ -99,12 +101,8 @@ def last_content(fetches: Sequence[Fetch], as_of: datetime | None = None) -> Fet
 def redirecting_to(reader: Reader, urls: Iterable[str]) -> list[str]:
     """The URLs, and every other that was seen to redirect to one of them."""
     urls = list(urls)
-    others = reader.values(
-        "SELECT DISTINCT url FROM record.snapshots"
-        " WHERE seq <= $up_to AND final_url IN (SELECT unnest($urls::VARCHAR[]))",
-        urls=urls,
-    )
-    return sorted({*urls, *others})
+    served = reader.having("snapshots.final_url", urls, "seq, url")
+    return sorted({*urls, *(row["url"] for row in served if row["seq"] <= reader.up_to)})
 
 
 def _is_redirect(fetch: Fetch) -> bool:

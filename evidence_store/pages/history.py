@@ -8,6 +8,7 @@ from evidence_store.models.sources import History, PageText, Snapshot, Version
 from evidence_store.pages.fetches import OF_SOURCES, Fetch, last_content, look_up
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.tokens import fold
+from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
 from evidence_store.times import shown
 
@@ -17,10 +18,7 @@ _FROM_FETCH = ("id", "url", "final_url", "fetched_at", "http_status", "sha256", 
 def history(reader: Reader, url: str) -> History:
     source, fetches = look_up(reader, url)
     dates = stated_dates(reader, (fetch.reading_seq for fetch in fetches))
-    ways = reader.rows(
-        "SELECT id, via FROM record.snapshots WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
-        ids=[fetch.id for fetch in fetches],
-    )
+    ways = reader.having("snapshots.id", (fetch.id for fetch in fetches), "id, via")
     via = {row["id"]: row["via"] for row in ways}
     snapshots = tuple(
         Snapshot(
@@ -32,7 +30,7 @@ def history(reader: Reader, url: str) -> History:
         for fetch in fetches
     )
     returns = _returns(reader, fetches)
-    rows = reader.rows(
+    rows = inputs.of_versions(reader, [source]).run(
         f"""{OF_SOURCES}
         SELECT
             version, first_seen, last_seen, governs_from, date_basis, governs, sha256,

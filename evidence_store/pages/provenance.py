@@ -6,6 +6,7 @@ from datetime import datetime
 
 from evidence_store.models.claims import Tier
 from evidence_store.pages.fetches import OF_SOURCES
+from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -39,7 +40,8 @@ class Seen:
 
 def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
     """Each source's content snapshots, undated ones first, then oldest first."""
-    rows = reader.rows(
+    wanted = sorted(set(sources))
+    rows = inputs.of_versions(reader, wanted).run(
         f"""{OF_SOURCES}
         SELECT
             source AS url, f.final_url, id AS snapshot_id, f.sha256, f.fetched_at, f.text_id,
@@ -51,7 +53,7 @@ def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
         WHERE f.quality = 'content'
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
-        sources=sorted(sources),
+        sources=wanted,
     )
     found: dict[str, list[Seen]] = {}
     for row in rows:
@@ -61,8 +63,8 @@ def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
 
 def authority_of(reader: Reader, urls: Iterable[str]) -> dict[str, Row]:
     """For each URL, its `authority` and `issuer`."""
-    rows = reader.rows(
-        "WITH urls AS (SELECT unnest($urls::VARCHAR[]) AS url)"
+    rows = inputs.of_authority(reader).run(
+        "WITH urls AS (SELECT unnest($urls::JSON::VARCHAR[]) AS url)"
         " FROM resolver.authority('urls', $up_to)",
         urls=sorted(urls),
     )

@@ -11,7 +11,7 @@ from evidence_store.models.dates import DateRole, Precision, StatedDate
 from evidence_store.models.texts import Block, Text, Visibility
 from evidence_store.passages.document import Document
 from evidence_store.passages.quoting import sentence_keys
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, derived_id
 from evidence_store.storage.writer import Writer
 
@@ -78,11 +78,11 @@ def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
         cached = {id: _documents.get(id) for id in text_ids}
     found = {id: held for id, held in cached.items() if held}
     if missing := [id for id in cached if id not in found]:
-        heads = reader.rows("FROM record.texts WHERE id IN $ids", ids=missing)
+        heads = reader.having("texts.id", missing)
         blocks: dict[int, list[Block]] = {head["seq"]: [] for head in heads}
         for row in reader.rows(
             "SELECT * EXCLUDE (n, start, sentence_keys) FROM record.blocks"
-            f" WHERE seq IN ({', '.join(map(str, [0, *blocks]))}) ORDER BY seq, n"
+            f" WHERE {among(blocks)} ORDER BY seq, n"
         ):
             blocks[row.pop("seq")].append(Block.model_validate(row))
         for head in heads:
@@ -95,8 +95,7 @@ def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, Row]:
     """For each reading's ledger entry, the page's date in each role."""
     rows = reader.rows(
         "SELECT seq, role, value, precision, basis, raw FROM record.dates"
-        " WHERE chosen AND value IS NOT NULL AND seq IN $seqs",
-        seqs=list(readings),
+        f" WHERE chosen AND value IS NOT NULL AND {among(set(readings))}"
     )
     dates: dict[int, Row] = {}
     for row in rows:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 
@@ -58,7 +59,7 @@ class Index:
         self._index.config_reader("manual")
         self._searcher = self._index.searcher()
 
-    @property
+    @cached_property
     def state(self) -> list[object]:
         """The layout, the ledger position that was reached, and that entry's digest."""
         stored = self._stored(Query.term_query(SCHEMA, "key", _STATE, "basic"), 1)
@@ -99,20 +100,26 @@ class Index:
         writer.wait_merging_threads()
         self._index.reload()
         self._searcher = self._index.searcher()
+        self.state = [_LAYOUT, position, digest]
 
     def _stored(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, bytes]]:
         hits = self._searcher.search(query, limit, count=False, offset=offset).hits
         return [(score, self._searcher.doc(address)["stored"][0]) for score, address in hits]
 
 
+def current(database: Database, reader: Reader) -> Index | None:
+    """The index, unless it has yet to catch up with the record, for which the turn must end."""
+    index = _opened(database.root / "index")
+    return index if index and index.state[1:] == [*reader.last_entry] else None
+
+
 @contextmanager
 def searching(database: Database) -> Iterator[tuple[Reader, Index]]:
     """A turn at reading, with an index that has all that was recorded before the call."""
     folder = database.root / "index"
-    with database.reading(lookups=True) as reader:
+    with database.reading() as reader:
         wanted = reader.up_to
-        index = _opened(folder)
-        if index and _reached(index, reader) == wanted:
+        if index := current(database, reader):
             yield reader, index
             return
     with database.explained():
@@ -121,7 +128,7 @@ def searching(database: Database) -> Iterator[tuple[Reader, Index]]:
                 index = _caught_up(database, folder, wanted)
         else:
             index = _caught_up(database, None, wanted)
-    with database.reading(lookups=True) as reader:
+    with database.reading() as reader:
         yield reader, index
 
 

@@ -3,30 +3,20 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from evidence_store.resolver import verdicts as resolver
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
+_SHOWN = ("verdict", "version", "first_seen", "last_seen", "governs_from", "age_days", "issuer")
+
 
 def verdicts(reader: Reader, claim_ids: Sequence[str], as_of: datetime) -> dict[str, Row]:
-    if not claim_ids:
+    columns = "id AS claim_id, statement, scope_names, true AS has_leads"
+    if not (questions := reader.having("claims.id", claim_ids, columns)):
         return {}
-    rows = reader.rows(
-        """
-        WITH questions AS MATERIALIZED (
-            SELECT id AS claim_id, statement, scope_names, true AS has_leads,
-                $as_of::TIMESTAMPTZ AS as_of
-            FROM record.claims WHERE id IN $ids
-        )
-        SELECT
-            claim_id, verdict, source AS url, version, first_seen, last_seen, governs_from,
-            age_days, tier AS authority, issuer
-        FROM resolver.verdicts(
-            'questions', 'record.quotations', 'record.sightings', 'record.echoes',
-            $up_to, NULL, NULL, NULL, false
-        )
-        WHERE coalesce(place, 1) = 1
-        """,
-        ids=list(claim_ids),
-        as_of=as_of,
-    )
-    return {row.pop("claim_id"): row for row in rows}
+    return {
+        row["claim_id"]: {name: row[name] for name in _SHOWN}
+        | {"url": row["source"], "authority": row["tier"]}
+        for row in resolver.verdicts(reader, questions, as_of)
+        if row["place"] in (1, None)
+    }

@@ -19,11 +19,6 @@ _WRITING = "ROW_GROUP_SIZE 8192"
 # 1.4 is the oldest stock client that must be able to read a store. Small blocks keep a small
 # store small.
 _CREATING = f"{_WRITING}, STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 16384"
-_FOR_LOOKUPS = {
-    *("expression_rewriter", "in_clause", "filter_pushdown", "unused_columns", "deliminator"),
-    *("join_order", "build_side_probe_side", "join_filter_pushdown"),
-    *("statistics_propagation", "empty_result_pullup"),
-}
 
 
 def connect(**settings: str | bool | int) -> DuckDBPyConnection:
@@ -59,14 +54,7 @@ def attach(connection: DuckDBPyConnection, path: Path, *, read_only: bool) -> in
 
 
 def detach(connection: DuckDBPyConnection) -> None:
-    connection.execute("USE memory; DETACH evidence; RESET disabled_optimizers")
-
-
-def plan_quickly(connection: DuckDBPyConnection) -> None:
-    """Until the next `detach`, run only the optimizers that keep a lookup from reading much."""
-    known = connection.execute("FROM duckdb_optimizers()").fetchall()
-    others = ",".join(name for (name,) in known if name not in _FOR_LOOKUPS)
-    connection.execute(f"SET disabled_optimizers = '{others}'")
+    connection.execute("USE memory; DETACH evidence")
 
 
 def create(path: Path, actor: str) -> None:

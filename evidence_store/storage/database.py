@@ -20,6 +20,7 @@ from evidence_store.errors import StoreError, StoreFormatError, StoreMissingErro
 from evidence_store.storage import connections, holders, migrations, schema
 from evidence_store.storage.inbox import Inbox
 from evidence_store.storage.leftovers import Leftovers
+from evidence_store.storage.memory import Memory
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.turns import no_turn, turn
@@ -44,6 +45,7 @@ class Database:
         self.objects = Objects(root)
         self.inbox = Inbox(root)
         self.leftovers = Leftovers(self.path, self.objects)
+        self._memory = Memory()
         self._mutex = threading.Lock()
         self._idle: DuckDBPyConnection | None = None
 
@@ -54,17 +56,14 @@ class Database:
             return cls._open.setdefault(root, cls(root))
 
     @contextmanager
-    def reading(self, *, lookups: bool = False) -> Iterator[Reader]:
-        """`lookups` is for queries of a few rows, which take longer to plan than to run."""
+    def reading(self) -> Iterator[Reader]:
         while True:
             with (
                 self._turn(exclusive=False),
                 self._attached(read_only=True) as (connection, format),
             ):
                 if format == schema.FORMAT_VERSION:
-                    if lookups:
-                        connections.plan_quickly(connection)
-                    yield Reader(connection, self.objects)
+                    yield Reader(connection, self.objects, self._memory)
                     return
             self._upgrade()
 
@@ -79,7 +78,7 @@ class Database:
                 connections.create(self.path, actor)
             with self._attached(read_only=False) as (connection, format):
                 connection.begin()
-                writer = Writer(connection, self.objects, actor)
+                writer = Writer(connection, self.objects, actor, self._memory)
                 if format < schema.FORMAT_VERSION:
                     migrations.upgrade(connection, writer, format)
                 yield writer
@@ -207,6 +206,7 @@ def _start_afresh() -> None:
     for database in Database._open.values():
         _inherited.append(database._idle)  # closing it would wait for those threads for ever
         database._idle, database._mutex = None, threading.Lock()
+        database._memory = Memory()  # a thread may have been halfway through changing it
 
 
 if hasattr(os, "register_at_fork"):

@@ -1,6 +1,7 @@
 """One turn at reading the record."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain
@@ -10,6 +11,8 @@ from duckdb import DuckDBPyConnection
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
+from evidence_store.storage.locators import Key, keys_in
+from evidence_store.storage.memory import Memory, Records
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.records import Row, canonical
 
@@ -20,9 +23,12 @@ _ROWS_AT_ONCE = 2048
 class Reader:
     """Runs the library's own queries. `$up_to` in one is the ledger position being read."""
 
-    def __init__(self, connection: DuckDBPyConnection, objects: Objects) -> None:
+    def __init__(
+        self, connection: DuckDBPyConnection, objects: Objects, memory: Memory | None = None
+    ) -> None:
         self._connection = connection
         self.objects = objects
+        self._memory = memory or Memory()
 
     @cached_property
     def up_to(self) -> int:
@@ -33,6 +39,21 @@ class Reader:
         """The time, but never before the last record's, even if the clock was set back."""
         return max(datetime.now(UTC), self._head[1])
 
+    @property
+    def last_entry(self) -> tuple[int, str]:
+        """The position and the digest of the last that was committed before this turn."""
+        return self._head[0], self._head[2]
+
+    @property
+    def is_rewound(self) -> bool:
+        return self.up_to < self._head[0]
+
+    @cached_property
+    def kept(self) -> Records:
+        """A place for records that were read, which holds only what is still in the store."""
+        assert self._head
+        return self._memory.records
+
     def rewind(self, known_at: datetime) -> None:
         """From here on, hide all that was recorded after a time."""
         self.up_to = self.value("SELECT resolver.position_at($known_at)", known_at=known_at)
@@ -40,14 +61,12 @@ class Reader:
 
     def at(self, position: int, now: datetime) -> "Reader":
         """Another reader in the same turn, which sees the record as it was at a position."""
-        earlier = Reader(self._connection, self.objects)
+        earlier = copy(self)
         earlier.up_to, earlier.now = position, now
         return earlier
 
     def rows(self, query: str, **parameters: object) -> list[Row]:
-        result = self._execute(query, parameters)
-        columns = [column[0] for column in result.description]
-        return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+        return named_rows(self._execute(query, parameters))
 
     def stream(self, query: str) -> Iterator[tuple[Any, ...]]:
         """In little memory. The next query ends it."""
@@ -62,6 +81,34 @@ class Reader:
 
     def value(self, query: str, **parameters: object) -> Any:
         return next(iter(self.values(query, **parameters)), None)
+
+    def entries(self, table: str, column: str, keys: Iterable[Key] | None) -> set[int]:
+        """The entries, at any position, that may have a row with one of the keys, or with any."""
+        wanted = keys if keys is None else {storable(k) if isinstance(k, str) else k for k in keys}
+        if wanted == set():
+            return set()
+        end = max(self._head[0], self.up_to)
+        self._remember(table, column)
+        locator = self._memory.locator(table, column)
+        found = set(locator.entries(wanted))
+        if locator.position < end:
+            query = f"SELECT seq FROM ({keys_in(table, column)}) WHERE seq > {locator.position}"
+            if wanted is None:
+                return found.union(self.values(query))
+            found.update(self.values(f"{query} AND key IN (SELECT unnest($k))", k=list(wanted)))
+        return found
+
+    def having(self, name: str, keys: Iterable[Key], columns: str = "*") -> list[Row]:
+        """The rows, at any position, in which a column like `leads.url` has one of the keys."""
+        table, column = name.split(".")
+        wanted = list(set(keys))
+        if not (entries := self.entries(table, column, wanted)):
+            return []
+        return self.rows(
+            f"SELECT {columns} FROM record.{table}"
+            f" WHERE {among(entries)} AND list_contains($keys, {column})",
+            keys=wanted,
+        )
 
     def held(self, table: str, ids: Iterable[str]) -> set[str]:
         """Those of the ids that a table already has."""
@@ -110,12 +157,12 @@ class Reader:
 
     def citer(self, citation_id: str | None) -> str | None:
         """Who made a citation."""
-        seq = citation_id and self.value(
-            "SELECT seq FROM record.citations WHERE id = $id", id=citation_id
-        )
-        return (
-            self.value("SELECT actor FROM record.ledger WHERE seq = $seq", seq=seq) if seq else None
-        )
+        entries = self.entries("citations", "id", filter(None, [citation_id]))
+        query = f"SELECT actor FROM record.ledger WHERE {among(entries)} AND id = $id"
+        return self.value(query, id=citation_id) if entries else None
+
+    def _remember(self, table: str, column: str) -> None:
+        self._memory.advance(self._connection, table, column)
 
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
         bound = {k: storable(v) if isinstance(v, str) else v for k, v in parameters.items()}
@@ -124,8 +171,20 @@ class Reader:
         return self._connection.execute(query, bound or None)
 
     @cached_property
-    def _head(self) -> tuple[int, datetime]:
+    def _head(self) -> tuple[int, datetime, str]:
         [(seq,)] = self._connection.execute("SELECT max(seq) FROM record.ledger").fetchall()
-        query = f"SELECT max(recorded_at) FROM record.ledger WHERE seq = {seq or 0}"
-        [(recorded_at,)] = self._connection.execute(query).fetchall()
-        return seq or 0, recorded_at or datetime.now(UTC)
+        query = f"SELECT recorded_at, digest FROM record.ledger WHERE seq = {seq or 0}"
+        recorded_at, digest = self._connection.execute(query).fetchone() or (None, "")
+        self._memory.follow(self._connection, seq or 0, digest)
+        return seq or 0, recorded_at or datetime.now(UTC), digest
+
+
+def among(entries: Collection[int]) -> str:
+    """A condition on `seq`, in the form that lets DuckDB skip the most."""
+    listed = sorted(entries) or [0]
+    return f"seq BETWEEN {listed[0]} AND {listed[-1]} AND seq IN ({', '.join(map(str, listed))})"
+
+
+def named_rows(result: DuckDBPyConnection) -> list[Row]:
+    columns = [column[0] for column in result.description]
+    return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]

@@ -10,6 +10,7 @@ from functools import cache
 from duckdb import DuckDBPyConnection
 
 from evidence_store.storage import schema
+from evidence_store.storage.memory import Memory
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import (
@@ -31,8 +32,15 @@ _WRITES_PER_MERGE = 8
 class Writer(Reader):
     """Appends records. Its own queries see them at once; no one else does before the commit."""
 
-    def __init__(self, connection: DuckDBPyConnection, objects: Objects, actor: str) -> None:
-        super().__init__(connection, objects)
+    def __init__(
+        self,
+        connection: DuckDBPyConnection,
+        objects: Objects,
+        actor: str,
+        memory: Memory | None = None,
+    ) -> None:
+        super().__init__(connection, objects, memory)
+        self.kept = {}
         self.actor = actor
         self.more_to_come = False
         """Set it if another write follows at once."""
@@ -59,6 +67,7 @@ class Writer(Reader):
         for table in schema.columns().keys() - {"ledger"}:
             self._execute(f"DELETE FROM record.{table} WHERE {where}", {})
         self._execute(f"UPDATE record.ledger SET salt = NULL, id = NULL WHERE {where}", {})
+        self.kept.clear()
 
     @property
     def appended_ids(self) -> set[str]:
@@ -87,6 +96,9 @@ class Writer(Reader):
         can_wait = self.more_to_come or len(self._entries) < _SMALL_WRITE_ENTRIES
         waits = can_wait and secrets.randbelow(_WRITES_PER_MERGE) > 0
         self._connection.execute("SET max_vacuum_tasks = 0" if waits else "RESET max_vacuum_tasks")
+
+    def _remember(self, table: str, column: str) -> None:
+        """Nothing, since what a write sees may yet be rolled back."""
 
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
         self._send()

@@ -43,8 +43,8 @@ class Front:
         self._database, self.actor = Database.at(state[0]), state[1]
 
     @contextmanager
-    def _reading(self, *, lookups: bool = False) -> Iterator[Reader]:
-        with self._database.reading(lookups=lookups) as reader:
+    def _reading(self) -> Iterator[Reader]:
+        with self._database.reading() as reader:
             yield reader
 
     @contextmanager

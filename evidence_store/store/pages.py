@@ -124,7 +124,7 @@ class Pages(Front):
     ) -> Location:
         """Whether a quote is in the last content snapshot at or before a time."""
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
-        with self._reading(lookups=True) as reader:
+        with self._reading() as reader:
             return locate.locate(reader, quote, url, by_end_of(as_of), hints)
 
     def diff(

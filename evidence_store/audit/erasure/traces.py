@@ -176,6 +176,6 @@ def _sources(reader: Reader, urls: set[str]) -> dict[str, _Source]:
         FROM served JOIN resolver.authority('served', $up_to) USING (url)
         GROUP BY source
         """,
-        sources=sorted(urls),
+        sources=canonical(sorted(urls)),
     )
     return {row.pop("source"): _Source(**row) for row in rows}

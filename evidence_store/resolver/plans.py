@@ -1,0 +1,112 @@
+"""Running the resolver on rows that are handed to it, with plans that are made once.
+
+DuckDB plans a query anew whenever it reads a table, and planning the resolver takes far longer
+than running it. So each process has the resolver's own SQL in a database without tables, where
+`record.claims` is spelled `record_claims` and arrives as a parameter.
+"""
+
+import json
+import os
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import cache
+
+from duckdb import DuckDBPyConnection
+
+from evidence_store.models.base import storable
+from evidence_store.storage import schema
+from evidence_store.storage.connections import connect, literal
+from evidence_store.storage.reader import named_rows
+from evidence_store.storage.records import Row, canonical_bytes
+
+_PARAMETER = re.compile(r"\$(\w+)")
+_LAST_POSITION = str(2**63 - 1)
+# Columns that no rule names, but that callers read in a macro's result.
+_PASSED_ON = ("provider",)
+
+
+@cache
+def columns() -> dict[str, dict[str, str]]:
+    """For each table, the columns that the resolver names, and so could depend on."""
+    named = {*re.findall(r"\w+", _script()), *_PASSED_ON}
+    return {
+        table: {column: kind for column, kind in kinds.items() if column in named}
+        for table, kinds in schema.columns().items()
+    }
+
+
+def run(query: str, tables: Mapping[str, Sequence[Row]], given: Mapping[str, object]) -> list[Row]:
+    """Any `$name` but `$up_to` is text, or JSON if it is not a string, for the query to cast."""
+    values = {name: value for name, value in given.items() if value is not None}
+    values |= {table: rows for table, rows in tables.items() if rows}
+    plan = _plan(query, frozenset(tables), frozenset(values))
+    arguments = {name: _as_text(values[name]) for name in _PARAMETER.findall(plan)}
+    return _planner_of(os.getpid()).run(plan, arguments)
+
+
+class _Planner:
+    def __init__(self) -> None:
+        self._connection = _with_resolver()
+        self._names: dict[str, str] = {}
+        self._mutex = threading.Lock()
+
+    def run(self, plan: str, arguments: Mapping[str, str]) -> list[Row]:
+        listed = ", ".join(f'"{name}" := {literal(text)}' for name, text in arguments.items())
+        with self._mutex:
+            if plan not in self._names:
+                self._connection.execute(f"PREPARE plan_{len(self._names)} AS {plan}")
+                self._names[plan] = f"plan_{len(self._names)}"
+            return named_rows(self._connection.execute(f"EXECUTE {self._names[plan]}({listed})"))
+
+
+@cache
+def _planner_of(process: int) -> _Planner:
+    """A forked child makes its own, and never closes its parent's."""
+    return _Planner()
+
+
+def _with_resolver() -> DuckDBPyConnection:
+    """The tables are there only while the macros are made: one that is not handed is an error."""
+    connection = connect(threads=1)
+    tables = set(re.findall(r"\brecord_(\w+)", _script()))
+    for table in tables:
+        kinds = ", ".join(f'"{column}" {kind}' for column, kind in columns()[table].items())
+        connection.execute(f"CREATE TABLE record_{table} ({kinds})")
+    connection.execute(_script() + "".join(f"DROP TABLE record_{table};" for table in tables))
+    return connection
+
+
+@cache
+def _script() -> str:
+    return re.sub(r"--.*", "", schema.script("resolver")).replace("record.", "record_")
+
+
+@cache
+def _plan(query: str, tables: frozenset[str], given: frozenset[str]) -> str:
+    """What is empty or NULL is written in, so that DuckDB leaves out all that depends on it."""
+    up_to = "$up_to::BIGINT" if "up_to" in given else _LAST_POSITION
+    query = query.strip().replace("record.", "record_").replace("$up_to", up_to)
+    # A parameter that occurs twice, as in a macro, would also have the query planned anew.
+    named = sorted(given.intersection(_PARAMETER.findall(query)))
+    query = _PARAMETER.sub(lambda p: f"(FROM given_{p[1]})" if p[1] in named else "NULL::VARCHAR", query)
+    heads = [f"given_{name} AS (SELECT ${name}::VARCHAR)" for name in named]
+    heads += [_table(table, table in given) for table in sorted(tables)]
+    rest = f",{query.removeprefix('WITH')}" if query.startswith("WITH") else query
+    return f"WITH {', '.join(heads)} {rest}"
+
+
+def _table(table: str, has_rows: bool) -> str:
+    kinds = columns()[table]
+    if has_rows:
+        rows = f"from_json_strict(${table}::VARCHAR, '{json.dumps([kinds])}')"
+        return f"record_{table} AS (SELECT unnest({rows}, max_depth := 2))"
+    nulls = ", ".join(f'NULL::{kind} AS "{column}"' for column, kind in kinds.items())
+    return f"record_{table} AS NOT MATERIALIZED (SELECT {nulls} WHERE false)"
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str | datetime):
+        return storable(str(value))
+    return canonical_bytes(value).decode()

@@ -1,0 +1,49 @@
+"""The resolver's verdicts on some questions. No rule of a verdict lives in Python."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+from evidence_store.resolver import inputs
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+_QUERY = """
+    WITH questions AS MATERIALIZED (
+        SELECT *, $as_of::TIMESTAMPTZ AS as_of
+        FROM (SELECT unnest(from_json_strict($questions, '[{
+            "claim_id": "VARCHAR", "statement": "VARCHAR", "scope_names": "VARCHAR[]",
+            "has_leads": "BOOLEAN"
+        }]'), max_depth := 2))
+    )
+    SELECT *, resolver.version() AS resolver_version
+    FROM resolver.verdicts(
+        'questions', 'record.quotations', 'record.sightings', 'record.echoes', $up_to,
+        $sources::JSON::VARCHAR[], to_microseconds($max_age::BIGINT), $min_authority,
+        $require_review::BOOLEAN
+    )
+    ORDER BY place
+"""
+
+
+def verdicts(
+    reader: Reader,
+    questions: Sequence[Row],
+    as_of: datetime,
+    *,
+    supposed: Mapping[str, list[Row]] | None = None,
+    sources: Sequence[str] | None = None,
+    max_age: timedelta | None = None,
+    min_authority: str | None = None,
+    require_review: bool = False,
+) -> list[Row]:
+    """For each question, one row for each source with a verdict, or one row without a source."""
+    statements = {question["statement"] for question in questions}
+    return inputs.of_verdicts(reader, statements, supposed or {}).run(
+        _QUERY,
+        questions=questions,
+        as_of=as_of,
+        sources=sources,
+        max_age=None if max_age is None else max_age // timedelta(microseconds=1),
+        min_authority=min_authority,
+        require_review=require_review,
+    )
