@@ -13,7 +13,7 @@ from evidence_store.claims.resolving import Question
 from evidence_store.models.claims import Basis, Evidence, SimilarClaim, Tier
 from evidence_store.models.hits import HitKind
 from evidence_store.pages.provenance import Seen, authority_of, content_of
-from evidence_store.pages.texts import document, stated_dates
+from evidence_store.pages.texts import document, documents, stated_dates
 from evidence_store.passages.contrasts import contrasts
 from evidence_store.passages.document import Document, Span, extent
 from evidence_store.passages.excerpts import as_document
@@ -22,7 +22,7 @@ from evidence_store.passages.markdown import spellings
 from evidence_store.passages.pointing import point_at
 from evidence_store.passages.sentences import sentences
 from evidence_store.search import queries
-from evidence_store.search.hits import last_seen, leads_in
+from evidence_store.search.hits import last_seen, records_of
 from evidence_store.search.index import Index
 from evidence_store.search.ranking import Match, ranked
 from evidence_store.search.verdicts import verdicts
@@ -32,7 +32,8 @@ from evidence_store.storage.reader import Reader
 # count and no score, so that later records cannot turn `no_evidence` into `unverified` back then.
 _CANDIDATE_SHARE = 0.3
 _SIMILAR_SHARE = 0.6
-_BATCH = 30
+# These few are mostly enough, and each costs look-ups in the record.
+_TRIED_FIRST = 8
 _MOST_TRIED = 3000
 _PASSAGES = 5
 _LEADS = 3
@@ -44,7 +45,7 @@ def candidates(reader: Reader, index: Index, question: Question) -> list[Evidenc
     passages = _passages(reader, _matches(reader, index, question, HitKind.PASSAGE), question)
     leads = _leads(reader, _matches(reader, index, question, HitKind.LEAD), question)
     found = [*islice(passages, _PASSAGES), *islice(leads, _LEADS)]
-    calls = found_by(reader, {evidence.url for evidence in found}) if found else {}
+    calls = found_by(reader, {evidence.url for evidence in found})
     return [e.model_copy(update={"found_by": tuple(calls.get(e.url, ()))}) for e in found]
 
 
@@ -53,10 +54,7 @@ def similar_claims(reader: Reader, index: Index, question: Question) -> list[Sim
     ids = [id for match in matches for id in match.entry.places if id != question.claim.id]
     if not (ruled := verdicts(reader, ids[:_SIMILAR], question.as_of)):
         return []
-    rows = reader.rows(
-        "SELECT id, claim, scope FROM record.claims WHERE id IN (SELECT unnest($ids::VARCHAR[]))",
-        ids=list(ruled),
-    )
+    rows = reader.having("claims.id", ruled, "id, claim, scope")
     return [
         SimilarClaim(
             claim_id=row["id"],
@@ -78,12 +76,11 @@ def _matches(
         filters.append(queries.recorded_by(reader.up_to))
     if question.sources is not None and kind is not HitKind.CLAIM:
         filters.append(queries.one_of("url", question.sources))
-    query, offset, size = queries.filtered(wish.mostly(share), filters), 0, _BATCH
-    while wish.words and offset < _MOST_TRIED and (scored := index.search(query, size, offset)):
-        yield ranked(scored, [wish])
-        if len(scored) < size:
-            return
-        offset, size = offset + size, size * 3
+    if not wish.words:
+        return
+    for scored in index.batches(queries.filtered(wish.mostly(share), filters), _MOST_TRIED):
+        matches = ranked(scored, [wish])
+        yield from filter(None, (matches[:_TRIED_FIRST], matches[_TRIED_FIRST:]))
 
 
 def _passages(
@@ -93,13 +90,17 @@ def _passages(
     for matches in batches:
         held = content_of(reader, {match.entry.urls[0] for match in matches})
         authority = authority_of(reader, {url for match in matches for url in match.entry.urls})
-        for match in matches:
+        in_force = {
+            match: seen
+            for match in matches
+            if (seen := _in_force(held.get(match.entry.urls[0], []), question.as_of))
+            and seen.text_id in match.entry.places
+            and all(authority[url]["authority"] is not Tier.EXCLUDED for url in match.entry.urls)
+        }
+        dates = stated_dates(reader, (seen.reading_seq for seen in in_force.values()))
+        documents(reader, [seen.text_id for seen in in_force.values()][:_PASSAGES])  # in one query
+        for match, seen in in_force.items():
             entry = match.entry
-            seen = _in_force(held.get(entry.urls[0], []), question.as_of)
-            if not seen or seen.text_id not in entry.places:
-                continue
-            if any(authority[url]["authority"] is Tier.EXCLUDED for url in entry.urls):
-                continue
             page = document(reader, seen.text_id)
             start, end = (entry.places[seen.text_id] + edge for edge in match.sentence)
             span = _as_long_as(claim.text, page, Span(start, end))
@@ -107,7 +108,7 @@ def _passages(
                 shown.add(place)
                 evidence = Evidence(
                     **seen.described(question.as_of),
-                    **stated_dates(reader, [seen.reading_seq]).get(seen.reading_seq, {}),
+                    **dates.get(seen.reading_seq, {}),
                     **authority[entry.urls[-1]],
                     basis=Basis.CANDIDATE,
                     passage=point_at(page, (span,), seen.final_url),
@@ -139,7 +140,7 @@ def _leads(
     shown = set()
     for matches in batches:
         on_the_web = [m for m in matches if m.entry.urls and not m.entry.generated]
-        calls = leads_in(reader, [match.entry for match in on_the_web])
+        calls = records_of(reader, [match.entry for match in on_the_web])
         authority = authority_of(reader, {match.entry.urls[0] for match in on_the_web})
         for match in on_the_web:
             url = match.entry.urls[0]

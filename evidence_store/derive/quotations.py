@@ -28,10 +28,12 @@ class Quotation:
 def sources_quoting(reader: Reader, claim: str) -> tuple[list[Fetch], list[Fetch]]:
     """The content snapshots of the sources that may quote a claim, and those of them that may."""
     entries = reader.entries("blocks", "sentence_keys", claim_keys(claim))
-    texts = set(reader.values(f"SELECT id FROM record.texts WHERE {among(entries)}") if entries else ())
+    texts = set(
+        reader.values(f"SELECT id FROM record.texts WHERE {among(entries)}") if entries else ()
+    )
     readings = reader.having("readings.text_id", texts, "snapshot_id")
     snapshots = reader.having("snapshots.id", (row["snapshot_id"] for row in readings), "url")
-    fetches = fetches_of(reader, (row["url"] for row in snapshots)) if snapshots else []
+    fetches = fetches_of(reader, (row["url"] for row in snapshots), versions=False)
     content = [fetch for fetch in fetches if fetch.is_content]
     return content, [fetch for fetch in content if fetch.text_id in texts]
 

@@ -54,7 +54,8 @@ class Fetch:
 
 def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True) -> list[Fetch]:
     """By source, undated ones first, then oldest first. It is quicker without `versions`."""
-    wanted = sorted(set(sources))
+    if not (wanted := sorted(set(sources))):
+        return []
     extract = (inputs.of_versions if versions else inputs.of_fetches)(reader, wanted)
     rows = extract.run(
         f"""{OF_SOURCES if versions else _FETCHES}

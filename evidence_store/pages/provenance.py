@@ -40,7 +40,8 @@ class Seen:
 
 def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
     """Each source's content snapshots, undated ones first, then oldest first."""
-    wanted = sorted(set(sources))
+    if not (wanted := sorted(set(sources))):
+        return {}
     rows = inputs.of_versions(reader, wanted).run(
         f"""{OF_SOURCES}
         SELECT
@@ -63,9 +64,11 @@ def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
 
 def authority_of(reader: Reader, urls: Iterable[str]) -> dict[str, Row]:
     """For each URL, its `authority` and `issuer`."""
+    if not (wanted := sorted(set(urls))):
+        return {}
     rows = inputs.of_authority(reader).run(
         "WITH urls AS (SELECT unnest($urls::JSON::VARCHAR[]) AS url)"
         " FROM resolver.authority('urls', $up_to)",
-        urls=sorted(urls),
+        urls=wanted,
     )
     return {row["url"]: {"authority": Tier(row["tier"]), "issuer": row["issuer"]} for row in rows}

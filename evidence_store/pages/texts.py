@@ -93,9 +93,11 @@ def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
 
 def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, Row]:
     """For each reading's ledger entry, the page's date in each role."""
+    if not (entries := set(readings)):
+        return {}
     rows = reader.rows(
         "SELECT seq, role, value, precision, basis, raw FROM record.dates"
-        f" WHERE chosen AND value IS NOT NULL AND {among(set(readings))}"
+        f" WHERE chosen AND value IS NOT NULL AND {among(entries)}"
     )
     dates: dict[int, Row] = {}
     for row in rows:

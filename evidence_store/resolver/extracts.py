@@ -18,7 +18,11 @@ class Extract:
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._tables: dict[str, dict[int, list[Row]]] = {}
+        self._tables: dict[str, dict[int, list[Row]]] = {"retractions": {}}
+
+    @property
+    def tables(self) -> frozenset[str]:
+        return frozenset(self._tables)
 
     def take(self, name: str, keys: Iterable[Key] | None) -> None:
         """The records in which a column, named like `claims.id`, has one of the keys, or any."""
@@ -42,7 +46,9 @@ class Extract:
     def suppose(self, table: str, rows: Iterable[Row]) -> None:
         """Rows that are not in the record, as if they came before all that is."""
         stored = (plain(row | {"seq": 0}) for row in rows)
-        self._tables[table] = {0: [{c: row.get(c) for c in plans.columns()[table]} for row in stored]}
+        self._tables[table] = {
+            0: [{c: row.get(c) for c in plans.columns()[table]} for row in stored]
+        }
 
     def values(self, name: str) -> set[Any]:
         table, column = name.split(".")

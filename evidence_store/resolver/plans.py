@@ -90,7 +90,9 @@ def _plan(query: str, tables: frozenset[str], given: frozenset[str]) -> str:
     query = query.strip().replace("record.", "record_").replace("$up_to", up_to)
     # A parameter that occurs twice, as in a macro, would also have the query planned anew.
     named = sorted(given.intersection(_PARAMETER.findall(query)))
-    query = _PARAMETER.sub(lambda p: f"(FROM given_{p[1]})" if p[1] in named else "NULL::VARCHAR", query)
+    query = _PARAMETER.sub(
+        lambda p: f"(FROM given_{p[1]})" if p[1] in named else "NULL::VARCHAR", query
+    )
     heads = [f"given_{name} AS (SELECT ${name}::VARCHAR)" for name in named]
     heads += [_table(table, table in given) for table in sorted(tables)]
     rest = f",{query.removeprefix('WITH')}" if query.startswith("WITH") else query

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cache
 
-from evidence_store.resolver import inputs
+from evidence_store.resolver import inputs, plans
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
+_BEARING = ("citations", "quotations", "lost_bearings")
 _QUERY = """
     WITH questions AS MATERIALIZED (
         SELECT *, $as_of::TIMESTAMPTZ AS as_of
@@ -38,7 +40,13 @@ def verdicts(
 ) -> list[Row]:
     """For each question, one row for each source with a verdict, or one row without a source."""
     statements = {question["statement"] for question in questions}
-    return inputs.of_verdicts(reader, statements, supposed or {}).run(
+    extract = inputs.of_verdicts(reader, statements, supposed or {})
+    if not any(map(extract.rows, _BEARING)):
+        return [
+            _without_evidence(extract.tables, q["has_leads"]) | {"claim_id": q["claim_id"]}
+            for q in questions
+        ]
+    return extract.run(
         _QUERY,
         questions=questions,
         as_of=as_of,
@@ -47,3 +55,11 @@ def verdicts(
         min_authority=min_authority,
         require_review=require_review,
     )
+
+
+@cache
+def _without_evidence(tables: frozenset[str], has_leads: bool) -> Row:
+    """It is the same for every claim, so the resolver is asked once."""
+    question = {"claim_id": "", "statement": "", "scope_names": [], "has_leads": has_leads}
+    [row] = plans.run(_QUERY, dict.fromkeys(tables, ()), {"questions": [question]})
+    return row

@@ -38,7 +38,7 @@ def per_source(reader: Reader, index: Index, text: str, filters: Filters) -> Fou
         for latest in seen.values()
         for match in ranked(list(islice(_matches(index, query, latest), _COMPARED)), wishes)[:1]
     ]
-    found = {hit.url: hit for hit in hits(reader, best, filters.as_of)}
+    found = {hit.url: hit for hit in hits(reader, best, filters.as_of).values()}
     rows = tuple(_row(url, seen.get(url), found.get(url)) for url in urls)
     return Found(hits=tuple(found.values()), sources=rows)
 

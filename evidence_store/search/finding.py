@@ -14,14 +14,13 @@ from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.search import queries
 from evidence_store.search.hits import hits
 from evidence_store.search.index import Index
-from evidence_store.search.ranking import ranked
+from evidence_store.search.ranking import Match, ranked
 from evidence_store.search.verdicts import verdicts
 from evidence_store.storage.reader import Reader
 
 MOST_HITS = 1000
 # The index cannot apply every filter. This many of its best entries are tried against the record.
 _MOST_TRIED = 20_000
-_FIRST_BATCH = 30
 _TIERS = list(Tier)
 
 
@@ -64,48 +63,50 @@ def find(reader: Reader, index: Index, text: str, filters: Filters, page: range)
     if not 0 <= page.start < page.stop <= MOST_HITS:
         raise InputError(f"Ask for at least one hit, among the first {MOST_HITS:,}. Check --limit.")
     wishes = queries.wishes(text)
-    batches = _admitted(reader, index, wishes, filters) if wishes else iter(())
-    found = list(islice(_distinct(batches), page.stop + 1))
+    found = list(islice(_best(reader, index, wishes, filters, page.stop + 1), page.stop + 1))
     shown = _with_verdicts(reader, found[page.start : page.stop], filters.as_of or reader.now)
     return Found(hits=tuple(shown), more=len(found) > page.stop)
 
 
-def _admitted(
-    reader: Reader, index: Index, wishes: Sequence[queries.Wish], filters: Filters
-) -> Iterator[list[Hit]]:
-    """Hits, best first. The batches are the same for any limit, so that pages fit together."""
+def _best(
+    reader: Reader, index: Index, wishes: Sequence[queries.Wish], filters: Filters, wanted: int
+) -> Iterator[Hit]:
+    """Hits, best first. The order is the same for any limit, so that pages fit together."""
+    if not wishes:
+        return
     query = filters.narrow(reader, queries.any_of([wish.ranked() for wish in wishes]))
-    offset, size, now = 0, _FIRST_BATCH, filters.as_of or reader.now
-    while offset < _MOST_TRIED:
-        scored = index.search(query, size, offset)
-        batch = hits(reader, ranked(scored, wishes, index.frequency), filters.as_of)
-        # A claim has the age and the authority of its governing source.
-        if filters.max_age is not None or filters.min_authority:
-            batch = [hit for hit in _with_verdicts(reader, batch, now) if filters.admit(hit, now)]
-        yield batch
-        if len(scored) < size:
-            return
-        offset, size = offset + size, size * 4
-
-
-def _distinct(batches: Iterator[list[Hit]]) -> Iterator[Hit]:
-    """A sentence is one hit however its neighbours have changed, and is shown as last seen."""
     shown: set[object] = set()
-    for batch in batches:
-        best: dict[object, Hit] = {}
-        for hit in batch:
-            about_a_page = hit.kind in (HitKind.PASSAGE, HitKind.LEAD)
-            words = fold(unnumbered(hit.quote or hit.text))
-            key = (hit.kind, hit.url, _section(hit), words) if about_a_page else hit.id
-            earlier = best.get(key)
-            if key not in shown and (not earlier or _recency(hit) > _recency(earlier)):
-                best[key] = hit
-        shown.update(best)
-        yield from best.values()
+    for scored in index.batches(query, _MOST_TRIED):
+        alike: dict[object, list[Match]] = {}
+        for match in ranked(scored, wishes, index.frequency):
+            if (key := _gist(match)) not in shown:
+                alike.setdefault(key, []).append(match)
+        # The first few are mostly enough, and each costs look-ups in the record.
+        for keys in (list(alike)[:wanted], list(alike)[wanted:]):
+            found = _admitted(reader, [match for key in keys for match in alike[key]], filters)
+            for key in keys:
+                if held := [found[match] for match in alike[key] if match in found]:
+                    shown.add(key)
+                    yield max(held, key=_recency)
 
 
-def _section(hit: Hit) -> str:
-    return fold(unnumbered(hit.headings[-1])) if hit.headings else ""
+def _admitted(reader: Reader, matches: Sequence[Match], filters: Filters) -> dict[Match, Hit]:
+    found, now = hits(reader, matches, filters.as_of), filters.as_of or reader.now
+    if filters.max_age is None and not filters.min_authority:
+        return found
+    # A claim has the age and the authority of its governing source.
+    ruled = zip(found, _with_verdicts(reader, list(found.values()), now), strict=True)
+    return {match: hit for match, hit in ruled if filters.admit(hit, now)}
+
+
+def _gist(match: Match) -> object:
+    """A sentence is one hit however its neighbours have changed, and is shown as last seen."""
+    entry = match.entry
+    if entry.kind not in (HitKind.PASSAGE, HitKind.LEAD):
+        return entry.key
+    said = match.quote if entry.kind == HitKind.PASSAGE else entry.text
+    section = fold(unnumbered(entry.headings[-1])) if entry.headings else ""
+    return entry.kind, *entry.urls[:1], section, fold(unnumbered(said))
 
 
 def _recency(hit: Hit) -> tuple[bool, int]:

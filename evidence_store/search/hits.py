@@ -11,19 +11,18 @@ from evidence_store.pages.texts import stated_dates
 from evidence_store.search.entries import Entry
 from evidence_store.search.ranking import Match
 from evidence_store.search.windows import shortened
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row
 
 _FROM_SEEN = ("version", "fetched_at", "first_seen", "last_seen", "governs_from", "age_days")
 _PRECISION_BY_LENGTH = {4: "year", 7: "month", 10: "day"}
 
 
-def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> list[Hit]:
+def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> dict[Match, Hit]:
     """Those that are not retracted, and were there at the date asked about."""
     now, entries = as_of or reader.now, [match.entry for match in matches]
-    sources = {entry.urls[0] for entry in entries if entry.kind == HitKind.PASSAGE}
-    held = content_of(reader, sources) if sources else {}
-    records = leads_in(reader, entries) | _records(reader, entries)
+    held = content_of(reader, (e.urls[0] for e in entries if e.kind == HitKind.PASSAGE))
+    records = records_of(reader, entries)
     known: list[tuple[Match, Row]] = []
     for match in matches:
         entry = match.entry
@@ -35,17 +34,15 @@ def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> li
         if facts:
             known.append((match, facts))
 
-    readings = [facts["reading_seq"] for _, facts in known if "reading_seq" in facts]
-    dates = stated_dates(reader, readings) if readings else {}
-    urls = {match.entry.urls[-1] for match, _ in known if match.entry.urls}
-    authority = authority_of(reader, urls) if urls else {}
-    found = []
+    dates = stated_dates(reader, (f["reading_seq"] for _, f in known if "reading_seq" in f))
+    authority = authority_of(reader, (url for match, _ in known for url in match.entry.urls[-1:]))
+    found = {}
     for match, facts in known:
         entry = match.entry
         facts |= dates.get(facts.pop("reading_seq", 0), {})
         if entry.urls:
             facts |= authority[entry.urls[-1]] | {"url": entry.urls[0]}
-        hit = Hit(
+        found[match] = Hit(
             **facts,
             kind=HitKind(entry.kind),
             text=entry.text,
@@ -53,7 +50,6 @@ def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> li
             headings=tuple(entry.headings),
             generated=entry.generated,
         )
-        found.append(hit)
     return found
 
 
@@ -85,35 +81,33 @@ def _latest(
     return latest and latest | {"age_days": max(0, (now - _time(latest)).days)}
 
 
-def leads_in(reader: Reader, entries: Sequence[Entry]) -> dict[str, Row]:
-    """For each place of the leads among the entries, its call, unless that no longer counts."""
-    leads = (entry for entry in entries if entry.kind == HitKind.LEAD)
-    seqs = {int(place.partition(".")[0]) for entry in leads for place in entry.places}
-    if not (calls := calls_behind(reader, seqs)):
-        return {}
-    found = {}
-    query = "SELECT seq, n, published, published_raw FROM record.leads WHERE seq IN $seqs"
-    for row in reader.rows(query, seqs=sorted(calls)):
-        value, raw = row["published"], row["published_raw"]
-        precision = _PRECISION_BY_LENGTH.get(len(value or ""), "instant")
-        stated = {"value": value, "precision": precision, "basis": "provider", "raw": raw}
-        published = value and StatedDate.model_validate(stated)
-        found[f"{row['seq']}.{row['n']}"] = calls[row["seq"]] | {"published": published}
-    return found
-
-
-def _records(reader: Reader, entries: Sequence[Entry]) -> dict[str, Row]:
-    """The claims, answers and calls among the entries, unless they no longer count."""
-    parses = (int(place) for e in entries if e.kind == HitKind.CALL for place in e.places)
-    found = {str(seq): call for seq, call in calls_behind(reader, parses).items()}
-    if seqs := [e.seq for e in entries if e.kind in (HitKind.CLAIM, HitKind.ANSWER)]:
+def records_of(reader: Reader, entries: Sequence[Entry]) -> dict[str, Row]:
+    """For each place of an entry that is no passage, its record, unless that no longer counts."""
+    leads, queries = (
+        {int(place.partition(".")[0]) for e in entries if e.kind == kind for place in e.places}
+        for kind in (HitKind.LEAD, HitKind.CALL)
+    )
+    calls = calls_behind(reader, leads | queries)
+    found = {str(seq): call for seq, call in calls.items()}
+    if leads := leads & calls.keys():
+        query = f"SELECT seq, n, published, published_raw FROM record.leads WHERE {among(leads)}"
+        for row in reader.rows(query):
+            found[f"{row['seq']}.{row['n']}"] = calls[row["seq"]] | {"published": _published(row)}
+    if said := {e.seq for e in entries if e.kind in (HitKind.CLAIM, HitKind.ANSWER)}:
         rows = reader.rows(
-            "SELECT id, recorded_at, NULL AS retrieved_at FROM record.ledger WHERE seq IN $seqs"
-            " AND seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))",
-            seqs=seqs,
+            f"SELECT id, recorded_at, NULL AS retrieved_at FROM record.ledger WHERE {among(said)}"
+            " AND seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))"
         )
         found |= {row["id"]: row for row in rows}
     return found
+
+
+def _published(lead: Row) -> StatedDate | None:
+    if not (value := lead["published"]):
+        return None
+    precision = _PRECISION_BY_LENGTH.get(len(value), "instant")
+    stated = {"value": value, "precision": precision, "basis": "provider"}
+    return StatedDate.model_validate(stated | {"raw": lead["published_raw"]})
 
 
 def _time(row: Row) -> datetime:

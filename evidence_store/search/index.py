@@ -31,6 +31,7 @@ _FIELDS = attrgetter(*(field.name for field in fields(Entry)))
 # A stretch of the ledger is read in one turn. A commit is what a crash cannot take back.
 _STRETCH = 1000
 _ENTRIES_PER_COMMIT = 50_000
+_FIRST_BATCH = 30
 _WRITER_BYTES = 100 << 20
 _WAIT_SECONDS = 3600
 
@@ -75,6 +76,15 @@ class Index:
     def search(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, Entry]]:
         found = self._stored(query, limit, offset)
         return [(score, Entry(*json.loads(stored))) for score, stored in found]
+
+    def batches(self, query: Query, most: int) -> Iterator[list[tuple[float, Entry]]]:
+        """Ever longer runs of the best entries, until about `most` have been given."""
+        offset, size = 0, _FIRST_BATCH
+        while offset < most and (scored := self.search(query, size, offset)):
+            yield scored
+            if len(scored) < size:
+                return
+            offset, size = offset + size, size * 4
 
     def frequency(self, term: str) -> float:
         """The share of all entries that have a term."""

@@ -15,7 +15,7 @@ _BOILERPLATE = 0.8
 _NUMBER = 0.5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Match:
     entry: Entry
     sentence: tuple[int, int]
