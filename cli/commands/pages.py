@@ -24,6 +24,7 @@ def locate(session: Session, **given: Any) -> None:
     quote is present.
     """
     found = session.store.locate(**given)
+    pages.warn_of_erased(found.newer_erased)
     session.finish(found, passages.location, Status.of_check(found.status is Presence.PRESENT))
 
 
@@ -41,6 +42,7 @@ def history(session: Session, url: str) -> None:
 def text(session: Session, main: bool, **given: Any) -> None:
     """Print a page's text as it was at a time."""
     page = session.store.text(**given)
+    pages.warn_of_erased(page.newer_erased)
     session.finish(page, lambda page: [Verbatim(page.main_text if main else page.text)])
 
 
@@ -52,7 +54,9 @@ def text(session: Session, main: bool, **given: Any) -> None:
 @options.as_of
 def read(session: Session, **given: Any) -> None:
     """Print a part of a page, by heading or by range."""
-    session.finish(session.store.read(**given), pages.excerpt)
+    part = session.store.read(**given)
+    pages.warn_of_erased(part.newer_erased)
+    session.finish(part, pages.excerpt)
 
 
 @command("diff https://example.com/terms", "diff --since 2026-01-01 --match arbitration")

@@ -1,6 +1,7 @@
 """A source's history, and what changed in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from evidence_store.models.captures import Quality
 from evidence_store.models.sources import Change, Diff, Excerpt, History, Snapshot, Version
@@ -8,7 +9,7 @@ from evidence_store.models.texts import ChangeKind
 from evidence_store.passages.differences import edits
 from evidence_store.times import shown
 
-from ..terminal import Line, Styled, Verbatim, bold, dim, field, indented, table
+from ..terminal import Line, Styled, Verbatim, bold, complain, dim, field, indented, table
 
 _KEPT_AROUND = 60
 
@@ -30,6 +31,11 @@ def history(found: History) -> Iterator[Line]:
     if found.flapping:
         yield ""
         yield Styled("The page flips back and forth between wordings.", "yellow")
+
+
+def warn_of_erased(newer: Sequence[datetime]) -> None:
+    if newer:
+        complain(f"A newer snapshot, of {shown(newer[-1])}, was erased. This is an older one.")
 
 
 def excerpt(part: Excerpt) -> Iterator[Line]:

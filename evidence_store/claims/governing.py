@@ -112,7 +112,7 @@ def _searched_now(
     from evidence_store.search.index import current
 
     index = current(database, reader)
-    return index and with_candidates(reader, index, question, ruling)
+    return with_candidates(reader, index, question, ruling) if index else None
 
 
 def _searched_later(database: Database, question: Question, ruling: Ruling) -> Ruling:

@@ -93,3 +93,5 @@ class Location(Model):
     nearest: str | None = None
     """When not `present`: the page's nearest whole sentence, if any is near at all."""
     differences: tuple[Difference, ...] = ()
+    newer_erased: tuple[AwareDatetime, ...] = ()
+    """When later snapshots were fetched that would have answered, had they not been erased."""

@@ -72,6 +72,8 @@ class PageText(Model):
     extractor: str
     encoding: str | None
     encoding_basis: str | None
+    newer_erased: tuple[AwareDatetime, ...] = ()
+    """When later snapshots were fetched that would have answered, had they not been erased."""
 
 
 class Section(Model):
@@ -97,6 +99,8 @@ class Excerpt(Model):
     next_start: int | None
     """Where to read on. None at the end of the page, or of the section that was asked for."""
     sections: tuple[Section, ...]
+    newer_erased: tuple[AwareDatetime, ...] = ()
+    """When later snapshots were fetched that would have answered, had they not been erased."""
 
 
 class Change(BlockChange):

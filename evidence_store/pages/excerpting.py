@@ -5,7 +5,7 @@ from datetime import datetime
 from evidence_store.errors import InputError
 from evidence_store.models.sources import Excerpt, Section
 from evidence_store.models.texts import BlockKind
-from evidence_store.pages.fetches import last_content, look_up
+from evidence_store.pages.fetches import erased_since, last_content, look_up
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.texts import document
 from evidence_store.passages.document import Document, Span
@@ -52,6 +52,7 @@ def excerpt(
         length=len(page.whole),
         next_start=end if end < within.end else None,
         sections=tuple(_outline([s for s in sections if within.start <= s.start < within.end])),
+        newer_erased=erased_since(reader, fetches, fetch, as_of),
     )
 
 

@@ -8,6 +8,7 @@ from evidence_store.models.captures import Quality
 from evidence_store.models.urls import source_url
 from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import sha256
 
 _MOST_HOPS = 10
 
@@ -56,12 +57,13 @@ def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True)
     """By source, undated ones first, then oldest first. It is quicker without `versions`."""
     if not (wanted := sorted(set(sources))):
         return []
-    extract = (inputs.of_versions if versions else inputs.of_fetches)(reader, wanted)
+    extract = inputs.of_versions(reader, wanted) if versions else inputs.of_fetches(reader, wanted)
+    start, placed = (OF_SOURCES, _PLACED) if versions else (_FETCHES, _UNPLACED)
     rows = extract.run(
-        f"""{OF_SOURCES if versions else _FETCHES}
+        f"""{start}
         SELECT
             source, id, f.url, f.final_url, f.fetched_at, f.http_status, f.sha256, f.quality,
-            f.reason, f.first_text_id, f.text_id, f.reading_seq, {_PLACED if versions else _UNPLACED}
+            f.reason, f.first_text_id, f.text_id, f.reading_seq, {placed}
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
         sources=wanted,
@@ -97,6 +99,24 @@ def last_content(fetches: Sequence[Fetch], as_of: datetime | None = None) -> Fet
         if fetch.is_content and (not as_of or (fetch.fetched_at and fetch.fetched_at <= as_of)):
             return fetch
     return None
+
+
+def erased_times(reader: Reader, source: str, fetches: Sequence[Fetch]) -> tuple[datetime, ...]:
+    """When the source's erased snapshots were fetched, but for those that were taken in again."""
+    held = {fetch.id for fetch in fetches}
+    gaps = reader.having("gaps.source_key", [sha256(source.encode())], "snapshot_id, fetched_at")
+    return tuple(sorted({gap["fetched_at"] for gap in gaps if gap["snapshot_id"] not in held}))
+
+
+def erased_since(
+    reader: Reader, fetches: Sequence[Fetch], fetch: Fetch, as_of: datetime | None
+) -> tuple[datetime, ...]:
+    """Those of `erased_times` that would have answered in place of `last_content`."""
+    return tuple(
+        time
+        for time in erased_times(reader, fetch.source, fetches)
+        if (fetch.fetched_at or time) <= time <= (as_of or time)
+    )
 
 
 def redirecting_to(reader: Reader, urls: Iterable[str]) -> list[str]:

@@ -5,7 +5,14 @@ from datetime import datetime
 
 from evidence_store.errors import InputError
 from evidence_store.models.sources import History, PageText, Snapshot, Version
-from evidence_store.pages.fetches import OF_SOURCES, Fetch, last_content, look_up
+from evidence_store.pages.fetches import (
+    OF_SOURCES,
+    Fetch,
+    erased_since,
+    erased_times,
+    last_content,
+    look_up,
+)
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.tokens import fold
 from evidence_store.resolver import inputs
@@ -40,18 +47,12 @@ def history(reader: Reader, url: str) -> History:
         sources=[source],
     )
     versions = tuple(Version(**row, same_as=returns.get(row["version"])) for row in rows)
-    erased = reader.values(
-        "SELECT DISTINCT fetched_at FROM record.gaps WHERE source_key = sha256($source)"
-        " AND snapshot_id NOT IN (SELECT unnest($ids::VARCHAR[])) ORDER BY fetched_at",
-        source=source,
-        ids=list(via),
-    )
     return History(
         url=source,
         snapshots=snapshots,
         versions=versions,
         flapping=bool(returns),
-        erased=tuple(erased),
+        erased=erased_times(reader, source, fetches),
     )
 
 
@@ -72,6 +73,7 @@ def page_text(reader: Reader, url: str, as_of: datetime | None) -> PageText:
         title=text.title,
         text=text.whole,
         main_text=text.main,
+        newer_erased=erased_since(reader, fetches, fetch, as_of),
         **reading,
     )
 

@@ -60,7 +60,8 @@ class Extract:
         ids = {row.get(column) for row in taken for column in _RETRACTABLE}
         self.take("retractions.target_id", filter(None, ids))
         tables = {table: self.rows(table) for table in self._tables}
-        up_to = self._reader.up_to if self._reader.is_rewound else None
+        reader = self._reader
+        up_to = reader.up_to if reader.up_to < reader.head.position else None
         return plans.run(query, tables, parameters | {"up_to": up_to})
 
     def rows(self, table: str) -> list[Row]:

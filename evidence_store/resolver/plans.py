@@ -38,11 +38,13 @@ def columns() -> dict[str, dict[str, str]]:
 
 
 def run(query: str, tables: Mapping[str, Sequence[Row]], given: Mapping[str, object]) -> list[Row]:
-    """Any `$name` but `$up_to` is text, or JSON if it is not a string, for the query to cast."""
+    """Each `$name` is text, for the query to cast: JSON, unless it is a string or a time.
+
+    `$up_to` is a number. Without it, no row is hidden.
+    """
     values = {name: value for name, value in given.items() if value is not None}
-    values |= {table: rows for table, rows in tables.items() if rows}
     plan = _plan(query, frozenset(tables), frozenset(values))
-    arguments = {name: _as_text(values[name]) for name in _PARAMETER.findall(plan)}
+    arguments = {name: _as_text({**values, **tables}[name]) for name in _PARAMETER.findall(plan)}
     return _planner_of(os.getpid()).run(plan, arguments)
 
 
@@ -85,27 +87,19 @@ def _script() -> str:
 
 @cache
 def _plan(query: str, tables: frozenset[str], given: frozenset[str]) -> str:
-    """What is empty or NULL is written in, so that DuckDB leaves out all that depends on it."""
     up_to = "$up_to::BIGINT" if "up_to" in given else _LAST_POSITION
     query = query.strip().replace("record.", "record_").replace("$up_to", up_to)
-    # A parameter that occurs twice, as in a macro, would also have the query planned anew.
-    named = sorted(given.intersection(_PARAMETER.findall(query)))
-    query = _PARAMETER.sub(
-        lambda p: f"(FROM given_{p[1]})" if p[1] in named else "NULL::VARCHAR", query
-    )
-    heads = [f"given_{name} AS (SELECT ${name}::VARCHAR)" for name in named]
-    heads += [_table(table, table in given) for table in sorted(tables)]
+    # Each parameter is read from a CTE, since one that occurs twice has the query planned anew.
+    heads = []
+    for name in sorted(set(_PARAMETER.findall(query))):
+        heads += [f"given_{name} AS (SELECT ${name}::VARCHAR)"] if name in given else []
+        value = f"(FROM given_{name})" if name in given else "NULL::VARCHAR"
+        query = re.sub(rf"\${name}\b", value, query)
+    for table in sorted(tables):
+        rows = f"from_json_strict(${table}::VARCHAR, '{json.dumps([columns()[table]])}')"
+        heads.append(f"record_{table} AS (SELECT unnest({rows}, max_depth := 2))")
     rest = f",{query.removeprefix('WITH')}" if query.startswith("WITH") else query
     return f"WITH {', '.join(heads)} {rest}"
-
-
-def _table(table: str, has_rows: bool) -> str:
-    kinds = columns()[table]
-    if has_rows:
-        rows = f"from_json_strict(${table}::VARCHAR, '{json.dumps([kinds])}')"
-        return f"record_{table} AS (SELECT unnest({rows}, max_depth := 2))"
-    nulls = ", ".join(f'NULL::{kind} AS "{column}"' for column, kind in kinds.items())
-    return f"record_{table} AS NOT MATERIALIZED (SELECT {nulls} WHERE false)"
 
 
 def _as_text(value: object) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from tantivy import Query
 
+from evidence_store.errors import InputError
 from evidence_store.models.hits import Coverage, Found, Hit, HitKind, SourceMatch
 from evidence_store.pages.provenance import Seen, authority_of, content_of
 from evidence_store.search import queries
@@ -23,6 +24,8 @@ _COMPARED = 10
 
 
 def per_source(reader: Reader, index: Index, text: str, filters: Filters) -> Found:
+    if set(filters.kinds) - {HitKind.PASSAGE}:
+        raise InputError("--per-source searches only the pages' own text. Leave out --kind.")
     urls = _sources(reader, filters)
     held, wishes = content_of(reader, urls), queries.wishes(text)
     query = queries.any_of([wish.mostly(_SHARE) for wish in wishes])

@@ -120,7 +120,9 @@ class Index:
 def current(database: Database, reader: Reader) -> Index | None:
     """The index, unless it has yet to catch up with the record, for which the turn must end."""
     index = _opened(database.root / "index")
-    return index if index and index.state[1:] == [*reader.last_entry] else None
+    return (
+        index if index and index.state[1:] == [reader.head.position, reader.head.digest] else None
+    )
 
 
 @contextmanager

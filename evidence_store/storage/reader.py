@@ -5,12 +5,13 @@ from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
+from evidence_store.storage import schema
 from evidence_store.storage.locators import Key, keys_in
 from evidence_store.storage.memory import Memory, Records
 from evidence_store.storage.objects import Objects
@@ -18,6 +19,16 @@ from evidence_store.storage.records import Row, canonical
 
 _SHORTEST_ID = 6
 _ROWS_AT_ONCE = 2048
+# A longer list of entries is quicker to read as one value.
+_LISTED_ENTRIES = 500
+
+
+class Head(NamedTuple):
+    """The last ledger entry that was committed before a turn."""
+
+    position: int
+    recorded_at: datetime
+    digest: str
 
 
 class Reader:
@@ -31,28 +42,26 @@ class Reader:
         self._memory = memory or Memory()
 
     @cached_property
+    def head(self) -> Head:
+        [(seq,)] = self._connection.execute("SELECT max(seq) FROM record.ledger").fetchall()
+        query = f"SELECT seq, recorded_at, digest FROM record.ledger WHERE seq = {seq or 0}"
+        head = Head(*self._connection.execute(query).fetchone() or (0, datetime.now(UTC), ""))
+        self._memory.follow(self._connection, head.position, head.digest)
+        return head
+
+    @cached_property
     def up_to(self) -> int:
-        return self._head[0]
+        return self.head.position
 
     @cached_property
     def now(self) -> datetime:
         """The time, but never before the last record's, even if the clock was set back."""
-        return max(datetime.now(UTC), self._head[1])
-
-    @property
-    def last_entry(self) -> tuple[int, str]:
-        """The position and the digest of the last that was committed before this turn."""
-        return self._head[0], self._head[2]
-
-    @property
-    def is_rewound(self) -> bool:
-        return self.up_to < self._head[0]
+        return max(datetime.now(UTC), self.head.recorded_at)
 
     @cached_property
     def kept(self) -> Records:
-        """A place for records that were read, which holds only what is still in the store."""
-        assert self._head
-        return self._memory.records
+        """A place for records that were read. It holds only what is still in the store."""
+        return self._memory.records if self.head.position else {}
 
     def rewind(self, known_at: datetime) -> None:
         """From here on, hide all that was recorded after a time."""
@@ -84,31 +93,29 @@ class Reader:
 
     def entries(self, table: str, column: str, keys: Iterable[Key] | None) -> set[int]:
         """The entries, at any position, that may have a row with one of the keys, or with any."""
-        wanted = keys if keys is None else {storable(k) if isinstance(k, str) else k for k in keys}
+        wanted = None if keys is None else _storable(keys)
         if wanted == set():
             return set()
-        end = max(self._head[0], self.up_to)
+        end = max(self.head.position, self.up_to)
         self._remember(table, column)
         locator = self._memory.locator(table, column)
         found = set(locator.entries(wanted))
-        if locator.position < end:
-            query = f"SELECT seq FROM ({keys_in(table, column)}) WHERE seq > {locator.position}"
-            if wanted is None:
-                return found.union(self.values(query))
-            found.update(self.values(f"{query} AND key IN (SELECT unnest($k))", k=list(wanted)))
-        return found
+        if locator.position >= end:
+            return found
+        rest = f"SELECT seq FROM ({keys_in(table, column)}) WHERE seq > {locator.position}"
+        if wanted is None:
+            return found.union(self.values(rest))
+        kind = schema.columns()[table][column].removesuffix("[]")
+        rest += f" AND key IN (SELECT unnest($keys::JSON::{kind}[]))"
+        return found.union(self.values(rest, keys=canonical(list(wanted))))
 
     def having(self, name: str, keys: Iterable[Key], columns: str = "*") -> list[Row]:
         """The rows, at any position, in which a column like `leads.url` has one of the keys."""
-        table, column = name.split(".")
-        wanted = list(set(keys))
+        (table, column), wanted = name.split("."), _storable(keys)
         if not (entries := self.entries(table, column, wanted)):
             return []
-        return self.rows(
-            f"SELECT {columns} FROM record.{table}"
-            f" WHERE {among(entries)} AND list_contains($keys, {column})",
-            keys=wanted,
-        )
+        query = f"SELECT {columns}, {column} AS key FROM record.{table} WHERE {among(entries)}"
+        return [row for row in self.rows(query) if row.pop("key") in wanted]
 
     def held(self, table: str, ids: Iterable[str]) -> set[str]:
         """Those of the ids that a table already has."""
@@ -170,21 +177,20 @@ class Reader:
             query = query.replace("$up_to", str(self.up_to))
         return self._connection.execute(query, bound or None)
 
-    @cached_property
-    def _head(self) -> tuple[int, datetime, str]:
-        [(seq,)] = self._connection.execute("SELECT max(seq) FROM record.ledger").fetchall()
-        query = f"SELECT recorded_at, digest FROM record.ledger WHERE seq = {seq or 0}"
-        recorded_at, digest = self._connection.execute(query).fetchone() or (None, "")
-        self._memory.follow(self._connection, seq or 0, digest)
-        return seq or 0, recorded_at or datetime.now(UTC), digest
-
 
 def among(entries: Collection[int]) -> str:
     """A condition on `seq`, in the form that lets DuckDB skip the most."""
     listed = sorted(entries) or [0]
-    return f"seq BETWEEN {listed[0]} AND {listed[-1]} AND seq IN ({', '.join(map(str, listed))})"
+    values = ", ".join(map(str, listed))
+    if len(listed) > _LISTED_ENTRIES:
+        values = f"SELECT unnest('[{values}]'::BIGINT[])"
+    return f"seq BETWEEN {listed[0]} AND {listed[-1]} AND seq IN ({values})"
 
 
 def named_rows(result: DuckDBPyConnection) -> list[Row]:
     columns = [column[0] for column in result.description]
     return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+
+def _storable(keys: Iterable[Key]) -> set[Key]:
+    return {storable(key) if isinstance(key, str) else key for key in keys}

@@ -44,6 +44,18 @@ def test_an_erased_newer_version_does_not_bring_the_older_back(store):
     assert said(store, as_of="2026-02-10") == ("undetermined", True)
 
 
+def test_a_text_says_that_a_newer_one_was_erased(store, run):
+    see(store, "2026-01-01", page(OLD))
+    erase(store, see(store, "2026-02-01", page(NEW)))
+    lost = (datetime(2026, 2, 1, 12, tzinfo=UTC),)
+    assert store.locate(OLD, url=URL).newer_erased == store.text(URL).newer_erased == lost
+    assert store.locate(OLD, url=URL, as_of="2026-01-31").newer_erased == ()
+    assert "was erased" in run("locate", OLD, "--url", URL).stderr
+    assert "was erased" in run("text", URL).stderr
+    see(store, "2026-03-01", page(OLD))
+    assert store.text(URL).newer_erased == ()
+
+
 def test_taking_the_page_in_again_restores_its_verdicts(store):
     see(store, "2026-01-01", page(OLD))
     newer = see(store, "2026-02-01", page(NEW))

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.claims import retrieval
-from evidence_store import Store
+from evidence_store import InputError, Store
 from tests.support.pages import URL, page, see
 
 THIRTY, FOURTEEN = (f"You can return goods within {n} days of delivery." for n in (30, 14))
@@ -102,6 +102,8 @@ def test_per_source_tells_a_missing_page_from_a_missing_clause(store, run):
 
     assert statuses() == "no_snapshot no_match no_match no_snapshot match"
     assert statuses("--as-of", "2026-02-01") == "no_snapshot match no_match no_snapshot no_snapshot"
+    with pytest.raises(InputError, match="Leave out --kind"):
+        store.find("arbitration", per_source=True, kind="lead")
 
 
 def test_what_was_retracted_or_is_no_content_is_not_found(store):
