@@ -27,7 +27,7 @@ Item = Capture | Exchange
 
 # A batch is one turn at writing: large enough to share its cost, short enough for others to wait.
 _BATCH_PAGES = 48
-_BATCH_CALLS = 1000
+_BATCH_CALLS = 2048  # four fill a row group, which each write until then compresses again
 _BATCH_BYTES = 32 << 20
 _BATCH_SECONDS = 2
 _CALLS_PER_TASK = 50
@@ -70,7 +70,6 @@ class _Batch:
     """Those that arrived, each revisit with its body, and without the orphans."""
     orphans: Sequence[Page] = ()
     reading: Iterable[tuple[Page, Prepared]] = ()
-    followed: bool = False
 
 
 @dataclass
@@ -110,8 +109,6 @@ class _Run:
         """Workers are given the next batch before this one is written, so that they never idle."""
         begun: deque[_Batch] = deque()
         for items in batches:
-            if begun:
-                begun[-1].followed = True
             begun.append(self._begin(items))
             while len(begun) > self.workers.started:
                 self._finish(begun.popleft())
@@ -158,7 +155,6 @@ class _Run:
         added: set[str] = set()
         if read or calls:
             with self.database.writing(self.actor) as writer:
-                writer.more_to_come = batch.followed
                 added = append_pages(writer, read) | append_calls(writer, calls)
         readings = {page.id: prepared.reading for page, prepared in read}
         self.snapshots += [

@@ -26,7 +26,7 @@ Rows = Mapping[str, object] | Sequence[Mapping[str, object]]
 
 _TICK = timedelta(microseconds=1)
 _SMALL_WRITE_ENTRIES = 64
-_WRITES_PER_MERGE = 8
+_SMALL_WRITES_PER_MERGE = 8
 
 
 class Writer(Reader):
@@ -42,8 +42,6 @@ class Writer(Reader):
         super().__init__(connection, objects, memory)
         self.kept = {}
         self.actor = actor
-        self.more_to_come = False
-        """Set it if another write follows at once."""
         self._entries: list[tuple[Row, Encoded]] = []
         self._unsent: dict[str, list[bytes]] = defaultdict(list)
 
@@ -89,12 +87,11 @@ class Writer(Reader):
     def _plan_merge(self) -> None:
         """The checkpoint after a write merges its rows into each table's last row group.
 
-        That compresses the group again, at several times the cost of a write that is small or
-        one of a series, so those mostly leave it to a later one. Chance picks which, because
-        processes share no count.
+        That compresses the group again, at several times the cost of a small write, so those
+        mostly leave it to a later one. Chance picks which, because processes share no count.
         """
-        can_wait = self.more_to_come or len(self._entries) < _SMALL_WRITE_ENTRIES
-        waits = can_wait and secrets.randbelow(_WRITES_PER_MERGE) > 0
+        small = len(self._entries) < _SMALL_WRITE_ENTRIES
+        waits = small and secrets.randbelow(_SMALL_WRITES_PER_MERGE) > 0
         self._connection.execute("SET max_vacuum_tasks = 0" if waits else "RESET max_vacuum_tasks")
 
     def _remember(self, table: str, column: str) -> None:
