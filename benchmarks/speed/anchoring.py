@@ -55,7 +55,7 @@ def figures() -> Iterator[Figure]:
 
 
 def _followed(old: Text, planned: Sequence[Trial], new: Text) -> tuple[float, list[bool]]:
-    """The time includes preparing both texts. Only the process's memory of words is warm."""
+    """The time includes preparing both texts. Only the memory of words and headings is warm."""
     start = time.process_time()
     origin, target = Document(old), Document(new)
     seen = [follow(origin, (trial.sentence.span,), target) for trial in planned]

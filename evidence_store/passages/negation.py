@@ -1,6 +1,7 @@
 """Whether a text says "not", and of what. These are word lists: they raise doubt, never support."""
 
 from collections import defaultdict
+from functools import lru_cache
 
 from evidence_store.passages.patterns import deferred
 from evidence_store.passages.tokens import fold
@@ -36,7 +37,7 @@ _FILLER = deferred(
 
 def negations(text: str) -> list[str]:
     """The negating words of a text."""
-    return [word for word in _words(text) if _NEGATION.fullmatch(word) or _DENIAL.fullmatch(word)]
+    return [word for word in _words(text) if _denies(word)]
 
 
 def reversed_words(one: str, other: str) -> list[str]:
@@ -48,6 +49,11 @@ def reversed_words(one: str, other: str) -> list[str]:
         for stem in _stems(word)
         if stem in ours and stem in theirs and ours[stem].isdisjoint(theirs[stem])
     ]
+
+
+@lru_cache(maxsize=1 << 14)
+def _denies(word: str) -> bool:
+    return bool(_NEGATION.fullmatch(word) or _DENIAL.fullmatch(word))
 
 
 def _words(text: str) -> list[str]:
@@ -77,7 +83,8 @@ def _polarities(text: str) -> dict[str, set[bool]]:
     return seen
 
 
-def _stems(word: str) -> list[str]:
+@lru_cache(maxsize=1 << 14)
+def _stems(word: str) -> tuple[str, ...]:
     """The word's stem, then its stem without a prefix such as "un", if it has one."""
     forms = [word, word[match.end() :]] if (match := _NEGATIVE_PREFIX.match(word)) else [word]
-    return [_ENDING.sub("", form) for form in forms]
+    return tuple(_ENDING.sub("", form) for form in forms)

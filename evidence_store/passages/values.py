@@ -73,6 +73,7 @@ _CODE_LIKE = re.compile(
     r"|[A-Z]{2}-\d|^(?:GET|PUT|POST|PATCH|DELETE|HEAD|OPTIONS)$"
 )
 _PREFIXED_NUMBER = re.compile(r"(?:[vV]|RFC-?|USD|EUR|GBP)\d[\d.]*")
+_POWER_OR_FRACTION = re.compile(r"\^[-+]?\d+|\d+⁄\d+")
 # To `re` a raised digit is a letter, which would make a footnote of the 5 in 10¹⁵.
 _FOOTNOTE = re.compile(rf"(?<=[^\W\d⁰¹²³⁴⁵⁶⁷⁸⁹]|[.,;:)”\"])\s?{FOOTNOTE_MARK}(?<![²³])")
 
@@ -145,7 +146,7 @@ def _numbers(text: str) -> Iterator[Value]:
             yield _quantity(text, found, words, at, *number)
             at = number[1]
             continue
-        if re.fullmatch(r"\^[-+]?\d+|\d+⁄\d+", word):
+        if _POWER_OR_FRACTION.fullmatch(word):
             yield Value(Kind.NUMBER, word, text[token.start : token.end], token.start)
         elif token.key in _MONTH_KEYS:
             yield Value(Kind.DATE, _MONTH_KEYS[token.key], token.key, token.start, weak=at == 0)

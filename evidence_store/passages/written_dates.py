@@ -63,6 +63,8 @@ _DAY = r"(?P<day>\d\d?)(?:\^?(?:st|nd|rd|th|er|ᵉʳ|ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\
 _GAP = r"\s{0,3}"
 _TO_YEAR = rf"(?:{_GAP},{_GAP}|\s{{1,3}}(?:(?:del?|of)\s)?)"
 _HAN = "[〇零○一二三四五六七八九十]"
+# Every form has a year, and most sentences have none.
+_YEAR_DIGITS = re.compile(rf"\d\d|{_HAN}")
 
 # Most exact first: where two forms overlap, the earlier one has the text.
 _FORMS = (
@@ -89,6 +91,8 @@ def written_dates(text: str, *, terse: bool = False) -> list[WrittenDate]:
     Where a date is expected, as after a label, `terse` also reads the forms that in running
     text may be other numbers: 1/2/24, 03/2025 and 2025-03.
     """
+    if not _YEAR_DIGITS.search(text):
+        return []
     found = []
     taken = bytearray(len(text))
     for match in _matches(text, _FORMS + _TERSE_FORMS if terse else _FORMS):
