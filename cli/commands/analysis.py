@@ -60,10 +60,10 @@ def sql(
     help="The views as a dataset, which several stores may share. Only what changed is written.",
 )
 @click.option(
-    "--memory", metavar="MB", default=512, show_default=True, help="DuckDB's memory limit."
+    "--memory", metavar="MB", type=int, help="DuckDB's limit. Default: 512, or up to 2048 at need."
 )
 def export(
-    session: Session, duckdb: str | None, warc: str | None, parquet: str | None, memory: int
+    session: Session, duckdb: str | None, warc: str | None, parquet: str | None, memory: int | None
 ) -> None:
     """Write the store as DuckDB, WARC or Parquet.
 

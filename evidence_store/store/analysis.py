@@ -68,13 +68,14 @@ class Analysis(Front):
         duckdb: StrPath | None = None,
         warc: StrPath | None = None,
         parquet: StrPath | None = None,
-        memory: int = 512,
+        memory: int | None = None,
         progress: Progress | None = None,
     ) -> Export:
         """Write the store as it is at one moment, in any of three forms. Others may go on writing.
 
         `duckdb` and `warc` are files. `parquet` is a folder or an s3:// URL that several stores
         may share, where only what has changed is written. `memory` is DuckDB's limit, in MB.
+        By default it is 512, and is raised up to 2,048 if that is too little.
         """
         from evidence_store.audit import backups, ledger
         from evidence_store.exchange.exports import exporting

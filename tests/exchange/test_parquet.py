@@ -16,7 +16,7 @@ from evidence_store.cli.commands.demo import BLOG, OLD
 from evidence_store import InputError, Store, StoreError
 from evidence_store.audit.ledger import leaf_of
 from evidence_store.audit.merkle import subtree_hashes
-from evidence_store.exchange.exports import places, tables
+from evidence_store.exchange.exports import exporting, places, tables
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import plain
 from tests.exchange.datasets import assert_mirrors, bag, everything, read
@@ -234,3 +234,9 @@ def test_claims_go_in_smaller_turns_when_memory_runs_out(demo_store, tmp_path, m
         )
     assert len({claim for claim, *_ in roomy}) > 1
     assert tight == roomy
+
+
+def test_without_a_limit_an_export_gets_more_memory_at_need(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "_MEGABYTES", (1, 512))
+    see(store, "2026-01-01", page("We ship to Norway."))
+    assert store.export(parquet=tmp_path / "out").parquet.rows_written

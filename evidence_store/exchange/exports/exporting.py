@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -25,6 +25,8 @@ _Typed = str | PathLike[str] | None
 
 # A client names a database after its file, and cannot tell it from a schema of the same name.
 _SCHEMAS = ("record", "resolver")
+# DuckDB fills whatever memory it is allowed, so it gets more only after it has run out.
+_MEGABYTES = (512, 1024, 2048)
 
 
 @dataclass(frozen=True)
@@ -54,16 +56,31 @@ class Targets:
 
 
 def export(
-    database: Database, targets: Targets, tree: Tree, megabytes: int, progress: Progress | None
+    database: Database,
+    targets: Targets,
+    tree: Tree,
+    megabytes: int | None,
+    progress: Progress | None,
 ) -> Export:
     """The caller keeps erasures out meanwhile."""
-    if megabytes < 1:
+    if megabytes is not None and megabytes < 1:
         raise InputError("Give --memory as a number of megabytes, such as 512.")
     if targets.duckdb and database.leftovers.pending:
         raise StoreError(
             "An erasure was interrupted, and a copy would hold what it erased. Run `erase` again."
         )
-    with _explained(megabytes), workspace(database) as folder:
+    *lower, highest = [megabytes] if megabytes else _MEGABYTES
+    with _explained(highest):
+        for limit in lower:
+            with suppress(duckdb.OutOfMemoryException):
+                return _export(database, targets, tree, limit, progress)
+        return _export(database, targets, tree, highest, progress)
+
+
+def _export(
+    database: Database, targets: Targets, tree: Tree, megabytes: int, progress: Progress | None
+) -> Export:
+    with workspace(database) as folder:
         with database.reading() as reader:
             head = head_of(reader)
         share = _share(targets.parquet, head["store_id"]) if targets.parquet else None
