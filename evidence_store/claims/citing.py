@@ -21,8 +21,9 @@ from evidence_store.pages.locate import check_words, locate_in
 from evidence_store.pages.texts import document
 from evidence_store.passages.document import Span
 from evidence_store.passages.locating import places
+from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import derived_id
+from evidence_store.storage.records import Row, derived_id
 from evidence_store.storage.writer import Writer
 from evidence_store.times import rfc3339
 
@@ -76,7 +77,7 @@ def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
             anchor(writer, row | {"id": id}, claim.text, pointer)
         derive.after_passages(writer, sources)
 
-    [state] = writer.rows("FROM resolver.citations($up_to) WHERE id = $id", id=id)
+    [state] = _states(writer, id)
     mismatches = tuple(Mismatch(**found) for found in json.loads(state["mismatches"] or "[]"))
     if not fetch:
         next_step = f"It counts once a snapshot has the quote: {command('fetch', source)}"
@@ -101,6 +102,12 @@ def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
     )
 
 
+def _states(reader: Reader, id: str) -> list[Row]:
+    """The citation with an id, as the resolver sees it, if there is one."""
+    query = "FROM resolver.citations($up_to) WHERE id = $id"
+    return inputs.of_citations(reader, [id]).run(query, id=id)
+
+
 def _name(writer: Writer, claim: Claim, *said: object, pointer: Pointer | None) -> tuple[str, bool]:
     """The citation's id, and whether it is new.
 
@@ -108,7 +115,7 @@ def _name(writer: Writer, claim: Claim, *said: object, pointer: Pointer | None) 
     around the quote so that the old passage is no longer the one in question.
     """
     id = derived_id("cite", writer.actor, claim.id, *said)
-    while earlier := writer.row("FROM resolver.citations($up_to) WHERE id = $id", id=id):
+    while earlier := next(iter(_states(writer, id)), None):
         if not earlier["retracted"] and _same_place(writer, earlier["passage_id"], pointer):
             return id, False
         id = derived_id("cite", id)

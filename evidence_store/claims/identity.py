@@ -38,11 +38,11 @@ class Claim:
         """The claim in these words, or the one with this id or a citation's."""
         if not _ID.fullmatch(typed.strip()):
             return cls.of(typed, scope)
-        [row] = reader.rows(
-            "SELECT claim, scope FROM record.claims WHERE id = $id"
-            " OR id IN (SELECT claim_id FROM record.citations WHERE id = $id)",
-            id=reader.entry(typed, "claim", "citation")["id"],
-        )
+        entry = reader.entry(typed, "claim", "citation")
+        id = entry["id"]
+        if entry["kind"] == "citation":
+            id = reader.value(f"SELECT claim_id FROM record.citations WHERE seq = {entry['seq']}")
+        [row] = reader.having("claims.id", [id], "claim, scope")
         return cls.of(row["claim"], json.loads(row["scope"]) | dict(scope or {}))
 
     @property

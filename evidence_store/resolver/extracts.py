@@ -60,9 +60,9 @@ class Extract:
         ids = {row.get(column) for row in taken for column in _RETRACTABLE}
         self.take("retractions.target_id", filter(None, ids))
         tables = {table: self.rows(table) for table in self._tables}
-        reader = self._reader
-        up_to = reader.up_to if reader.up_to < reader.head.position else None
-        return plans.run(query, tables, parameters | {"up_to": up_to})
+        up_to = self._reader.up_to
+        hides = any(seq > up_to for taken in self._tables.values() for seq in taken)
+        return plans.run(query, tables, parameters | {"up_to": up_to if hides else None})
 
     def rows(self, table: str) -> list[Row]:
         return [row for _, rows in sorted(self._tables[table].items()) for row in rows]

@@ -40,7 +40,7 @@ def columns() -> dict[str, dict[str, str]]:
 def run(query: str, tables: Mapping[str, Sequence[Row]], given: Mapping[str, object]) -> list[Row]:
     """Each `$name` is text, for the query to cast: JSON, unless it is a string or a time.
 
-    `$up_to` is a number. Without it, no row is hidden.
+    `$up_to` is a number. Without it no row is hidden, which is quicker.
     """
     values = {name: value for name, value in given.items() if value is not None}
     plan = _plan(query, frozenset(tables), frozenset(values))

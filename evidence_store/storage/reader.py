@@ -15,7 +15,7 @@ from evidence_store.storage import schema
 from evidence_store.storage.locators import Key, keys_in
 from evidence_store.storage.memory import Memory, Records
 from evidence_store.storage.objects import Objects
-from evidence_store.storage.records import Row, canonical
+from evidence_store.storage.records import ID_DIGITS, Row, canonical
 
 _SHORTEST_ID = 6
 _ROWS_AT_ONCE = 2048
@@ -125,8 +125,11 @@ class Reader:
     def entry(self, typed_id: str, *kinds: str) -> Row:
         """The ledger entry of the record with an id, or with a unique beginning of one."""
         typed_id = typed_id.strip()
+        whole = len(typed_id.partition("_")[2]) == ID_DIGITS
+        where = among(self.entries("ledger", "id", [typed_id])) if whole else "true"
         found = self.rows(
-            "FROM record.ledger WHERE starts_with(id, $id) AND seq <= $up_to LIMIT 2", id=typed_id
+            f"FROM record.ledger WHERE {where} AND starts_with(id, $id) AND seq <= $up_to LIMIT 2",
+            id=typed_id,
         )
         wanted = " or ".join(kinds) or "record"
         if not found and (erased := self.erased(typed_id)):

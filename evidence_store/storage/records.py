@@ -17,7 +17,7 @@ Row = dict[str, Any]
 Encoded = dict[str, bytes]
 """A record's rows by table, as canonical JSON. The digest and the INSERT both use these bytes."""
 
-_ID_DIGITS = 24
+ID_DIGITS = 24
 _NANODOLLAR = Decimal("1e-9")
 _AS_THEY_ARE = frozenset((str, int, bool))
 _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"))
@@ -25,7 +25,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",",
 
 def derived_id(prefix: str, *content: object) -> str:
     """An id that is the same whenever the content is."""
-    return f"{prefix}_{sha256(canonical_bytes(_plain(content)))[:_ID_DIGITS]}"
+    return f"{prefix}_{sha256(canonical_bytes(_plain(content)))[:ID_DIGITS]}"
 
 
 def digest(entry: Mapping[str, object], rows: Mapping[str, Sequence[Row] | bytes]) -> str:
