@@ -1,6 +1,7 @@
 """Asking, on the generated stores: `govern`, `locate`, `find`, `governing()` and a cold start."""
 
 import random
+import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from benchmarks.speed.measuring import Figure, median_ms, seconds
 from evidence_store import Store
 from evidence_store.search import words
 
-_ASKED = 16
+_ASKED = 31
 _FLOOR = "import click, duckdb; from pydantic import BaseModel; duckdb.connect(%r, read_only=True)"
 _WAYS: dict[str, Callable[[Store, int], object]] = {
     "`govern`, a cited claim": lambda store, n: store.govern(made_up.claim(n, 0)),
@@ -26,15 +27,15 @@ _WAYS: dict[str, Callable[[Store, int], object]] = {
 
 def figures() -> Iterator[Figure]:
     small, large = (made_up.generated(size) for size in made_up.SIZES)
+    slowest = [0.0, 0.0]
     for work, ask in _WAYS.items():
-        at_small, at_large = (
-            median_ms(partial(ask, store, n) for n in _sources(size))
+        times = [
+            [1000 * seconds(partial(ask, store, n)) for n in _sources(size)]
             for store, size in zip((small, large), made_up.SIZES, strict=True)
-        )
-        against = f"{at_small:.0f} ms on the small store"
-        yield Figure(
-            work, f"{at_large:.0f} ms", against, _times(at_large, at_small), "2×, and 25 ms"
-        )
+        ]
+        slowest = [max(most, *each) for most, each in zip(slowest, times, strict=True)]
+        yield _on_both(work, *map(statistics.median, times), aim="2×, and 25 ms")
+    yield _on_both("The slowest of all those", *slowest)
 
     queries = [_query(n) for n in _sources(made_up.SIZES[1])]
     ours = median_ms(partial(large.find, query) for query in queries)
@@ -62,6 +63,11 @@ def figures() -> Iterator[Figure]:
     )
     against = f"{floor:.0f} ms: imports and connecting"
     yield Figure("A cold `govern`", f"{cold:.0f} ms", against, _times(cold, floor), "2×")
+
+
+def _on_both(work: str, small: float, large: float, aim: str = "") -> Figure:
+    against = f"{small:.0f} ms on the small store"
+    return Figure(work, f"{large:.0f} ms", against, _times(large, small), aim)
 
 
 def _sources(snapshots: int) -> list[int]:
