@@ -25,7 +25,7 @@ test-integration: $(VENV)/.installed-integration
 # The first run generates the big stores, which takes about half an hour.
 bench: $(VENV)/.installed $(VENV)/peers/.installed
 	$(BIN)/python -m benchmarks.speed
-	for part in reading dates passages claims; do $(BIN)/python -m benchmarks.$$part || exit; done
+	for part in reading dates passages claims growth; do $(BIN)/python -m benchmarks.$$part || exit; done
 
 # Writes the references and the JSON Schemas again, from the code.
 docs: $(VENV)/.installed

@@ -57,7 +57,7 @@ def from_text(text: str) -> Draft:
     text = unfenced(with_line_feeds(storable(text.lstrip(BOM))))
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The answer has more than {MOST_CHARACTERS:,} characters. Split it.")
-    if text.lstrip().startswith(("{", "data:", "event:", "HTTP/")) or _is_json_list(text):
+    if text.lstrip().startswith(("{", "//", "data:", "event:", "HTTP/")) or _is_json_list(text):
         return _from_json(text)
     if table := table_in(text, _HEADINGS, {"claim", "url"}):
         # A title asserts nothing, but a sentence above the headings must not escape the check.

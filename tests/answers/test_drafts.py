@@ -47,10 +47,11 @@ def test_a_sentence_above_the_headings_does_not_escape_the_check():
     [
         (f"claim,url\n{CLAIM},{URL}".encode(), "Line 2 has more cells"),
         (f'url,claim\n{URL},"It is free.\n{URL},It is fast.'.encode(), "Line 2 .* not closed"),
+        (b'// exported\n[{"claim": "It is."}]', "Not valid JSON at line 1"),
         (b"PK\x03\x04", "workbook"),
     ],
 )
-def test_a_table_that_could_be_misread_is_refused(data, message):
+def test_a_file_that_could_be_misread_is_refused(data, message):
     with pytest.raises(InputError, match=message):
         from_bytes(data)
 
