@@ -30,6 +30,9 @@ as_of = click.option(
     "--as-of", metavar="T", help="The date asked about. A bare date is the end of that day, UTC."
 )
 known_at = click.option("--known-at", metavar="T", help="Hide all that was recorded later.")
+allow_private = click.option(
+    "--allow-private", is_flag=True, help="Allow private and loopback addresses."
+)
 scope = click.option(
     "--scope",
     metavar="K=V",
@@ -58,7 +61,7 @@ def demands(function: Function) -> Function:
 
 def fetching(function: Function) -> Function:
     return together(
-        click.option("--allow-private", is_flag=True, help="Allow private and loopback addresses."),
+        allow_private,
         click.option("--ignore-robots", is_flag=True, help="Fetch what robots.txt disallows."),
         click.option("--timeout", default=30.0, show_default=True, help="Seconds for each URL."),
     )(function)

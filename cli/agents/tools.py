@@ -202,13 +202,8 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
     ) -> HistoryPage:
         """A source's snapshots and versions, with their dates, newest first."""
         found, page = store.history(url), slice(offset, offset + limit)
-        return HistoryPage(
-            url=found.url,
-            snapshots=found.snapshots[::-1][page],
-            versions=found.versions[::-1][page],
-            flapping=found.flapping,
-            more=len(found.snapshots) > page.stop,
-        )
+        newest = {name: getattr(found, name)[::-1][page] for name in ("snapshots", "versions")}
+        return HistoryPage(**vars(found) | newest, more=len(found.snapshots) > page.stop)
 
     @toolbox.tool()
     def sql(

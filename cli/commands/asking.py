@@ -51,7 +51,7 @@ def find(session: Session, **given: Any) -> None:
 @command("check answer.md --fetch --save", "check claims.json --max-age 30d")
 @click.argument("answer", metavar="FILE_OR_CALL_ID")
 @click.option("--fetch", is_flag=True, help="First fetch the pages that the store lacks.")
-@click.option("--allow-private", is_flag=True, help="Allow private and loopback addresses.")
+@options.allow_private
 @click.option("--save", is_flag=True, help="Record the answer, its citations and its verdicts.")
 @click.option("--question", metavar="TEXT", help="What it answers, to be saved with it.")
 @click.option("--allow-uncited", is_flag=True, help="Pass uncited sentences with no new value.")

@@ -30,8 +30,7 @@ def back_up(database: Database, target: Path) -> Backup:
         raise InputError(f"{target} is inside the store. Name a folder elsewhere.")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} is in use, and a backup replaces nothing. Name a new folder.")
-    with database.reading():
-        pass  # which says so if there is no store
+    database.require()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(".tmp", f".{target.name}.", target.parent) as folder:
         copy = Path(folder, "store")

@@ -10,7 +10,7 @@ from evidence_store.audit import ledger
 from evidence_store.audit.canonical import members
 from evidence_store.models.audit import Problem
 from evidence_store.storage import schema
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, digest
 
 # A stretch is a turn of its own, which bounds memory and lets writers in between. An entry weighs
@@ -87,7 +87,7 @@ def _rows(table: str) -> str:
 
 def _by_the_recipe(reader: Reader, seqs: list[int]) -> Iterator[Problem]:
     rows = ledger.rows_of(reader, seqs)
-    for entry in ledger.entries(reader, ledger.among(seqs)):
+    for entry in ledger.entries(reader, among(seqs)):
         own = rows[entry["seq"]]
         if entry.pop("digest") != digest(entry, own):
             places = ", ".join(f"record.{table}" for table in ("ledger", *own))

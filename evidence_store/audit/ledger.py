@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from evidence_store.audit.canonical import members
 from evidence_store.audit.merkle import Subtree, leaf_hash, subtree_hashes
 from evidence_store.storage import schema
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, canonical, plain
 
 TABLES = sorted(table for table in schema.columns() if table != "ledger")
@@ -26,14 +26,6 @@ def leaf_of(entry: Row) -> bytes:
 
 def tree(reader: Reader, size: int, wanted: Collection[Subtree]) -> dict[Subtree, bytes]:
     return subtree_hashes(_leaves(reader, size), wanted)
-
-
-def among(seqs: Collection[int], column: str = "seq") -> str:
-    """SQL for a set of positions. The bounds let DuckDB skip most of a table."""
-    if not seqs:
-        return "false"
-    listed = f"SELECT unnest('{sorted(seqs)}'::BIGINT[])"
-    return f"{column} BETWEEN {min(seqs)} AND {max(seqs)} AND {column} IN ({listed})"
 
 
 def entries(reader: Reader, where: str) -> list[Row]:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from evidence_store.audit.ledger import among
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, canonical
 
 ABOUT_RECORDS = ("signoffs", "retractions")

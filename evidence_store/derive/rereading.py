@@ -10,8 +10,7 @@ from evidence_store.reading import extractor, read
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 from evidence_store.storage.writer import Writer
-
-_NOT_MODIFIED = 304
+from evidence_store.web.headers import NOT_MODIFIED
 
 
 def stored_capture(reader: Reader, snapshot_id: str) -> Capture:
@@ -31,7 +30,7 @@ def capture_of(row: Row, body: bytes | None) -> Capture:
 
 def read_capture(capture: Capture) -> tuple[Reading, TextRecord]:
     """A 304 that carries the body which it confirmed is read as that body."""
-    if capture.http_status == _NOT_MODIFIED and capture.body is not None:
+    if capture.http_status == NOT_MODIFIED and capture.body is not None:
         capture = capture.model_copy(update={"http_status": 200})
     reading = read(capture)
     return reading, TextRecord.of(reading.text or Text(blocks=()))

@@ -5,8 +5,7 @@ from datetime import datetime
 from evidence_store.errors import InputError
 from evidence_store.models.sources import Excerpt, Section
 from evidence_store.models.texts import BlockKind
-from evidence_store.pages.fetches import erased_since, last_content, look_up
-from evidence_store.pages.history import why_no_content
+from evidence_store.pages.history import content_at
 from evidence_store.pages.texts import document
 from evidence_store.passages.document import Document, Span
 from evidence_store.passages.tokens import fold, unnumbered
@@ -26,9 +25,7 @@ def excerpt(
 ) -> Excerpt:
     if length < 1 or (start or 0) < 0:
         raise InputError("Give a start from 0, and a length of at least one character.")
-    source, fetches = look_up(reader, url)
-    if not (fetch := last_content(fetches, as_of)):
-        raise InputError(why_no_content(source, fetches, as_of))
+    fetch, newer_erased = content_at(reader, url, as_of)
     page = document(reader, fetch.text_id)
     sections = _sections(page)
     within = _under(sections, heading) if heading else Span(0, len(page.whole))
@@ -41,7 +38,7 @@ def excerpt(
     if end < within.end:
         end = max((s.start for s in page.sentences if start < s.start <= end), default=end)
     return Excerpt(
-        url=source,
+        url=fetch.source,
         snapshot_id=fetch.id,
         fetched_at=fetch.fetched_at,
         version=fetch.version,
@@ -52,7 +49,7 @@ def excerpt(
         length=len(page.whole),
         next_start=end if end < within.end else None,
         sections=tuple(_outline([s for s in sections if within.start <= s.start < within.end])),
-        newer_erased=erased_since(reader, fetches, fetch, as_of),
+        newer_erased=newer_erased,
     )
 
 

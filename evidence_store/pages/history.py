@@ -57,25 +57,33 @@ def history(reader: Reader, url: str) -> History:
 
 
 def page_text(reader: Reader, url: str, as_of: datetime | None) -> PageText:
-    source, fetches = look_up(reader, url)
-    if not (fetch := last_content(fetches, as_of)):
-        raise InputError(why_no_content(source, fetches, as_of))
+    fetch, newer_erased = content_at(reader, url, as_of)
     text = document(reader, fetch.text_id).text
     [reading] = reader.rows(
         "SELECT extractor, encoding, encoding_basis FROM record.readings WHERE seq = $seq",
         seq=fetch.reading_seq,
     )
     return PageText(
-        url=source,
+        url=fetch.source,
         snapshot_id=fetch.id,
         fetched_at=fetch.fetched_at,
         version=fetch.version,
         title=text.title,
         text=text.whole,
         main_text=text.main,
-        newer_erased=erased_since(reader, fetches, fetch, as_of),
+        newer_erased=newer_erased,
         **reading,
     )
+
+
+def content_at(
+    reader: Reader, url: str, as_of: datetime | None
+) -> tuple[Fetch, tuple[datetime, ...]]:
+    """The snapshot to show for a time, and the times of newer ones that were erased."""
+    source, fetches = look_up(reader, url)
+    if not (fetch := last_content(fetches, as_of)):
+        raise InputError(why_no_content(source, fetches, as_of))
+    return fetch, erased_since(reader, fetches, fetch, as_of)
 
 
 def why_no_content(source: str, fetches: Sequence[Fetch], as_of: datetime | None) -> str:

@@ -9,8 +9,7 @@ from evidence_store.calls.proofs import call_named
 from evidence_store.errors import InputError
 from evidence_store.models.audit import Verification
 from evidence_store.models.claims import Verdict
-from evidence_store.pages.fetches import last_content, look_up
-from evidence_store.pages.history import why_no_content
+from evidence_store.pages.history import content_at
 from evidence_store.pages.texts import document
 from evidence_store.review import listings, queue
 from evidence_store.review.calls import calls
@@ -32,8 +31,7 @@ _HITS = 20
 
 class Site:
     def __init__(self, database: Database, verify: Callable[[], Verification]) -> None:
-        with database.reading():
-            pass  # which fails now, not at the first request, if there is no store
+        database.require()
         self._database, self._verify, self._keeper = database, verify, Keeper()
         self.policy = policy(forms=True)
 
@@ -99,11 +97,9 @@ class Site:
         """A captured page is only ever shown as its extracted text."""
         as_of = _time(query, "as_of")
         with self._database.reading() as reader:
-            url, fetches = look_up(reader, query.get("url", ""))
-            if not (fetch := last_content(fetches, as_of)):
-                raise InputError(why_no_content(url, fetches, as_of))
+            fetch, newer_erased = content_at(reader, query.get("url", ""), as_of)
             text = document(reader, fetch.text_id).text
-        return _page("text", "Sources", query, fetch=fetch, text=text)
+        return _page("text", "Sources", query, fetch=fetch, text=text, newer_erased=newer_erased)
 
     def report(self, query: Query) -> str:
         kept = {name: query.get(name, "") for name in ("subject", "as_of", "known_at")}

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
 from evidence_store.claims.resolving import Demands
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Head, Reader
 from evidence_store.storage.records import Row
 
 _KEPT = 3
@@ -44,20 +46,20 @@ class Keeper:
     """Used only within a turn at the database, so by one thread at a time."""
 
     def __init__(self) -> None:
-        self._head: str | None = None
-        self._kept: dict[datetime, Standings] = {}
+        self._head: Head | None = None
+        self._kept: LRUCache[datetime, Standings] = LRUCache(_KEPT)
 
     def standings(self, reader: Reader, as_of: datetime | None = None) -> Standings:
         """Any write drops what is kept. Between writes "now" moves in steps, which pages state."""
-        [head] = reader.rows("SELECT digest, recorded_at FROM record.ledger WHERE seq = $up_to")
-        if head["digest"] != self._head:
-            self._head, self._kept = head["digest"], {}
-        now = reader.now
+        head, now = reader.head, reader.now
+        if head != self._head:
+            self._head = head
+            self._kept.clear()
         step = now.replace(minute=now.minute - now.minute % _STEP_MINUTES, second=0, microsecond=0)
-        moment = as_of or max(step, head["recorded_at"])
-        found = self._kept.pop(moment, None) or Standings(reader, moment)
-        self._kept = dict([*self._kept.items(), (moment, found)][-_KEPT:])
-        return found
+        moment = as_of or max(step, head.recorded_at)
+        if moment not in self._kept:
+            self._kept[moment] = Standings(reader, moment)
+        return self._kept[moment]
 
 
 def _ruled(reader: Reader, columns: Sequence[str], as_of: datetime, demands: Demands) -> list[Row]:

@@ -67,6 +67,11 @@ class Database:
                     return
             self._upgrade()
 
+    def require(self) -> None:
+        """Fail now if there is no store, or none that this release can read."""
+        with self.reading():
+            pass
+
     @contextmanager
     def writing(self, actor: str, *, create: bool = True, keep: bool = True) -> Iterator[Writer]:
         """All that the block appends is durable when it ends, and none of it if it raises.

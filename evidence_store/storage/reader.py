@@ -181,13 +181,13 @@ class Reader:
         return self._connection.execute(query, bound or None)
 
 
-def among(entries: Collection[int]) -> str:
-    """A condition on `seq`, in the form that lets DuckDB skip the most."""
+def among(entries: Collection[int], seq: str = "seq") -> str:
+    """A condition on a position, in the form that lets DuckDB skip the most."""
     listed = sorted(entries) or [0]
     values = ", ".join(map(str, listed))
     if len(listed) > _LISTED_ENTRIES:
         values = f"SELECT unnest('[{values}]'::BIGINT[])"
-    return f"seq BETWEEN {listed[0]} AND {listed[-1]} AND seq IN ({values})"
+    return f"{seq} BETWEEN {listed[0]} AND {listed[-1]} AND {seq} IN ({values})"
 
 
 def named_rows(result: DuckDBPyConnection) -> list[Row]:

@@ -81,7 +81,6 @@ class Analysis(Front):
         from evidence_store.exchange.exports import exporting
 
         targets = exporting.Targets.named(self._database, duckdb, warc, parquet)
-        with self._reading():
-            pass  # which says so if there is no store
+        self._database.require()
         with backups.apart_from_backups(self._database, exclusive=False):
             return exporting.export(self._database, targets, ledger.tree, memory, progress)

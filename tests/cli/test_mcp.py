@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from evidence_store import InputError, StoreError
 from evidence_store.models.rows import Limits
 from tests.support.commands import COMMAND
-from tests.support.pages import page
+from tests.support.pages import URL, page, see
 from tests.support.server import Reply
 
 SENTENCE = "You can return goods within 14 days of delivery."
@@ -73,6 +73,17 @@ def test_the_loop_with_two_servers_on_one_store(store, server):
             )
 
     asyncio.run(loop())
+
+
+def test_a_history_shows_where_a_snapshot_was_erased(store):
+    see(store, "2026-01-10", page())
+    store.erase(see(store, "2026-02-10", page(SENTENCE)), reason="A court order.", yes=True)
+
+    async def history():
+        async with client(store) as agent:
+            return await call(agent, "history", url=URL)
+
+    assert asyncio.run(history())["erased"] == ["2026-02-10T12:00:00Z"]
 
 
 def test_a_response_that_is_sent_as_text_keeps_its_bytes(store):

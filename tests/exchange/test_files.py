@@ -1,5 +1,6 @@
 """`export --duckdb` and `export --warc`."""
 
+import json
 import subprocess
 import sys
 
@@ -115,6 +116,11 @@ def test_a_redirected_fetch_is_a_redirect_and_a_page_with_the_same_versions(stor
     assert (told.snapshots, told.redirects, told.set_aside) == (3, 1, 1)
     assert len(store.sql(VERSIONS)) == 3
     assert second.sql(VERSIONS) == store.sql(VERSIONS)
+    with told.path.open("rb") as file:
+        [hops] = filter(
+            None, (r.rec_headers["Evidence-Store-Redirects"] for r in ArchiveIterator(file))
+        )
+    assert [hop["status"] for hop in json.loads(hops)] == [301, 302]
 
 
 def test_what_backs_no_claim_here_backs_none_there_but_its_bytes_go_too(store, again):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from evidence_store import Store
+from evidence_store.models.claims import Tier
 from evidence_store.resolver import inputs, verdicts
 from evidence_store.storage.database import Database
 from tests.support.pages import ingest, page, see, warc
@@ -93,3 +94,8 @@ def test_the_story_needs_every_table(story, monkeypatch):
             monkeypatch.setattr(inputs.Extract, "rows", without)
             assert any(by_extract(reader, day) != rows for day, rows in right.items()), table
     assert len(tables) > 15
+
+
+def test_python_and_sql_order_the_tiers_alike(store):
+    query = "SELECT resolver.tier_rank(unnest(?)) AS rank"
+    assert [row["rank"] for row in store.sql(query, [list(Tier)])] == [1, 2, 3, 4, None]

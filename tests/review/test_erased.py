@@ -28,6 +28,14 @@ def test_an_erased_source_with_its_claim_citation_and_answer(store, visit):
         assert response.status_code == 200 and "Quillfeather" not in response.text
 
 
+def test_the_site_says_that_a_newer_text_was_erased(store, visit):
+    see(store, "2026-01-10", page())
+    store.erase(see(store, "2026-02-10", page(SECRET)), reason="Personal data.", yes=True)
+    for as_of, warned in (("2026-01-31", False), ("", True)):
+        shown = visit(store).get("/text", params={"url": URL, "as_of": as_of}).text
+        assert ("was erased" in shown) is warned and "Quillfeather" not in shown
+
+
 @pytest.mark.parametrize("which", [0, 2])
 def test_an_answer_that_lost_some_of_its_evidence(demo_store, which):
     saved = answer_id(demo_store)

@@ -61,7 +61,7 @@ class _Check:
         try:
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
-                    raise InputError(f"{path} unpacks to more than 1 GB, which no bundle does.")
+                    raise InputError(f"{path} unpacks to more than 1 GiB, which no bundle does.")
                 for member in archive.infolist():
                     if (name := member.filename) in self._files:
                         self._fault(name, "is in the bundle twice")

@@ -17,7 +17,7 @@ from evidence_store.models.audit import Bundle, Checkpoint
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.storage.database import Database
 from evidence_store.storage.files import replacing
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, canonical, sha256
 
 
@@ -91,7 +91,7 @@ def _proved(
             "record": entry | {"rows": rows[entry["seq"]]},
             "proof": proof(paths[entry["seq"]]),
         }
-        for entry in ledger.entries(reader, ledger.among(matter.entries))
+        for entry in ledger.entries(reader, among(matter.entries))
     ]
     linked = (
         {layout.CONSISTENCY: _readable({"size": older.size, "proof": proof(link)})} if older else {}

@@ -15,7 +15,7 @@ from evidence_store.exchange.exports.frozen import clear_workspace
 from evidence_store.models.erasures import Erasure
 from evidence_store.search.index import without_index
 from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, derived_id
 from evidence_store.storage.writer import Writer
 
@@ -92,7 +92,7 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
             "id": entry["id"] if entry["kind"] in KINDS else None,
             "remains": remains.get(entry["seq"]),
         }
-        for entry in ledger.entries(writer, ledger.among(entries))
+        for entry in ledger.entries(writer, among(entries))
     ]
     gaps, lost = traces.gaps(writer, selection), traces.lost_bearings(writer, selection)
     # A passage names the snapshot in which it was first found. If its text stays, so does it.
@@ -107,7 +107,7 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
         """,
     )
 
-    writer.erase(ledger.among(entries))
+    writer.erase(among(entries))
     for passage in rehomed:
         writer.append("passage", passage["id"], passages=passage)
     restored = _derive_again(writer, selection, before)

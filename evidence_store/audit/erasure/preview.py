@@ -9,13 +9,12 @@ from pydantic import ValidationError
 from evidence_store.audit.erasure.payloads import quotes
 from evidence_store.audit.erasure.selection import Selection
 from evidence_store.audit.holds import holds
-from evidence_store.audit.ledger import among
 from evidence_store.intake.snapshots import Page
 from evidence_store.models.calls import Exchange
 from evidence_store.models.erasures import Erasure, Touched
 from evidence_store.storage import schema
 from evidence_store.storage.inbox import Inbox, Parcel
-from evidence_store.storage.reader import Reader
+from evidence_store.storage.reader import Reader, among
 
 _SUMMARY_CHARACTERS = 160
 _SUMMARIES = {

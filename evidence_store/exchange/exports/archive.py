@@ -13,23 +13,22 @@ from evidence_store.models.exports import Archive, Moment
 from evidence_store.storage.files import replacing
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.records import Row, plain
-from evidence_store.web.headers import NOT_MODIFIED, REDIRECT_STATUSES
+from evidence_store.web.headers import NOT_MODIFIED
 
 _NOT_MODIFIED_PROFILE = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
-_CAPTURE = ("url", "fetched_at", "http_status", "error", "filename")
 _SNAPSHOTS = """
     WITH standing AS MATERIALIZED (
         SELECT
             s.*, v.recorded_at, r.media_type,
-            -- An archived redirect has a final URL too, but its body is the redirect's own.
-            s.url <> s.final_url
-                AND (s.via = 'fetch' OR NOT coalesce(s.http_status IN $redirects, false))
-                AS redirected,
-            q.snapshot_id IS NOT NULL AND v.quality <> 'content' AS overruled,
+            s.via = 'fetch' AND s.url <> s.final_url AS redirected,
             -- Those that a reader, who has only the record, might take for the page at that time.
-            s.fetched_at IS NULL OR overruled OR (
+            s.fetched_at IS NULL OR v.quality <> 'content' AND (
                 redirected AND v.quality IN ('blocked', 'error')
                     AND coalesce(s.http_status < 400, false)
+                OR s.id IN (
+                    SELECT snapshot_id FROM record.qualities WHERE overruled
+                        AND id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)))
+                )
             ) AS set_aside
         FROM record.snapshots AS s
         JOIN snapshots AS v USING (id)
@@ -37,10 +36,6 @@ _SNAPSHOTS = """
             SELECT snapshot_id, arg_max(media_type, seq) AS media_type
             FROM record.readings GROUP BY snapshot_id
         ) AS r ON r.snapshot_id = s.id
-        LEFT JOIN (
-            SELECT DISTINCT snapshot_id FROM record.qualities WHERE overruled
-                AND id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)))
-        ) AS q ON q.snapshot_id = s.id
     ),
     -- A revisit names its original by URL and time, so those must fit only one.
     originals AS (
@@ -59,8 +54,7 @@ def write(frozen: Frozen, moment: Moment, path: Path) -> Archive:
         writer = WARCWriter(file, gzip=path.suffix.lower() == ".gz", warc_version="1.1")
         about = {"software": "evidence-store", **moment.model_dump(mode="json")}
         writer.write_record(writer.create_warcinfo_record(path.name, about))
-        found = frozen.connection.execute(_SNAPSHOTS, {"redirects": list(REDIRECT_STATUSES)})
-        for row in map(plain, rows_of(found)):
+        for row in map(plain, rows_of(frozen.connection.execute(_SNAPSHOTS))):
             if redirected := row["redirected"] and not row["set_aside"]:
                 _write_redirect(writer, row)
             _write_page(writer, row, frozen.reader.objects)
@@ -78,18 +72,13 @@ def _write_redirect(writer: WARCWriter, row: Row) -> None:
         url=row["url"],
         date=row["fetched_at"],
         status=hops[0]["status"],
-        fields={"Evidence-Store-Part-Of": f"<{URN}{row['id']}>"},
+        fields={"Evidence-Store-Redirects": json.dumps(hops)},
     )
-
-
-def _described(row: Row) -> str:
-    """What the standard fields cannot say, so that `ingest` makes the same snapshot again."""
-    nested = {name: json.loads(row[name]) for name in ("headers", "redirects")}
-    return json.dumps({name: row.get(name) for name in _CAPTURE} | nested)
 
 
 def _write_page(writer: WARCWriter, row: Row, objects: Objects) -> None:
     body = objects.get(row["sha256"]) if "sha256" in row else b""
+    # An archived redirect has a final URL too, but its body is the redirect's own.
     url = row["final_url" if row["redirected"] else "url"]
     status, kind = row.get("http_status"), "response"
     fields = {} if "sha256" in row else {"WARC-Truncated": "unspecified"}
@@ -105,8 +94,6 @@ def _write_page(writer: WARCWriter, row: Row, objects: Objects) -> None:
         }
     elif status == NOT_MODIFIED:
         status = None
-    if not row["overruled"]:  # which another store would judge afresh, and might take for content
-        fields["Evidence-Store-Capture"] = _described(row)
     write_snapshot(
         writer,
         row,
