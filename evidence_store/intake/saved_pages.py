@@ -1,6 +1,7 @@
 """A page as a browser or `curl -i` saved it: alone, or packed with its pictures and styles."""
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,7 +11,9 @@ from evidence_store.models.captures import Capture, Via
 from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
 from evidence_store.providers.saved import curl_output
 from evidence_store.providers.wire.dates import instant
+from evidence_store.providers.wire.encoding import Decoded
 from evidence_store.providers.wire.node import Node
+from evidence_store.web import bodies
 from evidence_store.web.headers import kept_headers
 
 _SAVED_FROM = re.compile(
@@ -45,7 +48,7 @@ def saved_page(
     elif data.startswith(_WEB_ARCHIVE):
         saved = _from_web_archive(data)
     elif url:
-        saved = _from_curl(data) if start.startswith("HTTP/") else _Saved(data)
+        saved = _from_curl(data) if start.lstrip().startswith("HTTP/") else _Saved(data)
     elif start.lstrip().startswith("<") and (saved_from := _SAVED_FROM.search(start)):
         saved = _Saved(data, saved_from[1])
     else:
@@ -70,7 +73,7 @@ def _from_mhtml(data: bytes) -> _Saved:
     from email import message_from_bytes
 
     try:
-        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+        message = message_from_bytes(data.removeprefix(BOM_UTF8))
         page = next(part for part in message.walk() if not part.is_multipart())
         body = page.get_payload(decode=True)
     except (StopIteration, RecursionError):
@@ -101,8 +104,17 @@ def _from_web_archive(data: bytes) -> _Saved:
 
 
 def _from_curl(data: bytes) -> _Saved:
-    """Without its status, an error page would pass for the document."""
-    if not (answer := curl_output(data)):
+    """Without its head, an error page or the start of a page would pass for the document."""
+    file = Decoded.of(data)
+    # PowerShell saves what curl prints as UTF-16, whatever charset the page names.
+    is_recoded = file.codec != "utf-8"
+    output = storable(file.text).encode() if is_recoded else data
+    if not (answer := curl_output(output.removeprefix(BOM_UTF8).lstrip())):
         return _Saved(data)
-    body = answer.payload or b""
+    try:
+        body = bodies.recorded(answer.payload or b"", answer.headers)
+    except bodies.BodyError as error:
+        raise InputError(f"{error} Save the page again, with curl -i.") from None
+    if is_recoded and body:
+        body = BOM_UTF8 + body.removeprefix(BOM_UTF8)
     return _Saved(body, None, answer.retrieved_at, answer.http_status, answer.headers)

@@ -156,18 +156,10 @@ def _body(record: Record, headers: dict[str, str], payload: bytes) -> bytes:
         raise bodies.BodyError("The archive marks this record as truncated or split.")
     if not record.whole or len(payload) > bodies.MAX_BODY_BYTES:
         raise bodies.TooLargeError
-    transfer = headers.get("transfer-encoding", "").lower()
-    content = headers.get("content-encoding", "")
     # Some archivers store the body unchunked, and leave the header on.
-    if "chunked" in transfer and _CHUNK_SIZE.match(payload):
+    if "chunked" in headers.get("transfer-encoding", "").lower() and _CHUNK_SIZE.match(payload):
         payload = b"".join(_chunks(payload))
-    body = bodies.decode(payload, f"{content} {transfer.replace('chunked', '')}")
-
-    # A decoder notices a cut by itself, and the length of a body decoded earlier is unknown.
-    declared = headers.get("content-length", "")
-    if not content and not transfer and declared.isdecimal() and len(body) < float(declared):
-        raise bodies.CutOffError
-    return body
+    return bodies.recorded(payload, headers)
 
 
 def _chunks(payload: bytes) -> Iterator[bytes]:

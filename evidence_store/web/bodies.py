@@ -79,6 +79,18 @@ def require_whole(status: int | None, headers: dict[str, str], body: bytes) -> N
             raise BodyError("The response holds only a part of the body (HTTP 206).")
 
 
+def recorded(payload: bytes, headers: dict[str, str]) -> bytes:
+    """The body that another program recorded, out of its chunks but perhaps still encoded."""
+    transfer = headers.get("transfer-encoding", "").lower()
+    content = headers.get("content-encoding", "")
+    body = decode(payload, f"{content} {transfer.replace('chunked', '')}")
+    # A decoder notices a cut by itself, and the length of a body decoded earlier is unknown.
+    declared = headers.get("content-length", "")
+    if not content and not transfer and declared.isdecimal() and len(body) < float(declared):
+        raise CutOffError
+    return body
+
+
 def _decode_once(body: bytes, name: str) -> bytes:
     magic, decoder = _DECODERS.get(name, (b"", _unknown))
     if not body.startswith(magic[: len(body)]):

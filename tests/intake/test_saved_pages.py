@@ -1,5 +1,6 @@
 """Pages as browsers and curl save them. The files are made up, after the formats' descriptions."""
 
+import gzip
 import plistlib
 import quopri
 from contextlib import suppress
@@ -58,8 +59,37 @@ def test_the_options_overrule_the_file():
     assert (capture.url, capture.fetched_at) == ("https://other.example/", moment)
 
 
-def test_an_error_page_from_curl_is_not_content(store):
-    assert ingest(store, CURL.replace(b"200", b"404"), url=URL).snapshots[0].quality == "gone"
+@pytest.mark.parametrize("before", [b"", b"\r\n"])
+def test_an_error_page_from_curl_is_not_content(store, before):
+    [snapshot] = ingest(store, before + CURL.replace(b"200", b"404"), url=URL).snapshots
+    assert snapshot.quality == "gone"
+
+
+def curl(body, *headers):
+    return "\r\n".join(["HTTP/2 200", *headers, "", ""]).encode() + body
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        curl(BODY, f"content-length: {len(BODY)}"),
+        curl(gzip.compress(BODY, mtime=0), "content-encoding: gzip"),
+        curl(BODY, "content-encoding: br", "content-length: 9999"),
+        curl(BODY, "content-type: text/html; charset=latin1").decode().encode("utf-16"),
+    ],
+    ids=["whole", "encoded", "decoded", "powershell"],
+)
+def test_a_page_from_curl_reads_alike_however_it_came(store, output):
+    ingest(store, output, url=URL)
+    assert store.locate(SENTENCE, url=URL).status == "present"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_download_that_broke_off_is_not_the_page(store, tmp_path, encoding):
+    output = curl(BODY[: BODY.index(b", and they")], f"content-length: {len(BODY)}")
+    (path := tmp_path / "terms").write_bytes(output.decode().encode(encoding))
+    taken = store.ingest(path, url=URL)
+    assert (taken.snapshots, "cut off" in taken.failures[0].message) == ((), True)
 
 
 def test_a_response_that_quotes_a_saved_page_is_no_page():
