@@ -164,6 +164,8 @@ def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | Input
         yield from read_har(_json(Decoded.of(data).text.lstrip(BOM), "The HAR", "Export it again."))
     elif data.startswith(_ARCHIVES) or data.startswith(b"ustar", 257):
         raise InputError("It is an archive of a kind that is not read. Unpack it, or use gzip.")
+    elif len(data) <= _HEAD_BYTES and not start.strip():
+        raise InputError("There is nothing in it. Save or export it again.")
     elif _RESPONSE.match(start) or not start.strip() or ".json" in name.lower():
         yield from (_in_context(exchange, context) for exchange in exchanges_in(data))
     elif "provider" in context.call:

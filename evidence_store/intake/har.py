@@ -64,17 +64,22 @@ def read_har(document: Mapping[str, Any]) -> Iterator[Capture | InputError]:
     if not isinstance(entries, list):
         yield InputError("This is not a HAR file: it has no list at log.entries.")
         return
+    passed_over = 0
     for number, fields in enumerate(entries, 1):
         try:
             entry = _Entry.model_validate(fields)
             if entry.request.method.upper() == "GET" and is_web_address(entry.request.url):
                 yield _capture(entry)
+            else:
+                passed_over += 1
         except ValidationError as error:
             # Only the field's name: pydantic's own message would quote cookies.
             field = ".".join(map(str, error.errors()[0]["loc"])) or "content"
             yield InputError(f"HAR entry {number} was skipped: its {field} is missing or invalid.")
         except InputError as error:
             yield InputError(f"HAR entry {number} was skipped: {error}")
+    if passed_over == len(entries):
+        yield InputError("The HAR holds no GET of a web address. Record it while the page loads.")
 
 
 def _capture(entry: _Entry) -> Capture:

@@ -4,8 +4,11 @@ import gzip
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evidence_store import Store
+from evidence_store.intake.files import Context, arrivals
 from tests.support.commands import Runner
 from tests.support.pages import URL, page, warc
 
@@ -92,6 +95,28 @@ def test_a_broken_request_is_refused(run, tmp_path, sent):
 
 def test_a_zip_is_named_as_such(run):
     assert "Unpack it" in run("ingest", "-", input=b"PK\x03\x04", status=2).stderr
+
+
+def test_an_empty_file_is_not_taken_for_a_response(run):
+    assert "Save or export it again" in run("ingest", "-", input=b"\r\n", status=2).stderr
+
+
+@given(
+    count=st.integers(1, 4),
+    indent=st.sampled_from([None, 1]),
+    between=st.sampled_from(["\n", "\r\n", " \n\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    pack=st.sampled_from([bytes, gzip.compress]),
+)
+def test_any_run_of_responses_gives_each_of_them(
+    tmp_path_factory, count, indent, between, encoding, pack
+):
+    responses = [RESPONSE | {"requestId": str(n)} for n in range(count)]
+    text = between.join(json.dumps(r, indent=indent, ensure_ascii=False) for r in responses)
+    path = tmp_path_factory.getbasetemp() / "responses"
+    path.write_bytes(pack(text.encode(encoding)))
+    found = arrivals([path], Context(None, None, {}), path.parent)
+    assert [json.loads(exchange.payload) for exchange in found] == responses
 
 
 def test_a_store_and_its_files_may_have_any_name(tmp_path):

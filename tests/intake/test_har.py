@@ -93,7 +93,9 @@ def test_a_redirect_is_one_hop():
 
 
 def test_only_answers_to_get_on_the_web_are_snapshots():
-    assert read(entry(method="POST"), entry(url="data:,x"), entry(url="wss://shop.example")) == []
+    others = [entry(method="POST"), entry(url="data:,x"), entry(url="wss://shop.example")]
+    assert read(*others, entry()) == read(entry())
+    assert ["no GET" in str(error) for error in (*read(*others), *read())] == [True, True]
 
 
 @pytest.mark.parametrize(
