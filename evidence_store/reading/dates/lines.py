@@ -11,6 +11,7 @@ from evidence_store.reading.dates.ownership import Ownership
 from evidence_store.reading.dates.patterns import is_label
 from evidence_store.reading.dates.phrases import read_line
 from evidence_store.reading.dates.statements import Statement
+from evidence_store.reading.typography import ends_with_colon
 
 PLACE_LENGTH = 300
 
@@ -77,7 +78,7 @@ def _lines(blocks: Sequence[Block], index: int) -> list[str]:
             listed = _is_bare_date(blocks, index + 1)
             follows = _is_bare_date(blocks, index - 2) and not _is_bare_label(blocks, index - 3)
             return [] if listed or follows else [f"{above.rstrip(':： ')}: {block.text}"]
-        if above.endswith((":", "：")):
+        if ends_with_colon(above):
             is_dated = _MAY_HOLD_A_DATE.search(above)
             return [] if is_dated else [f"{above[-PLACE_LENGTH:]} {block.text}"]
     return [block.text]

@@ -52,7 +52,7 @@ class _Flow:
         self._in_cell = in_cell
         self._drafts: list[Placed] = []
         self._runs: list[Run] = []
-        self._started_items: set[HtmlElement | None] = set()
+        self._started_items: set[HtmlElement] = set()
 
     def read(self, root: HtmlElement, place: Place) -> list[Placed]:
         stack = [_Open(place)]
@@ -151,7 +151,7 @@ class _Flow:
             draft.text = f"{self._drafts.pop().text} {draft.text}"
         elif draft.kind is BlockKind.LIST_ITEM and draft.visibility is Visibility.VISIBLE:
             # Only an item's first paragraph is the item; the others follow on from it.
-            item = next(e for e in _with_ancestors(draft.place.container) if _is_item(e))
+            item = _item_around(draft.place.container)
             if item in self._started_items:
                 draft.kind = BlockKind.PARAGRAPH
             self._started_items.add(item)
@@ -159,8 +159,8 @@ class _Flow:
         enforce(MAX_BLOCKS, len(self._drafts), "blocks")
 
 
-def _with_ancestors(element: HtmlElement) -> list[HtmlElement]:
-    return [element] if _is_item(element) else list(element.iterancestors())
+def _item_around(element: HtmlElement) -> HtmlElement:
+    return element if _is_item(element) else next(filter(_is_item, element.iterancestors()))
 
 
 def _is_item(element: HtmlElement) -> bool:
