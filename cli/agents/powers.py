@@ -64,10 +64,10 @@ def add_powers(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         return done.model_copy(update={"leads": tuple(leads)})
 
     if "signoff" in powers.allowed:
-        toolbox.tool(writes=True)(signoff)
+        toolbox.offer(writes=True)(signoff)
     if "authority" in powers.allowed:
-        toolbox.tool(writes=True)(authority)
+        toolbox.offer(writes=True)(authority)
     if "erase" in powers.allowed:
-        toolbox.tool(writes=True, destroys=True)(erase)
+        toolbox.offer(writes=True, destroys=True)(erase)
     if "search" in powers.allowed:
-        toolbox.tool(writes=True, network=True)(search)
+        toolbox.offer(writes=True, network=True)(search)

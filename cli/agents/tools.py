@@ -1,11 +1,12 @@
 """The tools that every agent gets. None can read a file, or make a claim count by saying so."""
 
 import json
+from contextlib import suppress
 from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
-from evidence_store import InputError, Store
+from evidence_store import InputError, Store, StoreMissingError
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Citation, Ruling, Tier
 from evidence_store.models.hits import Found, HitKind
@@ -34,7 +35,7 @@ Ruled = TypeVar("Ruled", bound=Ruling)
 _MOST_SOURCES = 50
 
 
-class Offered(BaseModel):
+class Offered(BaseModel, extra="forbid"):
     claim: str
     url: str
     quote: str | None = Field(default=None, description="The page's own words.")
@@ -46,7 +47,7 @@ class HistoryPage(History):
 
 
 def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
-    @toolbox.tool()
+    @toolbox.offer()
     def find(
         text: Annotated[str, Field(description='Any words. "Phrases" and OR work.')],
         limit: Annotated[int, Field(ge=1, le=20)] = 5,
@@ -60,29 +61,31 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
     ) -> Found:
         """Search stored pages, leads, claims, answers and earlier queries. It is free: call it
         before any paid search. A `passage` can be cited. A `lead` must be fetched first."""
-        found = store.find(
-            text,
-            limit=limit,
-            offset=0 if per_source else offset,
-            as_of=as_of,
-            url_prefix=url_prefix or (),
-            kind=kind or (),
-            max_age=max_age,
-            min_authority=min_authority,
-            per_source=per_source,
-        )
+        found = Found(hits=())
+        with suppress(StoreMissingError):  # an agent's first step comes before its first write
+            found = store.find(
+                text,
+                limit=limit,
+                offset=0 if per_source else offset,
+                as_of=as_of,
+                url_prefix=url_prefix or (),
+                kind=kind or (),
+                max_age=max_age,
+                min_authority=min_authority,
+                per_source=per_source,
+            )
         if found.sources is None:
             return found
         end = offset + min(4 * limit, _MOST_SOURCES)
         return Found(hits=(), sources=found.sources[offset:end], more=len(found.sources) > end)
 
-    @toolbox.tool(writes=True, network=True)
+    @toolbox.offer(writes=True, network=True)
     def fetch(urls: Annotated[list[str], Field(min_length=1, max_length=20)]) -> Receipt:
         """Fetch pages and keep a snapshot of each. Only one whose quality is `content` can back
         a claim. Then use `read` or `find` for its text."""
         return store.fetch(urls, allow_private=powers.private_addresses)
 
-    @toolbox.tool()
+    @toolbox.offer()
     def read(
         url: str,
         heading: Annotated[str | None, Field(description="Read only this section.")] = None,
@@ -93,7 +96,7 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         """Read a part of a stored page, by heading or by range. The reply lists its sections."""
         return store.read(url, heading=heading, start=start, length=length, as_of=as_of)
 
-    @toolbox.tool(writes=True)
+    @toolbox.offer(writes=True)
     def record(
         response: Annotated[Body, Field(description="The body, unchanged.")],
         request: Body = "",
@@ -102,7 +105,8 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         retrieved_at: Annotated[str | None, Field(description='A time, or "now".')] = None,
     ) -> Receipt:
         """Keep the response of a search provider or search tool, so that no one pays for it
-        again. Its results become leads, which cannot back a claim."""
+        again. Its results become leads, which cannot back a claim. A response of no known shape
+        is kept as `unparsed`, without leads: `fetch` its URLs yourself."""
         return store.record(
             response,
             request=request or None,
@@ -111,7 +115,7 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
             retrieved_at=retrieved_at,
         )
 
-    @toolbox.tool(writes=True)
+    @toolbox.offer(writes=True)
     def cite(
         claim: str,
         url: str,
@@ -120,6 +124,8 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         scope: Scope = None,
         as_of: AsOf = None,
         heading: Annotated[str | None, Field(description="For a repeated quote.")] = None,
+        prefix: Annotated[str | None, Field(description="The words before it.")] = None,
+        suffix: Annotated[str | None, Field(description="The words after it.")] = None,
         occurrence: Annotated[int | None, Field(description="For a repeated quote.")] = None,
         confirm: Annotated[
             str | None, Field(description="Why it counts despite a mismatch. Usually turned off.")
@@ -137,11 +143,13 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
             scope=scope,
             as_of=as_of,
             heading=heading,
+            prefix=prefix,
+            suffix=suffix,
             occurrence=occurrence,
             confirm=confirm,
         )
 
-    @toolbox.tool()
+    @toolbox.offer()
     def govern(
         claim: Annotated[str, Field(description="In any words, or a claim's id.")],
         as_of: AsOf = None,
@@ -166,7 +174,7 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         )
         return _brief(ruling, 3)
 
-    @toolbox.tool(writes=True, network=True)
+    @toolbox.offer(writes=True, network=True)
     def check(
         text: Annotated[str | None, Field(description="Markdown with links or [n].")] = None,
         claims: Annotated[list[Offered] | None, Field(description="Or else a list.")] = None,
@@ -196,7 +204,7 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         update = {name: getattr(checked, name)[page] for name in lists}
         return checked.model_copy(update=update | {"claims": tuple(_brief(c, 1) for c in shown)})
 
-    @toolbox.tool()
+    @toolbox.offer()
     def history(
         url: str, limit: Annotated[int, Field(ge=1, le=50)] = 10, offset: Offset = 0
     ) -> HistoryPage:
@@ -205,7 +213,7 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         newest = {name: getattr(found, name)[::-1][page] for name in ("snapshots", "versions")}
         return HistoryPage(**vars(found) | newest, more=len(found.snapshots) > page.stop)
 
-    @toolbox.tool()
+    @toolbox.offer()
     def sql(
         query: str, limit: Annotated[int, Field(ge=1, le=200)] = 50, offset: Offset = 0
     ) -> Rows:

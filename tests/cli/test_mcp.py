@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
-from evidence_store import InputError, StoreError
+from evidence_store import InputError, Store, StoreError
 from evidence_store.models.rows import Limits
 from tests.support.commands import COMMAND
 from tests.support.pages import URL, page, see
@@ -73,6 +73,18 @@ def test_the_loop_with_two_servers_on_one_store(store, server):
             )
 
     asyncio.run(loop())
+
+
+def test_a_first_question_and_a_mistyped_argument(tmp_path):
+    async def ask():
+        async with client(Store(tmp_path / "new")) as agent:
+            assert (await call(agent, "find", text="refunds"))["hits"] == []
+            assert "still empty" in await refusal(agent, "govern", claim=CLAIM)
+            message = await refusal(agent, "govern", claim=CLAIM, asof="2020-01-01")
+            assert "no 'asof'" in message and "as_of" in message
+
+    asyncio.run(ask())
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_history_shows_where_a_snapshot_was_erased(store):
