@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import quote
 
+from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.models.urls import MASK, has_credentials
 from evidence_store.providers.registry import adapters
@@ -118,8 +119,9 @@ class _Masker:
 
     def urls(self, text: str, pattern: re.Pattern[str]) -> str:
         def parameter(pair: re.Match[str]) -> str:
-            secret = has_credentials(f"?{quote(pair['name'], '%+')}=x", "https://host.invalid")
-            return self._hide(pair, f"url:{pair['name']}") if secret else pair[0]
+            name = storable(pair["name"])
+            secret = has_credentials(f"?{quote(name, '%+')}=x", "https://host.invalid")
+            return self._hide(pair, f"url:{name}") if secret else pair[0]
 
         def masked(url: re.Match[str]) -> str:
             without_user = _USER.sub(lambda user: self._hide(user, "url:user"), url[0])

@@ -96,3 +96,8 @@ def test_only_the_fixtures_with_secrets_change():
 
 def test_configured_keys_come_from_the_providers_variables():
     assert configured_keys({"EXA_API_KEY": KEY, "VALYU_API_KEY": "", "HOME": "/home"}) == (KEY,)
+
+
+def test_a_url_that_is_not_utf8_loses_only_its_secret():
+    payload = b'{"request": {"url": "https://a.example/?caf\xe9=1&token=planted"}}'
+    assert mask(Exchange(payload=payload)).payload == payload.replace(b"planted", b"REDACTED")
