@@ -17,7 +17,9 @@ from evidence_store.providers.wire.spans import Span, documents, skip_space
 _HTTP_HEAD = re.compile(
     r"\ufeff?HTTP/[\d.]+ (?P<status>\d{3})[^\r\n]*(?P<headers>(?:\r?\n[^\r\n]+)*)(?:\r?\n){0,2}"
 )
-_REQUEST_HEAD = re.compile(rb"POST \S+ HTTP/[\d.]+((?:\r?\n[^\r\n]+)*)(?:\r?\n){2}")
+_REQUEST_HEAD = re.compile(
+    rb"(?:\xef\xbb\xbf)?POST \S+ HTTP/[\d.]+ *((?:\r?\n *+[^\r\n]+)*)\r?\n *\r?\n"
+)
 _HEADER = re.compile(r"^([\w-]+):[ \t]*([^\r\n]*)", re.MULTILINE)
 _STATUS = re.compile(r"[1-5]\d\d", re.ASCII)
 _LABELS = ("provider", "operation", "endpoint", "account", "connector", "error")
@@ -49,8 +51,12 @@ def curl_output(data: bytes) -> Exchange | None:
 
 def delivery_in(data: bytes) -> tuple[bytes, dict[str, str]]:
     """The body and the headers of a saved request. Without a request line, it is all body."""
-    head = _REQUEST_HEAD.match(data)
-    return (data[head.end() :], headers_in(head[1].decode("latin-1"))) if head else (data, {})
+    if not (head := _REQUEST_HEAD.match(data)):
+        return data, {}
+    body, headers = data[head.end() :], headers_in(head[1].decode("latin-1"))
+    length = Node.parse(headers.get("content-length")).integer
+    # Editors end a file with a line break, which the signature does not cover.
+    return (body[:length] if length and body[length:].isspace() else body), headers
 
 
 def headers_in(lines: str) -> dict[str, str]:

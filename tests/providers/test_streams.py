@@ -79,7 +79,9 @@ STREAMS = ANSWERS | {"parallel-task_result": task, "agentcore-gateway_search": m
 
 
 @pytest.mark.parametrize("name", STREAMS)
-@pytest.mark.parametrize("between", [b"\n\n", b"\r\n\r\n: ping\r\n\r\nevent: x\r\n", b"\n"])
+@pytest.mark.parametrize(
+    "between", [b"\n\n", b"\r\n\r\n: ping\r\n\r\nevent: x\r\n", b"\n", b" \n \n"]
+)
 def test_a_stream_reads_like_the_unstreamed_body(name, between):
     payload = stream(*STREAMS[name]()).replace(b"\n\n", between)
     assert parse(Exchange(payload=payload)) == parse(Exchange(payload=fixture(name).payload))

@@ -57,9 +57,9 @@ def _data(text: str) -> Iterator[str]:
             if data.startswith(("{", "[DONE]")) and len(lines) == 1 and Node.parse(lines[0]):
                 yield lines.pop()
             lines.append(data)
-        elif line and not _OTHER_FIELD.match(line):
-            lines.append(line)
-        elif not line:
+        elif not line.strip():
             if any(lines):
                 yield "\n".join(lines)
             lines = []
+        elif not _OTHER_FIELD.match(line):
+            lines.append(line)
