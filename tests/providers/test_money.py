@@ -110,3 +110,15 @@ def test_any_amount_reads_back_in_any_locale(amount, marks):
     assert set(readings(f"${written}").values()) == {amount}
     assert set(readings(f"({written} USD)").values()) == {-amount}
     assert budget_in(written) == amount
+
+
+@pytest.mark.parametrize(
+    "label", ["Subtotal", "Total due:", "Invoice total", "TOTAL (USD)", "Totals", "Amount due"]
+)
+def test_a_total_is_not_charged_again(label):
+    lines = read_invoice(f"item,amount\nSearch,5\nTotal recall,2\n{label},7".encode(), "exa")
+    assert [line.amount_usd for line in lines] == [5, 2]
+
+
+def test_a_card_copied_from_a_chat_reads_the_same():
+    assert read_rate_card(b"```toml\n" + CARD + b"```\n") == read_rate_card(CARD)

@@ -23,7 +23,11 @@ _HEADINGS = {
     "operation": ("operation", "endpoint"),
     "description": ("description", "item", "product", "sku"),
 }
-_TOTAL = re.compile(r"(?:grand |sub-? ?)?total:?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:(?:grand |invoice |sub-? ?)?totals?(?: amount| cost)?(?: due)?|(?:amount|balance) due)"
+    r"(?: \(?usd\)?)?:?",
+    re.IGNORECASE,
+)
 _MOST_USD = 10**15
 
 

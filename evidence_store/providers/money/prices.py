@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from evidence_store.errors import InputError
 from evidence_store.models.costs import RateCard
-from evidence_store.text_files import text_of
+from evidence_store.text_files import text_of, unfenced
 
 
 @cache
@@ -19,7 +19,7 @@ def bundled_rate_card() -> RateCard:
 
 def read_rate_card(data: bytes) -> RateCard:
     """Read a TOML file laid out like the bundled `rates.toml`."""
-    text = text_of(data)
+    text = unfenced(text_of(data))
     try:
         return RateCard.model_validate(tomllib.loads(text, parse_float=Decimal))
     except tomllib.TOMLDecodeError as error:
