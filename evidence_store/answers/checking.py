@@ -35,7 +35,7 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.writer import Writer
 
 # Shorter words in quotation marks are more often a term than a quote.
-_QUOTATION = re.compile(r'["“]((?:[^\s"“”]+ ){3,}[^\s"“”]+?)[.,]?["”]')
+_QUOTATION = re.compile(r'["“]((?:[^\s"“”]+\s+){3,}[^\s"“”]+?)[.,]?["”]')
 
 Refusals = dict[int, QuoteRefusedError]
 

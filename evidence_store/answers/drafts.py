@@ -92,7 +92,7 @@ def _is_json_list(text: str) -> bool:
 def _from_json(text: str) -> Draft:
     exchanges = exchanges_in(text.encode())
     documents = []
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         documents = [json.loads(exchange.payload or b"") for exchange in exchanges]
     if len(documents) == 1 and isinstance(documents[0], dict):
         listed = documents[0].get("claims")

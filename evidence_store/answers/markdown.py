@@ -20,7 +20,7 @@ MAX_NESTING = 30
 _URL = r"https?://(?:[^\s<>()\[\]]|\([^\s<>()]*\))*(?:[^\s<>()\[\].,;:!?\"'”’*]|\([^\s<>()]*\))"
 _DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[\^?([\w-]{1,20})\]:?|(\d{1,3})[.)])\s+(.*)$", re.M)
 _SOURCES = re.compile(
-    r"^[#*_ ]*(?:sources?|references?|citations?|footnotes?|links|quellen|fuentes)[*_: ]*$",
+    r"^[#*_ \xa0]*(?:sources?|references?|citations?|footnotes?|links|quellen|fuentes)[*_: \xa0]*$",
     re.IGNORECASE | re.MULTILINE,
 )
 _MARK = re.compile(rf"[\[【]\^?((?:[\w-]+ *[,–] *)*[\w-]+)[\]】]|({_URL})")
@@ -108,6 +108,8 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
         return _HOLE
 
     for token in line:
+        # Not before parsing, where plain spaces could indent a sentence into unchecked code.
+        words = token.content.replace("\xa0", " ")
         if token.type == "link_open":
             link = web_url(token.attrs.get("href")), len(text)
         elif token.type == "link_close" and link:
@@ -119,9 +121,9 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
             text = (text[:start] if is_label or is_last else text) + _HOLE
             holes.append([url] if url else [])
         elif token.type == "text" and not link:
-            text += _MARK.sub(hole, token.content)
+            text += _MARK.sub(hole, words)
         elif token.type != "image":
-            text += " " if token.type.endswith("break") else token.content
+            text += " " if token.type.endswith("break") else words
     return text, holes
 
 

@@ -179,3 +179,11 @@ def test_a_saved_answer_is_shown_then_and_now(demo_store):
 def test_bad_input_names_its_cause(demo_store, text, message):
     with pytest.raises(InputError, match=message):
         demo_store.check(text=text)
+
+
+@pytest.mark.parametrize("space", ["\xa0", "  ", "\n"])
+def test_a_misquote_is_found_however_its_words_are_spaced(demo_store, space):
+    claim = 'It says "all goods are always free".'.replace(" ", space)
+    rows = json.dumps([{"claim": claim, "url": POLICY}])
+    [checked] = Runner(demo_store).json("check", "-", input=rows, status=1)["claims"]
+    assert "does not have the quoted words" in checked["problems"][0]

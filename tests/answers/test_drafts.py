@@ -94,3 +94,24 @@ def test_no_depth_hides_a_sentence(mark):
             assert claims(from_text(f"It is.\n\n{mark * depth}It is not."))[1] == ("It is not.", ())
         except InputError as error:
             assert depth > 14 and "Flatten" in str(error)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"It is free [1, 2].\n\n**Sources** \n\n1. {URL}\n2. {URL}b",
+        f"It is free. [Harbour terms]({URL})",
+        f"It is free. [Source 1]({URL}) It is fast.",
+    ],
+)
+def test_no_break_spaces_read_like_spaces(text):
+    assert claims(from_text(text.replace(" ", "\xa0"))) == claims(from_text(text))
+
+
+def test_no_break_spaces_do_not_indent_a_sentence_out_of_the_check():
+    assert claims(from_text("It is.\n\n" + "\xa0" * 4 + "It is not."))[1] == ("It is not.", ())
+
+
+def test_an_envelope_whose_body_nests_too_deeply_is_refused():
+    with pytest.raises(InputError, match="no answer to check"):
+        from_text(json.dumps({"response": "[" * 100_000}))
