@@ -16,6 +16,8 @@ from evidence_store.passages.tokens import clean, fold
 
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|tr|h[1-6]|br|ul|ol|table|section|pre)\b[^<>]*>")
 _TAG = re.compile(r"</?[a-z][a-z0-9]*\b[^<>]*>")
+# `unescape` raises for a number that is too long for `int`.
+_OVERLONG_ENTITY = re.compile(r"&(?=#[0-9]{640})")
 _BREAK = re.compile(r"\n|\[\.\.\.\]|\.\.\.|…")
 # Out of 100. Below this, a sentence with other values is a cut or a different sentence.
 _SAME_SENTENCE = 80
@@ -24,7 +26,8 @@ _SAME_SENTENCE = 80
 @lru_cache(maxsize=16)
 def as_document(excerpt: str) -> Document:
     """Providers send Markdown, HTML or plain text, and join separate passages with dots."""
-    plain = unescape(_TAG.sub("", _BLOCK_TAG.sub("\n\n", spellings(excerpt)[-1])))
+    untagged = _TAG.sub("", _BLOCK_TAG.sub("\n\n", spellings(excerpt)[-1]))
+    plain = unescape(_OVERLONG_ENTITY.sub("&amp;", untagged))
     lines = (" ".join(clean(line).split()) for line in _BREAK.split(plain))
     return Document(Text(blocks=tuple(Block(text=line) for line in lines if line)))
 

@@ -136,3 +136,8 @@ def test_a_long_run_of_one_mark_is_read_like_a_short_one(read, unit):
     """Each of these would run for many minutes, if its pattern went back over the run."""
     ending = "x *y*" if "-" in unit else "x"
     assert len(read(f"{unit * 300_000}{ending}")) == len(read(f"{unit * 300}{ending}"))
+
+
+def test_an_entity_too_long_for_a_number_stays_as_written():
+    entity = f"&#{'9' * 5000};"
+    assert as_document(f"<p>Fish &amp; {entity}</p>").whole == f"Fish & {entity}"
