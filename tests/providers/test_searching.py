@@ -1,7 +1,10 @@
 import json
+from contextlib import suppress
 from datetime import date
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evidence_store.errors import InputError
 from evidence_store.models.searches import SearchQuery
@@ -69,3 +72,13 @@ BOTH = {"include_domains": ["a.example"], "exclude_domains": ["b.example"]}
 def test_what_a_provider_cannot_express_is_refused(members, message):
     with pytest.raises(InputError, match=message):
         request_for(**members)
+
+
+PIECES = st.sampled_from([*"./*-?#: é\n", "a", "Ferry.example", "https://"])
+
+
+@given(st.sampled_from(["exa", "valyu", "parallel", "perplexity"]), st.lists(PIECES, max_size=5))
+def test_any_domain_is_refused_or_sent_as_a_filter(provider, pieces):
+    with suppress(InputError):
+        request = request_for(provider=provider, include_domains=("".join(pieces),))
+        assert request.body != request_for(provider=provider).body
