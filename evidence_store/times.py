@@ -150,7 +150,7 @@ def _zone(name: str) -> tzinfo:
         ahead = timedelta(hours=int(offset[2] or 0), minutes=int(offset[3] or 0))
         return timezone(-ahead if offset[1] == "-" else ahead)
     # An abbreviation will not do: CST is Chicago and Shanghai, and people write EST in summer.
-    if "/" in name:
+    if 1 <= name.count("/") <= 2:
         from zoneinfo import ZoneInfo
 
         with suppress(LookupError, ValueError, OSError):
