@@ -103,3 +103,9 @@ def test_importing_loads_no_parser():
     assert not {"lxml", "pydantic", "regex", "rapidfuzz", "importlib.metadata"} & set(
         loaded.split()
     )
+
+
+def test_deep_markup_between_cells_is_read_or_meets_the_limit():
+    within, past = (reading(f"<table><tr>{'<b>' * depth}Fees apply.") for depth in (490, 1500))
+    assert within.text.whole == "Fees apply."
+    assert past.reason == "past the limit of 500 nested elements"

@@ -14,6 +14,7 @@ from evidence_store.reading.typography import has_figures, marker, tidy
 CellReader = Callable[[HtmlElement, Place], list[Placed]]
 
 _CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
+_NO_FRAMES = ("td", "th", "caption", "script", "style", "template")
 # Without header cells, a table with a longer cell than this is taken to frame a page.
 _LONGEST_DATUM = 1000
 _LONGEST_LABEL = 60
@@ -113,14 +114,17 @@ def _holds_data(table: HtmlElement) -> bool:
     return max(sizes) <= _LONGEST_DATUM or (is_regular and max(sizes) < sum(sizes) / 2)
 
 
-def _has_stray_words(frame: HtmlElement) -> bool:
+def _has_stray_words(table: HtmlElement) -> bool:
     """Broken markup can leave words between the cells, and rows would lose them."""
-    if frame.tag in ("td", "th", "caption", "script", "style", "template"):
-        return False
-    if frame.get("role") in _CELL_ROLES:
-        return False
-    loose = [frame.text, *(child.tail for child in frame)]
-    return any(text and text.strip() for text in loose) or any(map(_has_stray_words, frame))
+    frames = [table]
+    while frames:
+        frame = frames.pop()
+        if frame.tag in _NO_FRAMES or frame.get("role") in _CELL_ROLES:
+            continue
+        if any(text and text.strip() for text in (frame.text, *(child.tail for child in frame))):
+            return True
+        frames += frame
+    return False
 
 
 def _is_header(cell: HtmlElement) -> bool:
