@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import click
 
+from evidence_store.models.claims import Tier
+
 from .session import Function
 
 
@@ -42,6 +44,13 @@ scope = click.option(
 )
 
 
+def min_authority(help: str) -> Callable[[Function], Function]:
+    def complete(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+        return [tier.value for tier in Tier if tier is not Tier.EXCLUDED and tier.startswith(typed)]
+
+    return click.option("--min-authority", metavar="TIER", shell_complete=complete, help=help)
+
+
 def hints(function: Function) -> Function:
     return together(
         click.option("--heading", metavar="TEXT", help="For a repeated quote: its heading."),
@@ -54,7 +63,7 @@ def hints(function: Function) -> Function:
 def demands(function: Function) -> Function:
     return together(
         click.option("--max-age", metavar="30d", help="Verify only by what was seen this lately."),
-        click.option("--min-authority", metavar="TIER", help="Verify only by this tier or higher."),
+        min_authority("Verify only by this tier or higher."),
         click.option("--require-review", is_flag=True, help="Verify only what is signed off."),
     )(function)
 

@@ -37,7 +37,7 @@ def govern(session: Session, **given: Any) -> None:
 @click.option("--url-prefix", metavar="P", multiple=True, help="A host, or the start of a URL.")
 @click.option("--kind", type=click.Choice([kind.value for kind in HitKind], False), multiple=True)
 @click.option("--max-age", metavar="30d", help="Only what was seen this lately.")
-@click.option("--min-authority", metavar="TIER", help="Only sources of this tier or higher.")
+@options.min_authority("Only sources of this tier or higher.")
 @click.option("--per-source", is_flag=True, help="One row a source: match, no_match, no_snapshot.")
 def find(session: Session, **given: Any) -> None:
     """Search pages, leads, claims, saved answers and earlier queries.

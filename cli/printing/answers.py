@@ -1,13 +1,13 @@
 """A checked answer, and a saved one then and now."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from evidence_store.models.answers import Answer, Check, CheckedClaim
+from evidence_store.models.answers import Answer, Check, CheckedClaim, Signoff
 from evidence_store.models.claims import Evidence
 from evidence_store.times import shown
 
 from ..terminal import Line, bold, count, dim, field, wrapped
-from .rulings import source, verdict
+from .rulings import caveat_codes, source, verdict
 
 
 def check(checked: Check) -> Iterator[Line]:
@@ -47,16 +47,21 @@ def answer(saved: Answer) -> Iterator[Line]:
             ("Now", claim.verdict_now, claim.now),
         ):
             yield dim(f"  {label:<9}"), verdict(given), f"  {_version(ruling.governing)}"
+        yield from caveat_codes(caveat.code for caveat in claim.now.caveats)
         if claim.changed:
             yield from field("  Why", claim.now.reason)
             wording = claim.now.governing.current_wording if claim.now.governing else None
             yield from field("  Now says", wording and f'"{wording}"', "magenta")
     yield ""
-    for signoff in saved.signoffs:
-        label = "Approved" if signoff.approved else "Rejected"
-        yield from field(label, ": ".join(filter(None, [f"by {signoff.reviewer}", signoff.reason])))
+    yield from signoffs(saved.signoffs)
     changed = sum(claim.changed for claim in saved.claims)
     yield f"{changed} of {count(len(saved.claims), 'verdict')} changed since {shown(saved.as_of)}."
+
+
+def signoffs(given: Iterable[Signoff]) -> Iterator[Line]:
+    for signoff in given:
+        words = ": ".join(filter(None, [f"by {signoff.reviewer}", signoff.reason]))
+        yield from field(*(("Approved", words) if signoff.approved else ("Rejected", words, "red")))
 
 
 def _claim(claim: CheckedClaim) -> Iterator[Line]:
@@ -65,6 +70,7 @@ def _claim(claim: CheckedClaim) -> Iterator[Line]:
     if shown_for and shown_for.passage:
         yield from field("  Source" if claim.governing else "  Nearest", _version(shown_for))
         yield from field("", f'"{shown_for.current_wording or shown_for.passage.exact}"', "cyan")
+    yield from caveat_codes(caveat.code for caveat in claim.caveats)
     for problem in claim.problems:
         yield from field("  Problem", problem, "red")
     if not claim.ok and not claim.problems:

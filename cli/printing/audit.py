@@ -16,6 +16,8 @@ from evidence_store.models.erasures import Erasure, Hold, Touched
 from evidence_store.times import shown
 
 from ..terminal import Line, Verbatim, bold, count, dim, field, indented, table
+from .answers import signoffs
+from .rulings import caveat_codes
 
 _MOST_LINES = 30
 _SIGNERS = {
@@ -74,6 +76,8 @@ def verification(found: Verification) -> Iterator[Line]:
             "Without a checkpoint, a history that was rewritten or shortened would not show. "
             "Name one with --against.",
         )
+    if found.continues and found.ok:
+        yield from field("Continues", f"Your checkpoint of entries 1 to {found.continues.size:,}.")
     for past in found.erasures:
         later = found.checkpoint and past.seq > found.checkpoint.size
         when = shown(past.recorded_at) + (", after the checkpoint" if later else "")
@@ -132,6 +136,11 @@ def _kinds(records: Mapping[str, int]) -> str:
 def _subject(subject: Subject) -> Iterator[Line]:
     for claim in subject.claims:
         yield from field("Claim", f"{claim.claim} ({claim.verdict} as of {shown(claim.as_of)})")
+        yield from caveat_codes(claim.caveats)
+        if claim.saved_verdict not in (None, claim.verdict):
+            words = f"as {claim.saved_verdict}, on evidence that has since been erased."
+            yield from field("  Saved", words, "yellow")
+    yield from signoffs(subject.signoffs)
 
 
 def _signing(made: SavedCheckpoint) -> Iterator[Line]:

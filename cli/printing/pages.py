@@ -20,6 +20,7 @@ def history(found: History) -> Iterator[Line]:
         yield from field("Erased", f"Snapshots of {', '.join(map(shown, found.erased))}.", "yellow")
     if not found.snapshots:
         yield "The store has no snapshot of it. Fetch it, or ingest a saved copy."
+        yield from field("It has", ", ".join(found.similar_urls))
         return
     yield ""
     header = ("fetched", "version", "quality", "snapshot", "note")

@@ -26,6 +26,7 @@ def location(found: Location) -> Iterator[Line]:
     yield bold(found.status.upper(), _COLOURS.get(found.status)), f"  {found.url}{when}"
     if found.status is Presence.NO_SNAPSHOT:
         yield "The store has no snapshot of the page from that time. `history` shows what it has."
+        yield from field("It has", ", ".join(found.similar_urls))
     if found.passage and not found.occurrences:
         yield ""
         yield from quoted(found.passage)

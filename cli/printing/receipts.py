@@ -1,5 +1,6 @@
 """What the store took in, and what it did not."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from evidence_store.models.calls import Outcome
@@ -23,6 +24,8 @@ def receipt(taken: Receipt) -> Iterator[Line]:
     ]
     if 0 < len(rows) <= _LISTED:
         yield from table(("id", "result", "what"), rows)
+    elif 0 < len(sources := Counter(s.url for s in taken.snapshots)) <= _LISTED:
+        yield from table(("snapshots", "source"), ((n, url) for url, n in sources.items()))
     pages = [s for s in taken.snapshots if s.fate is Fate.ADDED]
     failed = sum(s.quality is not Quality.CONTENT for s in pages)
     calls = [c for c in taken.calls if c.fate is Fate.ADDED]
@@ -42,6 +45,8 @@ def receipt(taken: Receipt) -> Iterator[Line]:
 def complain_about(taken: Receipt) -> None:
     for failure in taken.failures:
         complain(": ".join(filter(None, ["Error", failure.source, failure.message])))
+    for other in taken.passed_over:
+        complain(f"Passed over {other.source}: {other.message}")
     if taken.trouble:
         complain(f"{taken.trouble}\nNothing is lost: the next write takes it in from the inbox.")
 

@@ -1,6 +1,6 @@
 """The answer to `govern`, to be read in five seconds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evidence_store.models.claims import Basis, Evidence, Ruling, Verdict
 from evidence_store.models.dates import DateRole
@@ -47,6 +47,11 @@ def ruling(answer: Ruling) -> Iterator[Line]:
     yield dim(f"As of {shown(answer.as_of)}, by ledger entries 1 to {answer.ledger_position}.")
 
 
+def caveat_codes(codes: Iterable[str]) -> Iterator[Line]:
+    """For a list of claims, where the messages would drown the verdicts."""
+    return field("  Caveats", ", ".join(codes), "yellow")
+
+
 def source(evidence: Evidence) -> str:
     return f"{evidence.url} ({', '.join(filter(None, [evidence.authority, evidence.issuer]))})"
 
@@ -72,6 +77,7 @@ def _governing(evidence: Evidence) -> Iterator[Line]:
             yield from field(role.title(), f'{date.value} ({date.basis}: "{date.raw}")')
     cited = f"cited by {evidence.actor} ({evidence.citation_id})"
     yield from field("Basis", cited if evidence.basis is Basis.CITED else "quoted word for word")
+    yield from field("Confirmed", evidence.confirmation, "yellow")
 
 
 def _other(label: str, evidence: Evidence) -> Iterator[Line]:

@@ -95,7 +95,7 @@ def missing_pages(
         source, fetches = look_up(reader, url, versions=False)
         if not last_content(fetches, as_of or reader.now):
             yield UnretrievedLink(
-                url=url, reason=why_no_content(source, fetches, as_of or reader.now)
+                url=url, reason=why_no_content(reader, source, fetches, as_of or reader.now)
             )
 
 
@@ -121,6 +121,7 @@ def _checked(
         and rule(reader, replace(there, demands=Demands())).verdict is not Verdict.VERIFIED
     ):
         problems.append(f"{ruling.governing.url} backs this claim. The linked page does not.")
+    problems += (f"The answer gives no page for {mark}." for mark in statement.undefined)
     problems += _misquotes(reader, statement, as_of)
     return CheckedClaim(
         **vars(ruling),

@@ -119,7 +119,10 @@ def _fields(row: object) -> dict[str, object]:
 
 def _statement(row: object, number: int) -> Statement:
     fields = _fields(row)
-    claim, url, quote = (fields.get(name) or "" for name in ("claim", "url", "quote"))
+    claim, url, quote = (
+        next(filter(None, map(fields.get, _HEADINGS[name])), "")
+        for name in ("claim", "url", "quote")
+    )
     scope = fields.get("scope") or {}
     if isinstance(scope, str):
         scope = dict(pair.partition("=")[::2] for pair in scope.split(","))

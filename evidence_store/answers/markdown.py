@@ -29,6 +29,8 @@ _LABEL = re.compile(
     r"\W*+(?:\d+|sources?(?: \d+)?|ref|link|here|(?>\S+\.[a-z]{2})\S*+|https?:\S++)?\W*+",
     re.IGNORECASE,
 )
+_ASKS = re.compile(r"^\W*(?:what|why|how|when|where|who|which)\b|\?", re.IGNORECASE)
+_SAYS = re.compile(r"^(?:or|and|but) |\w (?:is|are|was|were|has|have|can|cannot|will|must) \w")
 _HOLE = "\0"
 _HOLES = re.compile(
     rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)|{_HOLE})"
@@ -75,7 +77,7 @@ def _is_entry(line: str) -> bool:
 
 
 def _lines(body: str) -> Iterator[list[Token]]:
-    """The inline tokens of each paragraph, list item and table row, but of no table header."""
+    """The inline tokens of each paragraph, list item, table row, and heading that is a sentence."""
     # The parser silently drops what lies deeper than its own limit, so ours comes first.
     settings = {"html": False, "maxNesting": MAX_NESTING + 2}
     tokens = MarkdownIt("commonmark", settings).enable("table").parse(body)
@@ -91,12 +93,22 @@ def _lines(body: str) -> Iterator[list[Token]]:
         elif token.type == "tr_close" and row:
             yield row
             row = []
-        elif token.type == "inline" and opening.type == "paragraph_open":
+        elif token.type == "inline" and (
+            opening.type == "paragraph_open"
+            or (opening.type == "heading_open" and _states(token.content))
+        ):
             yield token.children or []
 
 
+def _states(words: str) -> bool:
+    """Whether a heading or a link's words say something, and are not just a title."""
+    if _ASKS.search(words):
+        return False
+    return bool(_SAYS.search(words)) or any(v.unit and not v.weak for v in values(words))
+
+
 def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, list[list[str]]]:
-    """The line's words with a hole for each reference, and each hole's URLs."""
+    """The line's words with a hole for each reference, and each hole's URLs, or else its mark."""
     text, holes = "", list[list[str]]()
     link: tuple[str | None, int] | None = None
 
@@ -104,7 +116,7 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
         urls = [web_url(mark[2])] if mark[2] else [references.get(n) for n in _numbers(mark[1])]
         if not any(urls) and not (mark[1] or "").isdigit():
             return mark[0]
-        holes.append([url for url in urls if url])
+        holes.append([url or mark[0] for url in urls])
         return _HOLE
 
     for token in line:
@@ -118,7 +130,8 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
             after_sentence = text[:start].rstrip(f" {_HOLE}").endswith((".", "!", "。"))
             is_label = _LABEL.fullmatch(text[start:]) or in_brackets
             is_last = after_sentence and token is line[-1]
-            text = (text[:start] if is_label or is_last else text) + _HOLE
+            is_words = not (is_label or is_last) or _states(text[start:])
+            text = (text if is_words else text[:start]) + _HOLE
             holes.append([url] if url else [])
         elif token.type == "text" and not link:
             text += _MARK.sub(hole, words)
@@ -148,8 +161,12 @@ def _statements(text: str, holes: list[list[str]]) -> Iterator[Statement]:
         spans, [*(s for s, _ in spans[1:]), len(plain) + 1], strict=True
     ):
         inside = holes[bisect_left(places, start) : bisect_left(places, following)]
-        urls = dict.fromkeys(url for each in inside for url in each)
-        yield Statement(claim=plain[start:end].strip().removesuffix("|").strip(), urls=tuple(urls))
+        given = dict.fromkeys(url for each in inside for url in each)
+        yield Statement(
+            claim=plain[start:end].strip().removesuffix("|").strip(),
+            urls=tuple(url for url in given if "://" in url),
+            undefined=tuple(mark for mark in given if "://" not in mark),
+        )
 
 
 def _asserts(statement: Statement) -> bool:

@@ -5,12 +5,14 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Backup
 from evidence_store.storage.database import Database
 from evidence_store.storage.files import sync
+from evidence_store.storage.objects import Objects
 from evidence_store.storage.turns import locked
 
 _WAIT_SECONDS = 3600
@@ -49,24 +51,25 @@ def back_up(database: Database, target: Path) -> Backup:
 
 
 def _copy(database: Database, copy: Path) -> tuple[int, int]:
-    def take(paths: Iterable[Path]) -> Iterator[Path]:
-        """Yield those that are not there."""
+    def take(paths: Iterable[Path]) -> None:
         for path in paths:
             twin = copy / path.relative_to(database.root)
             twin.parent.mkdir(parents=True, exist_ok=True)
-            try:
+            with suppress(FileNotFoundError):
                 shutil.copy(path, twin)
-            except FileNotFoundError:
-                yield path
 
     # The inbox first: a file that leaves it meanwhile is in the database by then.
-    list(take(database.inbox.waiting()))
+    take(database.inbox.waiting())
     with database.reading() as reader:
         records = reader.up_to
         names = reader.values("SELECT DISTINCT sha256 FROM record.snapshots WHERE sha256 NOT NULL")
         # The database last, because closing it gives up DuckDB's lock against stock writers.
         log = database.path.with_suffix(".duckdb.wal")
-        list(take([database.leftovers.note, log, database.path]))
-    for path in take(map(database.objects.path, names)):
-        raise StoreError(f"The body {path} is missing, so no backup was made. Run `verify`.")
+        take([database.leftovers.note, log, database.path])
+    take(map(database.objects.path, names))
+    for name in filterfalse(Objects(copy).is_intact, names):
+        path = database.objects.path(name)
+        raise StoreError(
+            f"The body {path} is missing or damaged, so no backup was made. Run `verify`."
+        )
     return records, len(names)

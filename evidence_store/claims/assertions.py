@@ -122,6 +122,12 @@ def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) 
     subject = {"target_id": entry["id"], "reviewer": writer.actor}
     said = {"approved": approved, "reason": reason if approved else required(reason)}
     summary = f"{writer.actor} {'approves' if approved else 'rejects'} {entry['id']}."
+    held_back = "SELECT NOT accepted FROM record.anchors WHERE citation_id = $id"
+    if approved and writer.value(held_back, id=entry["id"]):
+        summary += (
+            " It still does not count, because of its mismatch. If the passage does back the"
+            " claim, `cite` it with --confirm REASON."
+        )
     return _revise(writer, "signoff", subject, said, summary)
 
 

@@ -13,7 +13,14 @@ from evidence_store.derive.pointers import Pointer
 from evidence_store.derive.quotations import append_quotations, sources_quoting
 from evidence_store.errors import InputError, QuoteRefusedError
 from evidence_store.models.claims import Citation, Stance
-from evidence_store.models.passages import Hints, Location, Mismatch, Passage, Presence
+from evidence_store.models.passages import (
+    Hints,
+    Location,
+    Mismatch,
+    MismatchKind,
+    Passage,
+    Presence,
+)
 from evidence_store.models.urls import source_url
 from evidence_store.pages.fetches import Fetch, last_content, look_up
 from evidence_store.pages.history import why_no_content
@@ -58,7 +65,7 @@ def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
         pointer = Pointer(fetch.id, fetch.text_id, parts)
     elif last_content(fetches):
         location = Location(status=Presence.NO_SNAPSHOT, url=source)
-        raise QuoteRefusedError(why_no_content(source, fetches, offer.as_of), location)
+        raise QuoteRefusedError(why_no_content(writer, source, fetches, offer.as_of), location)
 
     row = {
         "claim_id": claim.id,
@@ -83,8 +90,8 @@ def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
         next_step = f"It counts once a snapshot has the quote: {command('fetch', source)}"
     elif not fetch.fetched_at:
         next_step = f"The saved page has no time, so it governs at none: {command('fetch', source)}"
-    elif state["approved"] is False:
-        next_step = "A reviewer has rejected this citation. Cite another passage."
+    elif state["approved"] is False or MismatchKind.REJECTED in (m.kind for m in mismatches):
+        next_step = "A reviewer has rejected this passage for the claim. Cite another."
     elif not state["counts"]:
         next_step = "Mend the claim or, if the passage does back it, cite with --confirm REASON."
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from evidence_store.claims import erased
 from evidence_store.claims.commands import command
@@ -126,6 +127,8 @@ class Explanation:
             return f"Cite it, so that it can be signed off: {step}"
         if "unreviewed" in caveats or "review_required" in caveats:
             return f"Have someone else review it: {command('signoff', self._citation)}"
+        if self.question.as_of > datetime.now(UTC) + timedelta(days=1):
+            return "The date asked is yet to come, and the page may change by then. Ask again then."
         if row["announced_for"]:
             return f"Ask again about a time after {shown(row['announced_for'])}."
         return f"Nothing is open. To see whether it still stands: {command('fetch', url)}"

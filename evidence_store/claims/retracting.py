@@ -31,6 +31,7 @@ def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:
         )
     if undone := writer.row("FROM record.retractions WHERE id = $id", id=target):
         target, restores = undone["target_id"], not undone["restores"]
+    _refuse_own_review(writer, target)
 
     summary = f"{target} {'counts again' if restores else 'is retracted'}."
     last = writer.row("FROM record.retractions WHERE target_id = $id ORDER BY seq DESC", id=target)
@@ -41,6 +42,19 @@ def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:
     writer.append("retraction", id, retractions=row)
     _derive(writer, target)
     return Recorded(id=id, kind="retraction", added=True, summary=summary)
+
+
+def _refuse_own_review(writer: Writer, target: str) -> None:
+    author = writer.value(
+        "SELECT actor FROM record.ledger"
+        " WHERE id IN (SELECT target_id FROM record.signoffs WHERE id = $id)",
+        id=target,
+    )
+    if author and author.casefold() == writer.actor.casefold():
+        raise InputError(
+            f"{target} is a review of {author}'s own work, so someone else must undo it. "
+            "Ask its reviewer."
+        )
 
 
 def _derive(writer: Writer, target: str) -> None:

@@ -1,15 +1,16 @@
 """Tying citations to passages: at once, or when their page arrives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from evidence_store.derive.pointers import Pointer, append_passage
 from evidence_store.models.claims import Stance
-from evidence_store.models.passages import Hints, Mismatch
+from evidence_store.models.passages import Hints, Mismatch, MismatchKind
 from evidence_store.pages.fetches import Fetch
 from evidence_store.pages.texts import document
 from evidence_store.passages.locating import narrow, places
 from evidence_store.passages.mismatches import objections, relied_on
+from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, canonical
 from evidence_store.storage.writer import Writer
 
@@ -21,16 +22,39 @@ def anchor(writer: Writer, citation: Row, claim: str, pointer: Pointer) -> list[
         host = urlsplit(citation["url"]).hostname or ""
         mismatches = objections(claim, page, pointer.parts, host)
         relies_on = relied_on(claim, "\n".join(map(page.context, pointer.parts)))
+    rejections = list(_rejections(writer, citation, _wordings(writer, pointer)))
+    accepted = not rejections and (not mismatches or citation["confirmation"] is not None)
+    mismatches += rejections
     append_passage(writer, pointer, page)
     row = {
         "citation_id": citation["id"],
         "passage_id": pointer.id,
         "mismatches": canonical([vars(mismatch) for mismatch in mismatches]),
-        "accepted": not mismatches or citation["confirmation"] is not None,
+        "accepted": accepted,
         "relies_on": relies_on,
     }
     writer.append("anchor", anchors=row)
     return mismatches
+
+
+def _rejections(reader: Reader, citation: Row, wordings: set[str]) -> Iterator[Mismatch]:
+    """Citing the same sentence again, as another actor or in fewer words, undoes no review."""
+    if not reader.value("SELECT 1 FROM record.signoffs WHERE NOT approved LIMIT 1"):
+        return
+    for row in reader.rows(
+        "SELECT c.id, p.snapshot_id, p.text_id, p.parts FROM resolver.citations($up_to) AS c"
+        " JOIN record.passages AS p ON p.id = passage_id"
+        " WHERE NOT approved AND claim_id = $claim_id AND stance = $stance AND url = $url",
+        **{name: citation[name] for name in ("claim_id", "stance", "url")},
+    ):
+        if row["id"] != citation["id"] and wordings & _wordings(reader, Pointer.of(row)):
+            message = f"a reviewer rejected this passage for the claim, as {row['id']}"
+            yield Mismatch(kind=MismatchKind.REJECTED, message=message)
+
+
+def _wordings(reader: Reader, pointer: Pointer) -> set[str]:
+    page = document(reader, pointer.text_id)
+    return {sentence.wording for part in pointer.parts for sentence in page.around(part)}
 
 
 def anchor_waiting(writer: Writer, fetches: Sequence[Fetch]) -> None:

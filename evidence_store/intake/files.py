@@ -25,9 +25,9 @@ from evidence_store.intake.saved_pages import saved_page
 from evidence_store.intake.warc import read_warc
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
-from evidence_store.models.receipts import Failure
+from evidence_store.models.receipts import Failure, PassedOver
 from evidence_store.models.urls import source_url
-from evidence_store.providers import configured_keys, exchanges_in, mask
+from evidence_store.providers import configured_keys, exchanges_in, mask, parse
 from evidence_store.providers.wire.encoding import BOM, Decoded
 from evidence_store.text_files import content
 from evidence_store.web.bodies import GZIP_MAGIC
@@ -38,6 +38,7 @@ MAX_FILE_BYTES = 512 << 20
 MAX_PAYLOAD_BYTES = 64 << 20
 
 _HEAD_BYTES = 4096
+_LINES_TRIED = 20
 _RESPONSE = re.compile(r"\s*(?:[{\[]|HTTP/\d|(?:data|event|id):|: )")
 _HAR = re.compile(r'\s*\{\s*"log"\s*:\s*\{')
 # What a browser's "Save page" puts beside the page.
@@ -84,7 +85,27 @@ def arrivals(paths: Sequence[Path], context: Context, store: Path) -> Iterator[I
             raise InputError(
                 "--url is for a saved page, and does not go with a response's options."
             )
-    return (arrival for path in _files(paths, store) for arrival in _in_file(path, context))
+    named = set(paths)
+    return chain.from_iterable(
+        _in_file(path, context) if path in named else _in_folder(path, context)
+        for path in _files(paths, store)
+    )
+
+
+def _in_folder(path: Path, context: Context) -> Iterator[Item | Failure]:
+    """Labels and logs lie beside archives, and each of their lines would be a call for good."""
+    found = _in_file(path, context)
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        first = list(islice(found, _LINES_TRIED))
+        if first and all(map(_is_no_response, first)):
+            message = "Its lines are no provider's responses. To keep them, name the file itself."
+            return iter([PassedOver(source=storable(str(path)), message=message)])
+        return chain(first, found)
+    return found
+
+
+def _is_no_response(item: Item | Failure) -> bool:
+    return isinstance(item, Exchange) and not (item.request or parse(item).provider)
 
 
 def _files(paths: Iterable[Path], store: Path) -> Iterator[Path]:

@@ -15,6 +15,7 @@ from evidence_store.models.captures import Capture
 from evidence_store.models.receipts import (
     Failure,
     Fate,
+    PassedOver,
     Progress,
     Receipt,
     TakenCall,
@@ -92,7 +93,8 @@ class _Run:
         return Receipt(
             snapshots=tuple(self.snapshots),
             calls=tuple(self.calls),
-            failures=tuple(self.failures),
+            failures=tuple(f for f in self.failures if not isinstance(f, PassedOver)),
+            passed_over=tuple(f for f in self.failures if isinstance(f, PassedOver)),
             trouble=self.trouble,
         )
 

@@ -41,11 +41,15 @@ def recheck(
 
 
 def _due(reader: Reader, seen_by: datetime) -> list[str]:
-    """The cited and quoted sources that have not been seen since a time."""
+    """The sources of citations and saved answers that have not been seen since a time."""
     return reader.values(
         """
         WITH cited AS MATERIALIZED (
             SELECT url, claim_id FROM resolver.citations($up_to) WHERE NOT retracted
+            UNION
+            SELECT unnest(cited_urls), claim_id
+            FROM record.answer_claims JOIN record.answers USING (seq)
+            WHERE id NOT IN (FROM resolver.retracted($up_to))
         ),
         used AS MATERIALIZED (
             SELECT url AS source FROM cited

@@ -15,6 +15,8 @@ class Statement(Model):
     urls: tuple[str, ...] = ()
     quote: str | None = None
     scope: dict[str, str] = Field(default_factory=dict)
+    undefined: tuple[str, ...] = ()
+    """Its references, such as [2], for which the answer gives no URL."""
 
 
 class CheckedClaim(Ruling):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime
 
+from evidence_store.models.answers import Signoff
 from evidence_store.models.base import Model
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import PastErasure
@@ -69,6 +70,8 @@ class BundledClaim(Model):
     snapshot_id: str | None
     quote: str | None
     caveats: tuple[str, ...]
+    saved_verdict: Verdict | None = None
+    """What an answer was saved with. It differs from `verdict` only after an erasure."""
 
 
 class Subject(Model):
@@ -78,6 +81,8 @@ class Subject(Model):
     """None for a claim that is not recorded."""
     made_at: AwareDatetime
     claims: tuple[BundledClaim, ...]
+    signoffs: tuple[Signoff, ...] = ()
+    """Of an answer as a whole."""
 
 
 class Verification(Model):
@@ -88,6 +93,8 @@ class Verification(Model):
     objects: int = 0
     checkpoint: Checkpoint | None = None
     """The one that the record was held against, if its signature is good."""
+    continues: Checkpoint | None = None
+    """For a bundle: the older checkpoint that its own was shown to begin with."""
     erasures: tuple[PastErasure, ...] = ()
     """Their entries keep their place in every proof, but their content cannot be checked."""
     warnings: tuple[str, ...] = ()

@@ -103,6 +103,8 @@ class Evidence(Model):
     """The version in which the passage stands."""
     passage_governs_from: AwareDatetime | None = None
     mismatches: tuple[Mismatch, ...] = ()
+    confirmation: str | None = None
+    """Why the actor says that the passage backs the claim, whatever the store found against it."""
     cite: str | None = None
     """For a candidate: the command that would cite it, for or against the claim."""
     lead_text: str | None = None

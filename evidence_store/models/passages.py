@@ -93,5 +93,7 @@ class Location(Model):
     nearest: str | None = None
     """When not `present`: the page's nearest whole sentence, if any is near at all."""
     differences: tuple[Difference, ...] = ()
+    similar_urls: tuple[str, ...] = ()
+    """For a URL that is not held: the most alike that are, of the same site."""
     newer_erased: tuple[AwareDatetime, ...] = ()
     """When later snapshots were fetched that would have answered, had they not been erased."""

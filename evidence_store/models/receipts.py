@@ -51,10 +51,15 @@ class Failure(Model):
     message: str
 
 
+class PassedOver(Failure):
+    """A file in a folder that seems to be about something else. That is no failure."""
+
+
 class Receipt(Model):
     snapshots: tuple[TakenSnapshot, ...] = ()
     calls: tuple[TakenCall, ...] = ()
     failures: tuple[Failure, ...] = ()
+    passed_over: tuple[PassedOver, ...] = ()
     trouble: str | None = None
     """Why things were queued instead of added."""
 

@@ -58,6 +58,8 @@ class History(Model):
     """Whether the page flips back and forth, as under an A/B test or from unequal servers."""
     erased: tuple[AwareDatetime, ...] = ()
     """When the snapshots that were erased had been fetched."""
+    similar_urls: tuple[str, ...] = ()
+    """For a URL that is not held: the most alike that are, of the same site."""
 
 
 class PageText(Model):

@@ -28,7 +28,7 @@ def diff(
     source, fetches = look_up(reader, url) if url else (None, [])
     dated = [fetch for fetch in fetches if fetch.version]
     if source and not dated:
-        raise InputError(why_no_content(source, fetches, None))
+        raise InputError(why_no_content(reader, source, fetches, None))
     if any(number is not None for number in between):
         if not source or since:
             raise InputError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from urllib.parse import urlsplit
 
 from evidence_store.models.captures import Quality
 from evidence_store.models.urls import source_url
@@ -11,6 +12,7 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import sha256
 
 _MOST_HOPS = 10
+_SIMILAR = 3
 
 _FETCHES = """
     WITH wanted AS (SELECT unnest($sources::JSON::VARCHAR[]) AS source),
@@ -117,6 +119,19 @@ def erased_since(
         for time in erased_times(reader, fetch.source, fetches)
         if (fetch.fetched_at or time) <= time <= (as_of or time)
     )
+
+
+def similar_urls(reader: Reader, source: str) -> tuple[str, ...]:
+    """For a URL that is not held: the most alike on its site, as with a slash or www more."""
+    site = (urlsplit(source).hostname or "").removeprefix("www.")
+    found = reader.values(
+        "SELECT DISTINCT url FROM record.snapshots"
+        " WHERE seq <= $up_to AND url <> $source AND resolver.covers($site, url)"
+        f" ORDER BY levenshtein(url, $source), url LIMIT {_SIMILAR}",
+        source=source,
+        site=site,
+    )
+    return tuple(found)
 
 
 def redirecting_to(reader: Reader, urls: Iterable[str]) -> list[str]:

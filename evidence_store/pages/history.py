@@ -12,6 +12,7 @@ from evidence_store.pages.fetches import (
     erased_times,
     last_content,
     look_up,
+    similar_urls,
 )
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.tokens import fold
@@ -53,6 +54,7 @@ def history(reader: Reader, url: str) -> History:
         versions=versions,
         flapping=bool(returns),
         erased=erased_times(reader, source, fetches),
+        similar_urls=() if fetches else similar_urls(reader, source),
     )
 
 
@@ -82,11 +84,13 @@ def content_at(
     """The snapshot to show for a time, and the times of newer ones that were erased."""
     source, fetches = look_up(reader, url)
     if not (fetch := last_content(fetches, as_of)):
-        raise InputError(why_no_content(source, fetches, as_of))
+        raise InputError(why_no_content(reader, source, fetches, as_of))
     return fetch, erased_since(reader, fetches, fetch, as_of)
 
 
-def why_no_content(source: str, fetches: Sequence[Fetch], as_of: datetime | None) -> str:
+def why_no_content(
+    reader: Reader, source: str, fetches: Sequence[Fetch], as_of: datetime | None
+) -> str:
     content = [fetch for fetch in fetches if fetch.is_content]
     dated = [fetch.fetched_at for fetch in content if fetch.fetched_at]
     if as_of and dated:
@@ -102,7 +106,9 @@ def why_no_content(source: str, fetches: Sequence[Fetch], as_of: datetime | None
             f"No snapshot of {source} holds the page: the last is {last.quality} ({last.reason}). "
             "Fetch it again, or ingest a saved copy."
         )
-    return f"The store has no snapshot of {source}. Fetch it, or ingest a saved copy."
+    similar = ", ".join(similar_urls(reader, source))
+    held = f" Of that site it has: {similar}" if similar else ""
+    return f"The store has no snapshot of {source}. Fetch it, or ingest a saved copy.{held}"
 
 
 def _returns(reader: Reader, fetches: Sequence[Fetch]) -> dict[int, int]:

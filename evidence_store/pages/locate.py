@@ -5,7 +5,7 @@ from datetime import datetime
 
 from evidence_store.errors import InputError
 from evidence_store.models.passages import Hints, Location, Presence
-from evidence_store.pages.fetches import Fetch, erased_since, last_content, look_up
+from evidence_store.pages.fetches import Fetch, erased_since, last_content, look_up, similar_urls
 from evidence_store.pages.texts import document
 from evidence_store.passages.differences import differing_words
 from evidence_store.passages.document import Document
@@ -23,7 +23,8 @@ def locate(reader: Reader, quote: str, url: str, as_of: datetime | None, hints: 
     check_words(quote, "quote")
     source, fetches = look_up(reader, url, versions=False)
     if not (fetch := last_content(fetches, as_of)):
-        return Location(status=Presence.NO_SNAPSHOT, url=source)
+        similar = () if fetches else similar_urls(reader, source)
+        return Location(status=Presence.NO_SNAPSHOT, url=source, similar_urls=similar)
     location = locate_in(document(reader, fetch.text_id), fetch, quote, hints)
     return location.model_copy(update={"newer_erased": erased_since(reader, fetches, fetch, as_of)})
 

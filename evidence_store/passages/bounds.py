@@ -28,12 +28,19 @@ _BOUNDS: dict[Test, str] = {
     "|prior to",
     _about: "about|around|approximately|roughly|nearly|almost|close to|some|an estimated",
 }
+# A product's name may stand there too, as in "at least iOS 17".
+_BETWEEN = r"(?i:the\s+year|an?|version)\s+|US|[$€£]\s*|[a-z]*[A-Z][A-Za-z]*\s+"
 _BEFORE_VALUE = {
-    test: re.compile(rf"\b(?:{words})\s+(?:the\s+year\s+|an?\s+|US|[$€£]\s*)?$", re.IGNORECASE)
-    for test, words in _BOUNDS.items()
+    test: re.compile(rf"\b(?i:{words})\s+(?:{_BETWEEN})?$") for test, words in _BOUNDS.items()
+}
+_AFTER_VALUE: dict[Test, re.Pattern[str]] = {
+    operator.ge: re.compile(r"\+|(?: \w+)? (?:or|and) (?:more|higher|later|newer|above|over)\b"),
+    operator.le: re.compile(
+        r"(?: \w+)? (?:or|and) (?:less|fewer|lower|earlier|younger|below|under)\b"
+    ),
 }
 _OF_TIME = re.compile(r"before|after|prior|earlier|later", re.IGNORECASE)
-_OPPOSED = [{operator.gt, operator.lt}, {operator.gt, operator.le}, {operator.ge, operator.lt}]
+_OPPOSED = [{a, b} for a in (operator.gt, operator.ge) for b in (operator.lt, operator.le)]
 _DAYS = (372, 31, 1)
 _NEARBY = 24
 
@@ -63,9 +70,11 @@ def amounts(text: str) -> list[Amount]:
         before, end = text[max(0, value.start - 40) : value.start], value.start + len(value.raw)
         bounds = ((test, m) for test, p in _BEFORE_VALUE.items() if (m := p.search(before)))
         test, words = next(((test, match[0]) for test, match in bounds), (None, ""))
+        trailing = ((test, m[0]) for test, p in _AFTER_VALUE.items() if (m := p.match(text, end)))
+        test, after = (test, "") if test else next(trailing, (None, ""))
         around = f"{before.removesuffix(words)[-_NEARBY:]} {text[end : end + _NEARBY]}"
         near = frozenset(word[:4] for word in re.findall(r"[^\W\d]{4,}", around.lower()))
-        found.append(Amount(value, test, words + value.raw, near))
+        found.append(Amount(value, test, words + value.raw + after, near))
     return found
 
 

@@ -10,11 +10,12 @@ from evidence_store.models.texts import BlockKind
 from evidence_store.passages.bounds import amounts, broken_bounds
 from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.markdown import spellings
-from evidence_store.passages.mismatches import hidden, value_mismatches
+from evidence_store.passages.mismatches import disowned, hidden, value_mismatches
 from evidence_store.passages.negation import negations, reversed_words
 from evidence_store.passages.patterns import deferred
-from evidence_store.passages.scope import in_scope, names
-from evidence_store.passages.substitutions import substitutions
+from evidence_store.passages.scope import in_scope
+from evidence_store.passages.subjects import other_column, other_row, other_section
+from evidence_store.passages.substitutions import other_period, other_version, substitutions
 from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.passages.values import Kind, terms, values
 
@@ -29,11 +30,16 @@ def contrasts(claim: str, page: Document, span: Span, scope: Mapping[str, str]) 
     said, context = page.cut(extent(run)), page.context(span)
     found = [
         *_other_scope(scope, context, run[0]),
-        *_other_row(claim, page, run[0]),
+        *other_section(claim, page, run[0]),
+        *other_row(claim, page, run[0]),
+        *other_column(claim, run[0]),
         *_other_values(claim, said, context, run[0]),
         *_negation(claim, said, run[0].block.lead_in or ""),
         *(substitutions(claim, said, context) if run[0].block.kind is not BlockKind.ROW else ()),
+        *other_period(claim, context),
+        *other_version(claim, said, context),
         *hidden(run),
+        *disowned(run),
     ]
     return list(dict.fromkeys(found or _part(claim, page, run)))
 
@@ -46,36 +52,6 @@ def _other_scope(scope: Mapping[str, str], context: str, sentence: Sentence) -> 
             yield Mismatch(
                 kind=MismatchKind.SCOPE, message=f"the {key} asked is {value}, the passage {place}"
             )
-
-
-def _other_row(claim: str, page: Document, row: Sentence) -> Iterator[Mismatch]:
-    """The claim has a cell of another row of the table, in place of this row's."""
-    if row.block.kind is not BlockKind.ROW:
-        return
-    named, ours = names(claim), _cells(row.text)
-    others = [
-        cells
-        for other in page.sentences
-        if other.block.kind is BlockKind.ROW and other.frame == row.frame and other is not row
-        if other.text != row.block.table_header and len(cells := _cells(other.text)) == len(ours)
-    ]
-    for column, cell in enumerate(ours):
-        rivals = [each for each in others if names(each[column]).strip() and each[column] != cell]
-        rivals = [each for each in rivals if names(each[column]) in named]
-        # "Team" is named by a claim about "Team Plus" too, so the longer name wins.
-        meant = max(rivals, key=lambda each: len(each[column]), default=None)
-        if not meant or (names(cell) in named and names(cell) not in names(meant[column])):
-            continue
-        if column == 0:
-            message = f"the claim is about {meant[0]}, this is the row of {cell}"
-            yield Mismatch(kind=MismatchKind.ROW, message=message)
-            return
-        message = f"the claim says {meant[column]}, as the row of {meant[0]} does; this says {cell}"
-        yield Mismatch(kind=MismatchKind.WORD, message=message)
-
-
-def _cells(row: str) -> list[str]:
-    return [cell.strip() for cell in row.split("|")]
 
 
 def _other_values(claim: str, said: str, context: str, sentence: Sentence) -> Iterator[Mismatch]:

@@ -13,6 +13,7 @@ from rapidfuzz.distance import LCSseq, Postfix
 
 from evidence_store.models.passages import Presence
 from evidence_store.passages.differences import changes_negation, changes_value
+from evidence_store.passages.disowning import disowning, retort
 from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.locating import Parts
 
@@ -63,6 +64,9 @@ def follow(origin: Document, parts: Parts, target: Document) -> Sighting:
 def _follow_part(origin: Document, span: Span, target: Document) -> Sighting:
     old = origin.around(span)
     if same := _unchanged(origin, old, target):
+        if disowning(same) and not disowning(old):
+            whole = extent([*same, retort(same) or same[-1]])
+            return Sighting(Presence.ALTERED, (whole,), changes_negation=True)
         place = extent(same)
         quote = next(target.find(origin.cut(span), within=place), place)
         moved = _shared_neighbours(origin, old, target, same) < 2

@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.passages.bounds import opposed_bounds
+from evidence_store.passages.disowning import disowning
 from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.locating import Parts
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.negation import negations, reversed_words
+from evidence_store.passages.subjects import other_column, other_row, other_section
+from evidence_store.passages.substitutions import in_place, other_period, other_version
 from evidence_store.passages.tokens import fold
 from evidence_store.passages.values import Kind, Value, terms, values
 
 _CLAUSE_END = re.compile(r"[,;，；]\s|\s[|—–]\s|$")
+_WORKING = re.compile("business|working", re.IGNORECASE)
 
 
 def objections(claim: str, document: Document, parts: Parts, host: str = "") -> list[Mismatch]:
@@ -20,12 +24,30 @@ def objections(claim: str, document: Document, parts: Parts, host: str = "") -> 
     claim = spellings(claim)[-1]
     context = "\n".join(document.context(part) for part in parts)
     said = " ".join(document.cut(extent(document.around(part))) for part in parts)
+    runs = [document.around(part) for part in parts]
+    sentences = [sentence for run in runs for sentence in run]
     return [
         *value_mismatches(values(claim), values(said), context, also=host.split(".")),
         *opposed_bounds(claim, said),
+        *other_period(claim, context),
         *negation_mismatches(claim, document, parts),
-        *hidden([sentence for part in parts for sentence in document.around(part)]),
+        *in_place(claim, said, context, elsewhere=f"{host} {document.whole}"),
+        *other_version(claim, said, context),
+        *(_other_subject(claim, document, sentences[0]) if len(sentences) == 1 else ()),
+        *hidden(sentences),
+        *(mismatch for run in runs for mismatch in disowned(run)),
     ]
+
+
+def _other_subject(claim: str, document: Document, sentence: Sentence) -> Iterator[Mismatch]:
+    yield from other_section(claim, document, sentence)
+    yield from (m for m in other_row(claim, document, sentence) if m.kind is MismatchKind.ROW)
+    yield from other_column(claim, sentence)
+
+
+def disowned(run: Sequence[Sentence]) -> Iterator[Mismatch]:
+    if words := disowning(run):
+        yield Mismatch(kind=MismatchKind.NEGATION, message=f'the page says of it: "{words}"')
 
 
 def hidden(run: Sequence[Sentence]) -> Iterator[Mismatch]:
@@ -54,9 +76,7 @@ def value_mismatches(
     for value in {(v.key, v.unit): v for v in claimed if not v.weak}.values():
         if value.key in known:
             rivals = [other for other in available if other.key == value.key]
-            if not (
-                value.unit and rivals and all(r.unit not in (None, value.unit) for r in rivals)
-            ):
+            if not rivals or not all(_in_other_units(value, rival) for rival in rivals):
                 continue
         else:
             rivals = [other for other in spare if other.kind is value.kind]
@@ -64,6 +84,13 @@ def value_mismatches(
             rivals = [other for other in rivals if other.unit == value.unit] or rivals
         if rivals or not rivalled:
             yield _value_mismatch(value, rivals)
+
+
+def _in_other_units(ours: Value, theirs: Value) -> bool:
+    if ours.unit != theirs.unit:
+        return bool(ours.unit and theirs.unit)
+    claimed, said = (bool(_WORKING.search(value.raw)) for value in (ours, theirs))
+    return claimed != said and (claimed or "calendar" in ours.raw)
 
 
 def _value_mismatch(value: Value, rivals: Sequence[Value]) -> Mismatch:
@@ -75,7 +102,7 @@ def _value_mismatch(value: Value, rivals: Sequence[Value]) -> Mismatch:
 
 def negation_mismatches(claim: str, document: Document, parts: Parts) -> Iterator[Mismatch]:
     said = " ".join(_as_meant(document, part) for part in parts)
-    ours, theirs = negations(claim), negations(said)
+    ours, theirs = negations(claim), negations(said, about=claim)
     if fold(claim).rstrip(" .") == fold(said).rstrip(" ."):
         return
     if ours and not theirs:

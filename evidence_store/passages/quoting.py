@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from evidence_store.models.texts import Block, BlockKind
+from evidence_store.passages.disowning import disowning
 from evidence_store.passages.document import Document, Sentence, Span, extent, sentence_spans
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.negation import negations
@@ -16,7 +17,6 @@ from evidence_store.passages.tokens import clean, fold, unnumbered
 # A claim may leave out the last full stop and footnote marks, but not a question mark.
 _CLOSING = deferred(rf"[.。]?(?:\s?(?<![\d\p{{L}}]){FOOTNOTE_MARK})*\s*$", regex.REVERSE)
 _CONTINUES = deferred(r"(?:[,;:，；：、]|\b(?:and|or|unless|except|if|but))$")
-_DENIES = deferred(r"(?i)\b(?:false|untrue|incorrect|wrong|myths?|misconceptions?)\b")
 
 
 def sentence_keys(block: Block) -> list[int]:
@@ -74,7 +74,7 @@ def _stands_alone(run: list[Sentence]) -> bool:
     return not (
         (finishes_lead_in and first.block.kind is not BlockKind.ROW)
         or negations(lead_in)
-        or _DENIES.search(lead_in)
+        or disowning(run)
         or (_CONTINUES.search(last.text) and last.block.kind is not BlockKind.ROW)
     )
 

@@ -22,27 +22,83 @@ _OPPOSITES = """
     older/oldest younger/youngest; won/wins lost/loses; success/successful failure/failed
     public private; free paid; true false
     accepted/approved/allowed rejected/refused/denied; synchronous asynchronous; inside outside
-    monthly yearly/annual/annually; north/northern south/southern; east/eastern west/western
+    north/northern south/southern; east/eastern west/western
 """
 _PAIRS = [
     [set(side.split("/")) for side in pair.split()]
     for pair in regex.split(r"[;\n]", _OPPOSITES.strip())
 ]
+_NUMBERED = deferred(r"\b(\p{Ll}*\p{Lu}\p{L}*) (\d{1,3}(?:\.\d+)*)\b(?!,\d)")
+_ADVERBS = {
+    **{f"{period}ly": period for period in ("hour", "week", "month", "year")},
+    "daily": "day",
+    "annual": "year",
+    "annually": "year",
+}
+_PERIOD = deferred(
+    rf"(?:\bper |/ ?)(second|minute|hour|day|week|month|year)\b|\b(?:{'|'.join(_ADVERBS)})\b"
+)
 
 
 def substitutions(claim: str, said: str, context: str) -> Iterator[Mismatch]:
     ours, theirs = _words(claim), _words(said)
     claimed, available = {word.lower() for word in ours}, {word.lower() for word in _words(context)}
-    for pair in _PAIRS:
-        for one, other in (pair, pair[::-1]):
-            if one & claimed and other & available and not (one & available or other & claimed):
-                yield _mismatch(min(one & claimed), min(other & available))
+    yield from (_mismatch(*pair) for pair in _opposites(claimed, available))
     rivals = list(_names(theirs, claimed))
     for name, before, after in _names(ours, available):
         for rival, its_before, its_after in rivals:
             if before == its_before or after == its_after != "":
                 yield _mismatch(name, rival)
                 break
+
+
+def in_place(claim: str, said: str, context: str, elsewhere: str) -> Iterator[Mismatch]:
+    """The surer ones, between the same two words: opposites, and names not found `elsewhere`."""
+    ours, theirs = _words(claim.lower()), _words(said.lower())
+    for one, other in _opposites(set(ours), set(_words(context.lower()))):
+        if _places(ours, one) & _places(theirs, other):
+            yield _mismatch(one, other)
+    rivals = {(before, after): name for name, before, after in _names(_words(said), set(ours))}
+    for name, *place in _names(_words(claim), set(_words(context.lower()))):
+        rival = rivals.get((place[0], place[1]))
+        if rival and name.split()[0].lower() not in elsewhere.lower():
+            yield _mismatch(name, rival)
+
+
+def other_version(claim: str, said: str, context: str) -> Iterator[Mismatch]:
+    """As in "iOS 8" for "iOS 17", where the 8 is Android's."""
+    known, theirs = _NUMBERED.findall(context), dict(_NUMBERED.findall(said))
+    for name, number in _NUMBERED.findall(claim):
+        is_others = any(other != name and same == number for other, same in known)
+        if name in theirs and is_others and (name, number) not in known:
+            message = f"the claim says {name} {number}, the page says {name} {theirs[name]}"
+            yield Mismatch(kind=MismatchKind.VALUE, message=message)
+
+
+def other_period(claim: str, context: str) -> Iterator[Mismatch]:
+    """As in "$12 per year" for "$12 per month"."""
+    ours, theirs = _periods(claim), _periods(context)
+    named = " ".join([context.lower(), *theirs])
+    if ours and theirs and not any(period in named for period in ours):
+        message = f"the claim says {min(ours.values())}, the page says {min(theirs.values())}"
+        yield Mismatch(kind=MismatchKind.VALUE, message=message)
+
+
+def _periods(text: str) -> dict[str, str]:
+    found = _PERIOD.finditer(text.lower())
+    return {each[1] or _ADVERBS[each[0]]: each[0] for each in found}
+
+
+def _opposites(claimed: set[str], available: set[str]) -> Iterator[tuple[str, str]]:
+    for pair in _PAIRS:
+        for one, other in (pair, pair[::-1]):
+            if one & claimed and other & available and not (one & available or other & claimed):
+                yield min(one & claimed), min(other & available)
+
+
+def _places(words: list[str], word: str) -> set[tuple[str, str]]:
+    padded = ["", *words, ""]
+    return {(padded[at], padded[at + 2]) for at, each in enumerate(words) if each == word}
 
 
 def _words(text: str) -> list[str]:

@@ -132,7 +132,7 @@ def _days_of_any_year(text: str) -> Iterator[Value]:
 def _identifiers(text: str) -> Iterator[Value]:
     for match in _WORD.finditer(text):
         word = match[0]
-        if _CODE_LIKE.search(word) and not _PREFIXED_NUMBER.fullmatch(word):
+        if word.strip("_") and _CODE_LIKE.search(word) and not _PREFIXED_NUMBER.fullmatch(word):
             yield Value(Kind.IDENTIFIER, word.lower(), word, match.start())
 
 
@@ -143,8 +143,9 @@ def _numbers(text: str) -> Iterator[Value]:
     while at < len(words):
         token, word = found[at], words[at]
         if number := number_at(words, at):
-            yield _quantity(text, found, words, at, *number)
-            at = number[1]
+            end = _after_repeat(words, *number)
+            yield _quantity(text, found, words, at, number[0], end)
+            at = end
             continue
         if _POWER_OR_FRACTION.fullmatch(word):
             yield Value(Kind.NUMBER, word, text[token.start : token.end], token.start)
@@ -155,6 +156,13 @@ def _numbers(text: str) -> Iterator[Value]:
         elif word in ("a", "an") and (unit := _unit_after(words, at + 1)[0]):
             yield Value(Kind.NUMBER, "1", token.key, token.start, unit, weak=True)
         at += 1
+
+
+def _after_repeat(words: Sequence[str], key: str, end: int) -> int:
+    """Contracts say "fourteen (14) days", which is one value."""
+    again = number_at(words, end + 1) if words[end : end + 2][:-1] == ["("] else None
+    closed = again and again[0] == key and words[again[1] : again[1] + 1] == [")"]
+    return again[1] + 1 if again and closed else end
 
 
 def _quantity(

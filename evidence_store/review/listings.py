@@ -2,16 +2,19 @@
 
 import csv
 import io
+import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from evidence_store.claims.resolving import Demands
 from evidence_store.errors import InputError
 from evidence_store.exchange.cells import defused
 from evidence_store.models.claims import Verdict
+from evidence_store.models.erasures import ERASED
 from evidence_store.pages.fetches import fetches_of
 from evidence_store.pages.provenance import authority_of
 from evidence_store.review.calls import calls
@@ -92,10 +95,25 @@ def answers(reader: Reader, standings: Standings) -> list[Row]:
         ORDER BY seq DESC
         """
     )
+    rows = sorted([*rows, *_erased_answers(reader)], key=itemgetter("recorded_at"), reverse=True)
     for row in rows:
         verdicts = standings.verdicts(reader, Demands.saved_in(row))
         row["changed"] = sum(verdicts.get(id) != verdict for id, verdict in row["said"])
     return rows
+
+
+def _erased_answers(reader: Reader) -> Iterator[Row]:
+    """Their words are gone, but whoever got them may still rely on them."""
+    for row in reader.rows(
+        "SELECT e.id, remains, actor, recorded_at"
+        " FROM record.erased AS e JOIN record.ledger AS l ON l.seq = e.entry"
+        " WHERE remains IS NOT NULL AND e.id NOT IN (SELECT id FROM record.answers)"
+        " QUALIFY e.seq = max(e.seq) OVER (PARTITION BY e.id)"
+    ):
+        if not (left := json.loads(row.pop("remains")))["retracted"]:
+            said = [(claim["claim_id"], claim["verdict"]) for claim in left["claims"] or ()]
+            as_of = datetime.fromisoformat(left["as_of"])
+            yield left | row | {"title": ERASED, "as_of": as_of, "approved": None, "said": said}
 
 
 def sources(reader: Reader, words: str, number: int) -> Page:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evidence_store.models.claims import Verdict
+from evidence_store.models.erasures import ERASED
 from evidence_store.review import listings
 from evidence_store.review.standings import Standing, Standings
 from evidence_store.storage.reader import Reader
@@ -27,7 +28,7 @@ def piles(reader: Reader, standings: Standings) -> dict[str, Pile]:
     answers, claims = listings.answers(reader, standings), standings.claims
     waiting = reader.rows(
         "SELECT id, counts FROM resolver.citations($up_to)"
-        " WHERE approved IS NULL AND NOT retracted ORDER BY seq"
+        " WHERE (approved IS NULL OR approved AND NOT counts) AND NOT retracted ORDER BY seq"
     )
     return {
         "changed": Pile(
@@ -64,7 +65,11 @@ def piles(reader: Reader, standings: Standings) -> dict[str, Pile]:
             "answers",
             "Answers to sign off",
             "No second actor has approved or rejected these.",
-            [answer for answer in answers if answer["approved"] is None],
+            [
+                answer
+                for answer in answers
+                if answer["approved"] is None and answer["title"] != ERASED
+            ],
         ),
         "failing": Pile(
             "sources",

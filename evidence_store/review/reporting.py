@@ -192,7 +192,7 @@ def _source(reader: Reader, request: Request) -> Dossier:
     held, as_of = source.history, request.as_of or reader.now
     acts = trail(reader, [], [held.url])
     if not held.snapshots and not any(act["kind"] in ("erasure", "retraction") for act in acts):
-        raise InputError(why_no_content(held.url, [], None))
+        raise InputError(why_no_content(reader, held.url, [], None))
     shown = {
         "source": source,
         "as_of": as_of,

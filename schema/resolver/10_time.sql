@@ -10,11 +10,19 @@ CREATE SCHEMA IF NOT EXISTS resolver;
 CREATE OR REPLACE MACRO resolver.version() AS 1;
 
 -- A date or time as an instant, whatever the client's zone. A bare date is the end of that day,
--- and a time without a zone is UTC.
+-- and a time without a zone is UTC. A date such as 03/01/2026 is refused as ambiguous.
 CREATE OR REPLACE MACRO resolver.instant(given) AS
 CASE
-    WHEN regexp_full_match(trim(given::VARCHAR), '\d{4}-\d\d?-\d\d?')
-        THEN (trim(given::VARCHAR) || ' 23:59:59.999999+00')::TIMESTAMPTZ
+    WHEN NOT contains(given::VARCHAR, ':') AND regexp_matches(given::VARCHAR, '\d{4}')
+        THEN make_timestamptz(epoch_us(coalesce(
+            try_strptime(
+                trim(given::VARCHAR),
+                ['%Y-%m-%d', '%Y/%m/%d', '%d %B %Y', '%d %b %Y', '%B %d, %Y', '%b %d, %Y']
+            ),
+            error('Write the date ' || given::VARCHAR || ' like 2026-03-01.')
+        )) + 86399999999)
+    WHEN NOT regexp_matches(given::VARCHAR, '^\s*\d{4}')
+        THEN error('Write the date ' || given::VARCHAR || ' like 2026-03-01.')
     WHEN regexp_matches(trim(given::VARCHAR), ':\d\d(\.\d+)?\s*([A-Za-z]|[+-]\d)')
         THEN regexp_replace(trim(given::VARCHAR), '([T ]\d\d:\d\d)([Z+-])', '\1:00\2')::TIMESTAMPTZ
     ELSE make_timestamptz(epoch_us(given::VARCHAR::TIMESTAMP))

@@ -65,6 +65,28 @@ SELECT
     sha256                              -- SHA-256 of its first snapshot's body.
 FROM resolver.versions('timeline', resolver.position_at(NULL));
 
+-- One row for each source that was fetched or is cited, also one that was never captured.
+CREATE OR REPLACE VIEW sources AS
+WITH wanted AS MATERIALIZED (
+    SELECT source, source AS url FROM resolver.sources
+    UNION
+    SELECT url, url FROM resolver.citations(resolver.position_at(NULL)) WHERE NOT retracted
+),
+fetches AS MATERIALIZED (FROM resolver.fetches('wanted', resolver.position_at(NULL)))
+SELECT
+    a.url,                              -- The normalised URL.
+    a.tier AS authority,                -- Its tier, by the longest rule that covers it.
+    a.issuer,                           -- Who publishes there, by that rule.
+    count(f.id)::INTEGER AS snapshots,  -- How many fetches are held, failed or not.
+    coalesce(max(t.version), 0) AS versions,    -- How many versions. 0 if it was never captured with a time.
+    min(t.fetched_at) AS first_seen,    -- Its first content snapshot's time.
+    max(t.fetched_at) AS last_seen,     -- Its last content snapshot's time.
+    arg_max(f.quality, (f.fetched_at, f.id)) FILTER (f.fetched_at IS NOT NULL) AS last_quality  -- The quality of its last fetch.
+FROM resolver.authority('wanted', resolver.position_at(NULL)) AS a
+LEFT JOIN fetches AS f ON f.source = a.url
+LEFT JOIN resolver.timeline('fetches', resolver.position_at(NULL)) AS t USING (source, id)
+GROUP BY ALL;
+
 -- One row for each block of main text that differs from the version before.
 CREATE OR REPLACE VIEW changes AS
 WITH fetches AS (FROM resolver.fetches('resolver.sources', resolver.position_at(NULL)))

@@ -37,6 +37,24 @@ def test_each_way_of_citing_reads_alike(text):
     assert links == [A, B]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{FEE} [It is free for students under 25]({POLICY})",
+        f"{FEE[:-1]} ([or $5 for students]({POLICY})).",
+        f"# Refunds cost $5\n\n{FEE} <{POLICY}>",
+        f"{FEE} [1][2]\n\n[1]: {POLICY}",
+    ],
+)
+def test_nothing_hides_in_a_link_a_heading_or_a_second_mark(demo_store, text):
+    assert not demo_store.check(text=text).ok
+
+
+def test_a_title_is_no_statement(demo_store):
+    text = f"# Harbour in 2026\n\n## What is the fee?\n\n{FEE} ([Refund policy, v2]({POLICY}))"
+    assert demo_store.check(text=text).ok
+
+
 def test_nothing_hides_under_the_sources_or_behind_a_dangling_mark():
     statements, _ = statements_in(f"It is free [7].\n\nSources:\n- {A}\n\nIt is also fast.")
     assert [(s.claim, s.urls) for s in statements] == [

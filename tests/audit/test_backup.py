@@ -44,6 +44,13 @@ def test_a_copy_has_the_inbox_and_verifies_against_the_checkpoint(run, store, tm
     assert copy.verify(against=tmp_path / "kept").ok
 
 
+def test_a_damaged_body_is_not_copied_as_if_it_were_whole(run, store, tmp_path):
+    see(store, "2026-01-10", page())
+    next(store.path.glob("objects/*/*")).write_bytes(b"Overwritten.")
+    assert "damaged" in run("backup", tmp_path / "copy", status=3).stderr
+    assert not (tmp_path / "copy").exists()
+
+
 def test_nothing_is_replaced_and_nothing_half_made_is_left(run, store, tmp_path):
     assert "Name a new folder" in run("backup", tmp_path, status=2).stderr
     assert "inside the store" in run("backup", store.path / "copy", status=2).stderr

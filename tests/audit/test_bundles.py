@@ -169,6 +169,21 @@ def test_claims_in_words_and_erased_evidence_can_be_bundled(store, tmp_path):
     assert not any(b"return goods" in content for content in unzipped(path).values())
 
 
+def test_verify_shows_caveats_reviews_and_what_an_erasure_changed(store, run, tmp_path):
+    see(store, "2026-01-10", page("You can return goods within 30 days."))
+    offered = {"claim": "Returns take 30 days.", "url": URL, "quote": "within 30 days"}
+    saved = store.check([offered], save=True).answer_id
+    Store(store.path, actor="dana").signoff(saved, reject=True, reason="Too vague.")
+    older = store.checkpoint(tmp_path / "older").path
+    store.bundle(saved, tmp_path / "a.zip", against=older)
+    shown = run("verify", tmp_path / "a.zip", "--against", older).stdout
+    assert all(part in shown for part in ("unreviewed", "by dana: Too vague.", "Your checkpoint"))
+    assert "Too vague." in run("answer", saved).stdout
+    store.erase(URL, reason="A court order.", yes=True)
+    store.bundle(saved, tmp_path / "b.zip")
+    assert "as verified, on evidence that" in run("verify", tmp_path / "b.zip").stdout
+
+
 def test_bad_input_names_its_fix(run, tmp_path):
     path = tmp_path / "bundle.zip"
     assert "use `report`" in run("bundle", URL, "-o", path, status=2).stderr

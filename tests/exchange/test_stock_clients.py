@@ -7,10 +7,13 @@ import re
 
 import pytest
 
+from evidence_store import InputError
+from evidence_store.times import by_end_of
 from tests.exchange.datasets import VIEWS
 from tests.exchange.stock import same_rows
 from tests.exchange.story import FARE
 from tests.support.clients import StockClient
+from tests.support.pages import URL, page, see
 
 PROMISED = {
     "calls": "id provider operation account request_id http_status outcome retrieved_at cost_usd "
@@ -40,6 +43,7 @@ CALLS = [
     " max_age := INTERVAL 7 DAY)",
     "FROM governing(as_of := '2026-03-01T05:15+05:45', min_authority := 'original',"
     " require_review := true)",
+    "FROM governing(as_of := '28 February 2026', known_at := '2026/03/26')",
     "FROM blocks_at()",
     "FROM blocks_at(as_of := '2026-02-28', known_at := '2026-03-26')",
     "FROM blocks_at(as_of := '2026-02-28T23:29:59')",
@@ -52,6 +56,27 @@ def test_the_promised_columns_are_there(store):
     for source, promised in PROMISED.items():
         found = {column["column_name"] for column in store.sql(f"DESCRIBE FROM {source}")}
         assert found >= set(promised.split()), source
+
+
+def test_a_date_means_in_sql_what_it_means_in_python(store):
+    query = "SELECT resolver.instant(?) AS instant"
+    for typed in ("2026-3-1", "2026/03/01", "1 March 2026", "Mar 1, 2026", "2026-03-01 09:30"):
+        assert store.sql(query, [typed]) == [{"instant": by_end_of(typed)}]
+    for typed in ("03/01/2026", "12/11/24", "10-11-12", "03/01/2026 09:30", "soon"):
+        with pytest.raises(InputError, match="like 2026-03-01"):
+            store.sql(query, [typed])
+
+
+def test_a_source_that_was_never_captured_is_a_row(store):
+    see(store, "2026-01-10", page("It is old."))
+    see(store, "2026-02-10", page("It is new."))
+    see(store, "2026-03-10", "Busy.", status=503)
+    store.cite("It is free.", url=f"{URL}/prices", quote="It is free.")
+    rows = store.sql("SELECT url, snapshots, versions, last_quality FROM sources ORDER BY url")
+    assert [[*row.values()] for row in rows] == [
+        [URL, 3, 2, "error"],
+        [f"{URL}/prices", 0, 0, None],
+    ]
 
 
 def test_no_macro_is_left_out(store):

@@ -59,6 +59,16 @@ def test_recheck_reports_each_change_of_verdict_once(store, run, server):
     assert f"Could not read {url}" in run("recheck", "--allow-private", status=3).stdout
 
 
+def test_recheck_fetches_the_pages_of_a_saved_answer(store, server):
+    url = server.url("/terms")
+    server.routes["/terms"] = Reply(page(THIRTY))
+    saved = store.check(text=f"{THIRTY} <{url}>", fetch=True, allow_private=True, save=True)
+    server.routes["/terms"] = Reply(page(FOURTEEN))
+    assert [c.verdict for c in store.recheck(allow_private=True).changes] == ["superseded"]
+    store.retract(saved.answer_id, reason="It is out of date.")
+    assert store.recheck(allow_private=True).fetched.snapshots == ()
+
+
 def test_recheck_reports_a_change_that_no_fetch_brought(store, server):
     url, now = server.url("/terms"), datetime.now(UTC)
     see(store, f"{now - timedelta(days=9):%F}", page(THIRTY), url=url)

@@ -131,3 +131,12 @@ def test_a_store_and_its_files_may_have_any_name(tmp_path):
 def test_an_argument_that_is_not_utf_8_is_storable(store, run):
     run("ingest", "-", "--account", "caf\udce9", input=TEXT)
     assert store.sql("SELECT account FROM calls") == [{"account": "caf\ufffd"}]
+
+
+def test_a_log_in_a_folder_is_passed_over_unless_it_is_named(store, run, tmp_path):
+    (folder := tmp_path / "crawl").mkdir()
+    (folder / "labels.jsonl").write_text('{"label": "a"}\n{"label": "b"}\n')
+    (folder / "calls.jsonl").write_text('{"a": 1}\n{"requestId": "made-up", "results": []}\n')
+    assert "labels.jsonl: Its lines are no provider's" in run("ingest", folder).stderr
+    assert len(store.sql("FROM calls")) == 2
+    assert len(store.ingest(folder / "labels.jsonl").calls) == 2

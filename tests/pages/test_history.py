@@ -43,6 +43,15 @@ def test_a_url_is_found_however_it_is_typed_and_through_its_redirects(store):
         assert THIRTY in store.text(typed).main_text
 
 
+def test_a_url_that_is_nearly_held_names_the_one_that_is(store, run):
+    see(store, "2026-01-10", page(), url="https://www.shop.example/terms/")
+    see(store, "2026-01-10", page(), url="https://other.example/terms")
+    held = ("https://www.shop.example/terms/",)
+    assert store.history(URL).similar_urls == store.locate("We", url=URL).similar_urls == held
+    assert held[0] in run("history", "shop.example").stdout
+    assert held[0] in run("text", URL, status=2).stderr
+
+
 def test_a_page_with_no_time_is_on_no_timeline(store):
     ingest(store, page(THIRTY), url=URL)
     assert (versions(store), store.locate(THIRTY, url=URL).status) == ([None], "present")

@@ -23,6 +23,7 @@ def test_an_erased_source_with_its_claim_citation_and_answer(store, visit):
         assert NOTICE in words(made.html, "//header") and "Personal data." in made.html
         assert "Quillfeather" not in made.html
         assert each(made.html, "//*[@class='outcome']")[-1:] != ["Verified"]
+    assert "1 of 1 changed" in client.get("/").text and saved in client.get("/answers").text
     for path in ("/", "/claims", "/claims.csv", "/answers", "/sources", "/search?q=Marker+Lane"):
         response = client.get(path)
         assert response.status_code == 200 and "Quillfeather" not in response.text

@@ -114,7 +114,9 @@ class _Check:
                 return
             proof = _hashes(link["proof"]) if older.size != ours.size else []
             trees = b64decode(ours.root), ours.size, b64decode(older.root), older.size
-            if not merkle.extends(*trees, proof):
+            if merkle.extends(*trees, proof):
+                self.found["continues"] = older
+            else:
                 self._fault(layout.CHECKPOINT, f"is of another history than {against}")
 
     def records(self, checkpoint: Checkpoint) -> layout.Records:

@@ -12,7 +12,7 @@ from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Question, resolve
 from evidence_store.errors import InputError
 from evidence_store.models.audit import BundledClaim, Subject
-from evidence_store.models.claims import Evidence, Ruling
+from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.pages.fetches import fetches_of
 from evidence_store.storage.reader import Reader
@@ -71,11 +71,12 @@ def gather(
         saved = answer(reader, report.subject)
         rulings = [ruling for claim in saved.claims for ruling in (claim.then, claim.now)]
         id: str | None = saved.id
-        calls = {saved.call_id}
+        calls, signoffs = {saved.call_id}, saved.signoffs
+        given = [verdict for claim in saved.claims for verdict in (claim.verdict_then, None)]
     else:
         claim = Claim.named(reader, report.subject, scope)
         rulings = [rule(reader, Question(claim, at)) for at in filter(None, [as_of, reader.now])]
-        id, calls = rulings[-1].claim_id, set()
+        id, calls, signoffs, given = rulings[-1].claim_id, set(), (), [None] * len(rulings)
         if not id and not all(ruling.governing for ruling in rulings):
             raise InputError(
                 "This claim is not recorded, and no source says it word for word, so there is "
@@ -85,7 +86,8 @@ def gather(
     calls |= {call for each in evidence for call in each.found_by}
     sets, pins, pages = _sets(reader, rulings, evidence)
     sets |= {"answers": {id or ""}, "calls": set(filter(None, calls)) if payloads else set()}
-    subject = Subject(id=id, made_at=reader.now, claims=tuple(map(_bundled, rulings)))
+    claims = tuple(map(_bundled, rulings, given))
+    subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
     entries = {seq for seq in sets.entries(reader, _OWN) if seq <= reader.up_to}
     return Matter(subject, entries, pages, pins)
 
@@ -145,7 +147,7 @@ def _evidence(ruling: Ruling) -> Iterator[Evidence]:
     return filter(None, [ruling.governing, *ruling.dissent, *ruling.candidates])
 
 
-def _bundled(ruling: Ruling) -> BundledClaim:
+def _bundled(ruling: Ruling, saved_verdict: Verdict | None) -> BundledClaim:
     governing = ruling.governing
     return BundledClaim(
         claim=ruling.claim,
@@ -156,4 +158,5 @@ def _bundled(ruling: Ruling) -> BundledClaim:
         snapshot_id=governing.snapshot_id if governing else None,
         quote=governing.passage.exact if governing and governing.passage else None,
         caveats=tuple(caveat.code for caveat in ruling.caveats),
+        saved_verdict=saved_verdict,
     )

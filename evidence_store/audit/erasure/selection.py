@@ -28,7 +28,7 @@ _BEARINGS = """
         SELECT
             c.seq, c.id AS citation_id, c.claim_id, statement, url, passage_id, relies_on,
             stance = 'supports' AS supports, quote, concat(hints, confirmation) AS remarks,
-            passage_id IS NOT NULL AND (mismatches = '[]' OR confirmation IS NOT NULL)
+            c.id IN (SELECT citation_id FROM record.anchors WHERE accepted)
                 AND coalesce(approved, true) AS counts
         FROM resolver.citations($up_to) AS c JOIN record.claims ON claims.id = c.claim_id
         UNION ALL BY NAME
