@@ -9,7 +9,7 @@ from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.captures import Capture, Via
 from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
-from evidence_store.providers.saved import curl_output
+from evidence_store.providers.saved import curl_locations, curl_output
 from evidence_store.providers.wire.dates import instant
 from evidence_store.providers.wire.encoding import Decoded
 from evidence_store.providers.wire.node import Node
@@ -48,7 +48,7 @@ def saved_page(
     elif data.startswith(_WEB_ARCHIVE):
         saved = _from_web_archive(data)
     elif url:
-        saved = _from_curl(data) if start.lstrip().startswith("HTTP/") else _Saved(data)
+        saved = _from_curl(data, url) if start.lstrip().startswith("HTTP/") else _Saved(data)
     elif start.lstrip().startswith("<") and (saved_from := _SAVED_FROM.search(start)):
         saved = _Saved(data, saved_from[1])
     else:
@@ -103,14 +103,22 @@ def _from_web_archive(data: bytes) -> _Saved:
     return _Saved(body, page["WebResourceURL"].text, headers={"content-type": content_type})
 
 
-def _from_curl(data: bytes) -> _Saved:
+def _from_curl(data: bytes, url: str) -> _Saved:
     """Without its head, an error page or the start of a page would pass for the document."""
     file = Decoded.of(data)
     # PowerShell saves what curl prints as UTF-16, whatever charset the page names.
     is_recoded = file.codec != "utf-8"
     output = storable(file.text).encode() if is_recoded else data
-    if not (answer := curl_output(output.removeprefix(BOM_UTF8).lstrip())):
+    if not (answer := curl_output(output := output.removeprefix(BOM_UTF8).lstrip())):
         return _Saved(data)
+    served = named = web_url(with_scheme(url))
+    for location in curl_locations(output):
+        # A location such as `terms/` cannot be resolved against the URL that it led to.
+        served = named if (named or "").endswith(f"/{location}") else web_url(location, served)
+    if served != named:
+        raise InputError(
+            f"curl was redirected to {served}, so the page is that one's. Give that --url."
+        )
     try:
         body = bodies.recorded(answer.payload or b"", answer.headers)
     except bodies.BodyError as error:

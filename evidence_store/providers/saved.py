@@ -49,6 +49,12 @@ def curl_output(data: bytes) -> Exchange | None:
     return _from_curl(file) if _HTTP_HEAD.match(file.text) else None
 
 
+def curl_locations(data: bytes) -> list[str]:
+    """Where each redirect led that `curl -iL` followed."""
+    earlier = (headers_in(head["headers"]) for head in _heads(Decoded.of(data))[:-1])
+    return [headers["location"] for headers in earlier if "location" in headers]
+
+
 def delivery_in(data: bytes) -> tuple[bytes, dict[str, str]]:
     """The body and the headers of a saved request. Without a request line, it is all body."""
     if not (head := _REQUEST_HEAD.match(data)):
@@ -143,12 +149,16 @@ def _time(node: Node) -> datetime | None:
     return moment
 
 
-def _from_curl(file: Decoded) -> Exchange:
+def _heads(file: Decoded) -> list[re.Match[str]]:
     """Proxies, redirects and `100 Continue` each add a head. The last one is the answer's."""
     heads: list[re.Match[str]] = []
     while head := _HTTP_HEAD.match(file.text, heads[-1].end() if heads else 0):
         heads.append(head)
-    last = heads[-1]
+    return heads
+
+
+def _from_curl(file: Decoded) -> Exchange:
+    last = _heads(file)[-1]
     headers = headers_in(last["headers"])
     return Exchange(
         payload=file.encode(file.text[last.end() :]) + file.tail,

@@ -65,6 +65,13 @@ def test_an_error_page_from_curl_is_not_content(store, before):
     assert snapshot.quality == "gone"
 
 
+def test_a_page_that_curl_was_redirected_to_goes_by_its_own_url(store, tmp_path):
+    (path := tmp_path / "saved").write_bytes(b"HTTP/2 302\r\nlocation: /login\r\n\r\n" + CURL)
+    [failure] = store.ingest(path, url=URL).failures
+    assert "redirected to https://shop.example/login" in failure.message
+    assert store.ingest(path, url="shop.example/login").snapshots
+
+
 def curl(body, *headers):
     return "\r\n".join(["HTTP/2 200", *headers, "", ""]).encode() + body
 
