@@ -169,7 +169,8 @@ def test_claims_in_words_and_erased_evidence_can_be_bundled(store, tmp_path):
     assert not any(b"return goods" in content for content in unzipped(path).values())
 
 
-def test_verify_shows_caveats_reviews_and_what_an_erasure_changed(store, run, tmp_path):
+def test_verify_shows_caveats_reviews_and_what_an_erasure_changed(new_store, tmp_path):
+    run = Runner(store := new_store())
     see(store, "2026-01-10", page("You can return goods within 30 days."))
     offered = {"claim": "Returns take 30 days.", "url": URL, "quote": "within 30 days"}
     saved = store.check([offered], save=True).answer_id

@@ -85,7 +85,7 @@ def test_only_what_changed_is_written_again(demo_store, out):
     later = demo_store.export(parquet=out).parquet
     assert later.previous_position == first.ledger_position
     changed = {path for path, stamp in stamps(out).items() if before.get(path) != stamp}
-    touched = {"ledger", "snapshots", "versions", "blocks", "exports"}
+    touched = {"ledger", "snapshots", "sources", "versions", "blocks", "exports"}
     assert {path.parts[-3] for path in changed} == touched
     assert not any(path.name.startswith("000000000001-") for path in changed)
     assert later.files_written == len(changed) - 1

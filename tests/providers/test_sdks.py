@@ -79,7 +79,7 @@ def test_exas_dataclasses_read_alike_but_for_the_request_id(name, monkeypatch):
     monkeypatch.setattr(Exa, "request", lambda *args, **options: body(name))
     dump = asdict(getattr(Exa("made-up"), EXA_METHODS[name])(FARES))
     read_alike(name, dump, "request_id")
-    assert parse(exchange(dump)).request_id is None
+    assert parse(exchange(dump)).request_id == dump.get("request_id")  # none before exa-py 2.30
 
 
 def test_agentcores_dataclass_is_not_taken_for_parallel():
