@@ -1,5 +1,7 @@
 """The `evidence-store` command, and which module has each of its subcommands."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from glob import glob
@@ -33,10 +35,14 @@ TASKS = {
 _MODULES = {
     name: module for task in TASKS.values() for module, names in task.items() for name in names
 }
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 class _Root(click.Group):
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        if args is None:  # the process is ours, and looking for cycles takes a tenth of its time
+            gc.set_threshold(_OBJECTS_PER_COLLECTION)
+            atexit.register(gc.freeze)
         if args is None and sys.platform == "win32":
             # Its shells leave patterns to the program. Click would also expand ~, $ and %, and so
             # change the words of a claim or a quote.

@@ -20,10 +20,6 @@ class Extract:
         self._reader = reader
         self._tables: dict[str, dict[int, list[Row]]] = {"retractions": {}}
 
-    @property
-    def tables(self) -> frozenset[str]:
-        return frozenset(self._tables)
-
     def take(self, name: str, keys: Iterable[Key] | None) -> None:
         """The records in which a column, named like `claims.id`, has one of the keys, or any."""
         table, column = name.split(".")

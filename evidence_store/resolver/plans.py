@@ -9,7 +9,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 
@@ -48,19 +48,33 @@ def run(query: str, tables: Mapping[str, Sequence[Row]], given: Mapping[str, obj
     return _planner_of(os.getpid()).run(plan, arguments)
 
 
+def expect(query: str, tables: Iterable[str], given: Iterable[str]) -> None:
+    """Have a process's first plan made on another core, while this one fetches its rows."""
+    if not (planner := _planner_of(os.getpid())).names:
+        plan = _plan(query, frozenset(tables), frozenset(given))
+        threading.Thread(target=planner.prepare, args=(plan,)).start()
+
+
 class _Planner:
     def __init__(self) -> None:
-        self._connection = _with_resolver()
-        self._names: dict[str, str] = {}
-        self._mutex = threading.Lock()
+        self.names: dict[str, str] = {}
+        self._connection: DuckDBPyConnection | None = None
+        self._mutex = threading.RLock()
+
+    def prepare(self, plan: str) -> str:
+        with self._mutex:
+            if plan not in self.names:
+                self._connection = self._connection or _with_resolver()
+                self._connection.execute(f"PREPARE plan_{len(self.names)} AS {plan}")
+                self.names[plan] = f"plan_{len(self.names)}"
+            return self.names[plan]
 
     def run(self, plan: str, arguments: Mapping[str, str]) -> list[Row]:
         listed = ", ".join(f'"{name}" := {literal(text)}' for name, text in arguments.items())
         with self._mutex:
-            if plan not in self._names:
-                self._connection.execute(f"PREPARE plan_{len(self._names)} AS {plan}")
-                self._names[plan] = f"plan_{len(self._names)}"
-            return named_rows(self._connection.execute(f"EXECUTE {self._names[plan]}({listed})"))
+            name = self.prepare(plan)
+            assert self._connection
+            return named_rows(self._connection.execute(f"EXECUTE {name}({listed})"))
 
 
 @cache

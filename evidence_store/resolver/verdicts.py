@@ -1,7 +1,7 @@
 """The resolver's verdicts on some questions. No rule of a verdict lives in Python."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from evidence_store.resolver import inputs, plans
@@ -9,6 +9,12 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
 _BEARING = ("citations", "quotations", "lost_bearings")
+TABLES = (
+    *_BEARING,
+    *("claims", "anchors", "signoffs", "sightings", "echoes", "gaps", "retractions"),
+    *("snapshots", "qualities", "readings", "comparisons"),
+    *("effective_dates", "authorities", "supersessions"),
+)
 _QUERY = """
     WITH questions AS MATERIALIZED (
         SELECT *, $as_of::TIMESTAMPTZ AS as_of
@@ -27,6 +33,11 @@ _QUERY = """
 """
 
 
+def expect() -> None:
+    """Say that a question is coming. It only saves time."""
+    plans.expect(_QUERY, TABLES, ("questions", "as_of", "require_review"))
+
+
 def verdicts(
     reader: Reader,
     questions: Sequence[Row],
@@ -42,10 +53,7 @@ def verdicts(
     statements = {question["statement"] for question in questions}
     extract = inputs.of_verdicts(reader, statements, supposed or {})
     if not any(map(extract.rows, _BEARING)):
-        return [
-            _without_evidence(extract.tables, q["has_leads"]) | {"claim_id": q["claim_id"]}
-            for q in questions
-        ]
+        return [_without_evidence(q["has_leads"]) | {"claim_id": q["claim_id"]} for q in questions]
     return extract.run(
         _QUERY,
         questions=questions,
@@ -58,8 +66,9 @@ def verdicts(
 
 
 @cache
-def _without_evidence(tables: frozenset[str], has_leads: bool) -> Row:
+def _without_evidence(has_leads: bool) -> Row:
     """It is the same for every claim, so the resolver is asked once."""
     question = {"claim_id": "", "statement": "", "scope_names": [], "has_leads": has_leads}
-    [row] = plans.run(_QUERY, dict.fromkeys(tables, ()), {"questions": [question]})
+    given = {"questions": [question], "as_of": datetime.now(UTC), "require_review": False}
+    [row] = plans.run(_QUERY, dict.fromkeys(TABLES, ()), given)
     return row

@@ -40,6 +40,7 @@ class Reader:
         self._connection = connection
         self.objects = objects
         self._memory = memory or Memory()
+        self._found: dict[object, set[int]] = {}
 
     @cached_property
     def head(self) -> Head:
@@ -96,18 +97,10 @@ class Reader:
         wanted = None if keys is None else _storable(keys)
         if wanted == set():
             return set()
-        end = max(self.head.position, self.up_to)
-        self._remember(table, column)
-        locator = self._memory.locator(table, column)
-        found = set(locator.entries(wanted))
-        if locator.position >= end:
-            return found
-        rest = f"SELECT seq FROM ({keys_in(table, column)}) WHERE seq > {locator.position}"
-        if wanted is None:
-            return found.union(self.values(rest))
-        kind = schema.columns()[table][column].removesuffix("[]")
-        rest += f" AND key IN (SELECT unnest($keys::JSON::{kind}[]))"
-        return found.union(self.values(rest, keys=canonical(list(wanted))))
+        asked = table, column, wanted and frozenset(wanted), max(self.head.position, self.up_to)
+        if asked not in self._found:
+            self._found[asked] = self._entries_with(*asked)
+        return set(self._found[asked])
 
     def having(self, name: str, keys: Iterable[Key], columns: str = "*") -> list[Row]:
         """The rows, at any position, in which a column like `leads.url` has one of the keys."""
@@ -170,6 +163,21 @@ class Reader:
         entries = self.entries("citations", "id", filter(None, [citation_id]))
         query = f"SELECT actor FROM record.ledger WHERE {among(entries)} AND id = $id"
         return self.value(query, id=citation_id) if entries else None
+
+    def _entries_with(
+        self, table: str, column: str, wanted: Collection[Key] | None, end: int
+    ) -> set[int]:
+        self._remember(table, column)
+        locator = self._memory.locator(table, column)
+        found = set(locator.entries(wanted))
+        if locator.position >= end:
+            return found
+        rest = f"SELECT seq FROM ({keys_in(table, column)}) WHERE seq > {locator.position}"
+        if wanted is None:
+            return found.union(self.values(rest))
+        kind = schema.columns()[table][column].removesuffix("[]")
+        rest += f" AND key IN (SELECT unnest($keys::JSON::{kind}[]))"
+        return found.union(self.values(rest, keys=canonical(list(wanted))))
 
     def _remember(self, table: str, column: str) -> None:
         self._memory.advance(self._connection, table, column)

@@ -66,6 +66,7 @@ class Writer(Reader):
             self._execute(f"DELETE FROM record.{table} WHERE {where}", {})
         self._execute(f"UPDATE record.ledger SET salt = NULL, id = NULL WHERE {where}", {})
         self.kept.clear()
+        self._found.clear()
 
     @property
     def appended_ids(self) -> set[str]:

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evidence_store.claims.assertions import required
 from evidence_store.errors import InputError
 from evidence_store.models.audit import Backup, SavedCheckpoint, Verification
 from evidence_store.models.erasures import Erasure, Hold
@@ -75,6 +74,7 @@ class Audit(Front):
         """
         from evidence_store.audit.erasure import erasing
         from evidence_store.audit.erasure.selection import Reach
+        from evidence_store.claims.assertions import required
 
         asked = target, required(reason), Reach(copies=copies, payloads=payloads)
         if not yes:

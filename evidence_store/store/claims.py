@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
-from evidence_store.claims import assertions, citing, governing, retracting
-from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands
 from evidence_store.models.captures import Quality
 from evidence_store.models.claims import Authority, Citation, Ruling, Stance, Tier
 from evidence_store.models.passages import Hints
 from evidence_store.models.receipts import Recorded
+from evidence_store.resolver import verdicts
 from evidence_store.store.front import Front, member
 from evidence_store.times import When, by_end_of, duration, from_start_of
+
+if TYPE_CHECKING:
+    from evidence_store.claims.resolving import Demands
 
 
 class Claims(Front):
@@ -35,6 +37,9 @@ class Claims(Front):
         Raises `QuoteRefusedError`, with the page's nearest sentence, if the quote is not on the
         page. If the page is not held yet, the citation waits for it.
         """
+        from evidence_store.claims import citing
+        from evidence_store.claims.identity import Claim
+
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
         stance = Stance.CONTRADICTS if contradicts else Stance.SUPPORTS
         offer = citing.Offer(url, quote, stance, hints, by_end_of(as_of), confirm)
@@ -57,6 +62,9 @@ class Claims(Front):
 
         `as_of` is the date asked about. `known_at` hides all that was recorded later.
         """
+        verdicts.expect()
+        from evidence_store.claims import governing
+
         return governing.govern(
             self._database,
             claim,
@@ -71,44 +79,60 @@ class Claims(Front):
         self, prefix: str, *, tier: str, issuer: str | None = None, reason: str | None = None
     ) -> Recorded:
         """Give a host with its subdomains, or a URL prefix, a tier and an issuer."""
+        from evidence_store.claims import assertions
+
         rule = assertions.authority_prefix(prefix), member(Tier, tier)
         with self._writing() as writer:
             return assertions.add_authority(writer, *rule, issuer, reason)
 
     def authorities(self) -> list[Authority]:
         """The authority rule in force for each prefix."""
+        from evidence_store.claims import assertions
+
         with self._reading() as reader:
             return assertions.authorities(reader)
 
     def effective(self, snapshot_id: str, *, from_: When, reason: str) -> Recorded:
         """Record when a snapshot's version took effect."""
+        from evidence_store.claims import assertions
+
         with self._writing(create=False) as writer:
             return assertions.set_effective(writer, snapshot_id, from_start_of(from_), reason)
 
     def supersede(self, url: str, *, by: str, from_: When, reason: str | None = None) -> Recorded:
         """Record that another source replaces this one from a date."""
+        from evidence_store.claims import assertions
+
         start = from_start_of(from_)
         with self._writing() as writer:
             return assertions.supersede(writer, url, by, start, reason)
 
     def overrule(self, snapshot_id: str, *, quality: str, reason: str) -> Recorded:
         """Judge a snapshot's quality otherwise than the store did."""
+        from evidence_store.claims import assertions
+
         with self._writing(create=False) as writer:
             return assertions.overrule(writer, snapshot_id, member(Quality, quality), reason)
 
     def signoff(self, id: str, *, reject: bool = False, reason: str | None = None) -> Recorded:
         """Approve or reject another actor's citation or answer."""
+        from evidence_store.claims import assertions
+
         with self._writing(create=False) as writer:
             return assertions.sign_off(writer, id, not reject, reason)
 
     def retract(self, id: str, *, reason: str) -> Recorded:
         """Record that something no longer counts. Retracting a retraction restores it."""
+        from evidence_store.claims import retracting
+
         with self._writing(create=False) as writer:
             return retracting.retract(writer, id, reason)
 
 
 def demands(
     max_age: str | timedelta | None, min_authority: str | None, require_review: bool
-) -> Demands:
+) -> "Demands":
+    from evidence_store.claims.resolving import Demands
+
     tier = member(Tier, min_authority) if min_authority else None
     return Demands(duration(max_age), tier, require_review)

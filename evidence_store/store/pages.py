@@ -8,7 +8,6 @@ from pathlib import Path
 from evidence_store.models.passages import Hints, Location
 from evidence_store.models.receipts import Progress, Receipt, Recheck
 from evidence_store.models.sources import Diff, Excerpt, History, PageText, Reextraction
-from evidence_store.pages import excerpting, history, locate
 from evidence_store.store.front import Front, StrPath, several
 from evidence_store.times import When, by_end_of, duration, from_start_of
 
@@ -90,11 +89,15 @@ class Pages(Front):
 
     def history(self, url: str) -> History:
         """Every snapshot and version of a source."""
+        from evidence_store.pages import history
+
         with self._reading() as reader:
             return history.history(reader, url)
 
     def text(self, url: str, *, as_of: When | None = None) -> PageText:
         """The text of the last content snapshot at or before a time."""
+        from evidence_store.pages import history
+
         with self._reading() as reader:
             return history.page_text(reader, url, by_end_of(as_of))
 
@@ -108,6 +111,8 @@ class Pages(Front):
         as_of: When | None = None,
     ) -> Excerpt:
         """A part of a page's text, by heading or by range, with a list of its sections."""
+        from evidence_store.pages import excerpting
+
         with self._reading() as reader:
             return excerpting.excerpt(reader, url, by_end_of(as_of), heading, start, length)
 
@@ -123,6 +128,8 @@ class Pages(Front):
         occurrence: int | None = None,
     ) -> Location:
         """Whether a quote is in the last content snapshot at or before a time."""
+        from evidence_store.pages import locate
+
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
         with self._reading() as reader:
             return locate.locate(reader, quote, url, by_end_of(as_of), hints)

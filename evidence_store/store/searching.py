@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from evidence_store.claims.assertions import authority_prefix
 from evidence_store.models.claims import Tier
 from evidence_store.models.hits import Found, HitKind
 from evidence_store.store.front import Front, member, several
@@ -29,6 +28,7 @@ class Searching(Front):
         Words are stemmed and optional, "quoted words" must stand together, and OR separates
         alternatives. `per_source` gives one row for every source, whatever `limit` is.
         """
+        from evidence_store.claims.assertions import authority_prefix
         from evidence_store.search import coverage, finding, index
 
         filters = finding.Filters(

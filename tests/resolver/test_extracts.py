@@ -85,15 +85,14 @@ def test_the_story_needs_every_table(story, monkeypatch):
     run = inputs.Extract.rows
     with story[0].reading() as reader:
         right = {as_of: by_extract(reader, as_of) for as_of in reversed(DATES)}
-        tables = inputs.of_verdicts(reader, [], {}).tables
-        for table in tables:
+        for table in verdicts.TABLES:
 
             def without(extract, name, left_out=table):
                 return [] if name == left_out else run(extract, name)
 
             monkeypatch.setattr(inputs.Extract, "rows", without)
             assert any(by_extract(reader, day) != rows for day, rows in right.items()), table
-    assert len(tables) > 15
+    assert len(verdicts.TABLES) > 15
 
 
 def test_python_and_sql_order_the_tiers_alike(store):
