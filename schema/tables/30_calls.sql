@@ -13,7 +13,7 @@ CREATE TABLE record.calls (
     connector VARCHAR,                  -- The client that made the call, with its version.
     error VARCHAR,                      -- Why no answer came, or why it broke off.
     masked VARCHAR[] NOT NULL,          -- The names of the secrets that were masked.
-    payload BLOB,                       -- The response body: its exact bytes, but for masked secrets.
+    payload BLOB USING COMPRESSION zstd,    -- The response body: its exact bytes, but for masked secrets.
     payload_sha256 VARCHAR,             -- SHA-256 of the payload.
     sent_at TIMESTAMPTZ,                -- When the request was about to be sent, if known.
     sent BOOLEAN,                       -- False when the request is known not to have left.
@@ -75,7 +75,7 @@ CREATE TABLE record.lead_texts (
     n INTEGER NOT NULL,
     lead INTEGER NOT NULL,              -- The n of its lead.
     view VARCHAR NOT NULL,              -- full_text, excerpt, highlight or generated.
-    text VARCHAR NOT NULL,              -- The text.
+    text VARCHAR NOT NULL USING COMPRESSION zstd,   -- The text.
     truncated VARCHAR NOT NULL          -- Whether it was cut: known, suspected or unknown.
 );
 
