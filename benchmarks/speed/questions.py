@@ -1,4 +1,7 @@
-"""Asking, on the generated stores: `govern`, `locate`, `find`, `governing()` and a cold start."""
+"""Asking, on the generated stores: `govern`, `locate`, `find`, `governing()` and a cold start.
+
+What is compared is timed in turns, since a shared machine's speed drifts.
+"""
 
 import random
 import statistics
@@ -29,10 +32,11 @@ def figures() -> Iterator[Figure]:
     small, large = (made_up.generated(size) for size in made_up.SIZES)
     slowest = [0.0, 0.0]
     for work, ask in _WAYS.items():
-        times = [
-            [1000 * seconds(partial(ask, store, n)) for n in _sources(size)]
-            for store, size in zip((small, large), made_up.SIZES, strict=True)
+        turns = [
+            [1000 * seconds(partial(ask, *each)) for each in zip((small, large), pair, strict=True)]
+            for pair in zip(*map(_sources, made_up.SIZES), strict=True)
         ]
+        times = list(zip(*turns, strict=True))
         slowest = [max(most, *each) for most, each in zip(slowest, times, strict=True)]
         yield _on_both(work, *map(statistics.median, times), aim="2×, and 25 ms")
     yield _on_both("The slowest of all those", *slowest)
@@ -57,10 +61,9 @@ def figures() -> Iterator[Figure]:
     )
 
     govern = ["-m", "evidence_store.cli", "govern", made_up.claim(1, 0), "--store", str(small.path)]
-    cold, floor = (
-        median_ms([partial(_run, words)] * 8)
-        for words in (govern, ["-c", _FLOOR % str(small.path / "evidence.duckdb")])
-    )
+    bare = ["-c", _FLOOR % str(small.path / "evidence.duckdb")]
+    pairs = [[1000 * seconds(partial(_run, words)) for words in (govern, bare)] for _ in range(12)]
+    cold, floor = map(statistics.median, zip(*pairs, strict=True))
     against = f"{floor:.0f} ms: imports and connecting"
     yield Figure("A cold `govern`", f"{cold:.0f} ms", against, _times(cold, floor), "2×")
 
