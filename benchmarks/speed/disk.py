@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-import duckdb
-
 from benchmarks.common import data_folder, saved_pages
 from benchmarks.speed.inputs import archives, write_warc
 from benchmarks.speed.measuring import Figure, print_figures
 from benchmarks.speed.running import scratch
 from evidence_store import Store
+from evidence_store.storage import connections
 
 # The database grows by whole blocks, so one refetch shows only as an average over many.
 _ROUNDS = 4
@@ -33,14 +32,14 @@ def figures() -> Iterator[Figure]:
             "2 times at most",
         )
         pages = [capture for _, capture in saved_pages(data_folder())][::2]
-        unused = _unused(store)
+        packed = _packed(store)
         for day in range(1, _ROUNDS + 1):
             later = {"fetched_at": datetime(2026, 2, day, tzinfo=UTC)}
             again = (page.model_copy(update=later) for page in pages)
             store.ingest(write_warc(folder / "again.warc.gz", again), jobs=2)
         refetches = _ROUNDS * len(pages)
         grown = _indexed_size(store) - whole
-        used = grown - _unused(store) + unused
+        used = _packed(store) - packed
         yield Figure(
             f"An unchanged refetch, mean of {refetches}",
             f"{used / refetches:.0f} B in use; the files grew by {grown / refetches:.0f} B",
@@ -55,11 +54,14 @@ def _indexed_size(store: Store) -> int:
     return _size(store.path)
 
 
-def _unused(store: Store) -> int:
-    """Free blocks in the database, which later writes fill before the file grows."""
-    with duckdb.connect(store.path / "evidence.duckdb", read_only=True) as connection:
-        query = "SELECT free_blocks * block_size FROM pragma_database_size()"
-        return connection.execute(query).fetchall()[0][0]
+def _packed(store: Store) -> int:
+    """With the database written afresh, since new rows first fill the gaps that writes leave."""
+    path = store.path / "evidence.duckdb"
+    with scratch() as folder, connections.connect() as connection:
+        connections.attach(connection, path, read_only=True)
+        with connections.beside(connection, folder / "fresh") as fresh:
+            connection.execute(f"COPY FROM DATABASE evidence TO {fresh}; CHECKPOINT {fresh}")
+        return _size(store.path) - _size(path) + _size(folder / "fresh")
 
 
 def _size(path: Path) -> int:

@@ -1,7 +1,8 @@
 """What someone with the files can do to a store, and ways to look into those files."""
 
+import re
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import duckdb
 import zstandard
@@ -30,6 +31,16 @@ def messages(verification):
     return "\n".join(problem.message for problem in verification.problems)
 
 
+def _unpacked(content):
+    """With what its zstd frames hold, as far as they can be read. DuckDB's file has them too."""
+    pieces = [content]
+    for frame in re.finditer(re.escape(zstandard.FRAME_HEADER), content):
+        with suppress(zstandard.ZstdError):
+            unpacker = zstandard.ZstdDecompressor().decompressobj()
+            pieces.append(unpacker.decompress(content[frame.start() :]))
+    return b"".join(pieces)
+
+
 def places_of(marker, store):
     """The tables and the files that hold a marker, in any case."""
     marker = marker.lower()
@@ -38,8 +49,7 @@ def places_of(marker, store):
         for path in store.path.rglob("*")
         if path.is_file()
     }
-    unpacked = {n: zstandard.decompress(b) for n, b in files.items() if n.endswith(".zst")}
-    found = {name for name, held in (files | unpacked).items() if marker.encode() in held.lower()}
+    found = {name for name, held in files.items() if marker.encode() in _unpacked(held).lower()}
     holds = f"contains(lower(t::VARCHAR), '{marker}')"
     each = (
         f"SELECT '{table}' FROM record.{table} AS t WHERE {holds}" for table in schema.columns()
