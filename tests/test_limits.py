@@ -18,6 +18,7 @@ from evidence_store.intake import files, url_lists, warc_records
 from evidence_store.pages.locate import LONGEST_QUOTE
 from evidence_store.reading import limits
 from evidence_store.search.finding import MOST_HITS
+from evidence_store.search.queries import LONGEST_PREFIX
 from evidence_store.web import bodies, fetching, visit
 from tests.support.pages import URL, page, see, warc
 from tests.support.reading import pdf
@@ -37,6 +38,7 @@ STATED = {
     "Its nested blocks": {markdown.MAX_NESTING},
     "A bundle": {checking._MOST_BYTES},
     "Hits": {MOST_HITS},
+    "Its `--url-prefix`": {LONGEST_PREFIX},
     "`--timeout`": {fetching.MAX_TIMEOUT_SECONDS},
     "A body": {bodies.MAX_BODY_BYTES, limits.MAX_BODY_BYTES},
     "Content encodings": {bodies.MAX_ENCODINGS},
@@ -135,6 +137,7 @@ def test_files_past_a_limit_are_refused_and_the_rest_goes_in(capped, tmp_path):
         (["check", "file"], "It is.\n\n" + "- " * 16 + "It is not.", "more than 30 blocks"),
         (["govern", "a" * 20_001], "", "limit is 20,000"),
         (["locate", "a" * 20_001, "--url", URL], "", "limit is 20,000"),
+        (["find", "terms", "--url-prefix", URL + "a" * 999], "", "500 characters"),
         (["find", "terms", "--limit", "1001"], "", "first 1,000"),
     ],
     ids=lambda value: " ".join(value)[:20] if isinstance(value, list) else "",

@@ -30,7 +30,8 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _ASKS = re.compile(r"^\W*(?:what|why|how|when|where|who|which)\b|\?", re.IGNORECASE)
-_SAYS = re.compile(r"^(?:or|and|but) |\w (?:is|are|was|were|has|have|can|cannot|will|must) \w")
+_VERB = re.compile(r"\w (?:is|are|was|were|has|have|can|cannot|will|must|costs?|takes?) \S")
+_NO_REFERENCE = re.compile(r"(?<=\w)\[|\[(?:0|\d{4,})\]")
 _HOLE = "\0"
 _HOLES = re.compile(
     rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)|{_HOLE})"
@@ -102,9 +103,10 @@ def _lines(body: str) -> Iterator[list[Token]]:
 
 def _states(words: str) -> bool:
     """Whether a heading or a link's words say something, and are not just a title."""
-    if _ASKS.search(words):
-        return False
-    return bool(_SAYS.search(words)) or any(v.unit and not v.weak for v in values(words))
+    has_value = any(not value.weak for value in values(words))
+    return (
+        bool(_VERB.search(words)) and (has_value or words.endswith(".")) and not _ASKS.search(words)
+    )
 
 
 def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, list[list[str]]]:
@@ -116,7 +118,9 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
         urls = [web_url(mark[2])] if mark[2] else [references.get(n) for n in _numbers(mark[1])]
         if not any(urls) and not (mark[1] or "").isdigit():
             return mark[0]
-        holes.append([url or mark[0] for url in urls])
+        # Neither argv[1] nor the [2019] of a law report is a reference that lacks its URL.
+        is_other = _NO_REFERENCE.match(mark.string, mark.start())
+        holes.append([url or mark[0] for url in urls if url or not is_other])
         return _HOLE
 
     for token in line:
@@ -130,7 +134,8 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
             after_sentence = text[:start].rstrip(f" {_HOLE}").endswith((".", "!", "。"))
             is_label = _LABEL.fullmatch(text[start:]) or in_brackets
             is_last = after_sentence and token is line[-1]
-            is_words = not (is_label or is_last) or _states(text[start:])
+            goes_on = text[start:].startswith(("or ", "and ", "but "))
+            is_words = goes_on or not (is_label or (is_last and not _states(text[start:])))
             text = (text if is_words else text[:start]) + _HOLE
             holes.append([url] if url else [])
         elif token.type == "text" and not link:

@@ -15,7 +15,7 @@ from rfc3161_client import (
 )
 
 from evidence_store.audit.notes import BadNoteError
-from evidence_store.calls.clients import http_client
+from evidence_store.calls.clients import TROUBLE, http_client
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Timestamp
 
@@ -34,7 +34,7 @@ def stamp(note: bytes, url: str, roots: Path | None) -> tuple[bytes, Timestamp]:
         fault = f"it answered with status {response.status_code}"
     except (httpx.InvalidURL, httpx.UnsupportedProtocol):
         raise InputError(f"{url!r} is not an authority's URL. Begin it with https://.") from None
-    except httpx.HTTPError as error:
+    except TROUBLE as error:
         fault = str(error) or type(error).__name__
     except BadNoteError as error:
         fault = f"its answer {error}"

@@ -4,10 +4,13 @@ import httpx
 
 from evidence_store.errors import InputError
 
+TROUBLE = (httpx.HTTPError, httpx.InvalidURL, UnicodeError)
+"""What sending can raise. The last two are for a bad Location, and a host with an empty label."""
 
-def http_client(timeout: float) -> httpx.Client:
+
+def http_client(timeout: float, *, direct: bool = False) -> httpx.Client:
     try:
-        return httpx.Client(timeout=timeout)
+        return httpx.Client(timeout=timeout, trust_env=not direct)
     except ImportError:
         raise InputError("A SOCKS proxy needs another package: pip install socksio") from None
     except (ValueError, httpx.InvalidURL):  # whose words may hold the proxy's password

@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from evidence_store.calls.clients import http_client
+from evidence_store.calls.clients import TROUBLE, http_client
 from evidence_store.calls.costs import spent
 from evidence_store.calls.keeping import Keeping
 from evidence_store.calls.transcripts import Transcript
@@ -102,7 +102,8 @@ def _send(
     database: Database, actor: str, request: SearchRequest, attempt: Exchange, timeout: float
 ) -> Exchange:
     headers = request.headers(_key(request.key_variable))
-    with http_client(timeout) as client:
+    # Plain http is allowed only to loopback, and a proxy would get the key in the clear.
+    with http_client(timeout, direct=request.url.startswith("http:")) as client:
         outgoing = client.build_request("POST", request.url, content=request.body, headers=headers)
         attempt = attempt.model_copy(update={"sent_at": datetime.now(UTC)})
         # If this raises, nothing is sent: no request may be billed without a trace.
@@ -115,7 +116,7 @@ def _send(
                     transcript.pieces.append(piece)
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("the response came too slowly")
-        except httpx.HTTPError as error:
+        except TROUBLE as error:
             transcript.end(error)
         else:
             transcript.end()

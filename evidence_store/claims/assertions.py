@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from evidence_store import derive
+from evidence_store.derive.anchors import twins
+from evidence_store.derive.pointers import Pointer
 from evidence_store.errors import InputError
 from evidence_store.models.captures import Quality
 from evidence_store.models.claims import Authority, Tier
@@ -122,13 +124,27 @@ def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) 
     subject = {"target_id": entry["id"], "reviewer": writer.actor}
     said = {"approved": approved, "reason": reason if approved else required(reason)}
     summary = f"{writer.actor} {'approves' if approved else 'rejects'} {entry['id']}."
-    held_back = "SELECT NOT accepted FROM record.anchors WHERE citation_id = $id"
-    if approved and writer.value(held_back, id=entry["id"]):
-        summary += (
+    summary += _left_open(writer, entry["id"], approved)
+    return _revise(writer, "signoff", subject, said, summary)
+
+
+def _left_open(reader: Reader, id: str, approved: bool) -> str:
+    """What a reviewer would expect a sign-off to settle, and it does not."""
+    cited = reader.row(
+        "SELECT c.*, accepted, p.snapshot_id, p.text_id, p.parts FROM record.citations AS c"
+        " JOIN record.anchors ON citation_id = c.id JOIN record.passages AS p ON p.id = passage_id"
+        " WHERE c.id = $id",
+        id=id,
+    )
+    if not cited or (approved and cited["accepted"]):
+        return ""
+    if approved:
+        return (
             " It still does not count, because of its mismatch. If the passage does back the"
             " claim, `cite` it with --confirm REASON."
         )
-    return _revise(writer, "signoff", subject, said, summary)
+    others = [twin["id"] for twin in twins(reader, cited, Pointer.of(cited)) if twin["counts"]]
+    return f" The same passage still counts as {', '.join(others)}: review that too." * bool(others)
 
 
 def required(reason: str | None) -> str:

@@ -22,7 +22,7 @@ def anchor(writer: Writer, citation: Row, claim: str, pointer: Pointer) -> list[
         host = urlsplit(citation["url"]).hostname or ""
         mismatches = objections(claim, page, pointer.parts, host)
         relies_on = relied_on(claim, "\n".join(map(page.context, pointer.parts)))
-    rejections = list(_rejections(writer, citation, _wordings(writer, pointer)))
+    rejections = list(_rejections(writer, citation, pointer))
     accepted = not rejections and (not mismatches or citation["confirmation"] is not None)
     mismatches += rejections
     append_passage(writer, pointer, page)
@@ -37,19 +37,25 @@ def anchor(writer: Writer, citation: Row, claim: str, pointer: Pointer) -> list[
     return mismatches
 
 
-def _rejections(reader: Reader, citation: Row, wordings: set[str]) -> Iterator[Mismatch]:
+def _rejections(reader: Reader, citation: Row, pointer: Pointer) -> Iterator[Mismatch]:
     """Citing the same sentence again, as another actor or in fewer words, undoes no review."""
     if not reader.value("SELECT 1 FROM record.signoffs WHERE NOT approved LIMIT 1"):
         return
-    for row in reader.rows(
-        "SELECT c.id, p.snapshot_id, p.text_id, p.parts FROM resolver.citations($up_to) AS c"
-        " JOIN record.passages AS p ON p.id = passage_id"
-        " WHERE NOT approved AND claim_id = $claim_id AND stance = $stance AND url = $url",
-        **{name: citation[name] for name in ("claim_id", "stance", "url")},
-    ):
-        if row["id"] != citation["id"] and wordings & _wordings(reader, Pointer.of(row)):
-            message = f"a reviewer rejected this passage for the claim, as {row['id']}"
+    for twin in twins(reader, citation, pointer):
+        if twin["approved"] is False:
+            message = f"a reviewer rejected this passage for the claim, as {twin['id']}"
             yield Mismatch(kind=MismatchKind.REJECTED, message=message)
+
+
+def twins(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
+    """The other citations that offer one of the same sentences for the same claim."""
+    rows = reader.rows(
+        "SELECT c.id, approved, counts, p.snapshot_id, p.text_id, p.parts"
+        " FROM resolver.citations($up_to) AS c JOIN record.passages AS p ON p.id = passage_id"
+        " WHERE c.id <> $id AND claim_id = $claim_id AND stance = $stance AND url = $url",
+        **{name: citation[name] for name in ("id", "claim_id", "stance", "url")},
+    )
+    return [row for row in rows if _wordings(reader, pointer) & _wordings(reader, Pointer.of(row))]
 
 
 def _wordings(reader: Reader, pointer: Pointer) -> set[str]:

@@ -9,6 +9,8 @@ _LAPSED = r"no\slonger\s(?:appl(?:y|ies)|valid|holds|true|the\scase|in\s(?:effec
 # "Incorrect charges" is an ordinary heading, so a heading must be plainer than a lead-in.
 _HEADING = deferred(rf"(?i)\b(?:myths?|misconceptions?|repealed|superseded|{_LAPSED})\b")
 _LEAD_IN = deferred(r"(?i)\b(?:false|untrue|incorrect|wrong|myths?|misconceptions?)\b")
+_CONDITION = deferred(r"(?i)\b(?:if|when|once|after|unless)\b")
+_CORRECTION = deferred(r"(?i)(?:fact|truth|reality):")
 _RETORT = deferred(
     rf"""(?ix)
       (?:(?:but|however,?|no,)\ )? th(?:is|at) (?:\ (?:claim|statement|rule|offer))?
@@ -22,10 +24,12 @@ _RETORT = deferred(
 def disowning(run: Sequence[Sentence]) -> str | None:
     """The heading, lead-in or next sentence by which the page takes these sentences back."""
     block = run[0].block
+    if _CORRECTION.match(block.text):
+        return None
     for heading in block.headings[1:][-1:]:  # the page's own title is over its corrections too
         if _HEADING.search(heading):
             return heading
-    if _LEAD_IN.search(block.lead_in or ""):
+    if block.lead_in and _LEAD_IN.search(block.lead_in) and not _CONDITION.match(block.lead_in):
         return block.lead_in
     return answer.text if (answer := retort(run)) else None
 
@@ -33,4 +37,5 @@ def disowning(run: Sequence[Sentence]) -> str | None:
 def retort(run: Sequence[Sentence]) -> Sentence | None:
     """A next sentence such as "That is false."."""
     following = run[-1].document.run(run[-1], 2)[1:]
-    return next((sentence for sentence in following if _RETORT.match(sentence.text)), None)
+    plain = (sentence for sentence in following if not _CONDITION.search(sentence.text))
+    return next((sentence for sentence in plain if _RETORT.match(sentence.text)), None)

@@ -16,6 +16,9 @@ from evidence_store.passages.tokens import fold
 from evidence_store.passages.values import Kind, Value, terms, values
 
 _CLAUSE_END = re.compile(r"[,;，；]\s|\s[|—–]\s|$")
+# The formula of a right to withdraw. It reverses only a claim about reasons.
+_NO_REASON = re.compile(r"without (?:giving|stating) (?:any|a) reasons?|ohne Angabe von Gründen")
+_REASON = re.compile(r"reason|explain|explanation|justif|why|gr[uü]nd", re.IGNORECASE)
 _WORKING = re.compile("business|working", re.IGNORECASE)
 
 
@@ -102,7 +105,9 @@ def _value_mismatch(value: Value, rivals: Sequence[Value]) -> Mismatch:
 
 def negation_mismatches(claim: str, document: Document, parts: Parts) -> Iterator[Mismatch]:
     said = " ".join(_as_meant(document, part) for part in parts)
-    ours, theirs = negations(claim), negations(said, about=claim)
+    if not _REASON.search(claim):
+        said = _NO_REASON.sub("", said)
+    ours, theirs = negations(claim), negations(said)
     if fold(claim).rstrip(" .") == fold(said).rstrip(" ."):
         return
     if ours and not theirs:

@@ -17,8 +17,6 @@ _NEGATION = deferred(
     "|pas|jamais|aucune?|sans|ni|rien|nunca|jamás|sin|ningún|ningun[oa]|tampoco|nadie"
     "|não|niet|geen|не|нет|[不没沒无無未非勿禁]"
 )
-_WITHOUT = deferred("without|ohne|sans|sin")
-_REACH = 2
 _JAPANESE = deferred("な い|ま せ ん")
 # Words that deny on their own, so that "is prohibited" agrees with "is not allowed".
 _DENIAL = deferred(
@@ -37,21 +35,9 @@ _FILLER = deferred(
 )
 
 
-def negations(text: str, about: str | None = None) -> list[str]:
-    """The negating words of a text. "Without" counts only if `about` has what it goes without."""
-    words = _words(text)
-    return [
-        word
-        for at, word in enumerate(words)
-        if _denies(word)
-        if about is None or not _WITHOUT.fullmatch(word) or _reaches(words[at + 1 :], about)
-    ]
-
-
-def _reaches(following: list[str], other: str) -> bool:
-    named = {_stems(word)[0] for word in _words(other)}
-    telling = [word for word in following if word.isalpha() and not _FILLER.fullmatch(word)]
-    return any(_stems(word)[0] in named for word in telling[:_REACH])
+def negations(text: str) -> list[str]:
+    """The negating words of a text."""
+    return [word for word in _words(text) if _denies(word)]
 
 
 def reversed_words(one: str, other: str) -> list[str]:

@@ -32,7 +32,7 @@ def other_row(claim: str, page: Document, row: Sentence) -> Iterator[Mismatch]:
         meant = max(rivals, key=lambda each: len(each[column]), default=None)
         if not meant or (names(cell) in named and names(cell) not in names(meant[column])):
             continue
-        if column == 0 and names(meant[0]) not in names(" | ".join(ours[1:])):
+        if column == 0 and meant[0] in claim and names(meant[0]) not in names(" | ".join(ours[1:])):
             message = f"the claim is about {meant[0]}, this is the row of {cell}"
             yield Mismatch(kind=MismatchKind.ROW, message=message)
             return

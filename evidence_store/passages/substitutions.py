@@ -29,14 +29,18 @@ _PAIRS = [
     for pair in regex.split(r"[;\n]", _OPPOSITES.strip())
 ]
 _NUMBERED = deferred(r"\b(\p{Ll}*\p{Lu}\p{L}*) (\d{1,3}(?:\.\d+)*)\b(?!,\d)")
-_ADVERBS = {
+# Where every noun has a capital, a synonym looks like another name.
+_GERMAN = deferred(r"\b(?:der|das|des|dem|und|ist|wird|werden|nicht|für|mit|eine?[mnrs]?)\b")
+_PERIOD_WORDS = {
     **{f"{period}ly": period for period in ("hour", "week", "month", "year")},
+    **{f"/{short}": period for short, period in (("hr", "hour"), ("mo", "month"), ("yr", "year"))},
     "daily": "day",
     "annual": "year",
     "annually": "year",
 }
 _PERIOD = deferred(
-    rf"(?:\bper |/ ?)(second|minute|hour|day|week|month|year)\b|\b(?:{'|'.join(_ADVERBS)})\b"
+    r"(?:\bper |/ ?)(second|minute|hour|day|week|month|year)\b"
+    rf"|(?<!\p{{L}}-)\b(?:{'|'.join(_PERIOD_WORDS)})\b"
 )
 
 
@@ -58,6 +62,8 @@ def in_place(claim: str, said: str, context: str, elsewhere: str) -> Iterator[Mi
     for one, other in _opposites(set(ours), set(_words(context.lower()))):
         if _places(ours, one) & _places(theirs, other):
             yield _mismatch(one, other)
+    if _GERMAN.search(said):
+        return
     rivals = {(before, after): name for name, before, after in _names(_words(said), set(ours))}
     for name, *place in _names(_words(claim), set(_words(context.lower()))):
         rival = rivals.get((place[0], place[1]))
@@ -86,7 +92,7 @@ def other_period(claim: str, context: str) -> Iterator[Mismatch]:
 
 def _periods(text: str) -> dict[str, str]:
     found = _PERIOD.finditer(text.lower())
-    return {each[1] or _ADVERBS[each[0]]: each[0] for each in found}
+    return {each[1] or _PERIOD_WORDS[each[0]]: each[0] for each in found}
 
 
 def _opposites(claimed: set[str], available: set[str]) -> Iterator[tuple[str, str]]:

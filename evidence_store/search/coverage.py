@@ -36,14 +36,15 @@ def per_source(reader: Reader, index: Index, text: str, filters: Filters) -> Fou
         when = latest and latest.fetched_at
         if latest and (filters.max_age is None or (when and now - when <= filters.max_age)):
             seen[url] = latest
-    best = [
-        match
-        for latest in seen.values()
+    best = {
+        url: match
+        for url, latest in seen.items()
         for match in ranked(list(islice(_matches(index, query, latest), _COMPARED)), wishes)[:1]
-    ]
-    found = {hit.url: hit for hit in hits(reader, best, filters.as_of).values()}
+    }
+    held_hits = hits(reader, list(best.values()), filters.as_of)
+    found = {url: held_hits[match] for url, match in best.items() if match in held_hits}
     rows = tuple(_row(url, seen.get(url), found.get(url)) for url in urls)
-    return Found(hits=tuple(found.values()), sources=rows)
+    return Found(hits=tuple(held_hits.values()), sources=rows)
 
 
 def _sources(reader: Reader, filters: Filters) -> list[str]:
@@ -68,7 +69,10 @@ def _sources(reader: Reader, filters: Filters) -> list[str]:
 
 
 def _matches(index: Index, query: Query, seen: Seen) -> Iterator[tuple[float, Entry]]:
-    among = [queries.one_of("url", [seen.url]), queries.one_of("kind", [HitKind.PASSAGE])]
+    among = [
+        queries.one_of("url", [seen.url, seen.final_url]),
+        queries.one_of("kind", [HitKind.PASSAGE]),
+    ]
     offset = 0
     while scored := index.search(queries.filtered(query, among), _PAGE, offset):
         yield from (hit for hit in scored if _is_in(hit[1], seen))
@@ -77,7 +81,8 @@ def _matches(index: Index, query: Query, seen: Seen) -> Iterator[tuple[float, En
 
 def _is_in(entry: Entry, seen: Seen) -> bool:
     """A link in a menu is no clause, so only main text matches."""
-    return entry.urls[0] == seen.url and seen.text_id in entry.places and entry.main
+    is_its = not {seen.url, seen.final_url}.isdisjoint(entry.urls)
+    return is_its and seen.text_id in entry.places and entry.main
 
 
 def _row(url: str, seen: Seen | None, hit: Hit | None) -> SourceMatch:

@@ -32,6 +32,10 @@ class Filters:
     max_age: timedelta | None = None
     min_authority: Tier | None = None
 
+    def __post_init__(self) -> None:
+        if any(len(prefix) > queries.LONGEST_PREFIX for prefix in self.prefixes):
+            raise InputError(f"Shorten --url-prefix to {queries.LONGEST_PREFIX} characters.")
+
     def narrow(self, reader: Reader, query: Query) -> Query:
         """What the index can rule out by itself."""
         found = []

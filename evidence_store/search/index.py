@@ -17,6 +17,7 @@ from pathlib import Path
 import tantivy
 from tantivy import Query
 
+from evidence_store.errors import StoreError
 from evidence_store.search import words
 from evidence_store.search.entries import Entry, entries
 from evidence_store.storage.database import Database
@@ -24,7 +25,7 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import canonical_bytes
 from evidence_store.storage.turns import locked
 
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise this with any change to fields, terms or windows. Every index then rebuilds itself."""
 _STATE = "state"
 _FIELDS = attrgetter(*(field.name for field in fields(Entry)))
@@ -56,9 +57,11 @@ class Index:
     """A view of the index as it was when opened."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._index = tantivy.Index(SCHEMA, str(folder) if folder else None)
-        self._index.config_reader("manual")
-        self._searcher = self._index.searcher()
+        self._folder = folder
+        with self._explained():
+            self._index = tantivy.Index(SCHEMA, str(folder) if folder else None)
+            self._index.config_reader("manual")
+            self._searcher = self._index.searcher()
 
     @cached_property
     def state(self) -> list[object]:
@@ -88,7 +91,8 @@ class Index:
 
     def frequency(self, term: str) -> float:
         """The share of all entries that have a term."""
-        return self._searcher.doc_freq("words", term) / max(1, self._searcher.num_docs)
+        with self._explained():
+            return self._searcher.doc_freq("words", term) / max(1, self._searcher.num_docs)
 
     def add(self, fresh: dict[str, Entry], position: int, digest: str) -> None:
         if fresh:
@@ -113,8 +117,22 @@ class Index:
         self.state = [_LAYOUT, position, digest]
 
     def _stored(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, bytes]]:
-        hits = self._searcher.search(query, limit, count=False, offset=offset).hits
-        return [(score, self._searcher.doc(address)["stored"][0]) for score, address in hits]
+        with self._explained():
+            hits = self._searcher.search(query, limit, count=False, offset=offset).hits
+            return [(score, self._searcher.doc(address)["stored"][0]) for score, address in hits]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """tantivy reports every fault as a ValueError, or else panics, which is no Exception."""
+        try:
+            yield
+        except BaseException as error:
+            if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+                raise
+            raise StoreError(
+                f"The search index cannot be read ({error}). The record is not affected. "
+                f"Delete {self._folder}, and it is built again."
+            ) from error
 
 
 def current(database: Database, reader: Reader) -> Index | None:
@@ -188,7 +206,7 @@ def _opened(folder: Path) -> Index | None:
     try:
         index = Index(folder) if (folder / "meta.json").exists() else None
         return index if index and index.state[0] == _LAYOUT else None
-    except ValueError:
+    except (StoreError, ValueError):
         return None
 
 

@@ -17,6 +17,7 @@ from evidence_store.search.index import SCHEMA
 _QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
 _OR = regex.compile(r'"[^"]*"(*SKIP)(*FAIL)|\sOR\s')
 _CHARACTER = regex.compile(f"[{words.BY_CHARACTER}]")
+LONGEST_PREFIX = 500
 _MOST_WORDS = 128
 _LONGEST_TEXT = 4000
 # Beside more words than this, a phrase is a title or a remark inside a sentence, not a demand.
@@ -115,7 +116,9 @@ def seen_by(moment: datetime) -> Query:
 
 
 def under(prefixes: Iterable[str]) -> Query:
-    return any_of([Query.regex_query(SCHEMA, "url", url_pattern(each)) for each in prefixes])
+    """It may let through more than is under a very long prefix, which tantivy could not compile."""
+    patterns = (url_pattern(each[:LONGEST_PREFIX]) for each in prefixes)
+    return any_of([Query.regex_query(SCHEMA, "url", pattern) for pattern in patterns])
 
 
 def url_pattern(prefix: str) -> str:

@@ -25,7 +25,7 @@ LANGUAGES = {
 """Every text is stemmed as English. A page in one of these gets that language's stems too."""
 
 _TOKEN = rf"[{BY_CHARACTER}]|[[\p{{L}}\p{{M}}\d]--[{BY_CHARACTER}]]+(?:\.\d+)*"
-_LONGEST_TERM = 60
+_LONGEST_TERM = 256  # in bytes: a SHA-512 in hex, or 85 letters of Tamil
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(w for w, n in NUMBER_WORDS.items() if n > 1)})\b")
 _COMMON = """

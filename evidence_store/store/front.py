@@ -26,6 +26,10 @@ class Front:
         """
         self._database = Database.at(Path(path or os.environ.get("EVIDENCE_STORE") or ".evidence"))
         self.actor = (actor or os.environ.get("EVIDENCE_ACTOR") or "").strip() or _login_name()
+        if "?" in str(self.path):
+            raise InputError(
+                f"DuckDB cannot write under a ? as in {self.path}. Name another folder."
+            )
         if self.path.is_file():
             raise InputError(f"{self.path} is a file, and a store is a folder. Name the folder.")
 

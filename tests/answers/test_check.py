@@ -51,8 +51,9 @@ def test_nothing_hides_in_a_link_a_heading_or_a_second_mark(demo_store, text):
 
 
 def test_a_title_is_no_statement(demo_store):
-    text = f"# Harbour in 2026\n\n## What is the fee?\n\n{FEE} ([Refund policy, v2]({POLICY}))"
-    assert demo_store.check(text=text).ok
+    headings = "# What is the $5 fee?\n\n## 30-Day Refunds\n\n## Things you can do"
+    assert demo_store.check(text=f"{headings}\n\n{FEE} ([Policy 2 is here]({POLICY}))").ok
+    assert not statements_in(f"See argv[1] and Doe v Roe [2019] UKSC 5. <{A}>")[0][0].undefined
 
 
 def test_nothing_hides_under_the_sources_or_behind_a_dangling_mark():

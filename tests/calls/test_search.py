@@ -8,7 +8,7 @@ import pytest
 from evidence_store import InputError, Store, StoreError
 from tests.calls.wire import KEY, held, put, reply, rows
 from tests.providers.made_up import FARES, NEWS, body, fixture
-from tests.support.server import Server, redirect
+from tests.support.server import Reply, Server, redirect
 
 CALLS = "SELECT outcome, http_status, cost_usd, cost_basis FROM calls"
 
@@ -210,5 +210,19 @@ def test_a_setting_that_httpx_refuses_is_named(
     monkeypatch.setitem(sys.modules, "socksio", None)
     monkeypatch.setenv(variable, value.format(port=providers.port, folder=store.path))
     with pytest.raises(InputError, match=message):
-        store.search("ferry fares")
+        store.search("ferry fares", base_url=providers.url("/").replace("http:", "https:"))
     assert (providers.requests, rows(store, CALLS)) == ([], [])
+
+
+def test_a_key_goes_to_no_proxy_in_the_clear(store, providers, monkeypatch):
+    with Server() as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.url(""))
+        store.search("ferry fares")
+    assert (len(proxy.requests), len(providers.requests)) == (0, 1)
+
+
+def test_a_redirect_to_no_web_address_is_recorded(store, providers):
+    providers.routes["/search"] = Reply(status=302, headers={"Location": "mailto:a@b"})
+    assert store.search("ferry fares").outcome in ("error", "uncertain")

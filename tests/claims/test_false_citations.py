@@ -12,6 +12,7 @@ DEVICES = "The app needs Android 8 or higher, or iOS 17.5 or higher."
 AGE = "The service is not meant for persons under sixteen (16) years of age."
 LAW = "These terms follow the laws of the Slovak Republic."
 RUMOUR, FREE = "Acme stores passwords in plain text.", "Shipping is free on all orders."
+KONTO = "Wir entfernen die Daten nach Löschung des Kontos."
 ROW = "Basic | 3 | 10"
 PAGE = page(
     *("<h2>Basic plan</h2>", BASIC, "<h2>Pro plan</h2>", PRO, PHONE, "<h2>General</h2>"),
@@ -53,6 +54,21 @@ def test_one_word_decides_whether_it_counts(shop, quote, wording, true, false):
     assert cited.mismatches and not cited.counts
 
 
+@pytest.mark.parametrize(
+    ("claim", "quote", "around"),
+    [
+        ("Basic is $8 per month.", "Basic costs $8/mo, billed annually.", "{}"),
+        ("Daten verschwinden nach Löschung des Accounts.", KONTO, "{}"),
+        ("Newcomers get 10% off.", "It is 10% off.", "{} This offer no longer applies once used."),
+        ("Send it back.", "Return it.", "<p>If you got the wrong item:</p><ul><li>{}</ul>"),
+        ("Tea is safe.", "Fact: Tea is harmless.", "<h2>Myths and facts</h2><p>{}</p>"),
+    ],
+)
+def test_what_only_looks_like_a_mismatch_counts(store, claim, quote, around):
+    see(store, "2026-01-10", page(around.format(quote)))
+    assert store.cite(claim, url=URL, quote=quote).mismatches == ()
+
+
 @pytest.mark.parametrize("sentence", [RUMOUR, FREE])
 def test_what_the_page_disowns_is_no_quote(shop, sentence):
     ruling = shop.govern(sentence)
@@ -77,7 +93,10 @@ def test_a_rejection_cannot_be_got_around(store):
     claim, bob, dana = "Help is free.", *(Store(store.path, actor=n) for n in ("bob", "dana"))
     see(store, "2026-01-10", page(PHONE, "Calls are on us."))
     cited = store.cite(claim, url=URL, quote=PHONE)
+    twin = bob.cite(claim, url=URL, quote="Phone support")
     rejection = dana.signoff(cited.id, reject=True, reason="It says included.")
+    assert twin.id in rejection.summary
+    dana.signoff(twin.id, reject=True, reason="The same.")
     assert not store.cite(claim, url=URL, quote="support is included", confirm="It is.").counts
     assert not bob.check([{"claim": claim, "url": URL, "quote": PHONE}], save=True).ok
     with pytest.raises(InputError, match="own work"):

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.claims import retrieval
-from evidence_store import InputError, Store
+from evidence_store import InputError, Store, StoreError
 from tests.support.pages import URL, page, see
+from tests.support.server import Reply, redirect
 
 THIRTY, FOURTEEN = (f"You can return goods within {n} days of delivery." for n in (30, 14))
 
@@ -86,6 +87,40 @@ def test_hits_are_short_and_pages_fit_together(store):
     hits = store.find("word", limit=40).hits
     assert max(len(hit.text.split()) for hit in hits) == 150
     assert store.find("word", limit=5, offset=30).hits == hits[30:35]
+
+
+def test_per_source_finds_a_page_under_both_ends_of_its_redirect(store, server):
+    server.routes |= {"/old": redirect("/new"), "/new": Reply(page(THIRTY))}
+    store.fetch(server.url("/old"), allow_private=True)
+    for url in map(server.url, ("/old", "/new")):
+        [row] = store.find("return goods", url_prefix=url, per_source=True).sources
+        assert (row.url, row.status) == (url, "match")
+
+
+def test_long_words_and_long_rules(store):
+    digest, word = "ab" * 32, "பல்கலைக்கழகங்களுக்கான"
+    see(store, "2026-01-10", page(f"Its checksum is {digest}.", f"It is for {word} alone."))
+    assert quotes(store, digest) and quotes(store, word)
+    assert not quotes(store, f'"checksum is {"0" * 64}"')
+    store.authority(f"{URL}/{'a' * 2000}", tier="original")
+    assert not quotes(store, digest, min_authority="original")
+
+
+@pytest.mark.parametrize("ending", ["store", "term", "idx"])
+def test_an_index_that_is_damaged_inside_is_rebuilt_or_names_the_fix(store, ending):
+    see(store, "2026-01-10", page(*(f"Clause w{n} is about refund x{n * n}." for n in range(1500))))
+    store.find("refund")
+    path = max(store.path.glob(f"index/*.{ending}"), key=lambda path: path.stat().st_size)
+    content = path.read_bytes()
+    quarter = len(content) // 4
+    path.write_bytes(content[:quarter] + bytes(2 * quarter) + content[3 * quarter :])
+    try:
+        for n in range(0, 1500, 150):
+            store.find(f"clause refund w{n} x{n * n}")
+    except StoreError as error:
+        assert f"Delete {path.parent}" in str(error)
+        shutil.rmtree(path.parent)
+    assert quotes(store, "refund")
 
 
 def test_per_source_tells_a_missing_page_from_a_missing_clause(store, run):

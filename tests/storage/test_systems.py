@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from evidence_store import StoreError
+from evidence_store import InputError, Store, StoreError
 from evidence_store.storage import files, leftovers
 from tests.support.pages import URL, page, see
 
@@ -135,3 +135,8 @@ def test_an_erasure_ends_even_if_its_copy_needs_more_memory(store, monkeypatch):
     store.record({"requestId": "large", "results": [], "filler": "made up " * 2_000_000})
     assert store.erase(URL, reason="Asked to.", yes=True).done
     assert store.verify().ok
+
+
+def test_a_folder_that_duckdb_cannot_write_under_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Name another folder"):
+        Store(tmp_path / "why?" / "store")
