@@ -11,6 +11,7 @@ import click
 from evidence_store.cli import main
 from evidence_store.cli.root import TASKS
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
 
 import evidence_store.errors
 from evidence_store import Store
@@ -89,10 +90,19 @@ def models() -> dict[str, type[BaseModel]]:
     return {k.__name__: k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)}
 
 
+class _Steady(GenerateJsonSchema):
+    """Releases of pydantic differ on whether a decimal has a pattern."""
+
+    def decimal_schema(self, schema: object) -> dict[str, str]:
+        return {"type": "string"}
+
+
 def files() -> dict[Path, str]:
     schemas = {
         ROOT / f"schema/json/{name}.json": json.dumps(
-            model.model_json_schema(mode="serialization"), indent=1, ensure_ascii=False
+            model.model_json_schema(mode="serialization", schema_generator=_Steady),
+            indent=1,
+            ensure_ascii=False,
         )
         for name, model in models().items()
     }

@@ -78,8 +78,9 @@ def _plain(value: object) -> object:
             return value
         case list() | tuple():
             return [_plain(item) for item in value]
-        case datetime():
-            return value.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+        case datetime():  # DuckDB gives infinity without a zone
+            instant = value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+            return instant.isoformat(timespec="microseconds").replace("+00:00", "Z")
         case Decimal():
             return f"{value.quantize(_NANODOLLAR) + 0:f}"
         case bytes():
