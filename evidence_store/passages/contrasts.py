@@ -13,9 +13,10 @@ from evidence_store.passages.markdown import spellings
 from evidence_store.passages.mismatches import disowned, hidden, value_mismatches
 from evidence_store.passages.negation import negations, reversed_words
 from evidence_store.passages.patterns import deferred
+from evidence_store.passages.qualifiers import other_period, other_version
 from evidence_store.passages.scope import in_scope
 from evidence_store.passages.subjects import other_column, other_row, other_section
-from evidence_store.passages.substitutions import other_period, other_version, substitutions
+from evidence_store.passages.substitutions import substitutions
 from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.passages.values import Kind, terms, values
 

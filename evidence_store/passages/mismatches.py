@@ -10,8 +10,9 @@ from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.locating import Parts
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.negation import negations, reversed_words
+from evidence_store.passages.qualifiers import other_period, other_version
 from evidence_store.passages.subjects import other_column, other_row, other_section
-from evidence_store.passages.substitutions import in_place, other_period, other_version
+from evidence_store.passages.substitutions import in_place
 from evidence_store.passages.tokens import fold
 from evidence_store.passages.values import Kind, Value, terms, values
 
@@ -26,8 +27,8 @@ def objections(claim: str, document: Document, parts: Parts, host: str = "") -> 
     """Why a supporting citation should not count until someone confirms it."""
     claim = spellings(claim)[-1]
     context = "\n".join(document.context(part) for part in parts)
-    said = " ".join(document.cut(extent(document.around(part))) for part in parts)
     runs = [document.around(part) for part in parts]
+    said = " ".join(document.cut(extent(run)) for run in runs)
     sentences = [sentence for run in runs for sentence in run]
     return [
         *value_mismatches(values(claim), values(said), context, also=host.split(".")),

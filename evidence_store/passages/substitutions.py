@@ -28,20 +28,8 @@ _PAIRS = [
     [set(side.split("/")) for side in pair.split()]
     for pair in regex.split(r"[;\n]", _OPPOSITES.strip())
 ]
-_NUMBERED = deferred(r"\b(\p{Ll}*\p{Lu}\p{L}*) (\d{1,3}(?:\.\d+)*)\b(?!,\d)")
 # Where every noun has a capital, a synonym looks like another name.
 _GERMAN = deferred(r"\b(?:der|das|des|dem|und|ist|wird|werden|nicht|für|mit|eine?[mnrs]?)\b")
-_PERIOD_WORDS = {
-    **{f"{period}ly": period for period in ("hour", "week", "month", "year")},
-    **{f"/{short}": period for short, period in (("hr", "hour"), ("mo", "month"), ("yr", "year"))},
-    "daily": "day",
-    "annual": "year",
-    "annually": "year",
-}
-_PERIOD = deferred(
-    r"(?:\bper |/ ?)(second|minute|hour|day|week|month|year)\b"
-    rf"|(?<!\p{{L}}-)\b(?:{'|'.join(_PERIOD_WORDS)})\b"
-)
 
 
 def substitutions(claim: str, said: str, context: str) -> Iterator[Mismatch]:
@@ -69,30 +57,6 @@ def in_place(claim: str, said: str, context: str, elsewhere: str) -> Iterator[Mi
         rival = rivals.get((place[0], place[1]))
         if rival and name.split()[0].lower() not in elsewhere.lower():
             yield _mismatch(name, rival)
-
-
-def other_version(claim: str, said: str, context: str) -> Iterator[Mismatch]:
-    """As in "iOS 8" for "iOS 17", where the 8 is Android's."""
-    known, theirs = _NUMBERED.findall(context), dict(_NUMBERED.findall(said))
-    for name, number in _NUMBERED.findall(claim):
-        is_others = any(other != name and same == number for other, same in known)
-        if name in theirs and is_others and (name, number) not in known:
-            message = f"the claim says {name} {number}, the page says {name} {theirs[name]}"
-            yield Mismatch(kind=MismatchKind.VALUE, message=message)
-
-
-def other_period(claim: str, context: str) -> Iterator[Mismatch]:
-    """As in "$12 per year" for "$12 per month"."""
-    ours, theirs = _periods(claim), _periods(context)
-    named = " ".join([context.lower(), *theirs])
-    if ours and theirs and not any(period in named for period in ours):
-        message = f"the claim says {min(ours.values())}, the page says {min(theirs.values())}"
-        yield Mismatch(kind=MismatchKind.VALUE, message=message)
-
-
-def _periods(text: str) -> dict[str, str]:
-    found = _PERIOD.finditer(text.lower())
-    return {each[1] or _PERIOD_WORDS[each[0]]: each[0] for each in found}
 
 
 def _opposites(claimed: set[str], available: set[str]) -> Iterator[tuple[str, str]]:
