@@ -95,7 +95,10 @@ TRAPS = [
     Trap("Starter | 50 GB | $10", "unverified"),
     Trap("Team | $45", "part of the sentence"),
     # Another value, word or negation.
-    Trap("The SDK needs Node 18.4 or later.", "says 18.4 or later, the page says 18.6"),
+    Trap(
+        "The SDK needs Node 18.4 or later.",
+        "the claim says 18.4 or later, the page says 18.6 or later",
+    ),
     Trap("Objects can be up to 5 TB.", "the claim says up to 5 TB, the page says"),
     Trap("Objects can be larger than 5 GB.", "the page says up to 5 GB"),
     Trap("A deleted object can be restored for 90 days.", "the page says thirty days"),

@@ -61,7 +61,8 @@ def answer(saved: Answer) -> Iterator[Line]:
 def signoffs(given: Iterable[Signoff]) -> Iterator[Line]:
     for signoff in given:
         words = ": ".join(filter(None, [f"by {signoff.reviewer}", signoff.reason]))
-        yield from field(*(("Approved", words) if signoff.approved else ("Rejected", words, "red")))
+        label, colour = ("Approved", None) if signoff.approved else ("Rejected", "red")
+        yield from field(label, words, colour)
 
 
 def _claim(claim: CheckedClaim) -> Iterator[Line]:

@@ -103,10 +103,9 @@ def _lines(body: str) -> Iterator[list[Token]]:
 
 def _states(words: str) -> bool:
     """Whether a heading or a link's words say something, and are not just a title."""
-    has_value = any(not value.weak for value in values(words))
-    return (
-        bool(_VERB.search(words)) and (has_value or words.endswith(".")) and not _ASKS.search(words)
-    )
+    if not _VERB.search(words) or _ASKS.search(words):
+        return False
+    return words.endswith(".") or any(not value.weak for value in values(words))
 
 
 def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, list[list[str]]]:

@@ -8,7 +8,7 @@ from evidence_store.models.claims import Evidence, Stance, Verdict
 from evidence_store.pages.leads import leads_to
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.pointing import point_at
-from evidence_store.resolver import inputs
+from evidence_store.resolver.extracts import Extract
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -47,7 +47,8 @@ def found_by(reader: Reader, urls: Iterable[str]) -> dict[str, list[str]]:
 def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evidence]:
     dates = stated_dates(reader, (row["reading_seq"] for row, _ in shown))
     calls = found_by(reader, {url for row, _ in shown for url in row["urls"]})
-    cited = inputs.of_citations(reader, filter(None, (each["citation_id"] for _, each in shown)))
+    cited = Extract(reader)
+    cited.take("citations.id", filter(None, (each["citation_id"] for _, each in shown)))
     confirmations = {row["id"]: row["confirmation"] for row in cited.rows("citations")}
     for row, exhibit in shown:
         page = document(reader, exhibit["text_id"])

@@ -55,7 +55,8 @@ def twins(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
         " WHERE c.id <> $id AND claim_id = $claim_id AND stance = $stance AND url = $url",
         **{name: citation[name] for name in ("id", "claim_id", "stance", "url")},
     )
-    return [row for row in rows if _wordings(reader, pointer) & _wordings(reader, Pointer.of(row))]
+    ours = _wordings(reader, pointer)
+    return [row for row in rows if ours & _wordings(reader, Pointer.of(row))]
 
 
 def _wordings(reader: Reader, pointer: Pointer) -> set[str]:

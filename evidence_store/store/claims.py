@@ -62,7 +62,7 @@ class Claims(Front):
 
         `as_of` is the date asked about. `known_at` hides all that was recorded later.
         """
-        verdicts.expect()
+        verdicts.expect()  # first, so that the planning overlaps the imports
         from evidence_store.claims import governing
 
         return governing.govern(
