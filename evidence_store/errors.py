@@ -4,6 +4,7 @@ EvidenceError
 ├── InputError          the caller can mend it (exit status 2)
 ├── QuoteRefusedError   a quote is not on its page (exit status 1)
 └── StoreError          the store cannot do it now (exit status 3)
+    ├── JudgeError
     ├── StoreMissingError
     ├── StoreBusyError
     └── StoreFormatError
@@ -33,6 +34,10 @@ class QuoteRefusedError(EvidenceError):
 
 class StoreError(EvidenceError):
     """The store could not be read or written."""
+
+
+class JudgeError(StoreError):
+    """A judge could not be reached, or gave no usable reply."""
 
 
 class StoreMissingError(StoreError):

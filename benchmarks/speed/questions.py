@@ -16,7 +16,7 @@ import tantivy
 from benchmarks.speed import generated as made_up
 from benchmarks.speed.measuring import Figure, median_ms, seconds
 from evidence_store import Store
-from evidence_store.search import words
+from evidence_store.passages import words
 
 _ASKED = 31
 _FLOOR = "import click, duckdb; from pydantic import BaseModel; duckdb.connect(%r, read_only=True)"

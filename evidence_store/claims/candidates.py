@@ -10,11 +10,11 @@ from tantivy import Query
 from evidence_store.claims.evidence import found_by
 from evidence_store.claims.explaining import settling_call
 from evidence_store.claims.resolving import Question
+from evidence_store.judging.rules.contrasts import contrasts
 from evidence_store.models.claims import Basis, Evidence, SimilarClaim, Tier
 from evidence_store.models.hits import HitKind
 from evidence_store.pages.provenance import Seen, authority_of, content_of
 from evidence_store.pages.texts import document, documents, stated_dates
-from evidence_store.passages.contrasts import contrasts
 from evidence_store.passages.document import Document, Span, extent
 from evidence_store.passages.excerpts import as_document
 from evidence_store.passages.locating import occurrence_of

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evidence_store.errors import InputError
+from evidence_store.judging.rules.quoting import claim_keys
 from evidence_store.models.base import storable
 from evidence_store.pages.locate import check_words
-from evidence_store.passages.quoting import claim_keys
 from evidence_store.passages.scope import names
 from evidence_store.passages.tokens import fold
 from evidence_store.storage.reader import Reader

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from evidence_store.derive.pointers import Pointer, append_passage
+from evidence_store.judging.rules.mismatches import objections, relied_on
 from evidence_store.models.claims import Stance
 from evidence_store.models.passages import Hints, Mismatch, MismatchKind
 from evidence_store.pages.fetches import Fetch
 from evidence_store.pages.texts import document
 from evidence_store.passages.locating import narrow, places
-from evidence_store.passages.mismatches import objections, relied_on
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, canonical
 from evidence_store.storage.writer import Writer

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from evidence_store.derive.pointers import Pointer, append_passage
+from evidence_store.judging.rules.mismatches import relied_on
+from evidence_store.judging.rules.quoting import claim_keys, quotations
 from evidence_store.pages.fetches import Fetch, fetches_of
 from evidence_store.pages.texts import document
 from evidence_store.passages.following import follow
-from evidence_store.passages.mismatches import relied_on
-from evidence_store.passages.quoting import claim_keys, quotations
 from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row
 from evidence_store.storage.writer import Writer

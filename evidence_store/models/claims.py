@@ -32,6 +32,8 @@ class Tier(StrEnum):
 class Stance(StrEnum):
     SUPPORTS = "supports"
     CONTRADICTS = "contradicts"
+    NEUTRAL = "neutral"
+    """Only a judge says this."""
 
 
 class Basis(StrEnum):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
+from evidence_store.judging.rules.quoting import sentence_keys
 from evidence_store.models.captures import Reading
 from evidence_store.models.dates import DateRole, Precision, StatedDate
 from evidence_store.models.texts import Block, Text, Visibility
 from evidence_store.passages.document import Document
-from evidence_store.passages.quoting import sentence_keys
 from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, derived_id
 from evidence_store.storage.writer import Writer

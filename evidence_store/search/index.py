@@ -18,7 +18,7 @@ import tantivy
 from tantivy import Query
 
 from evidence_store.errors import StoreError
-from evidence_store.search import words
+from evidence_store.passages import words
 from evidence_store.search.entries import Entry, entries
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 import regex
 from tantivy import FieldType, Occur, Query
 
-from evidence_store.search import words
+from evidence_store.passages import words
 from evidence_store.search.entries import UNDATED, seconds
 from evidence_store.search.index import SCHEMA
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from evidence_store.passages import words
 from evidence_store.passages.sentences import sentences
-from evidence_store.search import words
 from evidence_store.search.entries import Entry
 from evidence_store.search.queries import Wish, Word
 

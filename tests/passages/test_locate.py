@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from benchmarks import passages
 from evidence_store import InputError, QuoteRefusedError
+from evidence_store.judging.rules.contrasts import contrasts
 from evidence_store.models.texts import Block, Text
-from evidence_store.passages.contrasts import contrasts
 from evidence_store.passages.document import Document, Span
 from evidence_store.passages.following import follow
 from evidence_store.passages.locating import nearest, places

@@ -5,18 +5,18 @@ They tell a reader where to look. Finding none says nothing: a candidate never c
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from evidence_store.judging.rules.bounds import amounts, broken_bounds
+from evidence_store.judging.rules.mismatches import disowned, hidden, value_mismatches
+from evidence_store.judging.rules.qualifiers import other_period, other_version
+from evidence_store.judging.rules.subjects import other_column, other_row, other_section
+from evidence_store.judging.rules.substitutions import substitutions
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.models.texts import BlockKind
-from evidence_store.passages.bounds import amounts, broken_bounds
 from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.markdown import spellings
-from evidence_store.passages.mismatches import disowned, hidden, value_mismatches
 from evidence_store.passages.negation import negations, reversed_words
 from evidence_store.passages.patterns import deferred
-from evidence_store.passages.qualifiers import other_period, other_version
 from evidence_store.passages.scope import in_scope
-from evidence_store.passages.subjects import other_column, other_row, other_section
-from evidence_store.passages.substitutions import substitutions
 from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.passages.values import Kind, terms, values
 

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from evidence_store.judging.rules.bounds import opposed_bounds
+from evidence_store.judging.rules.qualifiers import other_period, other_version
+from evidence_store.judging.rules.subjects import other_column, other_row, other_section
+from evidence_store.judging.rules.substitutions import in_place
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.bounds import opposed_bounds
 from evidence_store.passages.disowning import disowning
 from evidence_store.passages.document import Document, Sentence, Span, extent
 from evidence_store.passages.locating import Parts
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.negation import negations, reversed_words
-from evidence_store.passages.qualifiers import other_period, other_version
-from evidence_store.passages.subjects import other_column, other_row, other_section
-from evidence_store.passages.substitutions import in_place
 from evidence_store.passages.tokens import fold
 from evidence_store.passages.values import Kind, Value, terms, values
 

@@ -1,0 +1,1 @@
+"""The judge that always runs: patterns and word lists, with no model."""
