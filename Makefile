@@ -8,8 +8,9 @@ TESTS ?= -n auto --dist loadgroup --ignore tests/integration
 
 .PHONY: demo test test-newest test-lowest test-integration bench docs picture lint clean
 
-demo: $(VENV)/.installed
-	@$(BIN)/evidence-store demo
+# `make demo JUDGE=local` also checks an answer in its own words.
+demo: $(VENV)/.installed$(if $(filter local local:%,$(JUDGE)),-judge)
+	@$(BIN)/evidence-store demo $(if $(JUDGE),--judge '$(JUDGE)')
 
 test: $(VENV)/.installed-dev $(OLD_CLIENT)
 	$(BIN)/pytest $(TESTS)
@@ -52,9 +53,13 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
+$(VENV)/.installed-judge: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[judge]'
+	@touch $@ $(VENV)/.installed
+
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev,sdks]'
-	@touch $@ $(VENV)/.installed
+	@touch $@ $(VENV)/.installed $(VENV)/.installed-judge
 
 $(VENV)/.installed-integration: $(VENV)/.installed-dev
 	$(BIN)/python -m pip install --quiet --editable '.[integration]'

@@ -1,0 +1,79 @@
+"""Where a local judge's model is: in a folder, or on the Hugging Face Hub at one revision."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from evidence_store.errors import InputError, JudgeError
+
+# Data only. Code and pickled weights are never downloaded.
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+_HUB_NAME = re.compile(r"(?P<name>\w[\w.-]*(?:/\w[\w.-]*)?)(?:@(?P<revision>[\w./-]+))?")
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+
+
+@dataclass(frozen=True)
+class InFolder:
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def revision(self) -> str:
+        digest = hashlib.sha256()
+        for name in FILES:
+            with (self.path / name).open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def folder(self) -> Path:
+        return self.path
+
+
+@dataclass(frozen=True)
+class OnHub:
+    name: str
+    revision: str
+    """A commit, so that files in the cache are used without asking the Hub."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    def folder(self) -> Path:
+        return [_download(self.name, file, self.revision) for file in FILES][-1].parent
+
+
+ModelFiles = InFolder | OnHub
+
+
+def find_model(model: str) -> ModelFiles:
+    """`model` is a folder, or a name on the Hub with an optional `@REVISION`."""
+    if model and (path := Path(model).expanduser()).is_dir():
+        if missing := [name for name in FILES if not (path / name).is_file()]:
+            raise InputError(f"The folder {model} is not a model: it has no {', '.join(missing)}.")
+        return InFolder(path.resolve())
+    if not (match := _HUB_NAME.fullmatch(model)):
+        raise InputError(f"'{model}' is neither a folder nor a model's name, like OWNER/MODEL.")
+    name, revision = match["name"], match["revision"] or "main"
+    if not _COMMIT.fullmatch(revision):
+        revision = _download(name, FILES[0], revision).parent.name
+    return OnHub(name, revision)
+
+
+def _download(name: str, file: str, revision: str) -> Path:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(name, file, revision=revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        return Path(hf_hub_download(name, file, revision=revision))
+    except Exception as error:  # the client's errors have no common base
+        raise JudgeError(
+            f"Could not download {file} of the model {name}. Check the name and the network, or"
+            f" name a copy with local:FOLDER. The cause: {error}"
+        ) from error
