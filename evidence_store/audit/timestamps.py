@@ -15,9 +15,9 @@ from rfc3161_client import (
 )
 
 from evidence_store.audit.notes import BadNoteError
-from evidence_store.calls.clients import TROUBLE, http_client
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Timestamp
+from evidence_store.web.services import TROUBLE, http_client
 
 _SECONDS = 30
 

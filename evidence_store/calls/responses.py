@@ -11,11 +11,11 @@ from decimal import Decimal
 from enum import Enum
 from typing import Any
 
-from evidence_store.calls.transcripts import failure, of_head, of_request
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.providers import configured_keys, exchanges_in, keys_in, mask
+from evidence_store.providers.transcripts import failure, of_head, of_request
 from evidence_store.providers.wire.dates import instant
 from evidence_store.providers.wire.node import Node
 

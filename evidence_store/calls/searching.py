@@ -8,12 +8,8 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-import httpx
-
-from evidence_store.calls.clients import TROUBLE, http_client
 from evidence_store.calls.costs import spent
 from evidence_store.calls.keeping import Keeping
-from evidence_store.calls.transcripts import Transcript
 from evidence_store.errors import InputError, StoreMissingError
 from evidence_store.intake.calls import Call, stored_calls
 from evidence_store.intake.pipeline import drain, take_in
@@ -22,9 +18,11 @@ from evidence_store.models.costs import Spend
 from evidence_store.models.searches import Action, Search, SearchQuery, SearchRequest
 from evidence_store.providers import configured_keys, mask
 from evidence_store.providers.searching import search_request
+from evidence_store.providers.transcripts import Transcript
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.turns import locked
+from evidence_store.web.services import TROUBLE, http_client, key_in, pieces_by
 
 _LONGEST_SECONDS = 3600
 
@@ -101,7 +99,9 @@ def _stored(reader: Reader, attempt: Exchange, within: timedelta) -> Call | None
 def _send(
     database: Database, actor: str, request: SearchRequest, attempt: Exchange, timeout: float
 ) -> Exchange:
-    headers = request.headers(_key(request.key_variable))
+    if not (key := key_in(request.key_variable)):
+        raise InputError(f"There is no key in ${request.key_variable}. Set it, or try --dry-run.")
+    headers = request.headers(key)
     # Plain http is allowed only to loopback, and a proxy would get the key in the clear.
     with http_client(timeout, direct=request.url.startswith("http:")) as client:
         outgoing = client.build_request("POST", request.url, content=request.body, headers=headers)
@@ -112,24 +112,13 @@ def _send(
         deadline = time.monotonic() + timeout
         try:
             with closing(client.send(outgoing, stream=True)) as transcript.response:
-                for piece in transcript.response.iter_raw():
+                for piece in pieces_by(deadline, transcript.response):
                     transcript.pieces.append(piece)
-                    if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("the response came too slowly")
         except TROUBLE as error:
             transcript.end(error)
         else:
             transcript.end()
     return transcript.exchange()
-
-
-def _key(variable: str) -> str:
-    key = os.environ.get(variable, "").strip()
-    if not key:
-        raise InputError(f"There is no key in ${variable}. Set it, or try --dry-run.")
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"${variable} holds characters that no key has. Copy the key again.")
-    return key
 
 
 def _result(action: Action, request: SearchRequest, call: Call, **more: Any) -> Search:

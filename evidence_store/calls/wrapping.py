@@ -11,13 +11,13 @@ from typing import Any
 from anyio import to_thread
 
 from evidence_store.calls.keeping import Keeping
-from evidence_store.calls.transcripts import Transcript, library_of
 from evidence_store.errors import InputError
 from evidence_store.models.calls import Exchange, Outcome
 from evidence_store.providers import parse, route_of
 from evidence_store.providers.parsing import BROKEN_OFF
 from evidence_store.providers.proofs.transport import GIVEN_UP
 from evidence_store.providers.registry import adapter_named, adapters
+from evidence_store.providers.transcripts import Transcript, library_of
 from evidence_store.storage.database import Database
 
 _JSON_RPC = re.compile(rb'"jsonrpc"\s*:')

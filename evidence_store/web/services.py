@@ -1,5 +1,9 @@
 """The HTTP client for services that the user chose. Unlike a fetch, it uses their proxy."""
 
+import os
+import time
+from collections.abc import Iterator
+
 import httpx
 
 from evidence_store.errors import InputError
@@ -22,3 +26,19 @@ def http_client(timeout: float, *, direct: bool = False) -> httpx.Client:
         raise InputError(
             f"The trusted certificates could not be loaded ({error}). Check SSL_CERT_FILE."
         ) from error
+
+
+def key_in(variable: str) -> str:
+    """Empty if there is none."""
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"${variable} holds characters that no key has. Copy the key again.")
+    return key
+
+
+def pieces_by(deadline: float, response: httpx.Response) -> Iterator[bytes]:
+    """The raw body. A client's own time-out starts again with each piece."""
+    for piece in response.iter_raw():
+        yield piece
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout("the response came too slowly")

@@ -29,8 +29,13 @@ class Transcript:
         self.pieces: list[bytes] = []
         """The body as it came, still compressed."""
         self._known = known.model_copy(update={"sent_at": known.sent_at or datetime.now(UTC)})
+        self._ended = False
 
     def end(self, error: BaseException | None = None) -> None:
+        """Only the first end counts."""
+        if self._ended:
+            return
+        self._ended = True
         answered = {"retrieved_at": None if self.response is None else datetime.now(UTC)}
         self._known = self._known.model_copy(update=answered | (failure(error) if error else {}))
 
