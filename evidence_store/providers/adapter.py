@@ -10,6 +10,8 @@ from evidence_store.providers.wire.node import Node
 
 ERROR = "error"
 """The operation to name for a body that is a provider's error, and shows nothing more."""
+JUDGE = "judge"
+"""The operation of a remote judge's own calls."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,10 @@ class Call:
     """Whom the endpoint or the caller names. A hint: only shapes decide."""
     operation: str | None
     events: tuple[Node, ...] = ()
+
+    @property
+    def by_judge(self) -> bool:
+        return self.exchange.operation == JUDGE
 
     def hinted(self, *operations: str) -> str | None:
         """The hinted operation, if it is one of these."""

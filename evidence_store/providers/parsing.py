@@ -4,9 +4,9 @@ from dataclasses import replace
 from urllib.parse import parse_qsl
 
 from evidence_store.models.base import storable
-from evidence_store.models.calls import Exchange, Level, Notice, Outcome, Parse
+from evidence_store.models.calls import Constraints, Exchange, Level, Notice, Outcome, Parse
 from evidence_store.models.jobs import JobKind
-from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.providers.adapter import ERROR, JUDGE, Adapter, Call, Reading
 from evidence_store.providers.parts.notices import error_in
 from evidence_store.providers.parts.queries import query_in
 from evidence_store.providers.registry import (
@@ -130,6 +130,8 @@ def _parse(
         "cost_key": reading.cost_key or run or delivery,
         "delivery_id": delivery,
     }
+    if call.by_judge:  # Its prompt is no query, and must not be found as if someone had asked it.
+        settled |= {"operation": JUDGE, "query": None, "constraints": Constraints(), "leads": ()}
     return Parse.model_validate(vars(reading) | settled)
 
 

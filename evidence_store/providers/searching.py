@@ -14,7 +14,7 @@ from evidence_store.models.urls import parse_url
 MOST_RESULTS = 20
 
 _HOST_AND_PATH = r"(?:\w[\w-]*\.)+\w[\w-]*(?:/[^\s?#*]*)?"
-_LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|\[::1\]")
+LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|\[::1\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def _url(origin: str, path: str) -> str:
     base = parse_url(origin.strip())
     if base.username or base.password or base.search or base.hash:
         raise InputError("A base URL takes no credentials, query or fragment. Leave them out.")
-    if base.protocol == "http:" and not _LOOPBACK.fullmatch(base.hostname):
+    if base.protocol == "http:" and not LOOPBACK.fullmatch(base.hostname):
         raise InputError(f"Over http, the key would travel to {base.host} in the clear. Use https.")
     # Valyu's SDK counts the version as part of the base URL, and the others do not.
     return base.href.rstrip("/").removesuffix(path.rpartition("/")[0]) + path

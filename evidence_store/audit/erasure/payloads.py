@@ -1,9 +1,11 @@
 """Finding the provider calls that hold a page's words."""
 
 import re
+from urllib.parse import urlsplit
 
 from evidence_store.audit.erasure.wording import Wording
 from evidence_store.audit.sets import Sets
+from evidence_store.providers.adapter import JUDGE
 from evidence_store.storage.reader import Reader
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrtbf])")
@@ -16,6 +18,7 @@ _LEADS = """
     ) JOIN record.parses USING (seq)
     WHERE url IN $sources
 """
+_JUDGED = f"SELECT id, request FROM record.calls WHERE operation = '{JUDGE}' AND request <> ''"
 _SAVED = (
     "SELECT id, payload, request FROM record.calls",
     # A streamed answer is in pieces in its payload, and whole only in its parse.
@@ -32,6 +35,12 @@ def calls_holding(reader: Reader, wording: Wording, sets: Sets) -> set[str]:
     }
     for query in _SAVED if wording else ():
         holding |= {id for id, *saved in reader.stream(query) if quotes(wording, *saved)}
+    # A judge is told the page's host, which ties even a short passage to it.
+    hosts = {f"({urlsplit(url).hostname})" for url in sets["sources"]}
+    for id, request in reader.stream(_JUDGED):
+        named = any(host in request for host in hosts)
+        if named and wording.quoted_in(_ESCAPE.sub(_unescaped, request), tied=True):
+            holding.add(id)
     return holding
 
 

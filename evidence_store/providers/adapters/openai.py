@@ -1,11 +1,13 @@
-"""OpenAI: the Responses API with its web search tool."""
+"""OpenAI: the Responses API with its web search tool, and a judge's Chat Completions."""
 
 from typing import ClassVar
 
-from evidence_store.models.calls import Constraints, Lead, View
+from evidence_store.models.calls import Constraints, Lead, Level, Notice, Outcome, View
 from evidence_store.models.tools import ToolUse
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.providers.parts.answers import answer, chat_content
 from evidence_store.providers.parts.leads import lead, texts
+from evidence_store.providers.parts.notices import error_in, usage_in
 from evidence_store.providers.parts.responses import is_response, is_settled, read_response
 from evidence_store.providers.wire.node import Node
 
@@ -23,10 +25,15 @@ class OpenAI(Adapter):
     def recognise(self, call: Call) -> str | None:
         if is_response(call.body):
             return "responses"
+        # Not anyone's chat, which cannot search, and which a wrapped client must leave alone.
+        if call.by_judge and call.body["choices"].is_array:
+            return "chat"
         return ERROR if "param" in call.body["error"] else None
 
     def read(self, call: Call, operation: str) -> Reading:
         body = call.body
+        if operation == "chat":
+            return _chat(body)
         searches = body["output"].where("type", "web_search_call")
         rows = [row for search in searches for row in _pages(search)]
         leads = [_lead(rank, row) for rank, row in enumerate(rows, 1)]
@@ -49,6 +56,21 @@ class OpenAI(Adapter):
             covers_subdomains=True,
             uncheckable=tool.present("external_web_access"),
         )
+
+
+def _chat(body: Node) -> Reading:
+    choice = body["choices"].first
+    refusal = choice["message.refusal"].text
+    reason = "refusal" if refusal else choice["finish_reason"].text
+    cut = () if reason == "stop" else (Notice(level=Level.WARNING, code=reason, message=refusal),)
+    return Reading(
+        outcome=Outcome.PARTIAL if cut else Outcome.OK,
+        request_id=body["id"].text,
+        tier=body["model"].text,
+        answer=answer(chat_content(body)),
+        notices=(*error_in(body), *cut),
+        usage=usage_in(body["usage"]),
+    )
 
 
 def _pages(search: Node) -> list[Node]:
