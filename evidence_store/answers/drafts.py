@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from evidence_store.answers.markdown import statements_in
@@ -17,6 +18,7 @@ from evidence_store.providers import exchanges_in, parse
 from evidence_store.providers.wire.encoding import BOM
 from evidence_store.storage.reader import Reader
 from evidence_store.text_files import content, table_in, text_of, unfenced, with_line_feeds
+from evidence_store.times import by_end_of, shown
 
 MOST_CHARACTERS = 1_000_000
 MOST_CLAIMS = 1000
@@ -25,6 +27,8 @@ _HEADINGS = {
     "url": ("url", "source url", "link", "source"),
     "quote": ("quote",),
     "scope": ("scope",),
+    # Not "date", which may as well be when the page was published or the row was written.
+    "as_of": ("as of", "as_of", "as-of", "asof", "as of date"),
 }
 
 
@@ -70,8 +74,7 @@ def from_text(text: str) -> Draft:
 def from_claims(rows: Sequence[Mapping[str, object]]) -> Draft:
     statements = [_statement(row, number) for number, row in enumerate(rows, 1)]
     links = dict.fromkeys(url for statement in statements for url in statement.urls)
-    lines = (" ".join([s.claim, *(f"<{url}>" for url in s.urls)]) for s in statements)
-    return Draft("\n\n".join(lines), statements, list(links))
+    return Draft("\n\n".join(map(_line, statements)), statements, list(links))
 
 
 def from_call(reader: Reader, typed_id: str) -> Draft:
@@ -82,6 +85,11 @@ def from_call(reader: Reader, typed_id: str) -> Draft:
         id=id,
     )
     return replace(_generated(Exchange(**row)), call_id=id)
+
+
+def _line(statement: Statement) -> str:
+    dated = [f"(as of {shown(statement.as_of)})"] if statement.as_of else []
+    return " ".join([statement.claim, *dated, *(f"<{url}>" for url in statement.urls)])
 
 
 def _is_json_list(text: str) -> bool:
@@ -119,22 +127,36 @@ def _fields(row: object) -> dict[str, object]:
 
 def _statement(row: object, number: int) -> Statement:
     fields = _fields(row)
-    claim, url, quote = (
+    claim, url, quote, as_of = (
         next(filter(None, map(fields.get, _HEADINGS[name])), "")
-        for name in ("claim", "url", "quote")
+        for name in ("claim", "url", "quote", "as_of")
     )
+    quotes = quote if isinstance(quote, list | tuple) else [quote]
     scope = fields.get("scope") or {}
     if isinstance(scope, str):
         scope = dict(pair.partition("=")[::2] for pair in scope.split(","))
     try:
-        if not (isinstance(claim, str) and isinstance(url, str) and isinstance(quote, str)):
+        if not (
+            isinstance(claim, str)
+            and isinstance(url, str)
+            and all(isinstance(q, str) for q in quotes)
+        ):
             raise InputError("Its claim, url and quote must be text.")
+        if not isinstance(as_of, str | date):
+            raise InputError('Write its as_of as text, like "2026-03-01".')
         if not isinstance(scope, Mapping):
             raise InputError('Write its scope like {"operation": "PutObject"}.')
         checked = Claim.of(claim, {str(key): str(value) for key, value in scope.items()})
         urls = (source_url(url),) if url.strip() else ()
+        own_date = by_end_of(as_of) if str(as_of).strip() else None
     except InputError as error:
         raise InputError(f"Claim {number}: {error}") from None
+    passages = tuple(dict.fromkeys(filter(None, (str(each).strip() for each in quotes))))
     return Statement(
-        claim=checked.text, urls=urls, quote=quote.strip() or None, scope=dict(checked.scope)
+        claim=checked.text,
+        urls=urls,
+        quote=" … ".join(passages) or None,
+        quotes=passages,
+        as_of=own_date,
+        scope=dict(checked.scope),
     )

@@ -14,6 +14,11 @@ class Statement(Model):
     claim: str
     urls: tuple[str, ...] = ()
     quote: str | None = None
+    """All of `quotes`, joined with an ellipsis."""
+    quotes: tuple[str, ...] = ()
+    """The passages of one citation."""
+    as_of: AwareDatetime | None = None
+    """Its own date. None is the answer's."""
     scope: dict[str, str] = Field(default_factory=dict)
     undefined: tuple[str, ...] = ()
     """Its references, such as [2], for which the answer gives no URL."""
