@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -13,6 +14,7 @@ from evidence_store.models.answers import Statement
 from evidence_store.models.urls import web_url
 from evidence_store.passages.sentences import sentences
 from evidence_store.passages.values import values
+from evidence_store.times import by_end_of
 
 MAX_NESTING = 30
 """A list and its item are two blocks."""
@@ -37,6 +39,12 @@ _HOLES = re.compile(
     rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)|{_HOLE})"
 )
 _LONGEST_RANGE = 20
+# Short, because a link's title is often the page's own: "As of 2024, most ferries are electric".
+_AS_OF = re.compile(r"(?i)\s*as[ _-]of[:=\s]+((?=.*\d)\S+(?:\s+\S+){0,2}|.*\d:\d\d.*?)\s*")
+_TITLE = re.compile(r"""\s["'(]([^"'()]*)["')]\s*$""")
+
+_Hole = list[str | datetime]
+"""What a reference gives: its URLs, or else its mark, and any date in its title."""
 
 
 def statements_in(text: str) -> tuple[list[Statement], list[str]]:
@@ -47,21 +55,22 @@ def statements_in(text: str) -> tuple[list[Statement], list[str]]:
     return [s for s in found if _asserts(s)], list(dict.fromkeys([*cited, *listed]))
 
 
-def _without_references(text: str) -> tuple[str, list[str], dict[str, str]]:
+def _without_references(text: str) -> tuple[str, list[str], dict[str, _Hole]]:
     """A numbered line is a reference if it is in brackets, under "Sources", or pointed at."""
     heading = _SOURCES.search(text)
     if heading and not re.search(_URL, text[heading.end() :]):
         heading = None
     pointed_at = set(re.findall(r"\[(\d{1,3})\]", text))
     start = heading.start() if heading else len(text)
-    references = {}
+    references: dict[str, _Hole] = {}
 
     def take(line: re.Match[str]) -> str:
         name, url = line[1] or line[2], re.search(_URL, line[3])
         is_reference = line[1] or line.start() >= start or name in pointed_at
         if not (is_reference and url and (source := web_url(url[0]))):
             return line[0]
-        references[name.lower()] = source
+        title = _TITLE.search(line[3])
+        references[name.lower()] = [source, *_dates(title[1] if title else "")]
         return " " * len(line[0])
 
     rest = _DEFINITION.sub(take, text)
@@ -70,7 +79,16 @@ def _without_references(text: str) -> tuple[str, list[str], dict[str, str]]:
     unnumbered = dict.fromkeys(line for line in tail if re.search(_URL, line) and _is_entry(line))
     listed = [url for line in unnumbered for raw in re.findall(_URL, line) if (url := web_url(raw))]
     body = "\n\n".join([rest[:start], *(line for line in tail if line not in unnumbered)])
-    return body, [*references.values(), *listed], references
+    return body, [*(str(each[0]) for each in references.values()), *listed], references
+
+
+def _dates(title: str) -> list[datetime]:
+    """The claim's own date, from a link's title such as "as of 2026-02-01"."""
+    dated = _AS_OF.fullmatch(title) if len(title) < 80 else None
+    try:
+        return [by_end_of(dated[1])] if dated else []
+    except InputError as error:
+        raise InputError(f"In the link title {title!r}: {error}") from None
 
 
 def _is_entry(line: str) -> bool:
@@ -108,13 +126,14 @@ def _states(words: str) -> bool:
     return words.endswith(".") or any(not value.weak for value in values(words))
 
 
-def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, list[list[str]]]:
-    """The line's words with a hole for each reference, and each hole's URLs, or else its mark."""
-    text, holes = "", list[list[str]]()
-    link: tuple[str | None, int] | None = None
+def _marked(line: Sequence[Token], references: dict[str, _Hole]) -> tuple[str, list[_Hole]]:
+    """The line's words with a hole for each reference, and what each hole gives."""
+    text, holes = "", list[_Hole]()
+    link: tuple[_Hole, int] | None = None
 
     def hole(mark: re.Match[str]) -> str:
-        urls = [web_url(mark[2])] if mark[2] else [references.get(n) for n in _numbers(mark[1])]
+        named = () if mark[2] else _numbers(mark[1])
+        urls = [each for n in named for each in references.get(n, [""])] or [web_url(mark[2]) or ""]
         if not any(urls) and not (mark[1] or "").isdigit():
             return mark[0]
         # Neither argv[1] nor the [2019] of a law report is a reference that lacks its URL.
@@ -126,9 +145,10 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
         # Not before parsing, where plain spaces could indent a sentence into unchecked code.
         words = token.content.replace("\xa0", " ")
         if token.type == "link_open":
-            link = web_url(token.attrs.get("href")), len(text)
+            url, title = web_url(token.attrs.get("href")), str(token.attrs.get("title", ""))
+            link = [url, *_dates(title)] if url else [], len(text)
         elif token.type == "link_close" and link:
-            (url, start), link = link, None
+            (given, start), link = link, None
             in_brackets = text[:start].rstrip(f" ,;{_HOLE}").endswith("(")
             after_sentence = text[:start].rstrip(f" {_HOLE}").endswith((".", "!", "。"))
             is_label = _LABEL.fullmatch(text[start:]) or in_brackets
@@ -136,7 +156,7 @@ def _marked(line: Sequence[Token], references: dict[str, str]) -> tuple[str, lis
             goes_on = text[start:].startswith(("or ", "and ", "but "))
             is_words = goes_on or not (is_label or (is_last and not _states(text[start:])))
             text = (text if is_words else text[:start]) + _HOLE
-            holes.append([url] if url else [])
+            holes.append(given)
         elif token.type == "text" and not link:
             text += _MARK.sub(hole, words)
         elif token.type != "image":
@@ -153,7 +173,7 @@ def _numbers(mark: str) -> Iterator[str]:
             yield part.strip()
 
 
-def _statements(text: str, holes: list[list[str]]) -> Iterator[Statement]:
+def _statements(text: str, holes: list[_Hole]) -> Iterator[Statement]:
     """A reference belongs to the sentence that it stands in, or stands right after."""
     plain, places, at = "", list[int](), 0
     for found in _HOLES.finditer(text):
@@ -165,11 +185,15 @@ def _statements(text: str, holes: list[list[str]]) -> Iterator[Statement]:
         spans, [*(s for s, _ in spans[1:]), len(plain) + 1], strict=True
     ):
         inside = holes[bisect_left(places, start) : bisect_left(places, following)]
-        given = dict.fromkeys(url for each in inside for url in each)
+        given = dict.fromkeys(url for each in inside for url in each if isinstance(url, str))
+        dates = {day for each in inside for day in each if isinstance(day, datetime)}
+        if len(dates) > 1:
+            raise InputError(f"The links of {plain[start:end][:80]!r} have two dates. Split it.")
         yield Statement(
             claim=plain[start:end].strip().removesuffix("|").strip(),
             urls=tuple(url for url in given if "://" in url),
             undefined=tuple(mark for mark in given if "://" not in mark),
+            as_of=next(iter(dates), None),
         )
 
 

@@ -4,13 +4,14 @@ import csv
 import io
 import json
 from contextlib import suppress
+from datetime import UTC, date, datetime, time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_store import InputError
-from evidence_store.answers.drafts import from_bytes, from_text
+from evidence_store.answers.drafts import from_bytes, from_claims, from_text
 
 URL, CLAIM = "https://a.example/", "The café opens at 9, daily."
 
@@ -115,3 +116,81 @@ def test_no_break_spaces_do_not_indent_a_sentence_out_of_the_check():
 def test_an_envelope_whose_body_nests_too_deeply_is_refused():
     with pytest.raises(InputError, match="no answer to check"):
         from_text(json.dumps({"response": "[" * 100_000}))
+
+
+FEBRUARY = datetime.combine(date(2026, 2, 1), time.max, UTC)
+
+
+def listed(**fields):
+    return json.dumps([{"claim": CLAIM, "url": URL, **fields}])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        listed(as_of="2026-02-01"),
+        listed(asOf="1 February 2026"),
+        f'Claim,URL,As of\n"{CLAIM}",{URL},"Feb 1, 2026"',
+        f"as_of;claim;url\n2026/02/01;{CLAIM};{URL}",
+        f'The [café]({URL} "as of 2026-02-01") opens at 9, daily.',
+        f"{CLAIM} ([source]({URL} 'As of: 1 February 2026'))",
+        f'{CLAIM} [1]\n\n[1]: {URL} "as of 2026-02-01"',
+    ],
+)
+def test_a_claim_can_have_its_own_date(text):
+    [statement] = from_text(text).statements
+    assert (statement.claim, statement.urls, statement.as_of) == (CLAIM, (URL,), FEBRUARY)
+
+
+def test_a_date_belongs_to_its_own_sentence():
+    text = f'It is [30 days]({URL} "as of 2026-02-01"). It is [14 days]({URL}).'
+    assert [each.as_of for each in from_text(text).statements] == [FEBRUARY, None]
+
+
+def test_python_may_give_a_date_and_the_text_shows_it():
+    draft = from_claims([{"claim": CLAIM, "url": URL, "as_of": date(2026, 2, 1)}])
+    assert draft.statements[0].as_of == FEBRUARY
+    assert draft.text == f"{CLAIM} (as of 2026-02-01) <{URL}>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        listed(date="2026-02-01"),
+        listed(as_of=None),
+        listed(as_of=" "),
+        f'The [café]({URL} "As of 2024, most cafés open late") opens.',
+    ],
+)
+def test_other_dates_are_not_the_claims(text):
+    assert from_text(text).statements[0].as_of is None
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (listed(as_of="01/02/2026"), "Claim 1: .* is ambiguous"),
+        (listed(as_of="February 2026"), "Claim 1: .* names no day"),
+        (listed(as_of="2026-02-30"), "Claim 1: .* is not a date"),
+        (listed(as_of=46054), "Claim 1: Write its as_of as text"),
+        (listed(quote=["We open at 9.", 9]), "Claim 1: .* must be text"),
+        (f'It [opens]({URL} "as of 01/02/2026").', "link title .* is ambiguous"),
+        (f'[It]({URL} "as of 2026-02-01") [opens]({URL} "as of 2026-03-01").', "two dates"),
+    ],
+)
+def test_a_bad_date_or_quote_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        from_text(text)
+
+
+@pytest.mark.parametrize(
+    ("quote", "quotes", "joined"),
+    [
+        ([" At 9.", "", "Daily.", "At 9."], ("At 9.", "Daily."), "At 9. … Daily."),
+        ("At 9.", ("At 9.",), "At 9."),
+        ([], (), None),
+    ],
+)
+def test_a_citation_can_have_several_quotes(quote, quotes, joined):
+    [statement] = from_text(listed(quote=quote)).statements
+    assert (statement.quotes, statement.quote) == (quotes, joined)
