@@ -63,13 +63,20 @@ def _written(text: str, run: list[Token]) -> str:
     return text[run[0].start : run[-1].end] if run else ""
 
 
-def _stated(text: str) -> list[tuple[str, str | None]]:
-    stated: list[tuple[str, str | None]] = []
+def _stated(text: str) -> list[object]:
+    stated: list[object] = []
     spelled = None
     for value in values(unnumbered(text)):
         if value.key == spelled and value.raw[0].isdigit():  # "thirty (30) days" states one value
             stated.pop()
         if not value.weak:
-            stated.append((value.key, value.unit))
+            # Without a unit or a magnitude it may be a version, and 3.10 is not 3.1.
+            first = value.readings[0] if value.readings else None
+            is_version = not first or (
+                not first.unit and value.raw == value.key and "." in value.key
+            )
+            stated.append(
+                value.key if is_version or not first else (round(first.number, 9), first.unit)
+            )
         spelled = value.key if value.raw[0].isalpha() and not value.weak else None
     return stated

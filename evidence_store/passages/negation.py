@@ -3,6 +3,8 @@
 from collections import defaultdict
 from functools import lru_cache
 
+import regex
+
 from evidence_store.passages.patterns import deferred
 from evidence_store.passages.tokens import fold
 
@@ -27,6 +29,10 @@ _NEGATIVE_PREFIX = deferred(
     r"(?:un(?!less|der|it|i[oqv])|non|dis(?=a[glp]))(?=\p{L}{4})"
     r"|i[lmnr](?=\p{L}{2,}(?:ble|lid|gal|rect|lete|ive|cure|ient)$)"
 )
+_PREFIXED = deferred(
+    r"(?i)(?P<verb>\b(?:is|are|be|was|were|remains?) (?:\w+ly )?)?"
+    r"\b(?:non[-‐‑]|no[-‐‑]|not[-‐‑]for[-‐‑])(?P<root>\p{L}+)(?P<more>,| and\b| \p{L}{5})?"
+)
 _NEW_CLAUSE = deferred("[,;.()]|but|and|if|unless|when|while|which|that|who|aber|mais|pero")
 _ENDING = deferred(r"(?<=...)(?:ing|ed|es|e|s)$")
 _FILLER = deferred(
@@ -38,6 +44,20 @@ _FILLER = deferred(
 def negations(text: str) -> list[str]:
     """The negating words of a text."""
     return [word for word in _words(text) if _denies(word)]
+
+
+def without_prefixed(text: str, other: str) -> str:
+    """Without words such as "non-exclusive", whose prefix denies nothing that the other text has.
+
+    One that is all that a sentence says, as in "Fees are non-refundable", stays.
+    """
+    theirs = {word[:5] for word in _words(other)}
+
+    def kept(word: "regex.Match[str]") -> str:
+        is_shared = word["root"].lower()[:5] in theirs
+        return word[0] if is_shared or (word["verb"] and not word["more"]) else word["more"] or ""
+
+    return _PREFIXED.sub(kept, text)
 
 
 def reversed_words(one: str, other: str) -> list[str]:

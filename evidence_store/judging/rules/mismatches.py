@@ -1,20 +1,22 @@
-"""Named reasons to doubt that a passage says what a claim says."""
+"""Why a citation does not count when there is no judge: the vetoes, and some weaker tests."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from evidence_store.judging.rules.bounds import opposed_bounds
-from evidence_store.judging.rules.qualifiers import other_period, other_version
-from evidence_store.judging.rules.subjects import other_column, other_row, other_section
+from evidence_store.judging.rules.amounts import Amount, amounts
+from evidence_store.judging.rules.cited import Cited
+from evidence_store.judging.rules.qualifiers import other_period
+from evidence_store.judging.rules.quantities import is_met, is_opposed, mismatch, same
 from evidence_store.judging.rules.substitutions import in_place
+from evidence_store.judging.rules.tables import other_row
+from evidence_store.judging.rules.vetoes import passage_vetoes
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.disowning import disowning
-from evidence_store.passages.document import Document, Sentence, Span, extent
+from evidence_store.passages.document import Document, Span
 from evidence_store.passages.locating import Parts
 from evidence_store.passages.markdown import spellings
-from evidence_store.passages.negation import negations, reversed_words
+from evidence_store.passages.negation import negations, reversed_words, without_prefixed
 from evidence_store.passages.tokens import fold
-from evidence_store.passages.values import Kind, Value, terms, values
+from evidence_store.passages.values import Kind, terms, values
 
 _CLAUSE_END = re.compile(r"[,;，；]\s|\s[|—–]\s|$")
 # The formula of a right to withdraw. It reverses only a claim about reasons.
@@ -23,41 +25,22 @@ _REASON = re.compile(r"reason|explain|explanation|justif|why|gr[uü]nd", re.IGNO
 _WORKING = re.compile("business|working", re.IGNORECASE)
 
 
-def objections(claim: str, document: Document, parts: Parts, host: str = "") -> list[Mismatch]:
-    """Why a supporting citation should not count until someone confirms it."""
-    claim = spellings(claim)[-1]
-    context = "\n".join(document.context(part) for part in parts)
-    runs = [document.around(part) for part in parts]
-    said = " ".join(document.cut(extent(run)) for run in runs)
-    sentences = [sentence for run in runs for sentence in run]
-    return [
-        *value_mismatches(values(claim), values(said), context, also=host.split(".")),
-        *opposed_bounds(claim, said),
-        *other_period(claim, context),
-        *negation_mismatches(claim, document, parts),
-        *in_place(claim, said, context, elsewhere=f"{host} {document.whole}"),
-        *other_version(claim, said, context),
-        *(_other_subject(claim, document, sentences[0]) if len(sentences) == 1 else ()),
-        *hidden(sentences),
-        *(mismatch for run in runs for mismatch in disowned(run)),
+def objections(claim: str, page: Document, parts: Parts, host: str = "") -> list[Mismatch]:
+    """Why a supporting citation should not count until someone confirms it.
+
+    Whose page it is stays the citer's word, since the citer chose the page.
+    """
+    cited = Cited(claim, page, parts)
+    claim, sure = cited.claim, list(passage_vetoes(cited))
+    found = [
+        *sure,
+        *_unmatched_values(cited, host, sure),
+        *other_period(claim, cited.context),
+        *_negation(claim, page, parts),
+        *in_place(claim, cited.said, cited.context, elsewhere=f"{host} {page.whole}"),
+        *(m for row in cited.rows if len(cited.sentences) == 1 for m in other_row(claim, row)),
     ]
-
-
-def _other_subject(claim: str, document: Document, sentence: Sentence) -> Iterator[Mismatch]:
-    yield from other_section(claim, document, sentence)
-    yield from (m for m in other_row(claim, document, sentence) if m.kind is MismatchKind.ROW)
-    yield from other_column(claim, sentence)
-
-
-def disowned(run: Sequence[Sentence]) -> Iterator[Mismatch]:
-    if words := disowning(run):
-        yield Mismatch(kind=MismatchKind.NEGATION, message=f'the page says of it: "{words}"')
-
-
-def hidden(run: Sequence[Sentence]) -> Iterator[Mismatch]:
-    if any(sentence.hidden for sentence in run):
-        message = "the page hides this passage from its readers"
-        yield Mismatch(kind=MismatchKind.HIDDEN, message=message)
+    return list(dict.fromkeys(found))
 
 
 def relied_on(claim: str, context: str) -> list[str]:
@@ -66,57 +49,61 @@ def relied_on(claim: str, context: str) -> list[str]:
     return sorted(claimed & terms(context))
 
 
-def value_mismatches(
-    claimed: Sequence[Value],
-    said: Sequence[Value],
-    context: str,
-    *,
-    also: Sequence[str] = (),
-    rivalled: bool = False,
-) -> Iterator[Mismatch]:
-    """The claimed values that are nowhere in the context, each with its rivals in what is said."""
-    available, known = values(context), terms(context).union(also)
-    spare = [v for v in said if not v.weak and v.key not in {c.key for c in claimed}]
-    for value in {(v.key, v.unit): v for v in claimed if not v.weak}.values():
-        if value.key in known:
-            rivals = [other for other in available if other.key == value.key]
-            if not rivals or not all(_in_other_units(value, rival) for rival in rivals):
-                continue
-        else:
-            rivals = [other for other in spare if other.kind is value.kind]
-            rivals = [r for r in rivals if r.dated == value.dated and r.key not in value.implies]
-            rivals = [other for other in rivals if other.unit == value.unit] or rivals
-        if rivals or not rivalled:
-            yield _value_mismatch(value, rivals)
+def _unmatched_values(cited: Cited, host: str, sure: list[Mismatch]) -> Iterator[Mismatch]:
+    """Values that only a reader could tell to follow from the passages, and opposite bounds."""
+    available = [*cited.stated, *cited.around]
+    known = terms(cited.context).union(host.split("."))
+    for ours in cited.claimed:
+        is_told = any(each.message.startswith(f"the claim says {ours.raw},") for each in sure)
+        is_article = ours.value.key == "1" and ours.value.raw.startswith(("a ", "an "))
+        if is_told or ours.value.weak or is_article:
+            continue
+        if twins := [other for other in available if _is_plainly(ours, other)]:
+            stated = [twin for twin in twins if twin in cited.stated]
+            if stated and all(is_opposed(ours, twin) for twin in stated):
+                yield mismatch(ours, stated[:1])
+        elif ours.value.key in known and not ours.value.unit:
+            continue
+        elif not (ours.test and is_met(ours, cited.stated)):
+            yield mismatch(ours, _rivals(ours, cited))
 
 
-def _in_other_units(ours: Value, theirs: Value) -> bool:
-    if ours.unit != theirs.unit:
-        return bool(ours.unit and theirs.unit)
-    claimed, said = (bool(_WORKING.search(value.raw)) for value in (ours, theirs))
-    return claimed != said and (claimed or "calendar" in ours.raw)
+def _is_plainly(ours: Amount, other: Amount) -> bool:
+    """Terms tell weeks from days, and working days from others, so a duration keeps its unit."""
+    if "time" in ours.kinds and other.value.unit and ours.value.unit != other.value.unit:
+        return False
+    is_working = _WORKING.search(ours.value.raw) and not _WORKING.search(other.value.raw)
+    return same(ours, other) and not (is_working and other.value.unit)
 
 
-def _value_mismatch(value: Value, rivals: Sequence[Value]) -> Mismatch:
-    kind = MismatchKind.IDENTIFIER if value.kind is Kind.IDENTIFIER else MismatchKind.VALUE
-    theirs = " and ".join(dict.fromkeys(rival.raw for rival in rivals[:3]))
-    ending = f"the page says {theirs}" if rivals else "which the passage does not have"
-    return Mismatch(kind=kind, message=f"the claim says {value.raw}, {ending}")
+def _rivals(ours: Amount, cited: Cited) -> list[Amount]:
+    # Another operation is most often named by a heading, not by the sentence.
+    headed = amounts(" ".join(reversed(cited.sentences[0].block.headings)))
+    pool = [*cited.stated, *[each for each in headed if each.value.kind is Kind.IDENTIFIER][:1]]
+    claimed = {each.value.key for each in cited.claimed if each is not ours}
+    rivals = [
+        other
+        for other in pool
+        if other.value.kind is ours.value.kind and other.value.dated == ours.value.dated
+        if not other.value.weak and other.value.key not in claimed.union(ours.value.implies[1:])
+    ]
+    return [other for other in rivals if other.kinds & ours.kinds] or rivals
 
 
-def negation_mismatches(claim: str, document: Document, parts: Parts) -> Iterator[Mismatch]:
+def _negation(claim: str, document: Document, parts: Parts) -> Iterator[Mismatch]:
     said = " ".join(_as_meant(document, part) for part in parts)
     if not _REASON.search(claim):
         said = _NO_REASON.sub("", said)
-    ours, theirs = negations(claim), negations(said)
+    ours, theirs = (negations(without_prefixed(a, b)) for a, b in ((claim, said), (said, claim)))
     if fold(claim).rstrip(" .") == fold(said).rstrip(" ."):
         return
-    if ours and not theirs:
-        message = f'the claim says "{ours[0]}", the passage has no negation'
-    elif theirs and not ours:
-        message = f'the passage says "{theirs[0]}", the claim has no negation'
-    elif flipped := reversed_words(claim, said):
+    # The "not" of a lead-in reaches over its colon.
+    if flipped := reversed_words(claim, said if ours else said.replace(":", "")):
         message = f'only one of the claim and the passage negates "{flipped[0]}"'
+    elif ours and not negations(said):
+        message = f'the claim says "{ours[0]}", the passage has no negation'
+    elif theirs and not negations(claim):
+        message = f'the passage says "{theirs[0]}", the claim has no negation'
     else:
         return
     yield Mismatch(kind=MismatchKind.NEGATION, message=message)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import regex
 from rapidfuzz import fuzz, process
 
+from evidence_store.judging.rules.parties import is_german
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.passages.numbers import ORDINALS
 from evidence_store.passages.patterns import deferred
@@ -28,29 +29,15 @@ _PAIRS = [
     [set(side.split("/")) for side in pair.split()]
     for pair in regex.split(r"[;\n]", _OPPOSITES.strip())
 ]
-# Where every noun has a capital, a synonym looks like another name.
-_GERMAN = deferred(r"\b(?:der|das|des|dem|und|ist|wird|werden|nicht|für|mit|eine?[mnrs]?)\b")
-
-
-def substitutions(claim: str, said: str, context: str) -> Iterator[Mismatch]:
-    ours, theirs = _words(claim), _words(said)
-    claimed, available = {word.lower() for word in ours}, {word.lower() for word in _words(context)}
-    yield from (_mismatch(*pair) for pair in _opposites(claimed, available))
-    rivals = list(_names(theirs, claimed))
-    for name, before, after in _names(ours, available):
-        for rival, its_before, its_after in rivals:
-            if before == its_before or after == its_after != "":
-                yield _mismatch(name, rival)
-                break
 
 
 def in_place(claim: str, said: str, context: str, elsewhere: str) -> Iterator[Mismatch]:
-    """The surer ones, between the same two words: opposites, and names not found `elsewhere`."""
+    """Between the same two words: opposites, and names not found `elsewhere`."""
     ours, theirs = _words(claim.lower()), _words(said.lower())
     for one, other in _opposites(set(ours), set(_words(context.lower()))):
         if _places(ours, one) & _places(theirs, other):
             yield _mismatch(one, other)
-    if _GERMAN.search(said):
+    if is_german(said):
         return
     rivals = {(before, after): name for name, before, after in _names(_words(said), set(ours))}
     for name, *place in _names(_words(claim), set(_words(context.lower()))):
