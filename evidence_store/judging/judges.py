@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from evidence_store.errors import JudgeError
 from evidence_store.judging.pairs import Pair
+from evidence_store.judging.remarks import is_remark
 from evidence_store.models.claims import Stance
 
 
@@ -30,4 +31,4 @@ class Judge(ABC):
 
     def states_facts(self, sentences: Sequence[str]) -> Sequence[bool]:
         """False for a sentence of an answer that needs no source, such as a greeting."""
-        return [True] * len(sentences)
+        return [not is_remark(sentence) for sentence in sentences]
