@@ -1,20 +1,22 @@
 """What the rules and a judge together find: on given passages, or in a whole page."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from rapidfuzz import fuzz, process
-
+from evidence_store.judging.choosing import Choice, Passage
 from evidence_store.judging.judges import Opinion
 from evidence_store.judging.pairs import Pair
 from evidence_store.judging.rules.vetoes import is_about_the_claim, vetoes
 from evidence_store.models.claims import Stance
 from evidence_store.models.passages import Mismatch
-from evidence_store.passages.document import Document
+from evidence_store.passages.document import Document, Span
 from evidence_store.passages.locating import Parts
 
 Ask = Callable[[Sequence[Pair]], Sequence[Opinion]]
 """Gives a judge's opinions. The store raises from it to judge outside its lock, and calls again."""
+
+_MOST_OF_A_SIDE = 2
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,55 @@ def search_page(
     Only accepted findings count. If there is none, the list has the nearest passage, to be shown.
     `earlier` is the text that the claim rested on before, so that new wording gets a closer look.
     """
-    texts = [sentence.text for sentence in page.sentences]
-    best = process.extract(claim, texts, scorer=fuzz.token_set_ratio, limit=3)
-    places = [(page.sentences[at].span,) for _, _, at in best]
-    opinions = ask([Pair.of(claim, url, page, parts) for parts in places])
-    found = [
-        Finding(parts, opinion, tuple(vetoes(claim, page, parts, url)))
-        for parts, opinion in zip(places, opinions, strict=True)
+    choice = Choice(claim, url, page, scope, earlier)
+    found: dict[Passage, Finding] = {}
+
+    def judge(passages: Iterable[Passage]) -> None:
+        places = {passage: _parts(passage) for passage in passages if passage not in found}
+        pairs = [Pair.of(claim, url, page, parts) for parts in places.values()]
+        for (passage, parts), opinion in zip(
+            places.items(), ask(pairs) if pairs else [], strict=True
+        ):
+            found[passage] = Finding(parts, opinion, tuple(vetoes(claim, page, parts, url)))
+
+    def accepted(stance: Stance) -> list[Passage]:
+        """The shortest first, then the surest. Among equals, and without scores, the nearest."""
+        taken = [p for p, f in found.items() if f.accepted and f.opinion.stance is stance]
+        return sorted(taken, key=lambda p: (len(p), -round(found[p].opinion.score or 0, 2)))
+
+    judge(choice.first())
+    if not accepted(Stance.SUPPORTS):
+        judge(choice.further())
+    supports = _few(accepted(Stance.SUPPORTS))
+    best = supports[0] if supports else None
+    if best:
+        judge(choice.against(best))
+    objections = [p for p in accepted(Stance.CONTRADICTS) if choice.objects(p, best)]
+    if sides := [*supports, *_few(objections)]:
+        return [found[passage] for passage in sides]
+    # An objection that was beside the point must not count when it is shown as the nearest.
+    return [
+        replace(nearest, opinion=Opinion(Stance.NEUTRAL)) if nearest.accepted else nearest
+        for nearest in islice(found.values(), 1)
     ]
-    return [finding for finding in found if finding.accepted] or found[:1]
+
+
+def _few(passages: Iterable[Passage]) -> list[Passage]:
+    """The first ones that share no sentence."""
+    kept: list[Passage] = []
+    for passage in passages:
+        if all(set(passage).isdisjoint(other) for other in kept):
+            kept.append(passage)
+    return kept[:_MOST_OF_A_SIDE]
+
+
+def _parts(passage: Passage) -> Parts:
+    """Sentences that follow one another in a block make one span."""
+    parts: list[Span] = []
+    for before, entry in zip((None, *passage), passage, strict=False):
+        sentence = entry.sentence
+        if before and before.place + 1 == entry.place and before.sentence.block is sentence.block:
+            parts[-1] = Span(parts[-1].start, sentence.end)
+        else:
+            parts.append(sentence.span)
+    return tuple(parts)

@@ -2,25 +2,56 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from dataclasses import astuple, dataclass
+from functools import cache, cached_property
 from importlib.util import find_spec
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import psutil
+
 from evidence_store.errors import InputError, JudgeError
+from evidence_store.judging.issuers import issuer_in, named
 from evidence_store.judging.judges import Judge, Opinion
 from evidence_store.judging.local_files import ModelFiles, OnHub, find_model
 from evidence_store.judging.pairs import Pair
 from evidence_store.models.claims import Stance
 
 if TYPE_CHECKING:
-    from evidence_store.judging.local_model import Model
+    from evidence_store.judging.local_model import Chances, Model
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    supports: float
+    doubt: float
+    """The most chance of a contradiction that a support may leave."""
+    contradicts: float
+
+    def opinion(self, chances: "Chances") -> Opinion:
+        stance = Stance.NEUTRAL
+        if chances[Stance.CONTRADICTS] >= self.contradicts:
+            stance = Stance.CONTRADICTS
+        if chances[Stance.SUPPORTS] >= self.supports and chances[Stance.CONTRADICTS] <= self.doubt:
+            stance = Stance.SUPPORTS
+        return Opinion(stance, round(chances[stance], 3))
+
 
 DEFAULT = OnHub(
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
 )
+# When the model hesitates over a true paraphrase, its other choice is `neutral`. When it accepts a
+# false claim, it usually leaves a trace of `contradiction`. So `doubt` does most of the work.
+_FOR_DEFAULT = Thresholds(supports=0.5, doubt=0.008, contradicts=0.5)
+# Nothing is known of how another model spreads its chances.
+_FOR_OTHERS = Thresholds(supports=0.95, doubt=0.05, contradicts=0.95)
+
+_INPUT = 1
+"""Raise this with any change to what a model is given, or to how it is run."""
 _EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
-_THRESHOLDS = {Stance.SUPPORTS: 0.9, Stance.CONTRADICTS: 0.95}
+_MOST_THREADS = 8
+
 _loading = Lock()
 
 
@@ -33,21 +64,40 @@ class LocalJudge(Judge):
             )
         self.name = "local" if model is None else f"local:{model}"
         self._files = DEFAULT if model is None else find_model(model)
-        self.version = f"{self._files.revision[:12]} 0.9/0.95 input-0"
+        self._thresholds = _FOR_DEFAULT if self._files == DEFAULT else _FOR_OTHERS
+
+    @cached_property
+    def version(self) -> str:  # type: ignore[override]  # a folder is read only when needed
+        thresholds = "/".join(map(str, astuple(self._thresholds)))
+        return f"{self._files.revision[:12]} thresholds-{thresholds} input-{_INPUT}"
 
     def judge(self, pairs: Sequence[Pair]) -> Sequence[Opinion]:
+        if not pairs:
+            return []
         with _loading:
             model = _loaded(self._files)
 
         def opinion(pair: Pair) -> Opinion:
-            if (chances := model.chances(pair.evidence, pair.claim)) is None:
-                return Opinion(Stance.NEUTRAL)
-            sure = (stance for stance, least in _THRESHOLDS.items() if chances[stance] >= least)
-            stance = next(sure, Stance.NEUTRAL)
-            return Opinion(stance, round(chances[stance], 4))
+            chances = model.chances(premise(pair), pair.claim) if pair.passages else None
+            return self._thresholds.opinion(chances) if chances else Opinion(Stance.NEUTRAL)
 
-        with ThreadPoolExecutor(2) as threads:
+        threads = ThreadPoolExecutor(min(psutil.cpu_count(logical=False) or 1, _MOST_THREADS))
+        try:
             return list(threads.map(opinion, pairs))
+        except Exception as error:
+            raise JudgeError(f"The model {self._files} failed: {error}") from error
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+def premise(pair: Pair) -> str:
+    """The evidence as running text, with the claim's name for the issuer in place of "we"."""
+    title, text = pair.title or "", " ".join(pair.passages)
+    if issuer := issuer_in(pair.claim, pair.host, pair.title):
+        text = named(text, issuer)
+        if issuer.lower() not in title.lower():
+            title = f"{issuer} {title}".strip()
+    return f"{title}. {text}" if title else text
 
 
 @cache
@@ -56,6 +106,6 @@ def _loaded(files: ModelFiles) -> "Model":
     try:
         from evidence_store.judging.local_model import Model
 
-        return Model(folder)
+        return Model(folder, files.revision)
     except Exception as error:  # each library has its own errors for a damaged file
         raise JudgeError(f"Could not load the model {files}: {error}") from error

@@ -25,6 +25,9 @@ import onnxruntime
 Array = NDArray[Any]
 Weights = Callable[[str], Array]
 
+GRAPH = 1
+"""Raise this with any change to a converted layer."""
+
 _ARCHITECTURE = {
     "model_type": "deberta-v2",
     "hidden_act": "gelu",
@@ -105,7 +108,9 @@ def is_deberta_v3(config: Mapping[str, Any]) -> bool:
 
 
 class Deberta:
-    def __init__(self, file: Path, config: Mapping[str, Any]) -> None:
+    def __init__(self, file: Path, config: Mapping[str, Any], converted: Path) -> None:
+        """Converting the layers takes seconds, so they are kept in the folder `converted`."""
+
         def weights(name: str) -> Array:
             # An open file keeps all that was read from it in memory, so it is opened each time.
             with safe_open(file, "numpy") as tensors:
@@ -122,10 +127,12 @@ class Deberta:
             weights("deberta.encoder.rel_embeddings.weight"),
             *_module(weights, "deberta.encoder.LayerNorm"),
         )
-        self._layers = [
-            self._layer(weights, f"deberta.encoder.layer.{number}", positions)
-            for number in range(config["num_hidden_layers"])
-        ]
+        self._layers = []
+        for number in range(config["num_hidden_layers"]):
+            layer = converted / f"layer-{number}.v{GRAPH}.onnx"
+            if not layer.exists():
+                _save(self._layer(weights, f"deberta.encoder.layer.{number}", positions), layer)
+            self._layers.append(_session(layer))
 
     def logits(self, ids: Sequence[int]) -> Array:
         words = np.concatenate([self._words[id : id + 1] for id in ids]).astype(np.float32)
@@ -145,7 +152,7 @@ class Deberta:
         spread = np.sqrt(x.var(-1, keepdims=True) + self._epsilon)
         return np.asarray((x - x.mean(-1, keepdims=True)) / spread * gain + bias)
 
-    def _layer(self, weights: Weights, name: str, positions: Array) -> Any:
+    def _layer(self, weights: Weights, name: str, positions: Array) -> onnx.ModelProto:
         query, key, value = (
             _module(weights, f"{name}.attention.self.{part}_proj")
             for part in ("query", "key", "value")
@@ -177,21 +184,25 @@ class Deberta:
             epsilon=self._epsilon,
             **{y: _LINEAR.format(x=x, y=y) for y, (x, _, _) in linears.items()},
         )
-        return _session(text, constants)
+        model = onnx.parser.parse_model(text)
+        model.graph.initializer.extend(
+            onnx.numpy_helper.from_array(array, name) for name, array in constants.items()
+        )
+        return model
 
 
-def _session(text: str, constants: Mapping[str, Array]) -> Any:
-    model = onnx.parser.parse_model(text)
-    model.graph.initializer.extend(
-        onnx.numpy_helper.from_array(array, name) for name, array in constants.items()
-    )
+def _save(model: onnx.ModelProto, file: Path) -> None:
+    """Whole or not at all, since another process may be loading the same model."""
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        onnx.save(model, draft := Path(folder, file.name))
+        draft.replace(file)
+
+
+def _session(file: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_cpu_mem_arena = False  # each layer would keep its own
-    # Given bytes, the session would keep them: a second copy of the weights.
-    with tempfile.TemporaryDirectory() as folder:
-        onnx.save(model, file := Path(folder, "layer.onnx"))
-        return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
 
 
 def _module(weights: Weights, name: str) -> tuple[Array, Array]:

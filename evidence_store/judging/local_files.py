@@ -3,7 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 from evidence_store.errors import InputError, JudgeError
@@ -18,17 +18,15 @@ _COMMIT = re.compile(r"[0-9a-f]{40}")
 @dataclass(frozen=True)
 class InFolder:
     path: Path
+    stamps: tuple[tuple[int, int], ...]
+    """The files' sizes and times, so that a model that was replaced is loaded again."""
 
     def __str__(self) -> str:
         return str(self.path)
 
-    @cached_property
+    @property
     def revision(self) -> str:
-        digest = hashlib.sha256()
-        for name in FILES:
-            with (self.path / name).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-        return digest.hexdigest()
+        return _digest(self)
 
     def folder(self) -> Path:
         return self.path
@@ -55,13 +53,26 @@ def find_model(model: str) -> ModelFiles:
     if model and (path := Path(model).expanduser()).is_dir():
         if missing := [name for name in FILES if not (path / name).is_file()]:
             raise InputError(f"The folder {model} is not a model: it has no {', '.join(missing)}.")
-        return InFolder(path.resolve())
+        files = [(path / name).stat() for name in FILES]
+        return InFolder(path.resolve(), tuple((f.st_size, f.st_mtime_ns) for f in files))
     if not (match := _HUB_NAME.fullmatch(model)):
         raise InputError(f"'{model}' is neither a folder nor a model's name, like OWNER/MODEL.")
     name, revision = match["name"], match["revision"] or "main"
     if not _COMMIT.fullmatch(revision):
         revision = _download(name, FILES[0], revision).parent.name
     return OnHub(name, revision)
+
+
+@cache
+def _digest(model: InFolder) -> str:
+    digest = hashlib.sha256()
+    for name in FILES:
+        try:
+            with (model.path / name).open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise JudgeError(f"Could not read the model {model}: {error}") from error
+    return digest.hexdigest()
 
 
 def _download(name: str, file: str, revision: str) -> Path:

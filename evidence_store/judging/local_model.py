@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from huggingface_hub import cached_assets_path
 from tokenizers import Encoding, Tokenizer
 
 from evidence_store.errors import JudgeError
@@ -26,7 +27,7 @@ _LONGEST_FOR_DEBERTA = 1024
 
 
 class Model:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, revision: str) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         self._stances = stances_of(config.get("id2label", {}))
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -36,7 +37,8 @@ class Model:
         self._tokenizer.encode_special_tokens = True
         self._logits: Callable[[Encoding], Array]
         if is_deberta_v3(config):
-            deberta = Deberta(folder / "model.safetensors", config)
+            converted = cached_assets_path("evidence-store", "layers", revision)
+            deberta = Deberta(folder / "model.safetensors", config, converted)
             self._logits = lambda tokens: deberta.logits(tokens.ids)
             self._longest = _LONGEST_FOR_DEBERTA
         else:

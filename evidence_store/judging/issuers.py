@@ -1,0 +1,47 @@
+"""A page calls its issuer "we", and a claim calls it by name. A small model needs them to agree."""
+
+import re
+from functools import cache
+
+from publicsuffixlist import PublicSuffixList
+
+from evidence_store.passages.words import common_terms
+
+_WORD = re.compile(r"[^\W_]+")
+_MOST_WORDS = 4
+# In quotation marks, "we" is whoever is being quoted.
+_WE = re.compile(r"“[^”]*”|\"[^\"]*\"|\b(?:(?P<we>[Ww]e|WE|[Uu]s)|(?P<our>[Oo]urs?|OUR))\b(?!-)")
+
+
+def issuer_in(claim: str, host: str, title: str | None) -> str | None:
+    """The claim's name for the site's owner: "xAI" on x.ai, or "Lex" on thisislex.app."""
+    domain = _suffixes().privatesuffix(host) or ""
+    label, title = _squeezed(domain.partition(".")[0]), _squeezed(title or "")
+    words = list(_WORD.finditer(claim))
+    names = (
+        claim[first.start() : last.end()]
+        for at, first in enumerate(words)
+        for last in words[at : at + _MOST_WORDS]
+    )
+
+    def fits(name: str) -> bool:
+        key = _squeezed(name)
+        if key in (label, _squeezed(domain)):
+            return True
+        at_an_end = label.startswith(key) or label.endswith(key)
+        is_name = name[0].isupper() and len(key) > 2 and key not in common_terms()
+        return at_an_end and is_name and key in title
+
+    return max(filter(fits, names), key=len, default=None)
+
+
+def named(text: str, issuer: str) -> str:
+    """The text with the issuer's name for "we", "us" and "our"."""
+    return _WE.sub(lambda m: issuer if m["we"] else f"{issuer}'s" if m["our"] else m[0], text)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(_WORD.findall(text.lower()))
+
+
+_suffixes = cache(PublicSuffixList)
