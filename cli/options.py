@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from evidence_store.models.claims import Tier
+from evidence_store.models.claims import Assurance, Tier
 
 from .session import Function
 
@@ -64,6 +64,11 @@ def demands(function: Function) -> Function:
     return together(
         click.option("--max-age", metavar="30d", help="Verify only by what was seen this lately."),
         min_authority("Verify only by this tier or higher."),
+        click.option(
+            "--min-assurance",
+            type=click.Choice([level.value for level in Assurance], False),
+            help="Verify only by this level or higher.",
+        ),
         click.option("--require-review", is_flag=True, help="Verify only what is signed off."),
     )(function)
 

@@ -22,7 +22,10 @@ TASKS = {
     },
     "Provider calls": {"calls": ["search", "proofs", "jobs", "costs", "webhook", "reparse"]},
     "Cite and correct": {
-        "citing": ["cite", "authority", "effective", "supersede", "overrule", "signoff", "retract"],
+        "citing": [
+            *("cite", "judge", "authority", "effective", "supersede", "overrule"),
+            *("signoff", "retract"),
+        ],
     },
     "Analyse": {"analysis": ["status", "sql", "shell", "export"]},
     "Serve agents": {"agents": ["mcp"]},

@@ -35,13 +35,14 @@ class Session:
     def __init__(self) -> None:
         self.folder: str | None = None
         self.actor: str | None = None
+        self.judge: str | None = None
         self.json = False
 
     @cached_property
     def store(self) -> "Store":
         from evidence_store import Store
 
-        return Store(self.folder, actor=self.actor)
+        return Store(self.folder, actor=self.actor, judge=self.judge)
 
     def finish(
         self,
@@ -76,6 +77,11 @@ def shared_options(function: Function) -> Function:
     ):
         function = option(function)
     return function
+
+
+def judge_option(function: Function) -> Function:
+    help = "local, openai:MODEL or anthropic:MODEL. Default: $EVIDENCE_JUDGE, or rules."
+    return _shared("--judge", "judge", metavar="NAME", help=help)(function)
 
 
 def command(

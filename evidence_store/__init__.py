@@ -1,10 +1,12 @@
 """A local, append-only store that says which source, version and date govern a claim."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from evidence_store.errors import (
     EvidenceError,
     InputError,
+    JudgeError,
     QuoteRefusedError,
     StoreBusyError,
     StoreError,
@@ -13,11 +15,17 @@ from evidence_store.errors import (
 )
 
 if TYPE_CHECKING:
+    from evidence_store.judging.judges import Judge, Opinion
+    from evidence_store.judging.pairs import Pair
     from evidence_store.store import Store
 
 __all__ = [
     "EvidenceError",
     "InputError",
+    "Judge",
+    "JudgeError",
+    "Opinion",
+    "Pair",
     "QuoteRefusedError",
     "Store",
     "StoreBusyError",
@@ -26,12 +34,17 @@ __all__ = [
     "StoreMissingError",
 ]
 
+_LAZY = {
+    "Judge": "judging.judges",
+    "Opinion": "judging.judges",
+    "Pair": "judging.pairs",
+    "Store": "store",
+}
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """`--help`, and workers that only read pages, should not pay for loading DuckDB."""
-        if name != "Store":
+        if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from evidence_store.store import Store
-
-        return Store
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

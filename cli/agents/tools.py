@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from evidence_store import InputError, Store, StoreMissingError
 from evidence_store.models.answers import Check
-from evidence_store.models.claims import Citation, Ruling, Tier
+from evidence_store.models.claims import Assurance, Citation, Ruling, Tier
 from evidence_store.models.hits import Found, HitKind
 from evidence_store.models.receipts import Receipt
 from evidence_store.models.rows import Limits, Rows
@@ -37,9 +37,10 @@ _MOST_SOURCES = 50
 
 class Offered(BaseModel, extra="forbid"):
     claim: str
-    url: str
-    quote: str | None = Field(default=None, description="The page's own words.")
+    url: str = ""
+    quote: str | list[str] | None = Field(default=None, description="The page's own words.")
     scope: Scope = None
+    as_of: str | None = Field(default=None, description="Its own date, if it is about the past.")
 
 
 class HistoryPage(History):
@@ -120,6 +121,9 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         claim: str,
         url: str,
         quote: Annotated[str, Field(description="The page's own words, exactly.")],
+        more_quotes: Annotated[
+            list[str] | None, Field(description="Other passages that the claim needs.")
+        ] = None,
         contradicts: bool = False,
         scope: Scope = None,
         as_of: AsOf = None,
@@ -134,11 +138,11 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         """Record that a quote supports or contradicts a claim. A quote that is not on the page
         is refused, with the page's nearest sentence. If `counts` is false, follow `next_step`."""
         if confirm is not None and "confirm" not in powers.allowed:
-            raise InputError("The operator has not allowed confirming. Mend the claim instead.")
+            raise InputError("The operator has not allowed confirming. Fix the claim instead.")
         return store.cite(
             claim,
             url=url,
-            quote=quote,
+            quote=[quote, *(more_quotes or ())],
             contradicts=contradicts,
             scope=scope,
             as_of=as_of,
@@ -158,9 +162,11 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         scope: Scope = None,
         max_age: MaxAge = None,
         min_authority: Tier | None = None,
+        min_assurance: Assurance | None = None,
         require_review: bool = False,
     ) -> Ruling:
-        """Which source, version and date govern a claim. Only `verified` means that it is backed.
+        """Which source, version and date govern a claim. Only `verified` means that it is backed,
+        and `assurance` says by whom: `asserted` is the citer's word alone.
         `candidates` are merely similar: read their mismatches, then cite one if it fits."""
         ruling = store.govern(
             claim,
@@ -170,6 +176,7 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
             scope=scope,
             max_age=max_age,
             min_authority=min_authority,
+            min_assurance=min_assurance,
             require_review=require_review,
         )
         return _brief(ruling, 3)
@@ -183,6 +190,7 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
         question: str | None = None,
         as_of: AsOf = None,
         max_age: MaxAge = None,
+        min_assurance: Assurance | None = None,
         offset: Offset = 0,
     ) -> Check:
         """Audit a whole answer before you give it: each claim's verdict, uncited sentences, links
@@ -197,10 +205,11 @@ def add_tools(toolbox: Toolbox, store: Store, powers: Powers) -> None:
             question=question,
             as_of=as_of,
             max_age=max_age,
+            min_assurance=min_assurance,
         )
         page = slice(offset, offset + 10)
         shown = sorted(checked.claims, key=lambda claim: claim.ok)[page]
-        lists = ("uncited", "unretrieved", "unsupported_values")
+        lists = ("uncited", "remarks", "unretrieved", "unsupported_values")
         update = {name: getattr(checked, name)[page] for name in lists}
         return checked.model_copy(update=update | {"claims": tuple(_brief(c, 1) for c in shown)})
 

@@ -2,7 +2,7 @@
 
 import click
 
-from ..session import Session, command
+from ..session import Session, command, judge_option
 
 
 @command("mcp --store ~/evidence --actor research-agent", "mcp --allow search --budget 5")
@@ -15,6 +15,7 @@ from ..session import Session, command
 @click.option("--allow-private", is_flag=True, help="Let them fetch private addresses.")
 @click.option("--budget", metavar="USD", help="Refuse searches once recorded spend reaches this.")
 @click.option("--sql-seconds", type=click.FloatRange(0.1), default=10, help="Time for one query.")
+@judge_option
 def mcp(
     session: Session,
     allow: tuple[str, ...],

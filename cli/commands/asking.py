@@ -10,7 +10,7 @@ from evidence_store.models.hits import HitKind
 
 from .. import options
 from ..printing import answers, hits, receipts, rulings
-from ..session import Session, Status, command
+from ..session import Session, Status, command, judge_option
 
 
 @command("govern 'Refunds are accepted within 30 days.' --as-of 2026-03-01")
@@ -20,8 +20,11 @@ from ..session import Session, Status, command
 @click.option("--url", metavar="U", help="Ask only this source.")
 @options.scope
 @options.demands
+@judge_option
 def govern(session: Session, **given: Any) -> None:
     """Say which source, version and date govern a claim.
+
+    With a judge the claim needs no citation: the store finds passages, and has them judged.
 
     The exit status is 1 for every verdict but verified.
     """
@@ -48,7 +51,7 @@ def find(session: Session, **given: Any) -> None:
     session.finish(session.store.find(**given), hits.found)
 
 
-@command("check answer.md --fetch --save", "check claims.json --max-age 30d")
+@command("check answer.md --judge local --fetch --save", "check claims.json --max-age 30d")
 @click.argument("answer", metavar="FILE_OR_CALL_ID")
 @click.option("--fetch", is_flag=True, help="First fetch the pages that the store lacks.")
 @options.allow_private
@@ -57,13 +60,15 @@ def find(session: Session, **given: Any) -> None:
 @click.option("--allow-uncited", is_flag=True, help="Pass uncited sentences with no new value.")
 @options.as_of
 @options.demands
+@judge_option
 def check(session: Session, answer: str, **given: Any) -> None:
     """Audit a whole answer, claim by claim.
 
     The answer is Markdown with links or numbered references, a provider's answer (a file, or the
-    id of a stored call), or a JSON or CSV list of claim, url and quote. - is standard input.
+    id of a stored call), or a JSON or CSV list of claim, url, quote and as_of. - is standard
+    input. With a judge, a sentence may be in its own words, and needs only a link, or nothing.
 
-    The exit status is 1 unless every sentence is cited, and verified by the page that it cites.
+    The exit status is 1 unless every sentence is verified, by its own link if it has one.
     """
     content = sys.stdin.buffer.read() if answer == "-" else None
     checked = session.store.check(None if content is not None else answer, text=content, **given)

@@ -11,7 +11,8 @@ from evidence_store.models.claims import Tier
 
 from .. import options
 from ..printing import passages, receipts
-from ..session import Session, Status, command, shared_options
+from ..progress import progress
+from ..session import Session, Status, command, judge_option, shared_options
 from ..terminal import complain, print_json, print_lines, table
 
 _reason = click.option("--reason", metavar="R", help="Why.")
@@ -22,12 +23,19 @@ _from = click.option("--from", "from_", metavar="T", required=True, help="From w
 @command("cite 'Refunds take 30 days.' --url https://example.com/terms --quote 'within 30 days'")
 @click.argument("claim")
 @click.option("--url", metavar="U", required=True, help="The source.")
-@click.option("--quote", metavar="Q", required=True, help="The page's own words.")
+@click.option(
+    "--quote",
+    metavar="Q",
+    required=True,
+    multiple=True,
+    help="The page's own words. Repeat it to join passages.",
+)
 @click.option("--as-of", metavar="T", help="Cite the page as it was then.")
 @click.option("--contradicts", is_flag=True, help="The quote speaks against the claim.")
 @options.scope
 @click.option("--confirm", metavar="REASON", help="Why it counts in spite of a mismatch.")
 @options.hints
+@judge_option
 def cite(session: Session, **given: Any) -> None:
     """Record that a quote supports or contradicts a claim.
 
@@ -43,6 +51,21 @@ def cite(session: Session, **given: Any) -> None:
         print_lines(passages.alternatives(refusal.location, nearest=False), err=True)
         sys.exit(Status.NEGATIVE)
     session.finish(cited, passages.citation)
+
+
+@command("judge", "judge --judge local")
+@judge_option
+def judge(session: Session) -> None:
+    """Judge all that lacks a current judgement, and report the verdicts that changed.
+
+    The current rules weigh what older ones did. With a judge, each citation is judged, and each
+    new version of a claim's sources is searched. It can be interrupted, and run again.
+
+    The exit status is 3 if the judge failed on a claim.
+    """
+    with progress("Judged") as show:
+        done = session.store.judge(progress=show)
+    session.finish(done, receipts.judging, Status.TROUBLE if done.failures else Status.DONE)
 
 
 @click.group()
@@ -109,7 +132,7 @@ def overrule(session: Session, **given: Any) -> None:
 @click.option("--reject", is_flag=True, help="Reject it. A rejected citation does not count.")
 @_reason
 def signoff(session: Session, **given: Any) -> None:
-    """Approve or reject another actor's citation or answer.
+    """Approve or reject another actor's citation, judgement or answer.
 
     Actors are names that callers state. The store does not authenticate them.
     """
@@ -120,7 +143,7 @@ def signoff(session: Session, **given: Any) -> None:
 @click.argument("id")
 @_needs_reason
 def retract(session: Session, **given: Any) -> None:
-    """Record that a citation, rule, date, snapshot or call no longer counts.
+    """Record that a citation, judgement, rule, date, snapshot or call no longer counts.
 
     Nothing is removed. Retracting a retraction restores what it retracted.
     """

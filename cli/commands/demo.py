@@ -1,5 +1,6 @@
 """A made-up story, run through the real pipeline in a store of its own."""
 
+import os
 import shlex
 import tempfile
 from collections.abc import Iterator
@@ -7,11 +8,13 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from evidence_store import InputError, Store
+from evidence_store.models.answers import Check
 from evidence_store.models.claims import Ruling
 
 from ..printing import rulings
-from ..session import Session, command
-from ..terminal import Line, bold, dim, print_lines, wrapped
+from ..printing.answers import check
+from ..session import Session, command, judge_option
+from ..terminal import Line, bold, dim, indented, print_lines, wrapped
 
 POLICY = "https://harbour.example/legal/refunds"
 API = "https://docs.harbour.example/api/limits"
@@ -19,6 +22,13 @@ BLOG = "https://shopping-tips.example/harbour-review"
 OLD = "Harbour refunds orders within 30 days."
 NEW = "Harbour refunds orders within 14 days."
 LIMIT = "Requests are limited to 1,000 per minute."
+
+NATURAL = f"""Here is the short answer.
+Harbour gives you two weeks after delivery to send an order back for a full refund [1].
+The money goes back to the card you used [1]. You won't pay a restocking fee [1].
+Gift cards can be returned too [1].
+
+[1]: {POLICY}"""
 
 _QUESTION = "What are Harbour's terms for refunds?"
 _ANSWER = f"{OLD} [1] Refunds go to the card that you paid with. [1]\n\n[1]: {POLICY}"
@@ -48,24 +58,30 @@ _SCENES = [
 ]
 
 
-@command("demo")
+@command("demo", "demo --judge local")
+@judge_option
 def demo(session: Session) -> None:
     """Run a made-up story in a new store, and show what to try next.
 
-    The store goes in a temporary folder, unless --store names a new one.
+    The store goes in a temporary folder, unless --store names a new one. With a judge, the story
+    ends with an answer in an agent's own words being checked.
     """
     folder = Path(session.folder or tempfile.mkdtemp(prefix="evidence-demo-"))
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty, and the demo is made up. Name a new folder.")
     if not session.json:
         print_lines([*wrapped(_SETTING), ""])
-    store = Store(folder, actor="demo-agent")
+    store = Store(folder, actor="demo-agent", judge="rules")
     record_story(store)
     answers = [
         store.govern(claim, as_of=f"2026-{day}", scope=scope) for _, claim, day, scope in _SCENES
     ]
-    result = {"made_up": True, "store": store.path, "rulings": answers}
-    session.finish(result, lambda _: _told(store, answers))
+    result: dict[str, object] = {"made_up": True, "store": store.path, "rulings": answers}
+    checked = None
+    if (judge := session.judge or os.environ.get("EVIDENCE_JUDGE") or "rules") != "rules":
+        judging = Store(folder, actor=store.actor, judge=judge)
+        result["check"] = checked = judging.check(text=NATURAL, as_of="2026-03-25", save=True)
+    session.finish(result, lambda _: _told(store, answers, checked))
 
 
 def record_story(store: Store) -> None:
@@ -85,11 +101,20 @@ def record_story(store: Store) -> None:
     store.check(text=_ANSWER, question=_QUESTION, as_of="2026-02-20", save=True)
 
 
-def _told(store: Store, answers: list[Ruling]) -> Iterator[Line]:
+def _told(store: Store, answers: list[Ruling], checked: Check | None) -> Iterator[Line]:
     for number, ((caption, *_), answer) in enumerate(zip(_SCENES, answers, strict=True), 1):
         yield bold(f"{number}. {caption}")
         yield ""
         yield from rulings.ruling(answer)
+        yield ""
+    if checked:
+        yield bold(
+            f"{len(answers) + 1}. An agent answers in its own words, and gets one thing wrong."
+        )
+        yield ""
+        yield from (line for words in NATURAL.split("\n") for line in indented(words, faint=True))
+        yield ""
+        yield from check(checked)
         yield ""
     yield bold("Try next:")
     yield dim(f"  export EVIDENCE_STORE={shlex.quote(str(store.path))}")

@@ -10,7 +10,7 @@ from evidence_store.models.receipts import Receipt
 from .. import options
 from ..printing import receipts
 from ..progress import progress
-from ..session import Session, Status, command, cores
+from ..session import Session, Status, command, cores, judge_option
 
 _jobs = click.option(
     "--jobs", type=click.IntRange(1), default=cores, help="Processes to read pages with."
@@ -67,16 +67,19 @@ def fetch(session: Session, urls: tuple[str, ...], listing: Any, **given: Any) -
 @command("recheck --older-than 7d")
 @click.option("--older-than", metavar="7d", help="Leave out sources that were seen more lately.")
 @options.fetching
+@judge_option
 def recheck(session: Session, **given: Any) -> None:
     """Fetch cited sources again, and report the verdicts that changed.
 
+    With a judge, each new version is searched for the claims that rest on its source.
+
     For cron: the exit status is 1 if a verdict has changed since the last recheck, otherwise 3
-    if a source could not be read, otherwise 0.
+    if a source could not be read or judged, otherwise 0.
     """
     with progress("Fetched") as show:
         checked = session.store.recheck(**given, progress=show)
     receipts.complain_about(checked.fetched)
-    unchanged = Status.TROUBLE if checked.unchecked else Status.DONE
+    unchanged = Status.TROUBLE if checked.unchecked or checked.unjudged else Status.DONE
     session.finish(checked, receipts.recheck, Status.NEGATIVE if checked.changes else unchanged)
 
 
@@ -84,9 +87,10 @@ def recheck(session: Session, **given: Any) -> None:
 @click.argument("url", required=False)
 @_jobs
 def reextract(session: Session, **given: Any) -> None:
-    """Read stored pages again after an upgrade.
+    """Read stored pages again after an upgrade, and report the verdicts that changed.
 
-    The new texts are appended. No version and no passage moves.
+    Texts, qualities, versions, sightings and quotations are brought up to date, by appending. It
+    can be interrupted, and run again.
     """
     with progress("Read") as show:
         done = session.store.reextract(**given, progress=show)

@@ -1,32 +1,43 @@
 """A checked answer, and a saved one then and now."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from evidence_store.models.answers import Answer, Check, CheckedClaim, Signoff
-from evidence_store.models.claims import Evidence
+from evidence_store.models.claims import Assurance, Evidence, Stance
 from evidence_store.times import shown
 
 from ..terminal import Line, bold, count, dim, field, wrapped
+from .passages import all_words
 from .rulings import caveat_codes, source, verdict
 
 
 def check(checked: Check) -> Iterator[Line]:
     for claim in checked.claims:
-        yield from _claim(claim)
+        yield from _claim(claim, checked.as_of)
         yield ""
     for sentence in checked.uncited:
         yield from field("Uncited", sentence, "yellow")
+    for sentence in checked.remarks:
+        yield from field("No fact", sentence)
     for link in checked.unretrieved:
         yield from field("Not held", link.reason, "yellow")
     for lacking in checked.unsupported_values:
         yield from field("No passage", f"has {lacking.value}, as in: {lacking.sentence}", "yellow")
     backed = sum(claim.ok for claim in checked.claims)
     issuers = f" ({', '.join(checked.issuers)})" if checked.issuers else ""
+    for message in dict.fromkeys(due.message for claim in checked.claims for due in claim.due):
+        yield from field("Due", message, "yellow")
+    failures = (c for claim in checked.claims for c in claim.caveats if c.code == "judge_failed")
+    for message in dict.fromkeys(failure.message for failure in failures):
+        yield from field("Trouble", message, "red")
+    asserted = sum(claim.ok and claim.assurance is Assurance.ASSERTED for claim in checked.claims)
     yield (
         bold("PASSED", "green") if checked.ok else bold("FAILED", "red"),
         f"  {backed} of {count(len(checked.claims), 'claim')} backed,"
         f" by {count(len(checked.issuers), 'issuer')}{issuers}."
-        f" {count(len(checked.uncited), 'uncited sentence')}.",
+        + (f" {asserted:,} on the citer's word alone." if asserted else "")
+        + f" {count(len(checked.uncited), 'uncited sentence')}.",
     )
     yield from field("Saved", checked.answer_id and f"evidence-store answer {checked.answer_id}")
 
@@ -46,7 +57,8 @@ def answer(saved: Answer) -> Iterator[Line]:
             ("Then", claim.verdict_then, claim.then),
             ("Now", claim.verdict_now, claim.now),
         ):
-            yield dim(f"  {label:<9}"), verdict(given), f"  {_version(ruling.governing)}"
+            shown_as = verdict(given, ruling.assurance if given is ruling.verdict else None)
+            yield dim(f"  {label:<9}"), shown_as, f"  {_version(ruling.governing)}"
         yield from caveat_codes(caveat.code for caveat in claim.now.caveats)
         if claim.changed:
             yield from field("  Why", claim.now.reason)
@@ -65,12 +77,19 @@ def signoffs(given: Iterable[Signoff]) -> Iterator[Line]:
         yield from field(label, words, colour)
 
 
-def _claim(claim: CheckedClaim) -> Iterator[Line]:
-    yield verdict(claim.verdict), f"  {claim.claim}"
+def _claim(claim: CheckedClaim, as_of: datetime) -> Iterator[Line]:
+    yield verdict(claim.verdict, claim.assurance), f"  {claim.claim}"
+    yield from field("  Part of", claim.sentence)
+    yield from field("  As of", shown(claim.as_of) if claim.as_of != as_of else None)
     shown_for = claim.governing or next(iter(claim.candidates), None)
     if shown_for and shown_for.passage:
         yield from field("  Source" if claim.governing else "  Nearest", _version(shown_for))
-        yield from field("", f'"{shown_for.current_wording or shown_for.passage.exact}"', "cyan")
+        yield from field(
+            "", f'"{shown_for.current_wording or all_words(shown_for.passage)}"', "cyan"
+        )
+    against = (e for e in claim.dissent if e.stance is Stance.CONTRADICTS and not claim.ok)
+    for passage in filter(None, (evidence.passage for evidence in against)):
+        yield from field("  Against", f'"{all_words(passage)}"', "magenta")
     yield from caveat_codes(caveat.code for caveat in claim.caveats)
     for problem in claim.problems:
         yield from field("  Problem", problem, "red")
@@ -80,4 +99,7 @@ def _claim(claim: CheckedClaim) -> Iterator[Line]:
 
 
 def _version(evidence: Evidence | None) -> str:
-    return f"{source(evidence)}, version {evidence.version}" if evidence else ""
+    if not evidence:
+        return ""
+    start = f", from {shown(evidence.governs_from)}" if evidence.governs_from else ""
+    return f"{source(evidence)}, version {evidence.version}{start}"

@@ -26,7 +26,9 @@ def found(result: Found) -> Iterator[Line]:
         yield from table(("status", "source", "version", "fetched", "sentence"), rows)
         return
     for hit in result.hits:
-        ruled: list[str | Styled] = ["  ", verdict(hit.verdict)] if hit.verdict else []
+        ruled: list[str | Styled] = (
+            ["  ", verdict(hit.verdict, hit.assurance)] if hit.verdict else []
+        )
         yield bold(hit.kind.upper(), "cyan"), *ruled, f"  {hit.url or hit.id}"
         yield from indented(", ".join(str(fact) for fact in _facts(hit) if fact), faint=True)
         yield from indented(" > ".join(hit.headings) or hit.title or "", faint=True)

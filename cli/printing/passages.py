@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evidence_store.models.claims import Citation
+from evidence_store.models.claims import Assurance, Citation, Judgement
 from evidence_store.models.passages import Location, Passage, Presence
 from evidence_store.times import shown
 
@@ -16,9 +16,20 @@ def quoted(passage: Passage) -> Iterator[Line]:
     yield from indented(" > ".join([*page, *passage.headings]), faint=True)
     yield from indented(passage.lead_in or "", faint=True)
     yield from indented(passage.table_header or "", faint=True)
-    yield from indented(f'"{" … ".join(p.exact for p in (passage, *passage.further))}"', "cyan")
+    yield from indented(f'"{all_words(passage)}"', "cyan")
     if passage.hidden:
         yield from indented("The page hides this text from its readers.", "yellow")
+
+
+def all_words(passage: Passage) -> str:
+    return " … ".join(part.exact for part in (passage, *passage.further))
+
+
+def judgement(said: Judgement | None) -> str | None:
+    if not said:
+        return None
+    score = "" if said.score is None else f", score {said.score:.2f}"
+    return f"{said.stance}, by {said.judge}{score}" + (f" ({said.id})" if said.id else "")
 
 
 def location(found: Location) -> Iterator[Line]:
@@ -50,7 +61,10 @@ def alternatives(found: Location, *, nearest: bool = True) -> Iterator[Line]:
 
 
 def citation(cited: Citation) -> Iterator[Line]:
-    head = bold("CITED", "green") if cited.counts else bold("KEPT, NOT COUNTED", "yellow")
+    head = bold("KEPT, NOT COUNTED", "yellow")
+    if cited.counts:
+        colour = "yellow" if cited.assurance is Assurance.ASSERTED else "green"
+        head = bold(f"CITED ({cited.assurance})", colour)
     yield (
         head,
         f"  {cited.id} {cited.stance} {cited.claim_id}",
@@ -61,6 +75,8 @@ def citation(cited: Citation) -> Iterator[Line]:
         yield from quoted(cited.passage)
         yield ""
     yield from field("Source", cited.url)
+    yield from field("Judgement", judgement(cited.judgement))
+    yield from field("Trouble", cited.judge_failure if cited.counts else None, "yellow")
     for mismatch in cited.mismatches:
         yield from field("Mismatch", mismatch.message, "yellow")
     yield from field("Next", cited.next_step)

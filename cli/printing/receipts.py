@@ -1,11 +1,19 @@
 """What the store took in, and what it did not."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from evidence_store.models.calls import Outcome
 from evidence_store.models.captures import Quality
-from evidence_store.models.receipts import Fate, Receipt, Recheck, Recorded
+from evidence_store.models.receipts import (
+    Failure,
+    Fate,
+    Judging,
+    Receipt,
+    Recheck,
+    Recorded,
+    VerdictChange,
+)
 from evidence_store.models.sources import Reextraction
 
 from ..terminal import Line, Styled, complain, count, field, table
@@ -52,23 +60,47 @@ def complain_about(taken: Receipt) -> None:
 
 
 def recheck(checked: Recheck) -> Iterator[Line]:
-    for change in checked.changes:
-        yield verdict(change.verdict), f"  {change.claim}"
-        yield from field("Was", change.before)
-        yield from field("Source", change.url)
-        yield from field("Now says", change.current_wording and f'"{change.current_wording}"')
-        yield from field("Details", f"evidence-store govern {change.claim_id}")
-        yield ""
+    yield from _changes(checked.changes)
     for url in checked.unchecked:
         yield Styled(f"Could not read {url}", "yellow")
+    yield from _unjudged(checked.unjudged)
     sources, changes = len(checked.fetched.snapshots), len(checked.changes)
     yield f"Fetched {count(sources, 'source')}. {count(changes, 'verdict')} changed."
 
 
 def reextraction(done: Reextraction) -> Iterator[Line]:
-    yield f"Read {count(done.reread, 'snapshot')} again with extractor {done.extractor}."
+    yield from _changes(done.changes)
     for id, quality in done.judged_differently.items():
-        yield f"{id} now looks {quality}. It keeps its quality unless you `overrule` it."
+        yield f"{id} is now {quality}, unless a person has overruled it."
+    yield (
+        f"Read {count(done.reread, 'snapshot')} again with extractor {done.extractor}."
+        f" {count(len(done.changes), 'verdict')} changed."
+    )
+
+
+def judging(done: Judging) -> Iterator[Line]:
+    yield from _changes(done.changes)
+    yield from _unjudged(done.failures)
+    made = f" {done.judge} made {count(done.judgements, 'judgement')}." * (done.judge != "rules")
+    yield (
+        f"The rules weighed {count(done.citations, 'citation')} again.{made}"
+        f" {count(len(done.changes), 'verdict')} changed."
+    )
+
+
+def _changes(changes: Iterable[VerdictChange]) -> Iterator[Line]:
+    for change in changes:
+        yield verdict(change.verdict, change.assurance), f"  {change.claim}"
+        yield from field("Was", change.before)
+        yield from field("Source", change.url)
+        yield from field("Now says", change.current_wording and f'"{change.current_wording}"')
+        yield from field("Details", f"evidence-store govern {change.claim_id}")
+        yield ""
+
+
+def _unjudged(failures: Iterable[Failure]) -> Iterator[Line]:
+    for message, claims in Counter(failure.message for failure in failures).items():
+        yield Styled(f"{count(claims, 'claim')} not judged. {message}", "yellow")
 
 
 def recorded(done: Recorded) -> Iterator[Line]:

@@ -38,6 +38,9 @@ def status(store: Status) -> Iterator[Line]:
     yield from field("Answers", f"{store.answers:,}")
     if store.inbox:
         yield from field("Inbox", f"{store.inbox:,} waiting for the next write", "yellow")
+    for command, waiting in store.due.items():
+        what = count(waiting, "citation" if command == "judge" else "snapshot")
+        yield from field("Due", f"For {what}: evidence-store {command}", "yellow")
     yield from field("Disk", ", ".join(f"{k} {_size(n)}" for k, n in store.bytes.items()))
     yield from field("Format", f"{store.format_version}, store {store.store_id}")
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from evidence_store.models.claims import Basis, Evidence, Ruling, Verdict
-from evidence_store.models.dates import DateRole
-from evidence_store.models.sources import DateBasis
+from evidence_store.models.claims import Assurance, Basis, Evidence, Ruling, Verdict
+from evidence_store.models.dates import DateBasis, DateRole
 from evidence_store.times import shown
 
 from ..terminal import Line, Styled, bold, count, dim, field, indented, wrapped
-from .passages import quoted
+from .passages import all_words, judgement, quoted
 
 _COLOURS = {
     Verdict.VERIFIED: "green",
@@ -24,13 +23,17 @@ _WHY_THEN = {
 _SHOWN_CANDIDATES = 3
 
 
-def verdict(given: Verdict) -> Styled:
-    return bold(given.upper(), _COLOURS.get(given, "yellow"))
+def verdict(given: Verdict, assurance: Assurance | None = None) -> Styled:
+    """The citer's word alone must not look like a finding."""
+    label = f"{given.upper()} ({assurance})" if assurance else given.upper()
+    if given is Verdict.VERIFIED and assurance is Assurance.ASSERTED:
+        return Styled(label, "yellow")
+    return bold(label, _COLOURS.get(given, "yellow"))
 
 
 def ruling(answer: Ruling) -> Iterator[Line]:
     scope = "".join(f"  [{key}={value}]" for key, value in answer.scope.items())
-    yield verdict(answer.verdict), f"  {answer.claim}{scope}"
+    yield verdict(answer.verdict, answer.assurance), f"  {answer.claim}{scope}"
     yield from wrapped(answer.reason)
     yield ""
     if answer.governing:
@@ -40,9 +43,12 @@ def ruling(answer: Ruling) -> Iterator[Line]:
     for evidence in answer.candidates[:_SHOWN_CANDIDATES]:
         yield from _other("Lead" if evidence.basis is Basis.LEAD else "Candidate", evidence)
     for similar in answer.similar_claims:
-        yield from field("Similar", f"{similar.claim} ({similar.verdict}, {similar.claim_id})")
+        facts = ", ".join(filter(None, [similar.verdict, similar.assurance, similar.claim_id]))
+        yield from field("Similar", f"{similar.claim} ({facts})")
     for caveat in answer.caveats:
         yield from field("Caveat", f"{caveat.code}: {caveat.message}", "yellow")
+    for due in answer.due:
+        yield from field("Due", due.message, "yellow")
     yield from field("Next", answer.next_step)
     yield dim(f"As of {shown(answer.as_of)}, by ledger entries 1 to {answer.ledger_position}.")
 
@@ -75,16 +81,21 @@ def _governing(evidence: Evidence) -> Iterator[Line]:
     for role in DateRole:
         if date := getattr(evidence, role):
             yield from field(role.title(), f'{date.value} ({date.basis}: "{date.raw}")')
-    cited = f"cited by {evidence.actor} ({evidence.citation_id})"
-    yield from field("Basis", cited if evidence.basis is Basis.CITED else "quoted word for word")
+    bases = {
+        Basis.CITED: f"cited by {evidence.actor} ({evidence.citation_id})",
+        Basis.JUDGED: "found by the store, and judged",
+    }
+    yield from field("Basis", bases.get(evidence.basis, "quoted word for word"))
+    yield from field("Judgement", judgement(evidence.judgement))
     yield from field("Confirmed", evidence.confirmation, "yellow")
 
 
 def _other(label: str, evidence: Evidence) -> Iterator[Line]:
     facts = [source(evidence), evidence.version and f"version {evidence.version}", evidence.verdict]
+    facts += [evidence.assurance, evidence.judgement.id if evidence.judgement else None]
     yield from field(label, ", ".join(str(fact) for fact in facts if fact))
     passage = evidence.passage
-    if words := evidence.current_wording or (passage.exact if passage else evidence.lead_text):
+    if words := evidence.current_wording or (all_words(passage) if passage else evidence.lead_text):
         under = f"{passage.headings[-1]}: " if passage and passage.headings else ""
         yield from field("", f'{under}"{words}"', "cyan")
     for mismatch in evidence.mismatches:

@@ -1,16 +1,20 @@
 """`check` from end to end: fetching what is missing, citing, judging and saving."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from evidence_store.answers import checking, saving
+from evidence_store.answers.checking import Checker
 from evidence_store.answers.drafts import Draft
+from evidence_store.claims.opinions import Opinions
 from evidence_store.claims.resolving import Demands
 from evidence_store.errors import StoreMissingError
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Evidence
-from evidence_store.search.index import searching
+from evidence_store.search.index import Index, searching
 from evidence_store.storage.database import Database
+from evidence_store.storage.reader import Reader
 
 
 def links_to_fetch(database: Database, draft: Draft) -> list[str]:
@@ -25,37 +29,50 @@ def audit(
     draft: Draft,
     as_of: datetime | None,
     demands: Demands,
+    opinions: Opinions | None,
     *,
     allow_uncited: bool,
     save: bool,
 ) -> Check:
+    def checker(reader: Reader, index: Index) -> Checker:
+        return Checker(reader, index, as_of or reader.now, demands, opinions)
+
+    def with_dated_parts() -> Draft:
+        with searching(database) as opened:
+            return checker(*opened).with_dated_parts(draft)
+
+    def attempt() -> Check:
+        with searching(database) as (reader, index):
+            if not save and not any(statement.quotes for statement in draft.statements):
+                return checker(reader, index).check(draft, {}, allow_uncited=allow_uncited)
+        # Quotes are judged by really citing them. Unless the answer is saved, that is rolled back.
+        with database.writing(actor, keep=save) as writer:
+            position = writer.up_to
+            refusals = checking.cite_quotes(writer, draft, as_of, opinions)
+            if save:
+                saving.append_claims(writer, draft, checker(writer, index))
+            checked = checker(writer, index).check(draft, refusals, allow_uncited=allow_uncited)
+            if not save:
+                return _unrecorded(checked, position, writer.appended_ids)
+            id = saving.append_answer(writer, draft, checked, demands, dated=as_of is not None)
+            return checked.model_copy(update={"answer_id": id})
+
     if save and not database.path.exists():
         with database.writing(actor):
             pass  # which creates it
-    with searching(database) as (reader, index):
-        if not save and not any(statement.quote for statement in draft.statements):
-            return checking.check(
-                reader, index, draft, {}, as_of or reader.now, demands, allow_uncited=allow_uncited
-            )
-    # Quotes are judged by really citing them. Unless the answer is saved, that is rolled back.
-    with database.writing(actor, keep=save) as writer:
-        position = writer.up_to
-        refusals = checking.cite_quotes(writer, draft, as_of)
-        if save:
-            saving.append_claims(writer, draft)
-        checked = checking.check(
-            writer,
-            index,
-            draft,
-            refusals,
-            as_of or writer.now,
-            demands,
-            allow_uncited=allow_uncited,
-        )
-        if not save:
-            return _unrecorded(checked, position, writer.appended_ids)
-        id = saving.append_answer(writer, draft, checked, demands, dated=as_of is not None)
-        return checked.model_copy(update={"answer_id": id})
+    if not opinions:
+        return attempt()
+    database.require()  # before a model is loaded for nothing
+    draft = _without_remarks(draft, opinions)
+    # This also has most pairs judged before any writer's lock is taken.
+    draft = opinions.settle(with_dated_parts)
+    return opinions.settle(attempt)
+
+
+def _without_remarks(draft: Draft, opinions: Opinions) -> Draft:
+    remarks = opinions.remarks([each.claim for each in draft.statements if not each.quotes])
+    statements = [each for each in draft.statements if each.quotes or each.claim not in remarks]
+    return replace(draft, statements=statements, remarks=remarks)
 
 
 def _unrecorded(checked: Check, position: int, fleeting: set[str]) -> Check:
@@ -77,5 +94,7 @@ def _unrecorded(checked: Check, position: int, fleeting: set[str]) -> Check:
 
 
 def _without(evidence: Evidence, fleeting: set[str]) -> Evidence:
-    is_fleeting = evidence.citation_id in fleeting
-    return evidence.model_copy(update={"citation_id": None}) if is_fleeting else evidence
+    update: dict[str, object] = {"citation_id": None} if evidence.citation_id in fleeting else {}
+    if evidence.judgement and evidence.judgement.id in fleeting:
+        update["judgement"] = evidence.judgement.model_copy(update={"id": None})
+    return evidence.model_copy(update=update)

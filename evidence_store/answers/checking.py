@@ -3,17 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from urllib.parse import urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
+from evidence_store.answers.dating import dated_parts
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims.citing import Offer, cite
-from evidence_store.claims.governing import rule, sources_named, with_candidates
+from evidence_store.claims.governing import rule, sources_named, with_candidates, with_judge
 from evidence_store.claims.identity import Claim
+from evidence_store.claims.opinions import Opinions, each
 from evidence_store.claims.resolving import Demands, Question
 from evidence_store.errors import QuoteRefusedError
 from evidence_store.models.answers import (
@@ -33,6 +35,7 @@ from evidence_store.passages.values import terms, values
 from evidence_store.search.index import Index
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.writer import Writer
+from evidence_store.times import shown
 
 # Shorter words in quotation marks are more often a term than a quote.
 _QUOTATION = re.compile(r'["“]((?:[^\s"“”]+\s+){3,}[^\s"“”]+?)[.,]?["”]')
@@ -40,52 +43,117 @@ _QUOTATION = re.compile(r'["“]((?:[^\s"“”]+\s+){3,}[^\s"“”]+?)[.,]?["�
 Refusals = dict[int, QuoteRefusedError]
 
 
-def cite_quotes(writer: Writer, draft: Draft, as_of: datetime | None) -> Refusals:
+def cite_quotes(
+    writer: Writer, draft: Draft, as_of: datetime | None, opinions: Opinions | None
+) -> Refusals:
     """Cite each quote that the answer offers. Returns those refused, by the claim's place."""
     refusals = {}
-    for at, statement in enumerate(draft.statements):
-        if statement.quote and statement.urls:
-            offer = Offer(statement.urls[0], statement.quote, as_of=as_of)
-            try:
-                cite(writer, Claim.of(statement.claim, statement.scope), offer)
-            except QuoteRefusedError as refusal:
-                refusals[at] = refusal
+
+    def offer(at: int) -> None:
+        said = draft.statements[at]
+        offered = Offer(said.urls[0], said.quotes, as_of=said.as_of or as_of)
+        try:
+            cite(writer, Claim.of(said.claim, said.scope), offered, opinions)
+        except QuoteRefusedError as refusal:
+            refusals[at] = refusal
+
+    each(offer, [at for at, said in enumerate(draft.statements) if said.quotes and said.urls])
     return refusals
 
 
-def check(
-    reader: Reader,
-    index: Index,
-    draft: Draft,
-    refusals: Refusals,
-    as_of: datetime,
-    demands: Demands,
-    *,
-    allow_uncited: bool,
-) -> Check:
-    claims = [
-        _checked(reader, index, statement, refusals.get(at), as_of, demands)
-        for at, statement in enumerate(draft.statements)
-        if statement.urls
-    ]
-    uncited = tuple(statement.claim for statement in draft.statements if not statement.urls)
-    unretrieved = tuple(missing_pages(reader, draft.links, as_of))
-    unsupported = tuple(_unsupported(claims, uncited))
-    backed = bool(claims) and all(claim.ok for claim in claims) and not unretrieved
-    verified = [c.governing for c in claims if c.governing and c.verdict is Verdict.VERIFIED]
-    cited = authority_of(reader, draft.links)
-    return Check(
-        ok=backed and (not uncited or (allow_uncited and not unsupported)),
-        verdicts=Counter(claim.verdict for claim in claims),
-        claims=tuple(claims),
-        uncited=uncited,
-        unretrieved=unretrieved,
-        unsupported_values=unsupported,
-        issuers=tuple(sorted({e.issuer or _domain(e.url) for e in verified})),
-        cited_issuers=tuple(sorted({row["issuer"] or _domain(url) for url, row in cited.items()})),
-        as_of=as_of,
-        ledger_position=reader.up_to,
-    )
+@dataclass(frozen=True)
+class Checker:
+    reader: Reader
+    index: Index
+    as_of: datetime
+    demands: Demands
+    opinions: Opinions | None
+
+    def check(self, draft: Draft, refusals: Refusals, *, allow_uncited: bool) -> Check:
+        reader, statements = self.reader, draft.statements
+        results = each(
+            lambda at: self._checked(statements[at], refusals.get(at)), range(len(statements))
+        )
+        claims = [claim for claim in results if claim]
+        uncited = tuple(s.claim for s, claim in zip(statements, results, strict=True) if not claim)
+        unretrieved = tuple(missing_pages(reader, draft.links, self.as_of))
+        unsupported = tuple(_unsupported(claims, uncited))
+        backed = all(claim.ok for claim in claims) and not unretrieved
+        excused = allow_uncited and bool(claims) and not unsupported
+        verified = [c.governing for c in claims if c.governing and c.verdict is Verdict.VERIFIED]
+        cited = authority_of(reader, draft.links).items()
+        return Check(
+            ok=backed and (not uncited or excused),
+            verdicts=Counter(claim.verdict for claim in claims),
+            claims=tuple(claims),
+            uncited=uncited,
+            remarks=tuple(draft.remarks),
+            unretrieved=unretrieved,
+            unsupported_values=unsupported,
+            issuers=tuple(sorted({e.issuer or _domain(e.url) for e in verified})),
+            cited_issuers=tuple(sorted({row["issuer"] or _domain(url) for url, row in cited})),
+            as_of=self.as_of,
+            ledger_position=reader.up_to,
+        )
+
+    def with_dated_parts(self, draft: Draft) -> Draft:
+        """A sentence such as "It was 30 days until March" becomes a claim for each of its dates."""
+
+        def parts(said: Statement) -> list[Statement]:
+            question = self.question(said)
+            dated = [] if said.quotes or said.as_of else dated_parts(said.claim, self.as_of)
+            # The date may be the page's own, as in "The offer was open until March".
+            if not dated or rule(self.reader, question).verdict is Verdict.VERIFIED:
+                return [said]
+            return [said.model_copy(update=vars(part) | {"sentence": said.claim}) for part in dated]
+
+        split = each(parts, draft.statements)
+        return replace(draft, statements=[said for several in split for said in several])
+
+    def question(self, said: Statement, as_of: datetime | None = None) -> Question:
+        """All sources decide the verdict. A judge reads the linked ones."""
+        claim, when = Claim.of(said.claim, said.scope), as_of or said.as_of or self.as_of
+        question = Question(claim, when, demands=self.demands, has_leads=True)
+        if not self.opinions:
+            return question
+        return with_judge(self.reader, self.index, self.opinions, question, said.urls)
+
+    def _checked(self, said: Statement, refusal: QuoteRefusedError | None) -> CheckedClaim | None:
+        """None for a sentence with no link, unless a judge finds a source that bears on it."""
+        if not said.urls and not self.opinions:
+            return None
+        reader, everywhere = self.reader, self.question(said)
+        ruling = rule(reader, everywhere)
+        if not said.urls and not ruling.governing and not everywhere.judged.failure:
+            return None
+        linked = sources_named(reader, list(said.urls)) if said.urls else None
+        there = replace(everywhere, sources=linked)
+        problems = [str(refusal)] if refusal else []
+        if not ruling.governing:
+            ruling = with_candidates(reader, self.index, there, ruling)
+        elif (
+            linked
+            and ruling.verdict is Verdict.VERIFIED
+            and ruling.governing.url not in linked
+            and rule(reader, replace(there, demands=Demands())).verdict is not Verdict.VERIFIED
+        ):
+            problems.append(f"{ruling.governing.url} backs this claim. The linked page does not.")
+        if said.ended_by and ruling.verdict is Verdict.VERIFIED:
+            later = rule(reader, replace(self.question(said, said.ended_by), demands=Demands()))
+            if later.verdict not in (Verdict.SUPERSEDED, Verdict.CONTRADICTED):
+                ended = f"The sentence says that this had ended by {shown(said.ended_by)}"
+                problems.append(f"{ended}, when it was {later.verdict}.")
+        problems += (f"The answer gives no page for {mark}." for mark in said.undefined)
+        found_in = [ruling.governing.url] if ruling.governing else []
+        problems += _misquotes(reader, said.claim, said.urls or found_in, everywhere.as_of)
+        return CheckedClaim(
+            **vars(ruling),
+            urls=said.urls,
+            quote=said.quote,
+            refusal=refusal.location if refusal else None,
+            problems=tuple(problems),
+            sentence=said.sentence,
+        )
 
 
 def missing_pages(
@@ -99,43 +167,10 @@ def missing_pages(
             )
 
 
-def _checked(
-    reader: Reader,
-    index: Index,
-    statement: Statement,
-    refusal: QuoteRefusedError | None,
-    as_of: datetime,
-    demands: Demands,
-) -> CheckedClaim:
-    """All sources decide the verdict. The answer's own must also be among those that back it."""
-    claim = Claim.of(statement.claim, statement.scope)
-    everywhere = Question(claim, as_of, demands=demands, has_leads=True)
-    there = replace(everywhere, sources=sources_named(reader, list(statement.urls)))
-    ruling = rule(reader, everywhere)
-    problems = [str(refusal)] if refusal else []
-    if not ruling.governing:
-        ruling = with_candidates(reader, index, there, ruling)
-    elif (
-        ruling.verdict is Verdict.VERIFIED
-        and ruling.governing.url not in (there.sources or ())
-        and rule(reader, replace(there, demands=Demands())).verdict is not Verdict.VERIFIED
-    ):
-        problems.append(f"{ruling.governing.url} backs this claim. The linked page does not.")
-    problems += (f"The answer gives no page for {mark}." for mark in statement.undefined)
-    problems += _misquotes(reader, statement, as_of)
-    return CheckedClaim(
-        **vars(ruling),
-        urls=statement.urls,
-        quote=statement.quote,
-        refusal=refusal.location if refusal else None,
-        problems=tuple(problems),
-    )
-
-
-def _misquotes(reader: Reader, statement: Statement, as_of: datetime) -> Iterator[str]:
-    for quote in _QUOTATION.findall(statement.claim):
+def _misquotes(reader: Reader, claim: str, urls: Sequence[str], as_of: datetime) -> Iterator[str]:
+    for quote in _QUOTATION.findall(claim) if urls else ():
         if any(character.isalnum() for character in quote):
-            found = {locate(reader, quote, url, as_of, Hints()).status for url in statement.urls}
+            found = {locate(reader, quote, url, as_of, Hints()).status for url in urls}
             if not found & {Presence.PRESENT, Presence.NO_SNAPSHOT}:
                 yield f'The linked page does not have the quoted words "{quote}".'
 
@@ -146,7 +181,12 @@ def _unsupported(
     """A claim's values must be in its own passage. An uncited sentence's may be in anyone's."""
     known = [terms(_context(claim)) for claim in claims]
     anywhere = set().union(*known)
-    said = [(claim.claim, own) for claim, own in zip(claims, known, strict=True)]
+    # A judge has read "two weeks" as 14 days, and the rules have found no other value.
+    said = [
+        (claim.claim, own)
+        for claim, own in zip(claims, known, strict=True)
+        if not (claim.ok and claim.governing and claim.governing.judgement)
+    ]
     for sentence, available in [*said, *((sentence, anywhere) for sentence in uncited)]:
         lacking = {v.key: v.raw for v in values(sentence) if not v.weak and v.key not in available}
         yield from (UnsupportedValue(value=raw, sentence=sentence) for raw in lacking.values())
@@ -154,12 +194,12 @@ def _unsupported(
 
 def _context(ruling: Ruling) -> str:
     """What the page says at the date asked about, in the passage that was cited or is nearest."""
-    shown = ruling.governing or next(iter(ruling.candidates), None)
-    if not shown or not (passage := shown.passage):
+    best = ruling.governing or next(iter(ruling.candidates), None)
+    if not best or not (passage := best.passage):
         return ""
     words = [passage.sentence, *(part.exact for part in passage.further)]
-    if shown.passage_version not in (None, shown.version):
-        words = [shown.current_wording or ""]
+    if best.passage_version not in (None, best.version):
+        words = [best.current_wording or ""]
     frame = [passage.title, *passage.headings, passage.lead_in, passage.table_header]
     return "\n".join(filter(None, [*frame, *words]))
 

@@ -40,9 +40,11 @@ class Draft:
     links: Sequence[str]
     question: str | None = None
     call_id: str | None = None
+    remarks: Sequence[str] = ()
+    """Sentences that state no fact, which are not among the statements."""
 
     def __post_init__(self) -> None:
-        if not self.statements:
+        if not self.statements and not self.remarks:
             raise InputError("The answer has no sentence to check. Give Markdown, or claims.")
         if len(self.statements) > MOST_CLAIMS:
             raise InputError(f"The answer has more than {MOST_CLAIMS:,} sentences. Split it.")

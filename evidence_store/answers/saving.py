@@ -4,23 +4,35 @@ import json
 from datetime import datetime
 
 from evidence_store import derive
+from evidence_store.answers.checking import Checker
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims import erased
 from evidence_store.claims.citing import append_claim
 from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
+from evidence_store.claims.opinions import each
 from evidence_store.claims.resolving import Demands, Question
-from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff
+from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff, Statement
 from evidence_store.models.erasures import ERASED
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, derived_id
 from evidence_store.storage.writer import Writer
 
 
-def append_claims(writer: Writer, draft: Draft) -> None:
+def append_claims(writer: Writer, draft: Draft, checker: Checker) -> None:
     """Recorded claims are followed into later versions, and appear in `governing()`."""
-    claims = (Claim.of(each.claim, each.scope) for each in draft.statements if each.urls)
+    claims = (Claim.of(said.claim, said.scope) for said in draft.statements if said.urls)
     derive.after_passages(writer, {url for claim in claims for url in append_claim(writer, claim)})
+
+    def append_judged(said: Statement) -> None:
+        question = checker.question(said)
+        if said.urls or question.judged.failure or rule(writer, question).governing:
+            derive.after_passages(writer, append_claim(writer, question.claim))
+            question.judged.append(writer)
+            if said.ended_by:
+                checker.question(said, said.ended_by).judged.append(writer)
+
+    each(append_judged, draft.statements if checker.opinions else ())
 
 
 def append_answer(
@@ -33,6 +45,8 @@ def append_answer(
             "cited_urls": claim.urls,
             "verdict": claim.verdict,
             "snapshot_id": claim.governing and claim.governing.snapshot_id,
+            "assurance": claim.assurance,
+            "as_of": claim.as_of if claim.as_of != checked.as_of else None,
         }
         for claim in checked.claims
     ]
@@ -62,8 +76,9 @@ def answer(reader: Reader, typed_id: str) -> Answer:
             before = now
         else:
             claim = Claim.named(reader, saved["claim_id"], None)
-            now = rule(reader, Question(claim, reader.now, demands=demands))
-            before = rule(then, Question(claim, row["as_of"], demands=demands))
+            own = saved.get("as_of")  # a claim about the past stays about the past
+            now = rule(reader, Question(claim, own or reader.now, demands=demands))
+            before = rule(then, Question(claim, own or row["as_of"], demands=demands))
         claims.append(
             AnswerClaim(
                 claim_id=saved["claim_id"],
@@ -98,7 +113,9 @@ def _saved(reader: Reader, typed_id: str) -> tuple[Row, Row, list[Row]]:
     if (entry := reader.erased(typed_id)) and entry["kind"] == "answer":
         row = json.loads(entry["remains"]) | {"id": entry["id"], "question": None, "text": ERASED}
         claims = row.pop("claims") or []
-        return entry, row | {"as_of": datetime.fromisoformat(row["as_of"])}, claims
+        for dated in (row, *claims):
+            dated["as_of"] = dated.get("as_of") and datetime.fromisoformat(dated["as_of"])
+        return entry, row, claims
     entry = reader.entry(typed_id, "answer")
     [row] = reader.rows(
         "SELECT * EXCLUDE (seq), id IN (FROM resolver.retracted($up_to)) AS retracted"

@@ -1,13 +1,10 @@
 """Choosing records by sets of ids."""
 
 import re
-from collections.abc import Mapping
 
+from evidence_store.storage import kinds
 from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, canonical
-
-ABOUT_RECORDS = ("signoffs", "retractions")
-"""These belong with the record that their `target_id` names."""
 
 
 class Sets(dict[str, set[str]]):
@@ -21,13 +18,13 @@ class Sets(dict[str, set[str]]):
     def ids(self, reader: Reader, query: str) -> set[str]:
         return {value for row in self.rows(reader, query) for value in row.values()}
 
-    def entries(self, reader: Reader, conditions: Mapping[str, str]) -> set[int]:
-        """Of the records that have a row that fits its table's condition, and those about them."""
-        each = (
-            f"SELECT seq FROM record.{table} WHERE {fits}" for table, fits in conditions.items()
-        )
+    def entries(self, reader: Reader, purpose: str) -> set[int]:
+        """Of the records that fit their `erased_if` or `bundled_if`, and of those about them."""
+        conditions = kinds.conditions(purpose).items()
+        each = (f"SELECT seq FROM record.{table} WHERE {fits}" for table, fits in conditions)
         seqs = {row["seq"] for row in self.rows(reader, " UNION ".join(each))}
-        for table in ABOUT_RECORDS:
+        for name in kinds.named("follows_target"):
+            table = kinds.KINDS[name].tables[0]
             ids = f"SELECT id FROM record.ledger WHERE {among(seqs)}"
             seqs.update(reader.values(f"SELECT seq FROM record.{table} WHERE target_id IN ({ids})"))
         return seqs

@@ -13,18 +13,11 @@ from evidence_store.models.receipts import Recorded
 from evidence_store.models.urls import normalise
 from evidence_store.pages.fetches import Fetch, fetches_of, look_up
 from evidence_store.pages.texts import document
+from evidence_store.storage import kinds
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import derived_id, plain
 from evidence_store.storage.writer import Writer
 from evidence_store.times import shown
-
-_TABLES = {
-    "authority": ("auth", "authorities"),
-    "effective_date": ("eff", "effective_dates"),
-    "supersession": ("sup", "supersessions"),
-    "quality": ("qual", "qualities"),
-    "signoff": ("sign", "signoffs"),
-}
 
 
 def authority_prefix(typed: str) -> str:
@@ -115,7 +108,7 @@ def overrule(writer: Writer, snapshot_id: str, quality: Quality, reason: str) ->
 
 
 def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) -> Recorded:
-    entry = writer.entry(typed_id, "citation", "answer")
+    entry = writer.entry(typed_id, *kinds.named("reviewable"))
     if entry["actor"].casefold() == writer.actor.casefold():
         raise InputError(
             f"{writer.actor} made this {entry['kind']}, so someone else must review it. "
@@ -124,25 +117,27 @@ def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) 
     subject = {"target_id": entry["id"], "reviewer": writer.actor}
     said = {"approved": approved, "reason": reason if approved else required(reason)}
     summary = f"{writer.actor} {'approves' if approved else 'rejects'} {entry['id']}."
-    summary += _left_open(writer, entry["id"], approved)
-    return _revise(writer, "signoff", subject, said, summary)
+    recorded = _revise(writer, "signoff", subject, said, summary)
+    return recorded.model_copy(
+        update={"summary": summary + _left_open(writer, entry["id"], approved)}
+    )
 
 
 def _left_open(reader: Reader, id: str, approved: bool) -> str:
     """What a reviewer would expect a sign-off to settle, and it does not."""
     cited = reader.row(
-        "SELECT c.*, accepted, p.snapshot_id, p.text_id, p.parts FROM record.citations AS c"
-        " JOIN record.anchors ON citation_id = c.id JOIN record.passages AS p ON p.id = passage_id"
-        " WHERE c.id = $id",
+        "SELECT c.*, p.snapshot_id, p.text_id, p.parts FROM resolver.citations($up_to) AS c"
+        " JOIN record.passages AS p ON p.id = passage_id WHERE c.id = $id",
         id=id,
     )
-    if not cited or (approved and cited["accepted"]):
+    if not cited:
         return ""
     if approved:
+        counts = cited["accepted"] and not cited["rejected_as"]
         return (
             " It still does not count, because of its mismatch. If the passage does back the"
             " claim, `cite` it with --confirm REASON."
-        )
+        ) * (not counts)
     others = [twin["id"] for twin in twins(reader, cited, Pointer.of(cited)) if twin["counts"]]
     return f" The same passage still counts as {', '.join(others)}: review that too." * bool(others)
 
@@ -172,7 +167,7 @@ def _revise(
     regardless: bool = False,
 ) -> Recorded:
     """Append a statement about a subject, unless it is already the one that holds."""
-    prefix, table = _TABLES[kind]
+    prefix, table = kinds.KINDS[kind].prefix or kind, kinds.KINDS[kind].tables[0]
     earlier = writer.rows(
         f"SELECT *, id NOT IN (FROM resolver.retracted($up_to)) AS stands FROM record.{table}"
         f" WHERE {' AND '.join(f'{column} = ${column}' for column in subject)} ORDER BY seq DESC",

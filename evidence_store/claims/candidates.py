@@ -1,9 +1,9 @@
 """What search finds for a claim that nothing counts for. It is shown, and never counted."""
 
 import json
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import urlsplit
 
 from tantivy import Query
 
@@ -13,16 +13,17 @@ from evidence_store.claims.resolving import Question
 from evidence_store.judging.rules.contrasts import contrasts
 from evidence_store.models.claims import Basis, Evidence, SimilarClaim, Tier
 from evidence_store.models.hits import HitKind
-from evidence_store.pages.provenance import Seen, authority_of, content_of
+from evidence_store.pages.provenance import authority_of, content_of, in_force
 from evidence_store.pages.texts import document, documents, stated_dates
 from evidence_store.passages.document import Document, Span, extent
 from evidence_store.passages.excerpts import as_document
 from evidence_store.passages.locating import occurrence_of
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.pointing import point_at
+from evidence_store.passages.scope import names
 from evidence_store.passages.sentences import sentences
 from evidence_store.search import queries
-from evidence_store.search.hits import last_seen, records_of
+from evidence_store.search.hits import records_of
 from evidence_store.search.index import Index
 from evidence_store.search.ranking import Match, ranked
 from evidence_store.search.verdicts import verdicts
@@ -38,6 +39,7 @@ _MOST_TRIED = 3000
 _PASSAGES = 5
 _LEADS = 3
 _SIMILAR = 3
+_SOURCES = 3
 
 
 def candidates(reader: Reader, index: Index, question: Question) -> list[Evidence]:
@@ -47,6 +49,22 @@ def candidates(reader: Reader, index: Index, question: Question) -> list[Evidenc
     found = [*islice(passages, _PASSAGES), *islice(leads, _LEADS)]
     calls = found_by(reader, {evidence.url for evidence in found})
     return [e.model_copy(update={"found_by": tuple(calls.get(e.url, ()))}) for e in found]
+
+
+def likely_sources(reader: Reader, index: Index, question: Question) -> list[str]:
+    """Where a judge should look for a claim that has no link."""
+    found: dict[str, None] = {}
+    for matches in islice(_matches(reader, index, question, HitKind.PASSAGE, judged=True), 2):
+        found |= dict.fromkeys(match.entry.urls[0] for match in matches)
+    authority, named = authority_of(reader, found), names(question.claim.text)
+
+    def is_unnamed(url: str) -> bool:
+        """A page says "we", so its passages lack the very name that a claim has."""
+        labels = [*(urlsplit(url).hostname or "").split(".")[:-1], authority[url]["issuer"] or ""]
+        return not any(len(label) > 2 and names(label) in named for label in labels)
+
+    rated = [url for url in found if authority[url]["authority"] is not Tier.EXCLUDED]
+    return sorted(rated, key=is_unnamed)[:_SOURCES]
 
 
 def similar_claims(reader: Reader, index: Index, question: Question) -> list[SimilarClaim]:
@@ -61,13 +79,14 @@ def similar_claims(reader: Reader, index: Index, question: Question) -> list[Sim
             claim=row["claim"],
             scope=json.loads(row["scope"]),
             verdict=ruled[row["id"]]["verdict"],
+            assurance=ruled[row["id"]]["assurance"],
         )
         for row in sorted(rows, key=lambda row: ids.index(row["id"]))
     ]
 
 
 def _matches(
-    reader: Reader, index: Index, question: Question, kind: HitKind
+    reader: Reader, index: Index, question: Question, kind: HitKind, *, judged: bool = False
 ) -> Iterator[list[Match]]:
     wish = queries.Wish.of(spellings(question.claim.text)[-1], phrases=False)
     share = _SIMILAR_SHARE if kind is HitKind.CLAIM else _CANDIDATE_SHARE
@@ -78,7 +97,9 @@ def _matches(
         filters.append(queries.one_of("url", question.sources))
     if not wish.words:
         return
-    for scored in index.batches(queries.filtered(wish.mostly(share), filters), _MOST_TRIED):
+    # A paraphrase may share few words with its passage, and a judge can tell.
+    query = wish.ranked() if judged else wish.mostly(share)
+    for scored in index.batches(queries.filtered(query, filters), _MOST_TRIED):
         matches = ranked(scored, [wish])
         yield from filter(None, (matches[:_TRIED_FIRST], matches[_TRIED_FIRST:]))
 
@@ -90,16 +111,16 @@ def _passages(
     for matches in batches:
         held = content_of(reader, {match.entry.urls[0] for match in matches})
         authority = authority_of(reader, {url for match in matches for url in match.entry.urls})
-        in_force = {
+        current = {
             match: seen
             for match in matches
-            if (seen := _in_force(held.get(match.entry.urls[0], []), question.as_of))
+            if (seen := in_force(held.get(match.entry.urls[0], []), question.as_of))
             and seen.text_id in match.entry.places
             and all(authority[url]["authority"] is not Tier.EXCLUDED for url in match.entry.urls)
         }
-        dates = stated_dates(reader, (seen.reading_seq for seen in in_force.values()))
-        documents(reader, [seen.text_id for seen in in_force.values()][:_PASSAGES])  # in one query
-        for match, seen in in_force.items():
+        dates = stated_dates(reader, (seen.reading_seq for seen in current.values()))
+        documents(reader, [seen.text_id for seen in current.values()][:_PASSAGES])  # in one query
+        for match, seen in current.items():
             entry = match.entry
             page = document(reader, seen.text_id)
             start, end = (entry.places[seen.text_id] + edge for edge in match.sentence)
@@ -117,14 +138,6 @@ def _passages(
                 )
                 cite = settling_call(claim, evidence, occurrence_of(page, span))
                 yield evidence.model_copy(update={"cite": cite})
-
-
-def _in_force(snapshots: Sequence[Seen], as_of: datetime) -> Seen | None:
-    """Of the version that has started by then; else as last seen; else a page with no time."""
-    started = [s for s in snapshots if s.starts_at and s.starts_at <= as_of]
-    version = [s for s in started if s.version == started[-1].version]
-    undated = snapshots[-1] if snapshots and not snapshots[-1].fetched_at else None
-    return last_seen(version, as_of) or next(iter(version), last_seen(snapshots, as_of) or undated)
 
 
 def _as_long_as(claim: str, page: Document, span: Span) -> Span:

@@ -1,48 +1,47 @@
 """Recording that a passage supports or contradicts a claim."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from evidence_store import derive
 from evidence_store.claims.commands import command
+from evidence_store.claims.examining import judge_citation
 from evidence_store.claims.identity import Claim
+from evidence_store.claims.opinions import Opinions
+from evidence_store.claims.uncounted import mismatches_of
 from evidence_store.derive.anchors import anchor
 from evidence_store.derive.pointers import Pointer
 from evidence_store.derive.quotations import append_quotations, sources_quoting
+from evidence_store.derive.sightings import SPLICE
 from evidence_store.errors import InputError, QuoteRefusedError
 from evidence_store.models.claims import Citation, Stance
-from evidence_store.models.passages import (
-    Hints,
-    Location,
-    Mismatch,
-    MismatchKind,
-    Passage,
-    Presence,
-)
+from evidence_store.models.passages import Hints, Location, MismatchKind, Passage, Presence
 from evidence_store.models.urls import source_url
 from evidence_store.pages.fetches import Fetch, last_content, look_up
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import check_words, locate_in
 from evidence_store.pages.texts import document
 from evidence_store.passages.document import Span
-from evidence_store.passages.locating import places
+from evidence_store.passages.locating import Parts, joined, places
+from evidence_store.passages.pointing import point_at
 from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, derived_id
+from evidence_store.storage.statements import append_restatement
 from evidence_store.storage.writer import Writer
 from evidence_store.times import rfc3339
 
+MOST_QUOTES = 20
 _VERSIONS_SEARCHED = 20
 
 
 @dataclass(frozen=True)
 class Offer:
-    """A quote that someone offers for or against a claim."""
+    """One quote, or several of one page, that someone offers for or against a claim."""
 
     url: str
-    quote: str
+    quotes: Sequence[str]
     stance: Stance = Stance.SUPPORTS
     hints: Hints = field(default_factory=Hints)
     as_of: datetime | None = None
@@ -50,19 +49,23 @@ class Offer:
 
     def __post_init__(self) -> None:
         source_url(self.url)
-        check_words(self.quote, "quote")
+        if not 0 < len(self.quotes) <= MOST_QUOTES:
+            raise InputError(
+                f"A citation has from 1 to {MOST_QUOTES} quotes. Give them with --quote."
+            )
+        for quote in self.quotes:
+            check_words(quote, "quote")
         if self.confirm is not None and not self.confirm.strip():
             raise InputError("--confirm needs a reason: why does the passage back the claim?")
 
 
-def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
-    quote, stance, confirm = offer.quote, offer.stance, offer.confirm
+def cite(writer: Writer, claim: Claim, offer: Offer, opinions: Opinions | None = None) -> Citation:
     source, fetches = look_up(writer, offer.url)
     fetch, passage, pointer = last_content(fetches, offer.as_of), None, None
     if fetch:
-        passage = _passage(writer, fetches, fetch, quote, offer.hints, claim)
-        parts = tuple(Span(part.start, part.end) for part in (passage, *passage.further))
-        pointer = Pointer(fetch.id, fetch.text_id, parts)
+        found = (_passage(writer, fetches, fetch, q, offer.hints, claim) for q in offer.quotes)
+        pointer = Pointer(fetch.id, fetch.text_id, joined(map(_parts, found)))
+        passage = point_at(document(writer, fetch.text_id), pointer.parts, fetch.final_url)
     elif last_content(fetches):
         location = Location(status=Presence.NO_SNAPSHOT, url=source)
         raise QuoteRefusedError(why_no_content(writer, source, fetches, offer.as_of), location)
@@ -70,59 +73,88 @@ def cite(writer: Writer, claim: Claim, offer: Offer) -> Citation:
     row = {
         "claim_id": claim.id,
         "url": source,
-        "quote": quote,
+        "quote": SPLICE.join(offer.quotes),
         "hints": offer.hints.model_dump_json(exclude_none=True),
-        "as_of": offer.as_of,
-        "stance": stance,
-        "confirmation": confirm,
+        "stance": offer.stance,
+        "confirmation": offer.confirm,
     }
-    id, added = _name(writer, claim, source, quote, row["hints"], stance, confirm, pointer=pointer)
+    id, added = _name(writer, claim, *row.values(), pointer=pointer)
     if added:
+        row |= {"id": id}
         sources = {source} | append_claim(writer, claim)
-        writer.append("citation", id, citations=row | {"id": id})
+        more = {
+            "as_of": offer.as_of,
+            "quotes": offer.quotes if len(offer.quotes) > 1 else None,
+            "judge": opinions and opinions.judge.name,
+        }
+        writer.append("citation", id, citations=row | more)
         if pointer:
-            anchor(writer, row | {"id": id}, claim.text, pointer)
+            anchor(writer, row, claim.text, pointer)
         derive.after_passages(writer, sources)
+    failure = None
+    if opinions:
+        judged = judge_citation(writer, opinions, claim, id)
+        judged.append(writer)
+        failure = judged.failure
 
-    [state] = _states(writer, id)
-    mismatches = tuple(Mismatch(**found) for found in json.loads(state["mismatches"] or "[]"))
-    if not fetch:
-        next_step = f"It counts once a snapshot has the quote: {command('fetch', source)}"
-    elif not fetch.fetched_at:
-        next_step = f"The saved page has no time, so it governs at none: {command('fetch', source)}"
-    elif state["approved"] is False or MismatchKind.REJECTED in (m.kind for m in mismatches):
-        next_step = "A reviewer has rejected this passage for the claim. Cite another."
-    elif not state["counts"]:
-        next_step = "Mend the claim or, if the passage does back it, cite with --confirm REASON."
-    else:
-        next_step = None
+    [state] = _states(writer, claim, id)
+    next_step = _next_step(state, fetch, failure)
     return Citation(
         id=id,
         claim_id=claim.id,
         url=source,
-        stance=stance,
+        stance=offer.stance,
         counts=next_step is None,
         passage=passage,
-        mismatches=mismatches,
+        mismatches=mismatches_of(state),
         added=added,
         next_step=next_step,
+        assurance=None if next_step else state["assurance"],
+        judgement=state["judgement"],
+        judge_failure=failure,
     )
 
 
-def _states(reader: Reader, id: str) -> list[Row]:
+def _next_step(state: Row, fetch: Fetch | None, failure: str | None) -> str | None:
+    fetching, judging = command("fetch", state["url"]), command("judge", judge=state["judge"])
+    if not fetch and state["judge"]:
+        return f"It counts once a snapshot has the quote, and it is judged: {fetching} && {judging}"
+    if not fetch:
+        return f"It counts once a snapshot has the quote: {fetching}"
+    if not fetch.fetched_at:
+        return f"The saved page has no time, so it governs at none: {fetching}"
+    if state["counts"]:
+        return None
+    if state["approved"] is False or MismatchKind.REJECTED in (
+        m.kind for m in mismatches_of(state)
+    ):
+        return "A reviewer has rejected this passage for the claim. Cite another."
+    if state["judge"] and not state["judgement"]:
+        return (
+            f"{failure or ''} It is kept, and does not count until it is judged: {judging}".strip()
+        )
+    return "Fix the claim or, if the passage does back it, cite with --confirm REASON."
+
+
+def _parts(passage: Passage) -> Parts:
+    return tuple(Span(part.start, part.end) for part in (passage, *passage.further))
+
+
+def _states(reader: Reader, claim: Claim, id: str) -> list[Row]:
     """The citation with an id, as the resolver sees it, if there is one."""
-    query = "FROM resolver.citations($up_to) WHERE id = $id"
-    return inputs.of_citations(reader, [id]).run(query, id=id)
+    query = "FROM resolver.citations($up_to) WHERE claim_id IN (SELECT id FROM record.claims)"
+    rows = inputs.run(reader, query, statements=[claim.statement])
+    return [row for row in rows if row["id"] == id]
 
 
 def _name(writer: Writer, claim: Claim, *said: object, pointer: Pointer | None) -> tuple[str, bool]:
     """The citation's id, and whether it is new.
 
     Saying the same thing again adds nothing, unless it was retracted, or the page has changed
-    around the quote so that the old passage is no longer the one in question.
+    so that the old citation no longer speaks for all that is there.
     """
-    id = derived_id("cite", writer.actor, claim.id, *said)
-    while earlier := next(iter(_states(writer, id)), None):
+    id = derived_id("cite", writer.actor, *said)
+    while earlier := next(iter(_states(writer, claim, id)), None):
         if not earlier["retracted"] and _same_place(writer, earlier["passage_id"], pointer):
             return id, False
         id = derived_id("cite", id)
@@ -139,6 +171,7 @@ def _same_place(reader: Reader, passage_id: str | None, pointer: Pointer | None)
             JOIN record.passages AS p ON p.id = passage_id AND p.text_id = origin.read_text_id
             WHERE passage_id = $passage AND s.read_text_id = $text AND s.status = 'present'
                 AND s.parts = $parts AND s.context_values = origin.context_values
+                AND s.new_wording IS NOT true
             """,
             passage=passage_id,
             text=pointer.text_id,
@@ -152,6 +185,7 @@ def append_claim(writer: Writer, claim: Claim) -> set[str]:
     if writer.held("claims", [claim.id]):
         return set()
     writer.append("claim", claim.id, claims=claim.row)
+    append_restatement(writer, claim.text)
     _, quoting = sources_quoting(writer, claim.text)
     append_quotations(writer, claim.statement, claim.text, quoting)
     return {fetch.source for fetch in quoting}

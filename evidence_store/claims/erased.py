@@ -39,7 +39,7 @@ def caveat(erased: Row) -> Caveat:
 def ruling(reader: Reader, typed_id: str, as_of: datetime) -> Ruling | None:
     """For the id of an erased claim or citation."""
     erased = reader.erased(typed_id)
-    if not erased or erased["kind"] not in ("claim", "citation"):
+    if not erased or erased["kind"] not in ("claim", "citation", "judgement"):
         return None
     return Ruling(
         claim=ERASED,

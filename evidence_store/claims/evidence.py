@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from evidence_store.derive.judgements import Judged
 from evidence_store.derive.pointers import as_parts
-from evidence_store.models.claims import Evidence, Stance, Verdict
+from evidence_store.models.claims import Evidence, Judgement, Stance, Verdict
 from evidence_store.pages.leads import leads_to
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.passages.pointing import point_at
-from evidence_store.resolver.extracts import Extract
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -19,7 +19,9 @@ VERSION_FIELDS = (
 _MOST_CALLS = 20
 
 
-def weigh(reader: Reader, rows: Sequence[Row]) -> tuple[Evidence | None, tuple[Evidence, ...]]:
+def weigh(
+    reader: Reader, rows: Sequence[Row], judged: Judged
+) -> tuple[Evidence | None, tuple[Evidence, ...]]:
     """The evidence that governs, and the dissent."""
     if rows[0]["source"] is None:
         return None, ()
@@ -32,7 +34,7 @@ def weigh(reader: Reader, rows: Sequence[Row]) -> tuple[Evidence | None, tuple[E
         for row in rows
         if row["counter_exhibit"] and row["decides"] and first["outcome"] == "disputed"
     ]
-    governing, *dissent = _evidence(reader, shown)
+    governing, *dissent = _evidence(reader, shown, judged)
     return governing, tuple(dissent)
 
 
@@ -44,12 +46,24 @@ def found_by(reader: Reader, urls: Iterable[str]) -> dict[str, list[str]]:
     return {url: sorted(calls)[:_MOST_CALLS] for url, calls in found.items()}
 
 
-def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evidence]:
+def judgement_of(row: Row, judged: Judged) -> Judgement | None:
+    """One that is not recorded has no id to give."""
+    if not (said := row["judgement"]):
+        return None
+    unsaved = any(each["id"] == said["id"] for each in judged.judgements)
+    return Judgement(**said | ({"id": None} if unsaved else {}))
+
+
+def _evidence(
+    reader: Reader, shown: Sequence[tuple[Row, Row]], judged: Judged
+) -> Iterator[Evidence]:
     dates = stated_dates(reader, (row["reading_seq"] for row, _ in shown))
     calls = found_by(reader, {url for row, _ in shown for url in row["urls"]})
-    cited = Extract(reader)
-    cited.take("citations.id", filter(None, (each["citation_id"] for _, each in shown)))
-    confirmations = {row["id"]: row["confirmation"] for row in cited.rows("citations")}
+    cited = filter(None, (exhibit["citation_id"] for _, exhibit in shown))
+    confirmations = {
+        row["id"]: row["confirmation"]
+        for row in reader.having("citations.id", cited, "id, confirmation")
+    }
     for row, exhibit in shown:
         page = document(reader, exhibit["text_id"])
         main = exhibit is row["exhibit"]
@@ -70,6 +84,8 @@ def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row]]) -> Iterator[Evid
             confirmation=confirmations.get(exhibit["citation_id"]),
             passage_version=exhibit["version"],
             passage_governs_from=exhibit["governs_from"],
+            assurance=exhibit["assurance"],
+            judgement=judgement_of(exhibit, judged),
         )
 
 

@@ -8,7 +8,8 @@ from evidence_store.claims import erased
 from evidence_store.claims.commands import command
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Question
-from evidence_store.models.claims import Basis, Caveat, Evidence, Verdict
+from evidence_store.derive.sightings import SPLICE
+from evidence_store.models.claims import Assurance, Basis, Caveat, Evidence, Verdict
 from evidence_store.models.passages import MismatchKind
 from evidence_store.storage.records import Row
 from evidence_store.times import rfc3339, shown
@@ -34,14 +35,9 @@ class Explanation:
         version = f"Version {row['version']} of {url}"
         match row["verdict"]:
             case Verdict.VERIFIED:
-                says = "says this word for word" if self._quoted else "carries the cited passage"
-                return f"{version} {says}.", self._to_strengthen()
+                return f"{version} {self._how_it_supports()}.", self._to_strengthen()
             case Verdict.CONTRADICTED:
-                step = command("retract", self._citation, reason="REASON")
-                return (
-                    f"{version} carries a passage that {self.governing.actor} cited against it.",
-                    f"Correct the claim. If the citation is mistaken: {step}",
-                )
+                return self._contradicted(version)
             case Verdict.DISPUTED:
                 return self._disputed(version)
             case Verdict.UNDETERMINED if row["outcome"] == Verdict.VERIFIED:
@@ -63,6 +59,27 @@ class Explanation:
     def caveats(self) -> list[Caveat]:
         return [Caveat(code=code, message=self._caveat(code)) for code in self.row["caveats"]]
 
+    def _how_it_supports(self) -> str:
+        if self._quoted:
+            return "says this word for word"
+        if self.governing.basis is Basis.JUDGED:
+            return f"has a passage that supports it, by the judge {self._judge}"
+        agrees = self.governing.assurance is Assurance.JUDGED
+        return "carries the cited passage" + f", and the judge {self._judge} agrees" * agrees
+
+    def _contradicted(self, version: str) -> tuple[str, str]:
+        if self.governing.basis is Basis.JUDGED:
+            step = self._cite(self.governing.url, confirm="REASON")
+            return (
+                f"{version} has a passage that contradicts it, by the judge {self._judge}.",
+                f"Correct the claim. If the judge is wrong, cite what backs it: {step}",
+            )
+        step = command("retract", self._record, reason="REASON")
+        return (
+            f"{version} carries a passage that {self.governing.actor} cited against it.",
+            f"Correct the claim. If the citation is mistaken: {step}",
+        )
+
     def _disputed(self, version: str) -> tuple[str, str]:
         against = [e for e in self.dissent if e.authority is self.governing.authority]
         other = next((e.url for e in against if e.verdict is not Verdict.VERIFIED), None)
@@ -72,7 +89,7 @@ class Explanation:
             reason = f"{version} supports it, but {other}, of the same authority, says otherwise."
         return reason, (
             "Read both passages. Then narrow the claim with --scope, rank the sources with "
-            "`authority add`, or `retract` a mistaken citation."
+            "`authority add`, or `retract` a mistaken citation or judgement."
         )
 
     def _undetermined(self) -> tuple[str, str]:
@@ -93,7 +110,7 @@ class Explanation:
         row, url = self.row, self.governing.url
         if row["replaced"]:
             successor = row["successor"]
-            step = self._cite(successor["url"], "QUOTE")
+            step = self._cite(successor["url"])
             return (
                 f"{successor['url']} replaced {url} on {shown(successor['since'])}.",
                 f"If the successor says the same, cite it: {step}",
@@ -104,6 +121,11 @@ class Explanation:
                 "Find where the page went, and cite it there.",
             )
         earlier = f"Version {row['exhibit']['version']} of {url} supported it"
+        if row["here"] is None:
+            return (
+                f"{earlier}, but was replaced before its start by one that lacks the passage.",
+                f"Update the claim or, if it still holds, cite the new words: {self._cite(url)}",
+            )
         fate = "has altered" if self.governing.current_wording else "has dropped"
         if self.governing.current_wording == row["exhibit"]["wording"]:
             fate = "has changed the heading or the condition over"
@@ -122,11 +144,17 @@ class Explanation:
             host = row["final_url"].split("/")[2]
             step = command("authority", "add", host, tier="TIER")
             return f"Cite a source of higher authority, or rate this one: {step}"
-        if "review_required" in caveats and self._quoted:
-            step = self._cite(url, row["exhibit"]["wording"])
+        unreviewed = {"unreviewed", "review_required", "assurance_too_low"}.intersection(caveats)
+        if "new_wording" in caveats:
+            step = command("govern", self.question.claim.text, judge="local")
+            return f"Read what is new with `diff` and cite it again, or have it judged: {step}"
+        if "assurance_too_low" in caveats and self.question.demands.min_assurance == "judged":
+            return f"Have it judged, or signed off: {command('judge', judge='local')}"
+        if unreviewed and not self._record:
+            step = self._cite(url, *row["exhibit"]["wording"].split(SPLICE)[:1])
             return f"Cite it, so that it can be signed off: {step}"
-        if "unreviewed" in caveats or "review_required" in caveats:
-            return f"Have someone else review it: {command('signoff', self._citation)}"
+        if unreviewed:
+            return f"Have someone else review it: {command('signoff', self._record)}"
         if self.question.as_of > datetime.now(UTC) + timedelta(days=1):
             return "The date asked is yet to come, and the page may change by then. Ask again then."
         if row["announced_for"]:
@@ -144,6 +172,17 @@ class Explanation:
                 return f"The source is {row['tier']}, below {self.question.demands.min_authority}."
             case "review_required":
                 return "No second actor has signed it off."
+            case "assurance_too_low":
+                return f"It is {row['assurance']}, below {self.question.demands.min_assurance}."
+            case "rejected":
+                return (
+                    f"A reviewer rejected {self._record}. Its passage has changed, so a lesser "
+                    "source cannot verify the claim until that citation is retracted."
+                )
+            case "new_wording":
+                return "The page has wording that was not there when this passage was weighed."
+            case "unreviewed" if self.governing.assurance is Assurance.JUDGED:
+                return f"The judge {self._judge} weighed the passage, and no person has."
             case "unreviewed":
                 return f"That the passage means what the claim says is the word of {actor} alone."
             case "authority_unrated":
@@ -189,12 +228,18 @@ class Explanation:
         return self.governing.basis is Basis.QUOTED
 
     @property
-    def _citation(self) -> str:
-        return self.governing.citation_id or ""
+    def _judge(self) -> str:
+        return self.governing.judgement.judge if self.governing.judgement else ""
 
-    def _cite(self, url: str, quote: str) -> str:
+    @property
+    def _record(self) -> str:
+        """What a reviewer would sign off, if it is recorded."""
+        judgement = self.governing.judgement
+        return self.governing.citation_id or (judgement and judgement.id) or ""
+
+    def _cite(self, url: str, quote: str = "QUOTE", confirm: str | None = None) -> str:
         claim = self.question.claim
-        return command("cite", claim.text, url=url, quote=quote, scope=claim.scope)
+        return command("cite", claim.text, url=url, quote=quote, scope=claim.scope, confirm=confirm)
 
 
 def without_verdict(
@@ -248,14 +293,20 @@ def settling_call(claim: Claim, candidate: Evidence, occurrence: int | None = No
         as_of=rfc3339(candidate.fetched_at),
         scope=claim.scope,
         occurrence=str(occurrence) if occurrence else None,
-        contradicts=bool(kinds & _SAYS_OTHERWISE),
+        contradicts=bool(kinds & _SAYS_OTHERWISE) and not candidate.judgement,
+        confirm="REASON" if candidate.judgement else None,
     )
 
 
 def _to_settle(candidate: Evidence) -> str:
+    if candidate.judgement:
+        return (
+            "Fix the claim, or cite all the passages that it needs. If this one does back it: "
+            f"{candidate.cite}"
+        )
     if _SAYS_OTHERWISE.intersection(mismatch.kind for mismatch in candidate.mismatches):
         return (
-            "Mend the claim. If the passage backs it after all, cite it with --confirm REASON. "
+            "Fix the claim. If the passage backs it after all, cite it with --confirm REASON. "
             f"If it refutes it: {candidate.cite}"
         )
     return f"Read the passage and, if it backs the claim, cite it: {candidate.cite}"

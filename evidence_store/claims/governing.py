@@ -1,14 +1,16 @@
 """The answer: which source, version and date govern a claim."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from evidence_store.claims import erased
+from evidence_store.claims.due import due_for
 from evidence_store.claims.evidence import weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
 from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands, Question, recorded_as, resolve
+from evidence_store.claims.resolving import Demands, Question, recorded_as, resolve, sources_quoted
 from evidence_store.claims.uncounted import uncounted
 from evidence_store.errors import InputError
 from evidence_store.models.claims import Caveat, Ruling, Verdict
@@ -17,6 +19,7 @@ from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
 
 if TYPE_CHECKING:
+    from evidence_store.claims.opinions import Opinions
     from evidence_store.search.index import Index
 
 
@@ -29,8 +32,9 @@ def govern(
     url: str | None,
     scope: Mapping[str, str] | None,
     demands: Demands,
+    opinions: "Opinions | None" = None,
 ) -> Ruling:
-    with database.reading() as reader:
+    def answer(reader: Reader, index: "Index | None") -> tuple[Question | None, Ruling]:
         if known_at:
             reader.rewind(known_at)
         sources = sources_named(reader, [url]) if url else None
@@ -38,12 +42,31 @@ def govern(
             named = Claim.named(reader, claim, scope)
         except InputError:
             if ruling := erased.ruling(reader, claim, as_of or reader.now):
-                return ruling
+                return None, ruling
             raise
         question = Question(named, as_of or reader.now, sources, demands)
+        if opinions and index:
+            question = with_judge(reader, index, opinions, question, [url] if url else [])
         ruling = rule(reader, question)
-        searched = ruling if ruling.governing else _searched_now(database, reader, question, ruling)
-    ruling = searched or _searched_later(database, question, ruling)
+        if ruling.governing:
+            return None, ruling
+        if index := index or _current_index(database, reader):
+            return None, with_candidates(reader, index, question, ruling)
+        return question, ruling
+
+    def searching_answer() -> tuple[Question | None, Ruling]:
+        from evidence_store.search.index import searching
+
+        with searching(database) as opened:
+            return answer(*opened)
+
+    if opinions:
+        unsearched, ruling = opinions.settle(searching_answer)
+    else:
+        with database.reading() as reader:
+            unsearched, ruling = answer(reader, None)
+    if unsearched:
+        ruling = _searched_later(database, unsearched, ruling)
     if not known_at and (waiting := len(database.inbox.waiting())):
         message = f"The inbox holds {waiting} more, not yet recorded. Any write takes them in."
         caveats = (*ruling.caveats, Caveat(code="inbox_pending", message=message))
@@ -51,12 +74,26 @@ def govern(
     return ruling
 
 
+def with_judge(
+    reader: Reader, index: "Index", opinions: "Opinions", question: Question, links: Sequence[str]
+) -> Question:
+    """The judge reads the linked pages or, with no link, those that search finds."""
+    from evidence_store.claims.candidates import likely_sources
+    from evidence_store.claims.examining import judge_claim
+
+    claim, as_of = question.claim, question.as_of
+    linked = [look_up(reader, link, versions=False)[0] for link in links]
+    also = {*(linked or likely_sources(reader, index, question)), *sources_quoted(reader, claim)}
+    judged = judge_claim(reader, opinions, claim, as_of, also=also, only=question.sources)
+    return replace(question, judged=judged)
+
+
 def rule(reader: Reader, question: Question) -> Ruling:
     """The answer by the record alone, without the index."""
     recorded = recorded_as(reader, question.claim)
     rows = resolve(reader, question)
     row, claim = rows[0], question.claim
-    governing, dissent = weigh(reader, rows)
+    governing, dissent = weigh(reader, rows, question.judged)
     candidates = uncounted(reader, question, recorded)
     verdict, caveats = Verdict(row["verdict"]), []
     if governing:
@@ -65,17 +102,21 @@ def rule(reader: Reader, question: Question) -> Ruling:
     else:
         caveats = [erased.EVIDENCE_ERASED] if "erased" in row["caveats"] else []
         reason, next_step = without_verdict(candidates, verdict, after_erasure=bool(caveats))
+    if failure := question.judged.failure:
+        caveats.append(Caveat(code="judge_failed", message=failure))
     return Ruling(
         claim=claim.text,
-        claim_id=claim.id if claim.id in recorded else None,
+        claim_id=claim.id if any(each["id"] == claim.id for each in recorded) else None,
         scope=dict(claim.scope),
         verdict=verdict,
+        assurance=row["assurance"],
         reason=reason,
         next_step=next_step,
         caveats=tuple(caveats),
         governing=governing,
         dissent=dissent,
         candidates=tuple(candidates),
+        due=tuple(due_for(reader, [governing, *dissent, *candidates])),
         as_of=question.as_of,
         known_at=reader.now,
         ledger_position=reader.up_to,
@@ -94,7 +135,8 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
         if not evidence.passage or (evidence.url, evidence.passage.sentence) not in cited
     ]
     shown = (*ruling.candidates, *found)
-    reason, next_step = without_verdict(shown, ruling.verdict, after_erasure=bool(ruling.caveats))
+    after_erasure = erased.EVIDENCE_ERASED in ruling.caveats
+    reason, next_step = without_verdict(shown, ruling.verdict, after_erasure=after_erasure)
     return ruling.model_copy(
         update={
             "verdict": Verdict.UNVERIFIED if shown else ruling.verdict,
@@ -106,13 +148,10 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
     )
 
 
-def _searched_now(
-    database: Database, reader: Reader, question: Question, ruling: Ruling
-) -> Ruling | None:
+def _current_index(database: Database, reader: Reader) -> "Index | None":
     from evidence_store.search.index import current
 
-    index = current(database, reader)
-    return with_candidates(reader, index, question, ruling) if index else None
+    return current(database, reader)
 
 
 def _searched_later(database: Database, question: Question, ruling: Ruling) -> Ruling:

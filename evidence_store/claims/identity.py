@@ -10,11 +10,12 @@ from evidence_store.judging.rules.quoting import claim_keys
 from evidence_store.models.base import storable
 from evidence_store.pages.locate import check_words
 from evidence_store.passages.scope import names
-from evidence_store.passages.tokens import fold
+from evidence_store.storage.kinds import KINDS
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, canonical, derived_id
+from evidence_store.storage.statements import statement
 
-_ID = re.compile(r"(?:claim|cite)_[0-9a-f]+")
+_ID = re.compile(r"(?:claim|cite|judg)_[0-9a-f]+")
 
 
 @dataclass(frozen=True)
@@ -35,21 +36,20 @@ class Claim:
 
     @classmethod
     def named(cls, reader: Reader, typed: str, scope: Mapping[str, str] | None) -> "Claim":
-        """The claim in these words, or the one with this id or a citation's."""
+        """The claim in these words, or the one with this id, a citation's or a judgement's."""
         if not _ID.fullmatch(typed.strip()):
             return cls.of(typed, scope)
-        entry = reader.entry(typed, "claim", "citation")
+        entry = reader.entry(typed, "claim", "citation", "judgement")
         id = entry["id"]
-        if entry["kind"] == "citation":
-            id = reader.value(f"SELECT claim_id FROM record.citations WHERE seq = {entry['seq']}")
+        if entry["kind"] != "claim":
+            table = KINDS[entry["kind"]].tables[0]
+            id = reader.value(f"SELECT claim_id FROM record.{table} WHERE seq = {entry['seq']}")
         [row] = reader.having("claims.id", [id], "claim, scope")
         return cls.of(row["claim"], json.loads(row["scope"]) | dict(scope or {}))
 
     @property
     def statement(self) -> str:
-        """Forgives what matching forgives, and the last full stop. A row keeps its columns."""
-        cells = self.text.removesuffix(".").removesuffix("。").split("|")
-        return derived_id("stmt", *map(fold, cells))
+        return statement(self.text)
 
     @property
     def scope_names(self) -> list[str]:

@@ -1,19 +1,21 @@
 """Putting a question to the resolver in `schema/`. No rule of the verdict lives here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from evidence_store.claims.identity import Claim
 from evidence_store.derive.echoes import echoes
+from evidence_store.derive.judgements import Judged
 from evidence_store.derive.quotations import new_quotations, sources_quoting
-from evidence_store.derive.sightings import sighting
+from evidence_store.derive.sightings import supposed_sightings
 from evidence_store.errors import InputError
-from evidence_store.models.claims import Tier
+from evidence_store.models.claims import Assurance, Tier
 from evidence_store.resolver import inputs
 from evidence_store.resolver.verdicts import verdicts
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
+from evidence_store.storage.statements import plain_statement
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Demands:
     max_age: timedelta | None = None
     min_authority: Tier | None = None
     require_review: bool = False
+    min_assurance: Assurance | None = None
 
     def __post_init__(self) -> None:
         if self.min_authority is Tier.EXCLUDED:
@@ -30,9 +33,13 @@ class Demands:
 
     @classmethod
     def saved_in(cls, answer: Row) -> "Demands":
-        age, tier = answer.get("max_age_seconds"), answer.get("min_authority")
-        max_age = None if age is None else timedelta(seconds=age)
-        return cls(max_age, Tier(tier) if tier else None, answer["require_review"])
+        age, tier, level = map(answer.get, ("max_age_seconds", "min_authority", "min_assurance"))
+        return cls(
+            None if age is None else timedelta(seconds=age),
+            Tier(tier) if tier else None,
+            answer["require_review"],
+            Assurance(level) if level else None,
+        )
 
     @property
     def row(self) -> Row:
@@ -41,6 +48,7 @@ class Demands:
             "max_age_seconds": None if self.max_age is None else int(self.max_age.total_seconds()),
             "min_authority": self.min_authority,
             "require_review": self.require_review,
+            "min_assurance": self.min_assurance,
         }
 
 
@@ -52,50 +60,62 @@ class Question:
     demands: Demands = Demands()
     has_leads: bool = False
     """Whether someone has named a source for it."""
+    judged: Judged = field(default_factory=Judged)
+    """What a judge has found that is not recorded."""
 
 
-def recorded_as(reader: Reader, claim: Claim) -> list[str]:
-    """The ids of the recorded claims with the same words, in any scope."""
-    rows = inputs.of_claims(reader, [claim.statement]).rows("claims")
-    return [r["id"] for r in rows if r["statement"] == claim.statement and r["seq"] <= reader.up_to]
+def recorded_as(reader: Reader, claim: Claim) -> list[Row]:
+    """The recorded claims with the same words, in any scope and any formatting, oldest first."""
+    plain = plain_statement(claim.text)
+    same = {claim.statement, plain}
+    found = inputs.extract(reader, ("restatements", "claims"), statements=same)
+    marked = (row for row in found.rows("restatements") if row["seq"] <= reader.up_to)
+    same |= {row["statement"] for row in marked if row["plain"] == plain}
+    return [r for r in found.rows("claims") if r["statement"] in same and r["seq"] <= reader.up_to]
+
+
+def asked_as(claim: Claim, recorded: Sequence[Row]) -> str:
+    """The claim's statement for the resolver, which knows Markdown marks only if it has them."""
+    is_known = any(row["statement"] == claim.statement for row in recorded)
+    return claim.statement if is_known else plain_statement(claim.text)
+
+
+def sources_quoted(reader: Reader, claim: Claim) -> set[str]:
+    """Those that say the claim word for word, or perhaps do."""
+    return {fetch.source for fetch in sources_quoting(reader, claim.text)[1]}
 
 
 def resolve(reader: Reader, question: Question) -> list[Row]:
     """One row for each source with a verdict, the governing one first; or one row without any."""
     claim, recorded = question.claim, recorded_as(reader, question.claim)
-    asked = {
+    asked: Row = {
         "claim_id": claim.id,
-        "statement": claim.statement,
+        "statement": asked_as(claim, recorded),
         "scope_names": claim.scope_names,
         "has_leads": bool(recorded) or question.has_leads,
     }
+    supposed = question.judged.supposed(reader)
+    if not recorded:
+        for table, rows in _as_if_recorded(reader, claim, asked["statement"]).items():
+            supposed[table] = supposed.get(table, []) + rows
     return verdicts(
         reader,
         [asked],
         question.as_of,
-        supposed={} if recorded else _as_if_recorded(reader, claim),
+        supposed=supposed,
         sources=question.sources,
         **vars(question.demands),
     )
 
 
-def _as_if_recorded(reader: Reader, claim: Claim) -> dict[str, list[Row]]:
+def _as_if_recorded(reader: Reader, claim: Claim, statement: str) -> dict[str, list[Row]]:
     """The rows that recording the claim would append. Asking writes nothing."""
     content, quoting = sources_quoting(reader, claim.text)
-    found = list(new_quotations(reader, claim.text, quoting))
-    if not found:
+    if not (found := list(new_quotations(reader, claim.text, quoting))):
         return {}
-    texts = {
-        (quotation.pointer, fetch.first_text_id): fetch
-        for fetch in content
-        for quotation in found
-        if fetch.source == quotation.url
-    }
+    pointers = [(quotation.url, quotation.pointer) for quotation in found]
     return {
-        "quotations": [quotation.row(claim.statement) for quotation in found],
-        "sightings": [
-            sighting(reader, pointer, pointer.text_id, fetch, fetch.text_id)
-            for (pointer, _), fetch in texts.items()
-        ],
-        "echoes": list(echoes(reader, [(q.url, q.pointer) for q in found], set())),
+        "quotations": [quotation.row(statement) for quotation in found],
+        "sightings": supposed_sightings(reader, pointers, content),
+        "echoes": list(echoes(reader, pointers, set())),
     }

@@ -4,25 +4,26 @@ from evidence_store import derive
 from evidence_store.claims.assertions import required
 from evidence_store.errors import InputError
 from evidence_store.models.receipts import Recorded
+from evidence_store.storage import kinds
 from evidence_store.storage.records import derived_id
 from evidence_store.storage.writer import Writer
-
-_RETRACTABLE = (
-    *("citation", "authority", "effective_date", "supersession", "quality", "signoff"),
-    *("snapshot", "call", "answer", "invoice", "rate_card", "hold", "retraction"),
-)
 
 
 def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:
     """Retracting a retraction restores what it retracted."""
     # An erased citation goes on keeping its claim from being verified, until it is retracted.
     erased = writer.erased(typed_id)
-    entry = erased if erased and erased["kind"] == "citation" else writer.entry(typed_id)
+    bears = erased and erased["kind"] in ("citation", "judgement")
+    entry = erased if erased and bears else writer.entry(typed_id)
     target, restores = entry["id"], False
     if entry["kind"] == "claim":
-        cited = writer.values("SELECT id FROM record.citations WHERE claim_id = $id", id=target)
+        cited = writer.values(
+            "SELECT id FROM record.citations WHERE claim_id = $id UNION ALL SELECT id"
+            " FROM record.judgements WHERE claim_id = $id AND accepted AND citation_id IS NULL",
+            id=target,
+        )
         raise InputError(f"A claim stands by its citations. Retract those: {', '.join(cited)}.")
-    if entry["kind"] not in _RETRACTABLE or writer.value(
+    if entry["kind"] not in kinds.named("retractable") or writer.value(
         "SELECT NOT overruled FROM record.qualities WHERE id = $id", id=target
     ):
         raise InputError(

@@ -6,18 +6,27 @@ ledger position therefore holds all that the resolver needs, whatever order thin
 
 from collections.abc import Collection, Iterable
 
-from evidence_store.derive.anchors import anchor_waiting
+from evidence_store.derive.anchors import anchor_again, anchor_waiting
 from evidence_store.derive.comparisons import compare_neighbours
 from evidence_store.derive.echoes import echo_passages
 from evidence_store.derive.lead_checks import check_leads
-from evidence_store.derive.quotations import quote_recorded_claims
+from evidence_store.derive.quotations import quote_recorded_claims, withdraw_quotations
 from evidence_store.derive.sightings import bearing_passages, sight_passages
 from evidence_store.pages.fetches import fetches_of, redirecting_to
 from evidence_store.storage.writer import Writer
 
+_READ_OTHERWISE = """
+    p.snapshot_id IN $ids AND p.text_id <> (
+        SELECT arg_max(text_id, seq) FROM record.readings WHERE snapshot_id = p.snapshot_id
+    )
+"""
 
-def after_snapshots(writer: Writer, snapshot_ids: Collection[str]) -> None:
-    """Snapshots were added, read again, judged anew, retracted or restored."""
+
+def after_snapshots(writer: Writer, snapshot_ids: Collection[str], *, anew: bool = False) -> None:
+    """Snapshots were added, overruled, retracted or restored.
+
+    With `anew` they were read again, and what older rules derived from them is derived again.
+    """
     if not snapshot_ids:
         return
     rows = writer.rows(
@@ -27,16 +36,21 @@ def after_snapshots(writer: Writer, snapshot_ids: Collection[str]) -> None:
     asked = {row["url"] for row in rows}
     sources = redirecting_to(writer, asked | {row["final_url"] for row in rows})
     content = [fetch for fetch in fetches_of(writer, sources) if fetch.is_content]
-    compare_neighbours(writer, content)
+    again = snapshot_ids if anew else ()
+    compare_neighbours(writer, content, again)
     check_leads(writer, sources)
     # A new redirect can bring another page's older snapshots into a source's history.
     fresh = [f for f in content if f.id in snapshot_ids or f.source not in (f.url, f.final_url)]
+    if anew:
+        anchor_again(writer, _READ_OTHERWISE, list(snapshot_ids))
+        # A quotation that goes may have stood for the same words in other snapshots.
+        fresh = content if withdraw_quotations(writer, snapshot_ids) else fresh
     anchor_waiting(writer, fresh)
     # A page that was only ever reached through a redirect is quoted under the URL that was asked.
     asked |= {fetch.url for fetch in content}
     quote_recorded_claims(writer, [fetch for fetch in fresh if fetch.source in asked])
     if passages := bearing_passages(writer, sources):
-        sight_passages(writer, passages, content)
+        sight_passages(writer, passages, content, again)
         echo_passages(writer, passages)
 
 

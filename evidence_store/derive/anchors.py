@@ -1,58 +1,115 @@
 """Tying citations to passages: at once, or when their page arrives."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from evidence_store.derive.pointers import Pointer, append_passage
+from evidence_store.derive.rereading import as_read_now
+from evidence_store.judging import RULES
 from evidence_store.judging.rules.mismatches import objections, relied_on
 from evidence_store.models.claims import Stance
 from evidence_store.models.passages import Hints, Mismatch, MismatchKind
 from evidence_store.pages.fetches import Fetch
 from evidence_store.pages.texts import document
-from evidence_store.passages.locating import narrow, places
+from evidence_store.passages.locating import joined, narrow, places
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, canonical
 from evidence_store.storage.writer import Writer
 
+# Format 1 named an inherited rejection only in its message.
+_REJECTED_AS = re.compile(r"for the claim, as (cite_[0-9a-f]+)")
 
-def anchor(writer: Writer, citation: Row, claim: str, pointer: Pointer) -> list[Mismatch]:
-    page = document(writer, pointer.text_id)
+
+def anchor(
+    writer: Writer,
+    citation: Row,
+    claim: str,
+    pointer: Pointer,
+    rejected_as: Sequence[str] | None = None,
+) -> None:
+    """Citing a rejected sentence again, as another actor or in fewer words, undoes no review.
+
+    `rejected_as` is given when a citation is only weighed anew, and has inherited what it has.
+    """
+    page, parts = as_read_now(writer, pointer)
     mismatches, relies_on = [], []
     if citation["stance"] == Stance.SUPPORTS:
         host = urlsplit(citation["url"]).hostname or ""
-        mismatches = objections(claim, page, pointer.parts, host)
-        relies_on = relied_on(claim, "\n".join(map(page.context, pointer.parts)))
-    rejections = list(_rejections(writer, citation, pointer))
-    accepted = not rejections and (not mismatches or citation["confirmation"] is not None)
-    mismatches += rejections
-    append_passage(writer, pointer, page)
+        mismatches = objections(claim, page, parts, host)
+        relies_on = relied_on(claim, "\n".join(map(page.context, parts)))
+    accepted = not mismatches or citation["confirmation"] is not None
+    if rejected_as is None:
+        rejected_as = _rejected_twins(writer, citation, pointer)
+    mismatches += map(inherited_rejection, rejected_as)
+    append_passage(writer, pointer, document(writer, pointer.text_id))
     row = {
         "citation_id": citation["id"],
         "passage_id": pointer.id,
         "mismatches": canonical([vars(mismatch) for mismatch in mismatches]),
         "accepted": accepted,
         "relies_on": relies_on,
+        "rejected_as": rejected_as,
+        "rules": RULES,
     }
     writer.append("anchor", anchors=row)
-    return mismatches
 
 
-def _rejections(reader: Reader, citation: Row, pointer: Pointer) -> Iterator[Mismatch]:
-    """Citing the same sentence again, as another actor or in fewer words, undoes no review."""
+def anchor_again(writer: Writer, where: str, ids: Sequence[str]) -> int:
+    """Weigh citations by the current rules and reading. `where` picks them, and may use `$ids`."""
+    rows = writer.rows(
+        f"""
+        SELECT c.*, claim, a.mismatches, a.rejected_as, p.snapshot_id, p.text_id, p.parts
+        FROM record.citations AS c
+        JOIN record.claims ON claims.id = claim_id
+        JOIN record.anchors AS a ON a.citation_id = c.id
+        JOIN record.passages AS p ON p.id = a.passage_id
+        WHERE {where.replace("$ids", "(SELECT unnest($ids::VARCHAR[]))")}
+        QUALIFY a.seq = max(a.seq) OVER (PARTITION BY c.id)
+        ORDER BY p.text_id, c.seq
+        """,
+        ids=ids,
+    )
+    for row in rows:
+        rejected_as = row["rejected_as"] or _REJECTED_AS.findall(row["mismatches"])
+        anchor(writer, row, row["claim"], Pointer.of(row), rejected_as)
+    return len(rows)
+
+
+def inherited_rejection(id: str) -> Mismatch:
+    message = f"a reviewer rejected this passage for the claim, as {id}"
+    return Mismatch(kind=MismatchKind.REJECTED, message=message)
+
+
+def _rejected_twins(reader: Reader, citation: Row, pointer: Pointer) -> list[str]:
     if not reader.value("SELECT 1 FROM record.signoffs WHERE NOT approved LIMIT 1"):
-        return
-    for twin in twins(reader, citation, pointer):
-        if twin["approved"] is False:
-            message = f"a reviewer rejected this passage for the claim, as {twin['id']}"
-            yield Mismatch(kind=MismatchKind.REJECTED, message=message)
+        return []
+    return [twin["id"] for twin in twins(reader, citation, pointer) if twin["approved"] is False]
 
 
 def twins(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
-    """The other citations that offer one of the same sentences for the same claim."""
+    """The other citations, and the judgements, of one of the same sentences for the same claim."""
     rows = reader.rows(
-        "SELECT c.id, approved, counts, p.snapshot_id, p.text_id, p.parts"
-        " FROM resolver.citations($up_to) AS c JOIN record.passages AS p ON p.id = passage_id"
-        " WHERE c.id <> $id AND claim_id = $claim_id AND stance = $stance AND url = $url",
+        """
+        WITH asked AS (
+            SELECT id AS claim_id, NULL AS as_of, statement, scope_names
+            FROM record.claims WHERE id = $claim_id
+        ),
+        offered AS (
+            SELECT id, claim_id, url, stance, passage_id, approved, counts
+            FROM resolver.citations($up_to)
+            UNION ALL
+            SELECT id, claim_id, url, stance, passage_id, approved, false
+            FROM resolver.judgements($up_to) WHERE citation_id IS DISTINCT FROM $id
+        )
+        SELECT o.id, approved, counts, p.snapshot_id, p.text_id, p.parts
+        FROM offered AS o
+        JOIN record.claims ON claims.id = o.claim_id
+        JOIN resolver.spellings('asked', $up_to) USING (statement, scope_names)
+        JOIN record.passages AS p ON p.id = passage_id
+        WHERE o.id <> $id AND stance = $stance AND url = $url
+        ORDER BY o.id
+        """,
         **{name: citation[name] for name in ("id", "claim_id", "stance", "url")},
     )
     ours = _wordings(reader, pointer)
@@ -80,8 +137,9 @@ def anchor_waiting(writer: Writer, fetches: Sequence[Fetch]) -> None:
         hints = Hints.model_validate_json(citation["hints"])
         for fetch in reversed([fetch for fetch in fetches if fetch.source == citation["url"]]):
             page = document(writer, fetch.text_id)
-            found = narrow(page, places(page, citation["quote"]), hints, citation["scope"])
-            if len(found) == 1:
-                pointer = Pointer(fetch.id, fetch.text_id, found[0])
+            quotes = citation["quotes"] or [citation["quote"]]
+            found = [narrow(page, places(page, q), hints, citation["scope"]) for q in quotes]
+            if all(len(each) == 1 for each in found):
+                pointer = Pointer(fetch.id, fetch.text_id, joined(each[0] for each in found))
                 anchor(writer, citation, citation["claim"], pointer)
                 break

@@ -1,9 +1,11 @@
 """Finding the sources that say a claim word for word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from evidence_store.derive.pointers import Pointer, append_passage
+from evidence_store.derive.rereading import as_read_now, current_texts
+from evidence_store.judging import RULES
 from evidence_store.judging.rules.mismatches import relied_on
 from evidence_store.judging.rules.quoting import claim_keys, quotations
 from evidence_store.pages.fetches import Fetch, fetches_of
@@ -22,7 +24,7 @@ class Quotation:
 
     def row(self, statement: str) -> Row:
         place = {"url": self.url, "passage_id": self.pointer.id}
-        return {"statement": statement, **place, "relies_on": self.relies_on}
+        return {"statement": statement, **place, "relies_on": self.relies_on, "rules": RULES}
 
 
 def sources_quoting(reader: Reader, claim: str) -> tuple[list[Fetch], list[Fetch]]:
@@ -62,7 +64,7 @@ def new_quotations(
 
 def append_quotations(writer: Writer, statement: str, claim: str, fetches: Sequence[Fetch]) -> None:
     rows = writer.rows(
-        "SELECT q.url, p.* FROM record.quotations AS q"
+        "SELECT q.url, p.* FROM resolver.quotations($up_to) AS q"
         " JOIN record.passages AS p ON p.id = q.passage_id WHERE statement = $statement",
         statement=statement,
     )
@@ -99,3 +101,29 @@ def quote_recorded_claims(writer: Writer, fresh: Sequence[Fetch]) -> None:
     for hit in hits:
         fetches = [fetch for fetch in fresh if fetch.text_id in hit["text_ids"]]
         append_quotations(writer, hit["statement"], hit["claim"], fetches)
+
+
+def withdraw_quotations(writer: Writer, snapshot_ids: Collection[str]) -> bool:
+    """Those in these snapshots that the current rules and reading do not find. True if any."""
+    rows = writer.rows(
+        """
+        SELECT q.*, p.snapshot_id, p.text_id, p.parts, arg_min(claim, c.seq) AS claim
+        FROM resolver.quotations($up_to) AS q
+        JOIN record.passages AS p ON p.id = passage_id
+        JOIN record.claims AS c USING (statement)
+        WHERE p.snapshot_id IN (SELECT unnest($ids::VARCHAR[]))
+        GROUP BY ALL ORDER BY q.seq
+        """,
+        ids=list(snapshot_ids),
+    )
+    texts = current_texts(writer, (row["snapshot_id"] for row in rows))
+    before = writer.up_to
+    for row in rows:
+        quotation = Quotation(row["url"], Pointer.of(row), row["relies_on"])
+        page, parts = as_read_now(writer, quotation.pointer)
+        is_carried = page.text == document(writer, texts[row["snapshot_id"]]).text
+        if not is_carried or parts[0] not in quotations(page, row["claim"]):
+            writer.append(
+                "quotation", quotations=quotation.row(row["statement"]) | {"withdrawn": True}
+            )
+    return writer.up_to > before

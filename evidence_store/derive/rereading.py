@@ -3,9 +3,13 @@
 import json
 from collections.abc import Iterable
 
+from evidence_store.derive.pointers import Pointer
 from evidence_store.models.captures import Capture, Reading, Redirect
 from evidence_store.models.texts import Text
-from evidence_store.pages.texts import TextRecord, append_reading, append_texts
+from evidence_store.pages.texts import TextRecord, append_reading, append_texts, document
+from evidence_store.passages.document import Document
+from evidence_store.passages.following import carried_over
+from evidence_store.passages.locating import Parts
 from evidence_store.reading import extractor, read
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
@@ -36,11 +40,23 @@ def read_capture(capture: Capture) -> tuple[Reading, TextRecord]:
     return reading, TextRecord.of(reading.text or Text(blocks=()))
 
 
-def append_rereading(writer: Writer, snapshot_id: str, reading: Reading, text: TextRecord) -> str:
-    """The snapshot keeps its quality and its first text, so its version stays as it was."""
+def append_rereading(
+    writer: Writer, snapshot_id: str, reading: Reading, text: TextRecord, *, rebases: bool = False
+) -> str:
+    """Unless it `rebases`, the snapshot keeps its base text, and so its version."""
     append_texts(writer, [text])
-    append_reading(writer, snapshot_id, reading, text.id)
+    append_reading(writer, snapshot_id, reading, text.id, rebases=rebases)
     return text.id
+
+
+def as_read_now(reader: Reader, pointer: Pointer) -> tuple[Document, Parts]:
+    """A passage in the latest text of its snapshot, if that still has its words."""
+    readings = reader.having("readings.snapshot_id", [pointer.snapshot_id], "seq, text_id")
+    latest = max(readings, key=lambda row: row["seq"])["text_id"]
+    page = document(reader, pointer.text_id)
+    if latest == pointer.text_id:
+        return page, pointer.parts
+    return carried_over(page, pointer.parts, document(reader, latest))
 
 
 def current_texts(writer: Writer, snapshot_ids: Iterable[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from evidence_store.claims.due import due_in_store
 from evidence_store.models.rows import Status
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
@@ -40,6 +41,7 @@ def status(database: Database) -> Status:
             "snapshots": _counts(reader, "snapshots", "quality"),
             "calls": _counts(reader, "calls", "outcome"),
             "claims": _counts(reader, "verdicts", "verdict"),
+            "due": due_in_store(reader),
         }
     places = {"database": "evidence.duckdb*", "objects": "objects/*/*", "index": "index/*"}
     return Status.model_validate(

@@ -1,9 +1,15 @@
-"""Giving every stored body a reading by the installed extractor."""
+"""`reextract`: bringing texts, qualities, versions, sightings and quotations up to this reader.
+
+It commits as it goes, and what is current is not done again, so it can be interrupted.
+"""
 
 from contextlib import closing
 
 from evidence_store import derive
+from evidence_store.claims.changes import changes, verdicts_at
+from evidence_store.claims.due import BASE_READINGS
 from evidence_store.derive.rereading import append_rereading, read_capture, stored_capture
+from evidence_store.intake.snapshots import append_quality
 from evidence_store.intake.workers import Workers
 from evidence_store.models.receipts import Progress
 from evidence_store.models.sources import Reextraction
@@ -11,6 +17,7 @@ from evidence_store.pages.fetches import look_up
 from evidence_store.reading import extractor
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import derived_id
 
 _BATCH = 48
 
@@ -20,6 +27,7 @@ def reextract(
 ) -> Reextraction:
     with database.reading() as reader:
         judged = _outdated(reader, [fetch.id for fetch in look_up(reader, url)[1]] if url else None)
+        before = verdicts_at(reader, reader.now) if judged else {}
     ids, differently, reread = list(judged), {}, 0
     with closing(Workers(jobs)) as workers:
         for start in range(0, len(ids), _BATCH):
@@ -29,31 +37,37 @@ def reextract(
             readings = dict(zip(batch, workers.map(read_capture, captures), strict=True))
             with database.writing(actor) as writer:
                 # Another process may have read some of them meanwhile.
-                for id in (due := _outdated(writer, batch)):
+                for id, last in (due := _outdated(writer, batch)).items():
                     reading, text = readings[id]
-                    append_rereading(writer, id, reading, text)
-                    if reading.quality != judged[id]:
+                    append_rereading(writer, id, reading, text, rebases=True)
+                    if reading.quality != last:
+                        append_quality(writer, derived_id("qual", id, writer.up_to), id, reading)
                         differently[id] = reading.quality
-                derive.after_snapshots(writer, due.keys())
+                derive.after_snapshots(writer, due.keys(), anew=True)
             reread += len(due)
             if progress:
                 progress(reread, captures[-1].url)
-    return Reextraction(extractor=extractor(), reread=reread, judged_differently=differently)
+    with database.reading() as reader:
+        after = verdicts_at(reader, reader.now) if before else {}
+    return Reextraction(
+        extractor=extractor(),
+        reread=reread,
+        judged_differently=differently,
+        changes=changes(before, after),
+    )
 
 
 def _outdated(reader: Reader, among: list[str] | None) -> dict[str, str]:
-    """The snapshots with a body that this extractor has not read, each with its first quality."""
+    """The snapshots whose base text is another extractor's, each with that one's quality."""
     rows = reader.rows(
-        """
-        SELECT s.id, q.quality
-        FROM record.snapshots AS s
-        JOIN record.qualities AS q ON q.snapshot_id = s.id AND NOT q.overruled
-        WHERE s.size > 0
-            AND ($ids::VARCHAR[] IS NULL OR s.id IN (SELECT unnest($ids::VARCHAR[])))
-            AND s.id NOT IN (SELECT snapshot_id FROM record.readings WHERE extractor = $extractor)
-        ORDER BY s.seq
+        f"""
+        SELECT snapshot_id, arg_max(quality, q.seq) AS quality
+        FROM ({BASE_READINGS}) JOIN record.qualities AS q USING (snapshot_id)
+        WHERE extractor <> $extractor AND NOT q.overruled
+            AND ($ids::VARCHAR[] IS NULL OR snapshot_id IN (SELECT unnest($ids::VARCHAR[])))
+        GROUP BY snapshot_id ORDER BY min(q.seq)
         """,
         ids=among,
         extractor=extractor(),
     )
-    return {row["id"]: row["quality"] for row in rows}
+    return {row["snapshot_id"]: row["quality"] for row in rows}

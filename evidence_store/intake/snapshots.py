@@ -69,12 +69,15 @@ def append_pages(writer: Writer, pages: Sequence[tuple[Page, Prepared]]) -> set[
             writer.objects.put(page.sha256, prepared.packed)
     for page, prepared in new.values():
         writer.append("snapshot", page.id, snapshots=_row(page))
-        id, reading = derived_id("qual", page.id), prepared.reading
-        judged = {"quality": reading.quality, "reason": reading.reason, "overruled": False}
-        writer.append("quality", id, qualities={"id": id, "snapshot_id": page.id, **judged})
-        append_reading(writer, page.id, reading, prepared.text.id)
+        append_quality(writer, derived_id("qual", page.id), page.id, prepared.reading)
+        append_reading(writer, page.id, prepared.reading, prepared.text.id)
     derive.after_snapshots(writer, new.keys())
     return set(new)
+
+
+def append_quality(writer: Writer, id: str, snapshot_id: str, reading: Reading) -> None:
+    found = {"quality": reading.quality, "reason": reading.reason, "overruled": False}
+    writer.append("quality", id, qualities={"id": id, "snapshot_id": snapshot_id, **found})
 
 
 def with_its_body(reader: Reader, capture: Capture) -> Page | None:

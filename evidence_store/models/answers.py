@@ -22,6 +22,10 @@ class Statement(Model):
     scope: dict[str, str] = Field(default_factory=dict)
     undefined: tuple[str, ...] = ()
     """Its references, such as [2], for which the answer gives no URL."""
+    sentence: str | None = None
+    """The sentence that it is one dated part of."""
+    ended_by: AwareDatetime | None = None
+    """For such a part: by when the sentence says that it no longer held."""
 
 
 class CheckedClaim(Ruling):
@@ -32,6 +36,8 @@ class CheckedClaim(Ruling):
     """What the page has instead, when the quote is not on it."""
     problems: tuple[str, ...] = ()
     """What is wrong with the answer's own reference, whatever the verdict."""
+    sentence: str | None = None
+    """For one dated part of a sentence: the sentence."""
 
     @property
     def ok(self) -> bool:
@@ -54,7 +60,9 @@ class Check(Model):
     """How many claims have each."""
     claims: tuple[CheckedClaim, ...]
     uncited: tuple[str, ...]
-    """Sentences with no link or reference."""
+    """Sentences with no link or reference, and on which a judge found nothing."""
+    remarks: tuple[str, ...] = ()
+    """Sentences that a judge finds to state no fact. They fail nothing."""
     unretrieved: tuple[UnretrievedLink, ...]
     unsupported_values: tuple[UnsupportedValue, ...]
     """Numbers, dates and identifiers that no cited passage has."""

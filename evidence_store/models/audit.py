@@ -7,7 +7,7 @@ from pydantic import AwareDatetime
 
 from evidence_store.models.answers import Signoff
 from evidence_store.models.base import Model
-from evidence_store.models.claims import Verdict
+from evidence_store.models.claims import Assurance, Verdict
 from evidence_store.models.erasures import PastErasure
 
 
@@ -72,6 +72,7 @@ class BundledClaim(Model):
     caveats: tuple[str, ...]
     saved_verdict: Verdict | None = None
     """What an answer was saved with. It differs from `verdict` only after an erasure."""
+    assurance: Assurance | None = None
 
 
 class Subject(Model):

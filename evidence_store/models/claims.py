@@ -5,9 +5,8 @@ from enum import StrEnum
 from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
-from evidence_store.models.dates import StatedDate
+from evidence_store.models.dates import DateBasis, StatedDate
 from evidence_store.models.passages import Mismatch, Passage
-from evidence_store.models.sources import DateBasis
 
 
 class Verdict(StrEnum):
@@ -37,12 +36,35 @@ class Stance(StrEnum):
 
 
 class Basis(StrEnum):
-    """Why a passage is shown for a claim. Only the first two can count."""
+    """Why a passage is shown for a claim. Only the first three can count."""
 
     CITED = "cited"
     QUOTED = "quoted"
+    JUDGED = "judged"
     CANDIDATE = "candidate"
     LEAD = "lead"
+
+
+class Assurance(StrEnum):
+    """Who says that a passage means what a claim says, from the least assured to the most."""
+
+    ASSERTED = "asserted"
+    """The citer alone."""
+    JUDGED = "judged"
+    QUOTED = "quoted"
+    """The claim is the page's own words."""
+    REVIEWED = "reviewed"
+
+
+class Judgement(Model):
+    """What a judge made of a passage."""
+
+    id: str | None = None
+    """None when it is not recorded."""
+    judge: str
+    version: str
+    stance: Stance
+    score: float | None = None
 
 
 class Authority(Model):
@@ -67,6 +89,10 @@ class Citation(Model):
     added: bool
     next_step: str | None = None
     """What would make it count."""
+    assurance: Assurance | None = None
+    """None unless it counts."""
+    judgement: Judgement | None = None
+    judge_failure: str | None = None
 
 
 class Evidence(Model):
@@ -111,6 +137,9 @@ class Evidence(Model):
     """For a candidate: the command that would cite it, for or against the claim."""
     lead_text: str | None = None
     """For a lead: the provider's words, which can back no claim."""
+    assurance: Assurance | None = None
+    """None for a candidate."""
+    judgement: Judgement | None = None
 
 
 class Caveat(Model):
@@ -123,6 +152,7 @@ class SimilarClaim(Model):
     claim: str
     scope: dict[str, str]
     verdict: Verdict
+    assurance: Assurance | None = None
 
 
 class Ruling(Model):
@@ -133,6 +163,8 @@ class Ruling(Model):
     """None when the claim is not recorded."""
     scope: dict[str, str]
     verdict: Verdict
+    assurance: Assurance | None = None
+    """That of the governing evidence, if there is any."""
     reason: str
     next_step: str
     caveats: tuple[Caveat, ...]
@@ -140,6 +172,8 @@ class Ruling(Model):
     dissent: tuple[Evidence, ...]
     candidates: tuple[Evidence, ...]
     similar_claims: tuple[SimilarClaim, ...] = ()
+    due: tuple[Caveat, ...] = ()
+    """`judge` or `reextract`, where the answer rests on what older rules recorded."""
     as_of: AwareDatetime
     known_at: AwareDatetime
     ledger_position: int

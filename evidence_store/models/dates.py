@@ -13,6 +13,14 @@ class Precision(StrEnum):
     INSTANT = "instant"
 
 
+class DateBasis(StrEnum):
+    """Why a version starts when it does."""
+
+    ASSERTED = "asserted"
+    STATED = "stated"
+    OBSERVED = "observed"
+
+
 class DateRole(StrEnum):
     PUBLISHED = "published"
     MODIFIED = "modified"

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
-from evidence_store.models.claims import Tier, Verdict
+from evidence_store.models.claims import Assurance, Tier, Verdict
 from evidence_store.models.dates import StatedDate
 
 
@@ -52,6 +52,7 @@ class Hit(Model):
     """For a lead: a model wrote the text."""
     verdict: Verdict | None = None
     """For a claim."""
+    assurance: Assurance | None = None
 
 
 class Coverage(StrEnum):

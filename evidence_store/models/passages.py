@@ -69,6 +69,7 @@ class MismatchKind(StrEnum):
     HIDDEN = "hidden"
     PART = "part_of_sentence"
     REJECTED = "rejected"
+    JUDGE = "judge"
 
 
 class Mismatch(Model):

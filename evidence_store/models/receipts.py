@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, computed_field
 from evidence_store.models.base import Model
 from evidence_store.models.calls import Outcome
 from evidence_store.models.captures import Quality
-from evidence_store.models.claims import Verdict
+from evidence_store.models.claims import Assurance, Verdict
 
 Progress = Callable[[int, str], None]
 """Told how many things are done, and the last of them."""
@@ -78,6 +78,20 @@ class VerdictChange(Model):
     url: str | None
     quote: str | None
     current_wording: str | None
+    assurance: Assurance | None = None
+
+
+class Judging(Model):
+    """What `judge` did."""
+
+    judge: str
+    citations: int
+    """How many the current rules have weighed anew."""
+    judgements: int
+    """How many were recorded."""
+    changes: tuple[VerdictChange, ...]
+    failures: tuple[Failure, ...] = ()
+    """The claims on which the judge failed, by id. The next run tries them again."""
 
 
 class Recheck(Model):
@@ -85,6 +99,8 @@ class Recheck(Model):
     changes: tuple[VerdictChange, ...]
     unchecked: tuple[str, ...]
     """The sources that were due and could not be read. Their verdicts rest on older snapshots."""
+    unjudged: tuple[Failure, ...] = ()
+    """The claims on which the judge failed, by id."""
 
 
 class Recorded(Model):

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
 
@@ -49,3 +49,5 @@ class Status(Model):
     """How many responses and pages wait for the next write."""
     bytes: dict[str, int]
     """On disk: the database, the objects and the index."""
+    due: dict[str, int] = Field(default_factory=dict)
+    """The citations that wait for `judge`, and the snapshots that wait for `reextract`."""

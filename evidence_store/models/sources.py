@@ -1,22 +1,13 @@
 """What the store holds of a source: its snapshots, its versions and their text."""
 
-from enum import StrEnum
-
 from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
 from evidence_store.models.captures import Quality, Via
-from evidence_store.models.dates import StatedDate
+from evidence_store.models.dates import DateBasis, StatedDate
 from evidence_store.models.passages import Difference
+from evidence_store.models.receipts import VerdictChange
 from evidence_store.models.texts import BlockChange
-
-
-class DateBasis(StrEnum):
-    """Why a version starts when it does."""
-
-    ASSERTED = "asserted"
-    STATED = "stated"
-    OBSERVED = "observed"
 
 
 class Snapshot(Model):
@@ -132,4 +123,5 @@ class Reextraction(Model):
     reread: int
     """How many snapshots got a new reading."""
     judged_differently: dict[str, Quality]
-    """Snapshots that this extractor would judge otherwise. They keep their quality."""
+    """Snapshots that this extractor finds of another quality. A person's `overrule` still holds."""
+    changes: tuple[VerdictChange, ...] = ()

@@ -22,7 +22,7 @@ OF_SOURCES = f"{_FETCHES}, timeline AS MATERIALIZED (FROM resolver.timeline('fet
 """The start of a query on the `fetches` and the `timeline` of `$sources`."""
 _PLACED = """
     t.version,
-    t.previous_text_id IS NULL OR t.previous_text_id = t.first_text_id
+    t.previous_text_id IS NULL OR t.previous_text_id = t.base_text_id
         OR t.comparison_seq IS NOT NULL AS compared
     FROM fetches AS f LEFT JOIN timeline AS t USING (source, id)
 """
@@ -42,7 +42,7 @@ class Fetch:
     sha256: str | None
     quality: str
     reason: str | None
-    first_text_id: str
+    base_text_id: str
     """What comparisons and sightings are filed under."""
     text_id: str
     reading_seq: int
@@ -59,13 +59,13 @@ def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True)
     """By source, undated ones first, then oldest first. It is quicker without `versions`."""
     if not (wanted := sorted(set(sources))):
         return []
-    extract = inputs.of_versions(reader, wanted) if versions else inputs.of_fetches(reader, wanted)
     start, placed = (OF_SOURCES, _PLACED) if versions else (_FETCHES, _UNPLACED)
-    rows = extract.run(
+    rows = inputs.run(
+        reader,
         f"""{start}
         SELECT
             source, id, f.url, f.final_url, f.fetched_at, f.http_status, f.sha256, f.quality,
-            f.reason, f.first_text_id, f.text_id, f.reading_seq, {placed}
+            f.reason, f.base_text_id, f.text_id, f.reading_seq, {placed}
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
         sources=wanted,

@@ -38,7 +38,8 @@ def history(reader: Reader, url: str) -> History:
         for fetch in fetches
     )
     returns = _returns(reader, fetches)
-    rows = inputs.of_versions(reader, [source]).run(
+    rows = inputs.run(
+        reader,
         f"""{OF_SOURCES}
         SELECT
             version, first_seen, last_seen, governs_from, date_basis, governs, sha256,

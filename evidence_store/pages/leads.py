@@ -18,10 +18,11 @@ def calls_behind(reader: Reader, parses: Iterable[int]) -> dict[int, Row]:
     """For each of the parses that still holds: its call's id, provider and times."""
     if not (entries := set(parses)):
         return {}
-    rows = inputs.of_parses(reader, entries).run("""
+    query = """
         SELECT p.seq, p.call_id AS id, p.provider, c.retrieved_at
         FROM resolver.parses($up_to) AS p JOIN record.calls AS c ON c.id = p.call_id
-    """)
+    """
+    rows = inputs.run(reader, query, entries=entries)
     calls = {row.pop("seq"): row for row in rows if row["seq"] in entries}
     for row in reader.rows(f"SELECT seq, recorded_at FROM record.ledger WHERE {among(calls)}"):
         calls[row.pop("seq")].update(row)

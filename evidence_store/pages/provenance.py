@@ -1,6 +1,6 @@
 """Snapshots with all that a reader should be told of them: version, dates and authority."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -21,6 +21,7 @@ class Seen:
     sha256: str
     fetched_at: datetime | None
     text_id: str
+    base_text_id: str
     reading_seq: int
     version: int | None
     first_seen: datetime | None
@@ -42,11 +43,12 @@ def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
     """Each source's content snapshots, undated ones first, then oldest first."""
     if not (wanted := sorted(set(sources))):
         return {}
-    rows = inputs.of_versions(reader, wanted).run(
+    rows = inputs.run(
+        reader,
         f"""{OF_SOURCES}
         SELECT
             source AS url, f.final_url, id AS snapshot_id, f.sha256, f.fetched_at, f.text_id,
-            f.reading_seq, version, first_seen, last_seen, governs_from, date_basis,
+            f.base_text_id, f.reading_seq, version, first_seen, last_seen, governs_from, date_basis,
             CASE WHEN governs THEN starts_at END AS starts_at
         FROM fetches AS f
         LEFT JOIN timeline USING (source, id)
@@ -62,11 +64,28 @@ def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
     return found
 
 
+def last_seen(snapshots: Sequence[Seen], as_of: datetime | None) -> Seen | None:
+    """A saved page with no time is at no date."""
+    return next(
+        (s for s in reversed(snapshots) if not as_of or (s.fetched_at and s.fetched_at <= as_of)),
+        None,
+    )
+
+
+def in_force(snapshots: Sequence[Seen], as_of: datetime) -> Seen | None:
+    """Of the version that has started by then; else as last seen; else a page with no time."""
+    started = [s for s in snapshots if s.starts_at and s.starts_at <= as_of]
+    version = [s for s in started if s.version == started[-1].version]
+    undated = snapshots[-1] if snapshots and not snapshots[-1].fetched_at else None
+    return last_seen(version, as_of) or next(iter(version), last_seen(snapshots, as_of) or undated)
+
+
 def authority_of(reader: Reader, urls: Iterable[str]) -> dict[str, Row]:
     """For each URL, its `authority` and `issuer`."""
     if not (wanted := sorted(set(urls))):
         return {}
-    rows = inputs.of_authority(reader).run(
+    rows = inputs.run(
+        reader,
         "WITH urls AS (SELECT unnest($urls::JSON::VARCHAR[]) AS url)"
         " FROM resolver.authority('urls', $up_to)",
         urls=wanted,

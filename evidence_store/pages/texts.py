@@ -52,7 +52,9 @@ def append_texts(writer: Writer, records: Iterable[TextRecord]) -> None:
             _remember(record.id, Document(record.text))
 
 
-def append_reading(writer: Writer, snapshot_id: str, reading: Reading, text_id: str) -> None:
+def append_reading(
+    writer: Writer, snapshot_id: str, reading: Reading, text_id: str, *, rebases: bool = False
+) -> None:
     effective = [
         (StatedDate(value=d.value, precision=d.precision, basis=d.basis, raw=d.raw), d.chosen)
         for d in reading.dates
@@ -65,6 +67,7 @@ def append_reading(writer: Writer, snapshot_id: str, reading: Reading, text_id: 
         "effective_from": chosen and chosen.earliest,
         "effective_to_the_day": chosen and chosen.precision in (Precision.DAY, Precision.INSTANT),
         "effective_dates": sorted({date.earliest for date, _ in effective}),
+        "rebases": rebases or None,
     }
     writer.append("reading", readings=row, dates=[vars(date) for date in reading.dates])
 

@@ -211,3 +211,10 @@ def carried_over(old: Document, parts: Parts, new: Document) -> tuple[Document, 
             return old, parts
         carried.append(after[before.index(part)])
     return new, tuple(carried)
+
+
+def has_new_wording(origin: Document, target: Document) -> bool:
+    """Whether the main text has a sentence that the other text lacks, such as a new exception."""
+    return origin is not target and any(
+        sentence.block.main and not sentence.hidden for sentence in _novel(origin, target)
+    )

@@ -1,7 +1,7 @@
 """Finding a quote in a text, or else the page's nearest wording."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -62,6 +62,17 @@ def narrow(
     # A menu, a table of contents or a hidden copy that repeats the main text is not a rival to it.
     found = [p for p in found if document.around(p[0])[0].block.main] or found
     return [p for p in found if not document.around(p[0])[0].hidden] or found
+
+
+def joined(quotes: Iterable[Parts]) -> Parts:
+    """Several places as one, in the page's order."""
+    parts: list[Span] = []
+    for span in sorted(span for place in quotes for span in place):
+        if parts and span.start < parts[-1].end:
+            parts[-1] = Span(parts[-1].start, max(parts[-1].end, span.end))
+        else:
+            parts.append(span)
+    return tuple(parts)
 
 
 def occurrence_of(document: Document, span: Span) -> int | None:

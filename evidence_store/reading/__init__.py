@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = ["compare", "extractor", "read"]
 
-_RULES = 1
+RULES = 2
 """Raise this with any change that can alter a reading."""
 _LIBRARIES = ("trafilatura", "lxml", "pypdfium2", "markdown-it-py")
 
@@ -38,4 +38,4 @@ def extractor() -> str:
     """The version of all that decides a reading: our rules, and the parsers beneath them."""
     from importlib.metadata import version
 
-    return "+".join([str(_RULES), *(f"{name}-{version(name)}" for name in _LIBRARIES)])
+    return "+".join([str(RULES), *(f"{name}-{version(name)}" for name in _LIBRARIES)])

@@ -23,9 +23,10 @@ class Extract:
     def take(self, name: str, keys: Iterable[Key] | None) -> None:
         """The records in which a column, named like `claims.id`, has one of the keys, or any."""
         table, column = name.split(".")
-        self.take_entries(table, self._reader.entries(table, column, keys))
-
-    def take_entries(self, table: str, entries: set[int]) -> None:
+        if column == "seq":
+            entries = set(map(int, keys or ()))
+        else:
+            entries = self._reader.entries(table, column, keys)
         kept, taken = self._reader.kept, self._tables.setdefault(table, {})
         taken |= {seq: kept[table, seq] for seq in entries if (table, seq) in kept}
         if missing := entries - taken.keys():
@@ -33,18 +34,12 @@ class Extract:
             kept.update({(table, seq): rows for seq, rows in read.items()})
             taken |= read
 
-    def follow(self, name: str, *to: str) -> None:
-        """The records in which other columns have a value that this one has."""
-        keys = self.values(name)
-        for other in to:
-            self.take(other, keys)
-
     def suppose(self, table: str, rows: Iterable[Row]) -> None:
-        """Rows that are not in the record, as if they came before all that is."""
-        stored = (plain(row | {"seq": 0}) for row in rows)
-        self._tables[table] = {
-            0: [{c: row.get(c) for c in plans.columns()[table]} for row in stored]
-        }
+        """Rows that are not in the record. They have the position 0."""
+        stored = [plain(row | {"seq": 0}) for row in rows]
+        self._tables.setdefault(table, {})[0] = [
+            {column: row.get(column) for column in plans.columns()[table]} for row in stored
+        ]
 
     def values(self, name: str) -> set[Any]:
         table, column = name.split(".")

@@ -24,7 +24,7 @@ from evidence_store.storage.records import Row, canonical_bytes
 _PARAMETER = re.compile(r"\$(\w+)")
 _LAST_POSITION = str(2**63 - 1)
 # Columns that no rule names, but that callers read.
-_PASSED_ON = ("provider", "confirmation")
+_PASSED_ON = ("provider",)
 
 
 @cache

@@ -1,6 +1,6 @@
 """The resolver's verdicts on some questions. No rule of a verdict lives in Python."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -8,13 +8,7 @@ from evidence_store.resolver import inputs, plans
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
-_BEARING = ("citations", "quotations", "lost_bearings")
-TABLES = (
-    *_BEARING,
-    *("claims", "anchors", "signoffs", "sightings", "echoes", "gaps", "retractions"),
-    *("snapshots", "qualities", "readings", "comparisons"),
-    *("effective_dates", "authorities", "supersessions"),
-)
+_BEARING = ("citations", "quotations", "judgements", "lost_bearings")
 _QUERY = """
     WITH questions AS MATERIALIZED (
         SELECT *, $as_of::TIMESTAMPTZ AS as_of
@@ -25,12 +19,12 @@ _QUERY = """
     )
     SELECT *, resolver.version() AS resolver_version
     FROM resolver.verdicts(
-        'questions', 'record.quotations', 'record.sightings', 'record.echoes', $up_to,
-        $sources::JSON::VARCHAR[], to_microseconds($max_age::BIGINT), $min_authority,
-        $require_review::BOOLEAN
+        'questions', $up_to, $sources::JSON::VARCHAR[], to_microseconds($max_age::BIGINT),
+        $min_authority, $min_assurance, $require_review::BOOLEAN
     )
     ORDER BY place
 """
+TABLES = inputs.tables_of(_QUERY)
 
 
 def expect() -> None:
@@ -43,15 +37,16 @@ def verdicts(
     questions: Sequence[Row],
     as_of: datetime,
     *,
-    supposed: Mapping[str, list[Row]] | None = None,
+    supposed: inputs.Supposed | None = None,
     sources: Sequence[str] | None = None,
     max_age: timedelta | None = None,
     min_authority: str | None = None,
+    min_assurance: str | None = None,
     require_review: bool = False,
 ) -> list[Row]:
     """For each question, one row for each source with a verdict, or one row without a source."""
     statements = {question["statement"] for question in questions}
-    extract = inputs.of_verdicts(reader, statements, supposed or {})
+    extract = inputs.extract(reader, TABLES, supposed, statements=statements)
     if not any(map(extract.rows, _BEARING)):
         return [_without_evidence(q["has_leads"]) | {"claim_id": q["claim_id"]} for q in questions]
     return extract.run(
@@ -61,6 +56,7 @@ def verdicts(
         sources=sources,
         max_age=None if max_age is None else max_age // timedelta(microseconds=1),
         min_authority=min_authority,
+        min_assurance=min_assurance,
         require_review=require_review,
     )
 

@@ -143,7 +143,7 @@ def _spells(reader: Reader, claim: Claim, evidence: Evidence, fetches: list[Fetc
         HAVING bool_or(status = 'present' AND parts[1][1] = $start)
         ORDER BY passage_id
         """,
-        texts=[fetch.first_text_id for fetch in fetches],
+        texts=[fetch.base_text_id for fetch in fetches],
         citation=evidence.citation_id,
         statement=claim.statement,
         url=evidence.url,
@@ -151,7 +151,7 @@ def _spells(reader: Reader, claim: Claim, evidence: Evidence, fetches: list[Fetc
     )
     statuses = sighted["statuses"] if sighted else {}
     spells = []
-    for status, group in groupby(fetches, lambda fetch: statuses.get(fetch.first_text_id)):
+    for status, group in groupby(fetches, lambda fetch: statuses.get(fetch.base_text_id)):
         first, last = (run := list(group))[0], run[-1]
         if status:
             spells.append(

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from evidence_store.models.captures import Quality
-from evidence_store.models.sources import DateBasis, History
+from evidence_store.models.dates import DateBasis
+from evidence_store.models.sources import History
 
 _LEFT, _RIGHT = 2.0, 98.0
 # A long quiet time before today is drawn short, or all that happened would be a sliver.

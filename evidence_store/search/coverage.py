@@ -8,11 +8,11 @@ from tantivy import Query
 
 from evidence_store.errors import InputError
 from evidence_store.models.hits import Coverage, Found, Hit, HitKind, SourceMatch
-from evidence_store.pages.provenance import Seen, authority_of, content_of
+from evidence_store.pages.provenance import Seen, authority_of, content_of, last_seen
 from evidence_store.search import queries
 from evidence_store.search.entries import Entry
 from evidence_store.search.finding import Filters
-from evidence_store.search.hits import hits, last_seen
+from evidence_store.search.hits import hits
 from evidence_store.search.index import Index
 from evidence_store.search.ranking import ranked
 from evidence_store.storage.reader import Reader

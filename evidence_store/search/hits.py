@@ -6,7 +6,7 @@ from datetime import datetime
 from evidence_store.models.dates import StatedDate
 from evidence_store.models.hits import Hit, HitKind
 from evidence_store.pages.leads import calls_behind
-from evidence_store.pages.provenance import Seen, authority_of, content_of
+from evidence_store.pages.provenance import Seen, authority_of, content_of, last_seen
 from evidence_store.pages.texts import stated_dates
 from evidence_store.search.entries import Entry
 from evidence_store.search.ranking import Match
@@ -51,14 +51,6 @@ def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> di
             generated=entry.generated,
         )
     return found
-
-
-def last_seen(snapshots: Sequence[Seen], as_of: datetime | None) -> Seen | None:
-    """A saved page with no time is at no date."""
-    return next(
-        (s for s in reversed(snapshots) if not as_of or (s.fetched_at and s.fetched_at <= as_of)),
-        None,
-    )
 
 
 def _passage(

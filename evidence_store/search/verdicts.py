@@ -7,7 +7,10 @@ from evidence_store.resolver import verdicts as resolver
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
-_SHOWN = ("verdict", "version", "first_seen", "last_seen", "governs_from", "age_days", "issuer")
+_SHOWN = (
+    *("verdict", "assurance", "version", "issuer"),
+    *("first_seen", "last_seen", "governs_from", "age_days"),
+)
 
 
 def verdicts(reader: Reader, claim_ids: Sequence[str], as_of: datetime) -> dict[str, Row]:

@@ -9,6 +9,7 @@ from importlib.resources import files
 from duckdb import DuckDBPyConnection
 
 from evidence_store.storage import connections, schema
+from evidence_store.storage.statements import append_restatement
 from evidence_store.storage.writer import Writer
 
 
@@ -18,6 +19,10 @@ def upgrade(connection: DuckDBPyConnection, writer: Writer, version: int) -> Non
     connections.define(connection, schema.script("resolver") + schema.script("views"))
     store_id = writer.value("SELECT min(store_id) FROM record.format")
     writer.append("format", format={"format_version": schema.FORMAT_VERSION, "store_id": store_id})
+    if version < 2:
+        # This cannot wait for `judge`: an answer that misses a citation cannot know that it does.
+        for claim in writer.values("SELECT claim FROM record.claims ORDER BY seq"):
+            append_restatement(writer, claim)
 
 
 def script(version: int) -> str:

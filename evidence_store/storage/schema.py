@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _DEFINITION = re.compile(
     r"(?P<about>(?:^--.*\n)+)CREATE (?:OR REPLACE )?(?P<kind>TABLE|VIEW|MACRO) (?P<name>[\w.]+)"

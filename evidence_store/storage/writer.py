@@ -10,6 +10,7 @@ from functools import cache
 from duckdb import DuckDBPyConnection
 
 from evidence_store.storage import schema
+from evidence_store.storage.kinds import KINDS
 from evidence_store.storage.memory import Memory
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.reader import Reader
@@ -52,6 +53,8 @@ class Writer(Reader):
     def append_encoded(
         self, kind: str, id: str | None, record: Encoded, actor: str | None = None
     ) -> None:
+        if stray := record.keys() - KINDS[kind].tables:
+            raise TypeError(f"a {kind} has no rows in record.{min(stray)}")
         self.up_to += 1
         self.now += _TICK
         actor = actor or self.actor

@@ -35,18 +35,25 @@ class Answers(Pages):
         as_of: When | None = None,
         max_age: str | timedelta | None = None,
         min_authority: str | None = None,
+        min_assurance: str | None = None,
         require_review: bool = False,
     ) -> Check:
         """Audit a whole answer: a file, a stored call's id, a list of claims, or else `text`.
 
         Each claim of a list is `{"claim": ..., "url": ..., "quote": ...}`, and its quote is judged
-        as `cite` would judge it. Nothing but fetched pages is recorded without `save`.
+        as `cite` would judge it. It may have several quotes, and an `as_of` of its own. With a
+        judge a claim needs only a link, or nothing. Nothing but fetched pages is recorded
+        without `save`.
         """
         from evidence_store.answers import auditing
 
         draft = self._draft(answer, text)
         draft = replace(draft, question=question or draft.question)
-        asked = by_end_of(as_of), demands(max_age, min_authority, require_review)
+        asked = (
+            by_end_of(as_of),
+            demands(max_age, min_authority, require_review, min_assurance),
+            self._opinions(),
+        )
         fetched = None
         if fetch and (links := auditing.links_to_fetch(self._database, draft)):
             fetched = self.fetch(links, allow_private=allow_private)

@@ -1,15 +1,15 @@
 """`Store`: citing, asserting and correcting, and asking what governs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from evidence_store.models.captures import Quality
-from evidence_store.models.claims import Authority, Citation, Ruling, Stance, Tier
+from evidence_store.models.claims import Assurance, Authority, Citation, Ruling, Stance, Tier
 from evidence_store.models.passages import Hints
-from evidence_store.models.receipts import Recorded
+from evidence_store.models.receipts import Judging, Progress, Recorded
 from evidence_store.resolver import verdicts
-from evidence_store.store.front import Front, member
+from evidence_store.store.front import Front, member, several
 from evidence_store.times import When, by_end_of, duration, from_start_of
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Claims(Front):
         claim: str,
         *,
         url: str,
-        quote: str,
+        quote: str | Sequence[str],
         as_of: When | None = None,
         contradicts: bool = False,
         scope: Mapping[str, str] | None = None,
@@ -35,16 +35,22 @@ class Claims(Front):
         """Record that a quote supports or contradicts a claim, given in words or by its id.
 
         Raises `QuoteRefusedError`, with the page's nearest sentence, if the quote is not on the
-        page. If the page is not held yet, the citation waits for it.
+        page. If the page is not held yet, the citation waits for it. Several quotes of the page
+        make one citation. With a judge, it counts only if the judge agrees.
         """
         from evidence_store.claims import citing
         from evidence_store.claims.identity import Claim
 
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
         stance = Stance.CONTRADICTS if contradicts else Stance.SUPPORTS
-        offer = citing.Offer(url, quote, stance, hints, by_end_of(as_of), confirm)
-        with self._writing() as writer:
-            return citing.cite(writer, Claim.named(writer, claim, scope), offer)
+        offer = citing.Offer(url, several(quote), stance, hints, by_end_of(as_of), confirm)
+        opinions = self._opinions()
+
+        def attempt() -> Citation:
+            with self._writing() as writer:
+                return citing.cite(writer, Claim.named(writer, claim, scope), offer, opinions)
+
+        return opinions.settle(attempt) if opinions else attempt()
 
     def govern(
         self,
@@ -56,11 +62,13 @@ class Claims(Front):
         scope: Mapping[str, str] | None = None,
         max_age: str | timedelta | None = None,
         min_authority: str | None = None,
+        min_assurance: str | None = None,
         require_review: bool = False,
     ) -> Ruling:
         """Which source, version and date govern a claim, given in words or by its id.
 
-        `as_of` is the date asked about. `known_at` hides all that was recorded later.
+        `as_of` is the date asked about. `known_at` hides all that was recorded later. With a
+        judge the claim needs no citation: the store finds passages, and has them judged.
         """
         verdicts.expect()  # first, so that the planning overlaps the imports
         from evidence_store.claims import governing
@@ -72,8 +80,20 @@ class Claims(Front):
             known_at=by_end_of(known_at),
             url=url,
             scope=scope,
-            demands=demands(max_age, min_authority, require_review),
+            demands=demands(max_age, min_authority, require_review, min_assurance),
+            opinions=self._opinions(),
         )
+
+    def judge(self, *, progress: Progress | None = None) -> Judging:
+        """Judge all that lacks a current judgement, and list the verdicts that changed.
+
+        The current rules weigh what older ones did. With a judge, each citation is judged, and
+        each new version of a claim's sources is searched.
+        """
+        from evidence_store.claims import rejudging
+
+        self._drain()
+        return rejudging.judge_all(self._database, self.actor, self._opinions(), progress)
 
     def authority(
         self, prefix: str, *, tier: str, issuer: str | None = None, reason: str | None = None
@@ -115,7 +135,7 @@ class Claims(Front):
             return assertions.overrule(writer, snapshot_id, member(Quality, quality), reason)
 
     def signoff(self, id: str, *, reject: bool = False, reason: str | None = None) -> Recorded:
-        """Approve or reject another actor's citation or answer."""
+        """Approve or reject another actor's citation, judgement or answer."""
         from evidence_store.claims import assertions
 
         with self._writing(create=False) as writer:
@@ -130,9 +150,13 @@ class Claims(Front):
 
 
 def demands(
-    max_age: str | timedelta | None, min_authority: str | None, require_review: bool
+    max_age: str | timedelta | None,
+    min_authority: str | None,
+    require_review: bool,
+    min_assurance: str | None,
 ) -> "Demands":
     from evidence_store.claims.resolving import Demands
 
     tier = member(Tier, min_authority) if min_authority else None
-    return Demands(duration(max_age), tier, require_review)
+    level = member(Assurance, min_assurance) if min_assurance else None
+    return Demands(duration(max_age), tier, require_review, level)

@@ -5,25 +5,40 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from evidence_store.errors import InputError
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.writer import Writer
 
+if TYPE_CHECKING:
+    from evidence_store.claims.opinions import Opinions
+    from evidence_store.judging.judges import Judge
+    from evidence_store.judging.naming import Function
+
 StrPath = str | os.PathLike[str]
 Member = TypeVar("Member", bound=StrEnum)
 
 
 class Front:
-    def __init__(self, path: StrPath | None = None, *, actor: str | None = None) -> None:
+    def __init__(
+        self,
+        path: StrPath | None = None,
+        *,
+        actor: str | None = None,
+        judge: "str | Judge | Function | None" = None,
+    ) -> None:
         """Name a store. Nothing is opened or created until it is used, and nothing stays open.
 
         `path` defaults to $EVIDENCE_STORE, then ./.evidence. `actor`, the name that goes on what
-        is recorded, defaults to $EVIDENCE_ACTOR, then the login name.
+        is recorded, defaults to $EVIDENCE_ACTOR, then the login name. `judge` decides whether a
+        passage supports a claim: a name such as "local", or a function of a claim and its
+        evidence. It defaults to $EVIDENCE_JUDGE, then to "rules", which is the rules alone.
         """
+        self._named_judge = judge or os.environ.get("EVIDENCE_JUDGE", "").strip()
         self._database = Database.at(Path(path or os.environ.get("EVIDENCE_STORE") or ".evidence"))
         self.actor = (actor or os.environ.get("EVIDENCE_ACTOR") or "").strip() or _login_name()
         if "?" in str(self.path):
@@ -40,11 +55,29 @@ class Front:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.path)!r}, actor={self.actor!r})"
 
-    def __getstate__(self) -> tuple[Path, str]:
-        return self.path, self.actor
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.path, self.actor, self._named_judge
 
-    def __setstate__(self, state: tuple[Path, str]) -> None:
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._database, self.actor = Database.at(state[0]), state[1]
+        self._named_judge = state[2] if state[2:] else ""
+
+    def _opinions(self) -> "Opinions | None":
+        if not self._named_judge or not self._judge:
+            return None
+        from evidence_store.claims.opinions import Opinions
+
+        return Opinions(self._judge)
+
+    @cached_property
+    def _judge(self) -> "Judge | None":
+        from evidence_store.calls.keeping import Keeping
+        from evidence_store.judging.naming import choose
+
+        database, actor = self._database, self.actor
+        return choose(
+            self._named_judge, lambda sent: Keeping(database, actor, lambda: [sent]).receipt()
+        )
 
     @contextmanager
     def _reading(self) -> Iterator[Reader]:

@@ -72,16 +72,24 @@ class Pages(Front):
         timeout: float = 30,
         progress: Progress | None = None,
     ) -> Recheck:
-        """Fetch cited sources again, and list the verdicts that changed since the last recheck."""
+        """Fetch cited sources again, and list the verdicts that changed since the last recheck.
+
+        With a judge, each new version is searched for the claims that rest on its source.
+        """
         from evidence_store.intake import fetching, rechecking
 
         rules = fetching.Rules(allow_private, not ignore_robots, timeout)
-        return rechecking.recheck(self._database, self.actor, duration(older_than), rules, progress)
+        return rechecking.recheck(
+            self._database, self.actor, duration(older_than), rules, progress, self._opinions()
+        )
 
     def reextract(
         self, url: str | None = None, *, jobs: int = 1, progress: Progress | None = None
     ) -> Reextraction:
-        """Read stored bodies again after an upgrade. No version and no passage moves."""
+        """Read stored bodies again after an upgrade, and list the verdicts that changed.
+
+        Texts, qualities, versions, sightings and quotations are all brought up to date.
+        """
         from evidence_store.intake import reextraction
 
         self._drain()

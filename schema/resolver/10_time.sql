@@ -7,7 +7,7 @@
 CREATE SCHEMA IF NOT EXISTS resolver;
 
 -- The version of these rules. Every answer carries it.
-CREATE OR REPLACE MACRO resolver.version() AS 1;
+CREATE OR REPLACE MACRO resolver.version() AS 2;
 
 -- A date or time as an instant, whatever the client's zone. A bare date is the end of that day,
 -- and a time without a zone is UTC. A date such as 03/01/2026 is refused as ambiguous.
@@ -42,3 +42,8 @@ FROM record.retractions
 WHERE seq <= up_to
 GROUP BY target_id
 HAVING NOT arg_max(restores, seq);
+
+-- Orders records by age. A question may come with rows that are not recorded, such as a judgement
+-- that was not saved. They have the position 0, and are newer than all the rest.
+CREATE OR REPLACE MACRO resolver.recency(seq) AS
+CASE seq WHEN 0 THEN 9223372036854775807 ELSE seq END;

@@ -21,18 +21,22 @@ held AS MATERIALIZED (
     WHERE seq <= up_to AND final_url IN (FROM reached) AND id NOT IN (FROM withdrawn)
 ),
 
-judgements AS (
-    SELECT snapshot_id AS id, arg_max(quality, seq) AS quality, arg_max_null(reason, seq) AS reason
+-- A person's word on a snapshot holds, whatever a later extractor makes of it.
+latest_qualities AS (
+    SELECT
+        snapshot_id AS id,
+        arg_max(quality, (overruled, seq)) AS quality,
+        arg_max_null(reason, (overruled, seq)) AS reason
     FROM record.qualities
     WHERE seq <= up_to AND snapshot_id IN (SELECT id FROM held) AND id NOT IN (FROM withdrawn)
     GROUP BY snapshot_id
 ),
 
--- Versions and sightings hang on a snapshot's first text, so a later reading moves neither.
+-- Versions and sightings hang on a snapshot's base text: its first, until `reextract` names another.
 latest_readings AS (
     SELECT
         snapshot_id AS id,
-        arg_min(text_id, seq) AS first_text_id,
+        coalesce(arg_max(text_id, seq) FILTER (rebases), arg_min(text_id, seq)) AS base_text_id,
         arg_max(text_id, seq) AS text_id,
         max(seq) AS reading_seq,
         arg_max_null(effective_from, seq) AS effective_from,
@@ -43,7 +47,9 @@ latest_readings AS (
     GROUP BY snapshot_id
 ),
 
-judged AS MATERIALIZED (FROM held JOIN judgements USING (id) JOIN latest_readings USING (id)),
+judged AS MATERIALIZED (
+    FROM held JOIN latest_qualities USING (id) JOIN latest_readings USING (id)
+),
 
 own AS MATERIALIZED (
     SELECT url AS source, * FROM judged

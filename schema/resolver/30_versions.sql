@@ -4,21 +4,27 @@ WITH ordered AS (
     SELECT
         *,
         row_number() OVER by_time AS n,
-        lag(first_text_id) OVER by_time AS previous_text_id,
+        lag(base_text_id) OVER by_time AS previous_text_id,
         lag(fetched_at) OVER by_time AS previous_fetched_at
     FROM query_table(fetches_table)
     WHERE quality = 'content' AND fetched_at IS NOT NULL
     WINDOW by_time AS (PARTITION BY source ORDER BY fetched_at, id)
+),
+
+compared AS (
+    SELECT before_text_id, after_text_id, max(seq) AS seq, arg_max(same, seq) AS same
+    FROM record.comparisons
+    WHERE seq <= up_to
+    GROUP BY before_text_id, after_text_id
 )
 
 SELECT
     ordered.*,
     c.seq AS comparison_seq,
-    sum(CASE WHEN previous_text_id = first_text_id OR c.same THEN 0 ELSE 1 END)
+    sum(CASE WHEN previous_text_id = base_text_id OR c.same THEN 0 ELSE 1 END)
         OVER (PARTITION BY source ORDER BY n)::INTEGER AS version
 FROM ordered
-LEFT JOIN record.comparisons AS c
-    ON c.before_text_id = previous_text_id AND c.after_text_id = first_text_id AND c.seq <= up_to;
+LEFT JOIN compared AS c ON c.before_text_id = previous_text_id AND c.after_text_id = base_text_id;
 
 -- When each version starts to govern, on what basis, and whether it ever does.
 CREATE OR REPLACE MACRO resolver.versions(timeline_table, up_to) AS TABLE
@@ -106,7 +112,7 @@ WINDOW later AS (
 -- Every dated fetch of each source. Those with content also have their `n` and their version.
 CREATE OR REPLACE MACRO resolver.course(fetches_table, timeline_table, up_to) AS TABLE
 SELECT
-    source, t.id, t.url, t.final_url, t.fetched_at, t.quality, t.sha256, t.first_text_id,
+    source, t.id, t.url, t.final_url, t.fetched_at, t.quality, t.sha256, t.base_text_id,
     t.reading_seq, t.n, version, v.last_n, v.first_seen, v.last_seen, v.previous_last_seen,
     v.governs_from, v.starts_at, v.date_basis, v.several_dates, v.replaced_at, v.governs
 FROM query_table(timeline_table) AS t

@@ -17,22 +17,29 @@ shown AS (
     SELECT
         *,
         {
-            'n': n, 'version': version, 'basis': basis, 'citation_id': citation_id,
-            'passage_id': passage_id, 'supports': supports, 'reviewed': reviewed,
+            'n': n, 'version': version, 'basis': basis,
+            'citation_id': CASE basis WHEN 'cited' THEN bearing_id END,
+            'passage_id': passage_id, 'supports': supports, 'rejected': rejected,
+            'assurance': assurance, 'judgement': judgement,
             'text_id': read_text_id, 'parts': parts, 'wording': wording,
-            'context_changed': context_changed, 'scoped': scoped, 'scope_vouched': scope_vouched,
+            'context_changed': context_changed, 'new_wording': new_wording,
+            'scoped': scoped, 'scope_vouched': scope_vouched,
             'governs': governs, 'governs_from': governs_from,
             'stands_here': bool_or(stands AND is_here) OVER bearing,
             'current_wording': max(wording) FILTER (is_here AND status = 'altered') OVER bearing
         } AS sighting,
-        -- Of several passages, show a reviewed one, then a cited one, then the first on the page.
-        (NOT reviewed, basis, parts, citation_id) AS preference,
+        -- Of several passages, show the best assured, a cited one before a found one, and so on.
+        (
+            -resolver.assurance_rank(assurance), basis = 'judged', basis, new_wording,
+            -coalesce(judgement.score, 0), parts, bearing_id
+        ) AS preference,
         -- Beside its own source's support, an altered passage counts only if it once stood.
         bool_or(stands AND is_past) OVER bearing
             OR NOT bool_or(stands AND supports AND is_here) OVER (PARTITION BY claim_id, source)
-            AS may_undermine
+            AS may_undermine,
+        bool_or(is_here AND NOT stands_rejected) OVER bearing AS has_lapsed
     FROM placed
-    WINDOW bearing AS (PARTITION BY claim_id, source, passage_id, citation_id)
+    WINDOW bearing AS (PARTITION BY claim_id, source, bearing_id)
 ),
 
 weighed AS (
@@ -48,8 +55,12 @@ weighed AS (
         ) AS unseen_change,
         arg_min(sighting, preference) FILTER (stands AND supports AND is_here) AS support,
         arg_min(sighting, preference) FILTER (stands AND NOT supports AND is_here) AS objection,
-        arg_min(sighting, (-n, preference)) FILTER (stands AND supports AND is_past) AS past,
-        arg_min(sighting, (n, preference)) FILTER (stands AND supports AND NOT is_past) AS future,
+        arg_min(sighting, (NOT governs, -n, preference))
+            FILTER (stands AND supports AND is_past) AS past,
+        arg_min(sighting, (NOT governs, n, preference))
+            FILTER (stands AND supports AND NOT is_past) AS future,
+        arg_min(sighting, (-n, preference))
+            FILTER (stands_rejected AND is_past AND has_lapsed) AS rejected_past,
         arg_min(sighting, (NOT is_here, NOT is_rival, n, preference)) FILTER (stands) AS nearest,
         arg_min(sighting, preference) FILTER (undermines AND is_here AND may_undermine) AS altered
     FROM shown
@@ -61,16 +72,18 @@ SELECT
     source,
     as_of,
     CASE
-        WHEN unsighted OR unseen_change THEN 'undetermined'
+        WHEN unsighted AND nearest IS NOT NULL OR unseen_change THEN 'undetermined'
         WHEN support IS NOT NULL AND objection IS NOT NULL THEN 'disputed'
         WHEN objection IS NOT NULL THEN 'contradicted'
         WHEN support IS NOT NULL THEN 'verified'
-        WHEN past IS NOT NULL THEN 'superseded'
-        WHEN future IS NOT NULL THEN 'not_yet_effective'
+        -- Announced terms that were edited before their start are still to come.
+        WHEN future IS NOT NULL AND past.governs IS NOT true THEN 'not_yet_effective'
+        WHEN past IS NOT NULL OR rejected_past IS NOT NULL THEN 'superseded'
     END AS verdict,
-    CASE
-        WHEN verdict = 'undetermined' THEN nearest
-        ELSE coalesce(support, objection, past, future)
+    CASE verdict
+        WHEN 'undetermined' THEN nearest
+        WHEN 'not_yet_effective' THEN future
+        ELSE coalesce(support, objection, past, rejected_past)
     END AS exhibit,
     CASE
         WHEN verdict = 'disputed' THEN objection

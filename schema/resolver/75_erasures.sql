@@ -1,7 +1,7 @@
 -- The claims that erased evidence bears on. What is left must not verify a claim that the whole
 -- record might not have, so `overrules` is the rank of the highest tier that no longer can.
 CREATE OR REPLACE MACRO resolver.erased(
-    questions_table, bearings_table, timeline_table, standing_table, tiers_table,
+    spellings_table, bearings_table, timeline_table, standing_table, tiers_table,
     up_to, only_sources
 ) AS TABLE
 WITH obscured AS (
@@ -19,7 +19,7 @@ WITH obscured AS (
         OR as_of <= t.fetched_at AND t.fetched_at < least(g.fetched_at, g.since)
         -- The snapshot that governs had been seen by the date asked, and is its equal or is later.
         OR t.n = s.here AND t.fetched_at <= as_of AND (
-            t.first_text_id = g.text_id AND g.since IS NULL
+            t.base_text_id = g.text_id AND g.since IS NULL
             OR (t.fetched_at, t.id) >= (g.fetched_at, g.snapshot_id)
                 AND as_of >= greatest(g.fetched_at, g.until)
         )
@@ -34,7 +34,7 @@ losses AS (
     UNION ALL
     SELECT q.claim_id, lost.overrules, lost.citation_id
     FROM record.lost_bearings AS lost
-    JOIN query_table(questions_table) AS q USING (statement)
+    JOIN query_table(spellings_table) AS q USING (statement)
     -- A passage that is back, with its page, speaks for itself.
     ANTI JOIN query_table(bearings_table) AS b
         ON (b.claim_id, sha256(b.source), b.passage_id, b.supports)

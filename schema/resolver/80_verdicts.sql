@@ -6,9 +6,17 @@ list_position(
 );
 
 -- Step 4: one row for each source that has a verdict on a claim. The row with `place` 1 governs.
-CREATE OR REPLACE MACRO resolver.decide(findings_table, max_age, min_authority, require_review)
-AS TABLE
-WITH tiered AS (
+CREATE OR REPLACE MACRO resolver.decide(
+    findings_table, max_age, min_authority, min_assurance, require_review
+) AS TABLE
+-- Rejecting an outdated citation must not hand the claim to a lesser source. That is the only
+-- say that such a citation has.
+WITH heard AS (
+    FROM query_table(findings_table)
+    QUALIFY NOT exhibit.rejected OR bool_or(verdict = 'verified') OVER (PARTITION BY claim_id)
+),
+
+tiered AS (
     SELECT
         *,
         -- A source that had not been seen yet decides only when no other does.
@@ -20,9 +28,13 @@ WITH tiered AS (
                 WHEN resolver.tier_rank(tier) > resolver.tier_rank(min_authority)
                     THEN 'authority_too_low'
             END,
-            CASE WHEN require_review AND NOT exhibit.reviewed THEN 'review_required' END
+            CASE
+                WHEN resolver.assurance_rank(exhibit.assurance)
+                    < resolver.assurance_rank(min_assurance) THEN 'assurance_too_low'
+            END,
+            CASE WHEN require_review AND exhibit.assurance <> 'reviewed' THEN 'review_required' END
         ] IF requirement IS NOT NULL] AS unmet
-    FROM query_table(findings_table)
+    FROM heard
 ),
 
 decided AS (
@@ -46,25 +58,26 @@ SELECT
         PARTITION BY claim_id
         ORDER BY
             NOT decides, verdict <> outcome, resolver.tier_rank(tier), verdict <> 'verified',
-            len(decided.unmet), NOT exhibit.reviewed, exhibit.basis, final_url <> source, source
+            len(decided.unmet), -resolver.assurance_rank(exhibit.assurance), exhibit.basis,
+            final_url <> source, source
     ) AS place
 FROM decided;
 
 -- The whole resolver. Questions have a unique claim_id, and statement, scope_names, has_leads and
--- as_of. The other three tables are the record's, or ones like them for a claim not recorded.
+-- as_of.
 CREATE OR REPLACE MACRO resolver.verdicts(
-    questions_table, quotations_table, sightings_table, echoes_table, up_to,
-    only_sources, max_age, min_authority, require_review
+    questions_table, up_to, only_sources, max_age, min_authority, min_assurance, require_review
 ) AS TABLE
-WITH bearings AS MATERIALIZED (
-    FROM resolver.bearings(questions_table, quotations_table, up_to)
+WITH spellings AS MATERIALIZED (FROM resolver.spellings(questions_table, up_to)),
+bearings AS MATERIALIZED (
+    FROM resolver.bearings('spellings', up_to)
     WHERE only_sources IS NULL OR list_contains(only_sources::VARCHAR[], source)
 ),
 fetches AS MATERIALIZED (FROM resolver.fetches('bearings', up_to)),
 timeline AS MATERIALIZED (FROM resolver.timeline('fetches', up_to)),
 course AS MATERIALIZED (FROM resolver.course('fetches', 'timeline', up_to)),
 source_standing AS MATERIALIZED (FROM resolver.standing('bearings', 'course')),
-appearances AS (FROM resolver.appearances('bearings', 'course', sightings_table, up_to)),
+appearances AS (FROM resolver.appearances('bearings', 'course', up_to)),
 
 hosts AS (SELECT unnest([source, final_url]) AS url FROM timeline),
 tiers AS MATERIALIZED (FROM resolver.authority('hosts', up_to)),
@@ -91,14 +104,14 @@ described AS MATERIALIZED (
 
 findings AS (FROM resolver.succeeded('described', up_to)),
 ranked AS MATERIALIZED (
-    FROM resolver.decide('findings', max_age, min_authority, require_review)
+    FROM resolver.decide('findings', max_age, min_authority, min_assurance, require_review)
 ),
 
 -- A provider's text differs when it has altered what the page says, or kept what the page dropped.
 differing_leads AS (
     SELECT claim_id, min({'call_id': e.call_id, 'wording': e.wording}) AS differing_lead
     FROM ranked AS r
-    JOIN query_table(echoes_table) AS e ON e.passage_id = r.exhibit.passage_id AND e.url = r.source
+    JOIN record.echoes AS e ON e.passage_id = r.exhibit.passage_id AND e.url = r.source
     WHERE r.place = 1 AND e.seq <= up_to AND r.here IS NOT NULL
         AND coalesce(e.retrieved_at <= as_of, true)
         AND e.call_id NOT IN (FROM resolver.retracted(up_to))
@@ -106,10 +119,18 @@ differing_leads AS (
     GROUP BY claim_id
 ),
 
+-- The versions that a judge has searched for a claim.
+examined AS (
+    SELECT DISTINCT q.claim_id, t.source, t.version
+    FROM spellings AS q
+    JOIN record.examinations AS e USING (statement)
+    JOIN timeline AS t ON t.id = e.snapshot_id
+    WHERE e.seq <= up_to
+),
+
 erased AS (
     FROM resolver.erased(
-        questions_table, 'bearings', 'timeline', 'source_standing', 'tiers',
-        up_to, only_sources
+        'spellings', 'bearings', 'timeline', 'source_standing', 'tiers', up_to, only_sources
     )
 )
 
@@ -123,11 +144,15 @@ SELECT
         ELSE r.outcome
     END AS verdict,
     r.* EXCLUDE (claim_id),
+    r.exhibit.assurance AS assurance,
     (r.age_us // 86400000000)::INTEGER AS age_days,
     differing_lead,
     erased_citation,
     coalesce(r.unmet, []) || [caveat FOR caveat IN [
-        CASE WHEN r.exhibit.basis = 'cited' AND NOT r.exhibit.reviewed THEN 'unreviewed' END,
+        CASE
+            WHEN r.exhibit.rejected THEN 'rejected'
+            WHEN r.exhibit.basis <> 'quoted' AND r.exhibit.assurance <> 'reviewed' THEN 'unreviewed'
+        END,
         CASE WHEN r.tier = 'unrated' THEN 'authority_unrated' END,
         CASE
             WHEN r.as_of < r.first_seen OR r.gone_next OR r.rival.n > r.last_n THEN 'not_observed'
@@ -143,6 +168,10 @@ SELECT
             WHEN r.exhibit.stands_here AND r.exhibit.basis = 'cited' AND r.exhibit.context_changed
                 THEN 'context_changed'
         END,
+        CASE
+            WHEN r.source_verdict = 'verified' AND r.exhibit.new_wording AND examined.version IS NULL
+                THEN 'new_wording'
+        END,
         CASE WHEN r.exhibit.scoped AND len(q.scope_names) = 0 THEN 'scoped' END,
         CASE WHEN r.exhibit.scoped AND r.exhibit.scope_vouched THEN 'scope_vouched' END,
         CASE WHEN r.final_url <> r.source THEN 'redirected' END,
@@ -152,4 +181,5 @@ SELECT
 FROM query_table(questions_table) AS q
 LEFT JOIN ranked AS r USING (claim_id)
 LEFT JOIN differing_leads USING (claim_id)
-LEFT JOIN erased USING (claim_id);
+LEFT JOIN erased USING (claim_id)
+LEFT JOIN examined USING (claim_id, source, version);

@@ -23,7 +23,7 @@ CREATE TABLE record.erased (
     n INTEGER NOT NULL,
     entry BIGINT NOT NULL,              -- The entry's position.
     leaf VARCHAR NOT NULL,              -- Its Merkle leaf hash, which guards what is left of it.
-    id VARCHAR,                         -- The id of a snapshot, call, claim, citation or answer.
+    id VARCHAR,                         -- The id of a snapshot, call, claim, citation, judgement or answer.
     remains VARCHAR                     -- For an answer: its terms and verdicts, as JSON.
 );
 
@@ -33,7 +33,7 @@ CREATE TABLE record.gaps (
     n INTEGER NOT NULL,
     source_key VARCHAR NOT NULL,        -- SHA-256 of the source's URL.
     snapshot_id VARCHAR NOT NULL,       -- The snapshot.
-    text_id VARCHAR NOT NULL,           -- Its first text.
+    text_id VARCHAR NOT NULL,           -- Its base text.
     fetched_at TIMESTAMPTZ NOT NULL,    -- When it was fetched.
     since TIMESTAMPTZ,                  -- If it had an asserted date: the first time that this bore on.
     until TIMESTAMPTZ,                  -- If it had an asserted date: the last time that this bore on.
@@ -41,13 +41,13 @@ CREATE TABLE record.gaps (
     last_entry BIGINT                   -- The last, if it was retracted.
 );
 
--- The citations and quotations that an erasure took from claims.
+-- The citations, quotations and judgements that an erasure took from claims.
 CREATE TABLE record.lost_bearings (
     seq BIGINT NOT NULL,
     n INTEGER NOT NULL,
     statement VARCHAR NOT NULL,         -- The claim's statement.
     source_key VARCHAR NOT NULL,        -- SHA-256 of the source's URL.
-    citation_id VARCHAR,                -- The citation. NULL for a quotation.
+    citation_id VARCHAR,                -- The citation or judgement. NULL for a quotation.
     passage_id VARCHAR,                 -- The passage.
     supports BOOLEAN NOT NULL,          -- False for a contradiction.
     overrules INTEGER,                  -- The highest tier, by its rank, whose `verified` it could have overruled.

@@ -18,10 +18,10 @@ CREATE TABLE record.snapshots (
     masked BOOLEAN NOT NULL             -- Whether a credential was taken out of a URL.
 );
 
--- Whether a snapshot holds the page. The latest one that is not retracted holds.
+-- Whether a snapshot holds the page. The latest by a person holds, or else the extractor's latest.
 CREATE TABLE record.qualities (
     seq BIGINT NOT NULL,
-    id VARCHAR NOT NULL,                -- The judgement's id.
+    id VARCHAR NOT NULL,                -- The record's id.
     snapshot_id VARCHAR NOT NULL,       -- The snapshot.
     quality VARCHAR NOT NULL,           -- content, blocked, error, empty, gone or unreachable.
     reason VARCHAR,                     -- Why it was judged so.
@@ -39,7 +39,8 @@ CREATE TABLE record.readings (
     encoding_basis VARCHAR,             -- What chose it: bom, header, meta or detected.
     effective_from TIMESTAMPTZ,         -- The start of the page's one effective date.
     effective_to_the_day BOOLEAN,       -- False when that date is only a month or a year.
-    effective_dates TIMESTAMPTZ[] NOT NULL  -- The start of every effective date on the page.
+    effective_dates TIMESTAMPTZ[] NOT NULL, -- The start of every effective date on the page.
+    rebases BOOLEAN                     -- True from `reextract`: this is now the snapshot's base text, in place of its first.
 );
 
 -- Every date that a reading found.
@@ -80,11 +81,11 @@ CREATE TABLE record.blocks (
     sentence_keys UINTEGER[] NOT NULL   -- Short hashes of its sentences, to find quoted claims.
 );
 
--- Whether the texts of two consecutive snapshots are one version.
+-- Whether the texts of two consecutive snapshots are one version. The latest for a pair holds.
 CREATE TABLE record.comparisons (
     seq BIGINT NOT NULL,
-    before_text_id VARCHAR NOT NULL,    -- The earlier snapshot's first text.
-    after_text_id VARCHAR NOT NULL,     -- The later snapshot's first text.
+    before_text_id VARCHAR NOT NULL,    -- The earlier snapshot's base text.
+    after_text_id VARCHAR NOT NULL,     -- The later snapshot's base text.
     extractor VARCHAR NOT NULL,         -- The one extractor version that read both for the comparison.
     same BOOLEAN NOT NULL               -- Whether their main wording is the same.
 );

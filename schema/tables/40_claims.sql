@@ -9,6 +9,13 @@ CREATE TABLE record.claims (
     sentence_keys UINTEGER[] NOT NULL   -- The hashes under which a quote of it would be found.
 );
 
+-- A claim with Markdown marks says the same as one without.
+CREATE TABLE record.restatements (
+    seq BIGINT NOT NULL,
+    statement VARCHAR NOT NULL,         -- The statement of a claim that has marks.
+    plain VARCHAR NOT NULL              -- That of the same words without them.
+);
+
 -- An actor's word that a quote supports or contradicts a claim.
 CREATE TABLE record.citations (
     seq BIGINT NOT NULL,
@@ -19,26 +26,34 @@ CREATE TABLE record.citations (
     hints VARCHAR NOT NULL,             -- Context that picks one place of a repeated quote, as JSON.
     as_of TIMESTAMPTZ,                  -- The time of the page that the actor meant, if stated.
     stance VARCHAR NOT NULL,            -- supports or contradicts.
-    confirmation VARCHAR                -- Why it should count in spite of its mismatches.
+    confirmation VARCHAR,               -- Why it should count in spite of its mismatches.
+    quotes VARCHAR[],                   -- Each quote, where the citation joins several.
+    judge VARCHAR                       -- The judge that the actor asked for, and that a support waits for.
 );
 
--- Where a citation's quote was found. A citation without one is waiting for its page.
+-- Where a citation's quote was found, and what the rules make of it. The latest one holds. A
+-- citation without one is waiting for its page.
 CREATE TABLE record.anchors (
     seq BIGINT NOT NULL,
     citation_id VARCHAR NOT NULL,       -- The citation.
     passage_id VARCHAR NOT NULL,        -- The passage.
     mismatches VARCHAR NOT NULL,        -- Named differences between claim and passage, as JSON.
     accepted BOOLEAN NOT NULL,          -- Whether it has no mismatch, or was confirmed.
-    relies_on VARCHAR[] NOT NULL        -- The claim's values that the passage and its context must keep.
+    relies_on VARCHAR[] NOT NULL,       -- The claim's values that the passage and its context must keep.
+    rejected_as VARCHAR[],              -- The citations and judgements of the same sentence that stood rejected.
+    rules INTEGER                       -- The version of the rules. NULL is 1.
 );
 
--- A place where a source says a claim word for word. The store finds these by itself.
+-- A place where a source says a claim word for word. The store finds these by itself. The
+-- latest one for a place holds.
 CREATE TABLE record.quotations (
     seq BIGINT NOT NULL,
     statement VARCHAR NOT NULL,         -- The claim's statement.
     url VARCHAR NOT NULL,               -- The source.
     passage_id VARCHAR NOT NULL,        -- The passage.
-    relies_on VARCHAR[] NOT NULL        -- The claim's values that the passage must keep.
+    relies_on VARCHAR[] NOT NULL,       -- The claim's values that the passage must keep.
+    withdrawn BOOLEAN,                  -- True when later rules no longer find the claim there.
+    rules INTEGER                       -- The version of the rules. NULL is 1.
 );
 
 -- A pointer into a text. It never moves.
@@ -53,11 +68,11 @@ CREATE TABLE record.passages (
     suffix VARCHAR NOT NULL             -- The words after them.
 );
 
--- What became of a passage in one text of its source.
+-- What became of a passage in one text of its source. The latest one for a text holds.
 CREATE TABLE record.sightings (
     seq BIGINT NOT NULL,
     passage_id VARCHAR NOT NULL,        -- The passage.
-    text_id VARCHAR NOT NULL,           -- The first text of the snapshots that this speaks for.
+    text_id VARCHAR NOT NULL,           -- The base text of the snapshots that this speaks for.
     read_text_id VARCHAR NOT NULL,      -- The text that was searched: the same, or a newer extractor's.
     status VARCHAR NOT NULL,            -- present, altered or absent.
     parts INTEGER[][] NOT NULL,         -- Where it, or its new wording, stands in the searched text.
@@ -66,7 +81,9 @@ CREATE TABLE record.sightings (
     changes_negation BOOLEAN NOT NULL,  -- Whether a negation came or went.
     context_changed BOOLEAN NOT NULL,   -- Whether a neighbouring sentence differs.
     context_names VARCHAR,              -- When present: the names in its context, to match a scope.
-    context_values VARCHAR[]            -- When present: the values in its context.
+    context_values VARCHAR[],           -- When present: the values in its context.
+    new_wording BOOLEAN,                -- When present: whether the main text has sentences that the passage's own text lacks.
+    rules INTEGER                       -- The version of the rules. NULL is 1.
 );
 
 -- What became of a passage in the text that a provider gave for its source.

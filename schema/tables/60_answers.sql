@@ -10,7 +10,8 @@ CREATE TABLE record.answers (
     max_age_seconds BIGINT,             -- The --max-age that it was checked under.
     min_authority VARCHAR,              -- The --min-authority that it was checked under.
     require_review BOOLEAN NOT NULL,    -- Whether it was checked under --require-review.
-    ok BOOLEAN NOT NULL                 -- Whether it passed.
+    ok BOOLEAN NOT NULL,                -- Whether it passed.
+    min_assurance VARCHAR               -- The --min-assurance that it was checked under.
 );
 
 -- The claims of an answer, with their verdicts when it was checked.
@@ -20,5 +21,7 @@ CREATE TABLE record.answer_claims (
     claim_id VARCHAR NOT NULL,          -- The claim.
     cited_urls VARCHAR[] NOT NULL,      -- The sources that the answer gives for it.
     verdict VARCHAR NOT NULL,           -- Its verdict then.
-    snapshot_id VARCHAR                 -- The snapshot that governed then.
+    snapshot_id VARCHAR,                -- The snapshot that governed then.
+    assurance VARCHAR,                  -- What that verdict rested on: asserted, judged, quoted or reviewed.
+    as_of TIMESTAMPTZ                   -- The claim's own date, where it is not the answer's.
 );

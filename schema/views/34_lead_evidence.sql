@@ -20,7 +20,7 @@ dated AS MATERIALIZED (
         source,
         version,
         arg_min(id, n) AS snapshot_id,
-        arg_min(first_text_id, n) AS text_id,
+        arg_min(base_text_id, n) AS text_id,
         min(fetched_at) AS first_seen,
         max(fetched_at) AS last_seen,
         lag(max(fetched_at)) OVER by_version AS previous_last_seen,
@@ -33,7 +33,7 @@ dated AS MATERIALIZED (
 wordings AS (
     FROM dated
     UNION ALL BY NAME
-    SELECT source, first_text_id AS text_id, min(id) AS snapshot_id
+    SELECT source, base_text_id AS text_id, min(id) AS snapshot_id
     FROM lead_fetches
     WHERE quality = 'content' AND source NOT IN (SELECT source FROM dated)
     GROUP BY ALL

@@ -25,10 +25,36 @@ SELECT
     c.approved,                         -- NULL until reviewed; false if any reviewer rejects it.
     c.retracted,                        -- Whether it was retracted.
     l.actor,
-    l.recorded_at
+    l.recorded_at,
+    CASE WHEN c.counts THEN c.assurance END AS assurance,   -- asserted, judged or reviewed. NULL unless it counts.
+    c.judgement.id AS judgement_id      -- Its current judgement.
 FROM resolver.citations(resolver.position_at(NULL)) AS c
 JOIN record.claims AS claims ON claims.id = c.claim_id
 JOIN record.ledger AS l ON l.seq = c.seq;
+
+-- One row for each judgement: of a citation, or of a passage that the store found for a claim.
+CREATE OR REPLACE VIEW judgements AS
+SELECT
+    j.id,
+    j.claim_id,
+    claims.claim,
+    j.citation_id,
+    j.url,
+    j.passage_id,
+    j.judge,
+    j.judge_version,
+    j.stance,
+    j.score,
+    j.mismatches::JSON AS mismatches,
+    j.accepted,
+    j.is_current,                       -- False once it was judged again, by another judge or version.
+    j.approved,                         -- NULL until reviewed; false if any reviewer rejects it.
+    j.retracted,                        -- Whether it was retracted.
+    l.actor,
+    l.recorded_at
+FROM resolver.judgements(resolver.position_at(NULL)) AS j
+JOIN record.claims AS claims ON claims.id = j.claim_id
+JOIN record.ledger AS l ON l.seq = j.seq;
 
 -- One row for each pointer into a text, as W3C text quote and text position selectors.
 CREATE OR REPLACE VIEW passages AS
@@ -62,7 +88,8 @@ QUALIFY seq = max(seq) OVER (PARTITION BY prefix);
 -- One row for every recorded claim: its verdict at `as_of`, by what was recorded at `known_at`,
 -- with the source, version and date that govern. A bare date means the end of that day, UTC.
 CREATE OR REPLACE MACRO governing(
-    as_of := NULL, known_at := NULL, max_age := NULL, min_authority := NULL, require_review := false
+    as_of := NULL, known_at := NULL, max_age := NULL, min_authority := NULL, require_review := false,
+    min_assurance := NULL
 ) AS TABLE
 WITH known AS MATERIALIZED (SELECT resolver.position_at(known_at) AS up_to),
 questions AS MATERIALIZED (
@@ -94,10 +121,17 @@ SELECT
     v.snapshot_id,
     v.sha256,
     (FROM known) AS ledger_position,
-    resolver.version() AS resolver_version
+    resolver.version() AS resolver_version,
+    v.assurance,
+    v.exhibit.judgement.judge AS judge,
+    v.exhibit.judgement.score AS score
 FROM resolver.verdicts(
-    'questions', 'record.quotations', 'record.sightings', 'record.echoes',
-    (FROM known), NULL, max_age, min_authority, require_review
+    'questions', (FROM known), NULL, max_age, min_authority,
+    CASE
+        WHEN min_assurance IS NULL OR resolver.assurance_rank(min_assurance) > 0 THEN min_assurance
+        ELSE error('min_assurance is one of: asserted, judged, quoted, reviewed.')
+    END,
+    require_review
 ) AS v
 JOIN questions AS q USING (claim_id)
 WHERE coalesce(v.place, 1) = 1
@@ -116,5 +150,6 @@ SELECT
     last_seen,                          -- When that version was last seen.
     age_days,                           -- Whole days since then.
     quote,                              -- The passage.
-    caveats                             -- The codes of the answer's caveats.
+    caveats,                            -- The codes of the answer's caveats.
+    assurance                           -- What the verdict rests on: asserted, judged, quoted or reviewed.
 FROM governing();

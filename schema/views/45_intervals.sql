@@ -1,7 +1,7 @@
 -- Each recorded claim's verdicts through time, as governing() would give them: claim_id, claim,
--- scope, valid_from, valid_to, verdict, url, version, governs_from, date_basis and quote. Both
--- ends are inclusive, and a claim's rows cover the years 1 to 9999 without a gap. `claim_ids`
--- limits it to a list of claims.
+-- scope, valid_from, valid_to, verdict, url, version, governs_from, date_basis, quote and
+-- assurance. Both ends are inclusive, and a claim's rows cover the years 1 to 9999 without a gap.
+-- `claim_ids` limits it to a list of claims.
 CREATE OR REPLACE MACRO verdict_intervals(known_at := NULL, claim_ids := NULL) AS TABLE
 WITH known AS MATERIALIZED (SELECT resolver.position_at(known_at) AS up_to),
 
@@ -14,14 +14,14 @@ recorded AS MATERIALIZED (
         AND (claim_ids IS NULL OR id IN (SELECT unnest(claim_ids::VARCHAR[])))
 ),
 
+spelled AS (FROM resolver.spellings('recorded', (FROM known))),
 used AS MATERIALIZED (
-    SELECT DISTINCT claim_id, source
-    FROM resolver.bearings('recorded', 'record.quotations', (FROM known))
+    SELECT DISTINCT claim_id, source FROM resolver.bearings('spelled', (FROM known))
 ),
 used_fetches AS MATERIALIZED (FROM resolver.fetches('used', (FROM known))),
 used_timeline AS MATERIALIZED (FROM resolver.timeline('used_fetches', (FROM known))),
 used_course AS MATERIALIZED (
-    SELECT *, (quality, first_text_id, url, final_url) AS state
+    SELECT *, (quality, base_text_id, url, final_url) AS state
     FROM resolver.course('used_fetches', 'used_timeline', (FROM known))
 ),
 
@@ -67,12 +67,10 @@ turns AS (
         q.as_of AS valid_from,
         {
             'verdict': v.verdict, 'url': v.source, 'version': v.version,
-            'governs_from': v.governs_from, 'date_basis': v.date_basis, 'quote': v.exhibit.wording
+            'governs_from': v.governs_from, 'date_basis': v.date_basis, 'quote': v.exhibit.wording,
+            'assurance': v.assurance
         } AS answer
-    FROM resolver.verdicts(
-        'questions', 'record.quotations', 'record.sightings', 'record.echoes',
-        (FROM known), NULL, NULL, NULL, false
-    ) AS v
+    FROM resolver.verdicts('questions', (FROM known), NULL, NULL, NULL, NULL, false) AS v
     JOIN questions AS q USING (claim_id)
     WHERE coalesce(v.place, 1) = 1
     QUALIFY answer IS DISTINCT FROM lag(answer) OVER (PARTITION BY q.id ORDER BY q.as_of)

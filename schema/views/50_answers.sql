@@ -22,13 +22,15 @@ SELECT
     claims.claim,
     c.cited_urls,
     c.verdict,
-    c.snapshot_id
+    c.snapshot_id,
+    c.assurance,
+    c.as_of
 FROM record.answer_claims AS c
 JOIN record.answers AS a USING (seq)
 LEFT JOIN record.claims ON claims.id = c.claim_id
 WHERE a.id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)));
 
--- Each reviewer's standing approval or rejection of a citation or an answer.
+-- Each reviewer's standing approval or rejection of a citation, a judgement or an answer.
 CREATE OR REPLACE VIEW signoffs AS
 SELECT
     s.id,

@@ -73,11 +73,6 @@ def store(_planted, tmp_path):
     return copy_of(_planted, tmp_path / "store")
 
 
-def test_every_table_is_classified():
-    named = [*tables.CHOSEN_BY, *sets.ABOUT_RECORDS, *tables.PARTS, *tables.STAYING]
-    assert sorted(named) == sorted(schema.columns())
-
-
 def test_a_marker_is_in_no_table_and_no_file(store, tmp_path):
     store.checkpoint(tmp_path / "kept")
     waiting = Capture(url=URL, via="file", body=page(SECRET).encode())

@@ -22,8 +22,7 @@ WHOLE = """
         FROM record.claims WHERE seq <= $up_to
     )
     SELECT *, resolver.version() AS resolver_version FROM resolver.verdicts(
-        'questions', 'record.quotations', 'record.sightings', 'record.echoes',
-        $up_to, NULL, NULL, NULL, false
+        'questions', $up_to, NULL, NULL, NULL, NULL, false
     )
 """
 

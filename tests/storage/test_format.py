@@ -17,7 +17,7 @@ def test_a_read_never_creates_a_store_and_a_write_does(tmp_path):
             read()
     assert not list(tmp_path.iterdir())
     see(store, "2026-01-10", page("We ship to Norway."))
-    assert store.sql("SELECT format_version FROM record.format") == [{"format_version": 1}]
+    assert store.sql("SELECT format_version FROM record.format") == [{"format_version": 2}]
 
 
 def test_the_folder_and_the_actor_come_from_the_environment(store, monkeypatch):

@@ -9,36 +9,13 @@ from evidence_store.answers.saving import answer
 from evidence_store.audit.sets import Sets
 from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Question, resolve
+from evidence_store.claims.resolving import Question, recorded_as, resolve
 from evidence_store.errors import InputError
 from evidence_store.models.audit import BundledClaim, Subject
 from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.pages.fetches import fetches_of
 from evidence_store.storage.reader import Reader
-
-_OWN = {
-    "claims": "statement IN $statements",
-    "citations": "id IN $citations",
-    "anchors": "citation_id IN $citations",
-    "quotations": "statement IN $statements",
-    "passages": "id IN $passages",
-    "sightings": "passage_id IN $passages AND text_id IN $first_texts",
-    "snapshots": "id IN $snapshots",
-    "qualities": "snapshot_id IN $snapshots",
-    "readings": "snapshot_id IN $snapshots",
-    "effective_dates": "snapshot_id IN $snapshots",
-    "texts": "id IN $texts",
-    "supersessions": "old_url IN $urls",
-    "authorities": """id IN (
-        SELECT id FROM record.authorities JOIN unnest($urls::JSON::VARCHAR[]) AS served(url)
-            ON resolver.covers(prefix, url)
-    )""",
-    "calls": "id IN $calls",
-    "parses": "call_id IN $calls",
-    "answers": "id IN $answers",
-    "format": "true",
-}
 
 
 class Pin(NamedTuple):
@@ -88,7 +65,7 @@ def gather(
     sets |= {"answers": {id or ""}, "calls": set(filter(None, calls)) if payloads else set()}
     claims = tuple(map(_bundled, rulings, given))
     subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
-    entries = {seq for seq in sets.entries(reader, _OWN) if seq <= reader.up_to}
+    entries = {seq for seq in sets.entries(reader, "bundled_if") if seq <= reader.up_to}
     return Matter(subject, entries, pages, pins)
 
 
@@ -96,7 +73,9 @@ def _sets(
     reader: Reader, rulings: list[Ruling], evidence: list[Evidence]
 ) -> tuple[Sets, set[Pin], set[str]]:
     claims = [Claim(ruling.claim, ruling.scope) for ruling in rulings]
-    sets = Sets(statements={claim.statement for claim in claims})
+    sets = Sets(
+        statements={row["statement"] for claim in claims for row in recorded_as(reader, claim)}
+    )
     bearings = sets.rows(
         reader,
         """
@@ -104,6 +83,9 @@ def _sets(
         WHERE claim_id IN (SELECT id FROM record.claims WHERE statement IN $statements)
         UNION
         SELECT NULL, url, passage_id FROM record.quotations
+        WHERE statement IN $statements AND seq <= $up_to
+        UNION
+        SELECT NULL, url, passage_id FROM record.judgements
         WHERE statement IN $statements AND seq <= $up_to
         """,
     )
@@ -116,7 +98,7 @@ def _sets(
         reader, "SELECT id FROM record.snapshots WHERE url IN $urls AND seq <= $up_to"
     )
     sets["urls"] = sources | {fetch.final_url for fetch in fetches}
-    sets["first_texts"] = {fetch.first_text_id for fetch in fetches}
+    sets["base_texts"] = {fetch.base_text_id for fetch in fetches}
 
     places = sets.rows(reader, "SELECT text_id, parts FROM record.passages WHERE id IN $passages")
     pages = {each.snapshot_id for each in evidence}
@@ -152,6 +134,7 @@ def _bundled(ruling: Ruling, saved_verdict: Verdict | None) -> BundledClaim:
     return BundledClaim(
         claim=ruling.claim,
         verdict=ruling.verdict,
+        assurance=ruling.assurance,
         as_of=ruling.as_of,
         ledger_position=ruling.ledger_position,
         url=governing.url if governing else None,

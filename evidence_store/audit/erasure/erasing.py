@@ -6,14 +6,15 @@ from evidence_store.audit.backups import apart_from_backups
 from evidence_store.audit.erasure import traces
 from evidence_store.audit.erasure.preview import preview
 from evidence_store.audit.erasure.selection import Reach, Selection
-from evidence_store.audit.erasure.tables import CHOSEN_BY
-from evidence_store.audit.targets import KINDS, Target
+from evidence_store.audit.targets import Target
 from evidence_store.claims.commands import command
 from evidence_store.derive.anchors import anchor
+from evidence_store.derive.judgements import move_judgement
 from evidence_store.errors import InputError, StoreError
 from evidence_store.exchange.exports.frozen import clear_workspace
 from evidence_store.models.erasures import Erasure
 from evidence_store.search.index import without_index
+from evidence_store.storage import kinds
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, derived_id
@@ -60,7 +61,7 @@ def _planned(
     selection = Selection(reader, target := Target.of(reader, typed), reach)
     if selection.wording.quoted_in(reason):
         raise InputError("The reason quotes what is to be erased, and it is kept. Give another.")
-    entries = selection.doomed.sets().entries(reader, CHOSEN_BY)
+    entries = selection.doomed.sets(sources=selection.sources).entries(reader, "erased_if")
     told = preview(reader, database.inbox, selection, entries)
     if entries or told.inbox:
         return told, selection, entries
@@ -89,7 +90,7 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
         {
             "entry": entry["seq"],
             "leaf": ledger.leaf_of(entry).hex(),
-            "id": entry["id"] if entry["kind"] in KINDS else None,
+            "id": entry["id"] if entry["kind"] in kinds.named("keeps_id") else None,
             "remains": remains.get(entry["seq"]),
         }
         for entry in ledger.entries(writer, among(entries))
@@ -107,10 +108,14 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
         """,
     )
 
+    judgements = writer.rows(
+        f"FROM resolver.judgements($up_to) WHERE is_current AND NOT retracted AND {among(entries)}"
+    )
+
     writer.erase(among(entries))
     for passage in rehomed:
         writer.append("passage", passage["id"], passages=passage)
-    restored = _derive_again(writer, selection, before)
+    restored = _derive_again(writer, selection, judgements, before)
     for row in lost:
         if row["first_entry"] in restored and row.get("last_entry") is None:
             row["last_entry"] = before
@@ -121,17 +126,23 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
     return id
 
 
-def _derive_again(writer: Writer, selection: Selection, before: int) -> set[int]:
-    """Return the entries of the citations and quotations that found a snapshot that stays."""
+def _derive_again(
+    writer: Writer, selection: Selection, judgements: list[Row], before: int
+) -> set[int]:
+    """Return the entries of the bearings that found a snapshot that stays."""
     movable: list[Row] = [row for row in selection.lost if row["seq"] in selection.heirs]
     for row in movable:
-        if id := row["citation_id"]:
+        pointer, id = selection.heirs[row["seq"]], row["citation_id"]
+        if id:
             [citation] = writer.rows(
                 "SELECT c.*, claim FROM record.citations AS c"
                 " JOIN record.claims ON claims.id = claim_id WHERE c.id = $id",
                 id=id,
             )
-            anchor(writer, citation, citation["claim"], selection.heirs[row["seq"]])
+            anchor(writer, citation, citation["claim"], pointer)
+        for judgement in judgements:
+            if id == judgement["citation_id"] and (id or row["seq"] == judgement["seq"]):
+                move_judgement(writer, judgement, pointer)
     survivors = {f.id for source in selection.sources for f in selection.survivors(source)}
     derive.after_snapshots(writer, survivors if selection.doomed.snapshots else ())
     quoted = set(
@@ -140,5 +151,7 @@ def _derive_again(writer: Writer, selection: Selection, before: int) -> set[int]
     return {
         row["seq"]
         for row in movable
-        if row["citation_id"] or (row["statement"], row["url"]) in quoted
+        if row["citation_id"]
+        or (row["judgement_id"] and not row["of_citation"])
+        or (row["supports"] and (row["statement"], row["url"]) in quoted)
     }

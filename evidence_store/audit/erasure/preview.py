@@ -78,6 +78,8 @@ def _bearing_on(reader: Reader, selection: Selection) -> tuple[set[str], set[str
         SELECT id FROM record.claims WHERE statement IN $lost OR statement IN (
             SELECT statement FROM record.quotations WHERE url IN $sources
             UNION
+            SELECT statement FROM record.judgements WHERE url IN $sources
+            UNION
             SELECT statement FROM record.citations JOIN record.claims ON claims.id = claim_id
             WHERE url IN $sources
         )

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from evidence_store.audit.erasure.payloads import calls_holding
-from evidence_store.audit.erasure.tables import Doomed
 from evidence_store.audit.erasure.wording import Wording
+from evidence_store.audit.sets import Sets
 from evidence_store.audit.targets import Target
 from evidence_store.derive.pointers import Pointer, as_parts
 from evidence_store.pages.fetches import Fetch, fetches_of, redirecting_to
@@ -28,19 +28,51 @@ _BEARINGS = """
         SELECT
             c.seq, c.id AS citation_id, c.claim_id, statement, url, passage_id, relies_on,
             stance = 'supports' AS supports, quote, concat(hints, confirmation) AS remarks,
-            c.id IN (SELECT citation_id FROM record.anchors WHERE accepted)
-                AND coalesce(approved, true) AS counts
+            accepted AND approved IS NOT false AND rejected_as IS NULL AS counts
         FROM resolver.citations($up_to) AS c JOIN record.claims ON claims.id = c.claim_id
         UNION ALL BY NAME
-        SELECT *, true AS supports, true AS counts FROM record.quotations
+        SELECT
+            seq, statement, url, passage_id, relies_on, true AS supports,
+            seq IN (SELECT seq FROM resolver.quotations($up_to)) AS counts
+        FROM record.quotations
+        UNION ALL BY NAME
+        SELECT
+            seq, id AS judgement_id, citation_id AS of_citation, claim_id, statement, url,
+            passage_id, relies_on, stance = 'supports' AS supports,
+            coalesce(approved, is_current) AS counts
+        FROM resolver.judgements($up_to)
+        WHERE accepted AND (citation_id IS NULL OR stance = 'contradicts'
+            AND citation_id IN (SELECT id FROM record.citations WHERE stance = 'supports'))
     )
     SELECT b.*, p.text_id
     FROM bearings AS b LEFT JOIN record.passages AS p ON p.id = b.passage_id
     WHERE b.url IN $sources OR p.text_id IN $texts OR b.passage_id IS NULL
-        OR b.citation_id IN $citations
+        OR b.citation_id IN $citations OR b.of_citation IN $citations
         OR b.statement IN (SELECT statement FROM record.claims WHERE id IN $claims)
     ORDER BY b.seq
 """
+
+
+@dataclass
+class Doomed:
+    """What an erasure takes, by id. Each kind of record has a condition on these sets."""
+
+    urls: set[str] = field(default_factory=set)
+    """Sources that go whole."""
+    snapshots: set[str] = field(default_factory=set)
+    texts: set[str] = field(default_factory=set)
+    passages: set[str] = field(default_factory=set)
+    found: set[str] = field(default_factory=set)
+    """Quotations and judgements, by ledger position."""
+    claims: set[str] = field(default_factory=set)
+    citations: set[str] = field(default_factory=set)
+    moved_citations: set[str] = field(default_factory=set)
+    """These stay, and are anchored again in a snapshot that stays."""
+    answers: set[str] = field(default_factory=set)
+    calls: set[str] = field(default_factory=set)
+
+    def sets(self, **more: set[str]) -> Sets:
+        return Sets(vars(self) | more)
 
 
 @dataclass(frozen=True)
@@ -116,7 +148,7 @@ class Selection:
         return wording, {row["seq"] for row in rows or () if wording.spare(row["text"])}
 
     def _choose_claims(self) -> list[Row]:
-        """Return the citations and quotations that lose their passage, or their claim."""
+        """Return the citations, quotations and judgements that lose their passage or claim."""
         doomed, quoted = self.doomed, self.wording.quoted_in
         unseated = {row["seq"]: row for row in self._unseated()}
         tied = {row["statement"] for row in unseated.values()}
@@ -129,23 +161,25 @@ class Selection:
         lost = []
         for row in self._rows(_BEARINGS):
             id, seq = row["citation_id"], row["seq"]
-            orphaned = row["claim_id"] in doomed.claims if id else row["statement"] not in stated
-            if orphaned or id in doomed.citations:
+            orphaned = row["claim_id"] in doomed.claims or row["statement"] not in stated
+            if orphaned or {id, row["of_citation"]} & doomed.citations:
                 self.heirs.pop(seq, None)
             elif seq not in unseated:
                 continue
             if not id:
-                doomed.quotations.add(str(seq))
+                doomed.found.add(str(seq))
             else:
                 (doomed.moved_citations if seq in self.heirs else doomed.citations).add(id)
             # A page that stays and says the claim word for word is found again by whoever asks.
-            lost += [row] if id or seq in unseated else []
+            lost += [row] if id or row["judgement_id"] or seq in unseated else []
         return lost
 
     def _unseated(self) -> Iterator[Row]:
         rows = self._rows(_BEARINGS)
         passages = {row["passage_id"] for row in rows if row["passage_id"]}
-        for seen in self._rows("FROM record.sightings WHERE passage_id IN $used", used=passages):
+        for seen in self._rows(
+            "FROM record.sightings WHERE passage_id IN $used ORDER BY seq", used=passages
+        ):
             self.sightings[seen["passage_id"]][seen["text_id"]] = seen
         left = self._texts_left()
         for row in rows:
@@ -171,9 +205,7 @@ class Selection:
             for url in (row["url"], row["final_url"]):
                 left[url].add(row["text_id"])
         for source in self.sources:
-            left[source] |= {
-                t for f in self.survivors(source) for t in (f.first_text_id, f.text_id)
-            }
+            left[source] |= {t for f in self.survivors(source) for t in (f.base_text_id, f.text_id)}
         return left
 
     def _heir(self, row: Row) -> Pointer | None:
@@ -181,7 +213,7 @@ class Selection:
         if not row["counts"] or self.wording.quoted_in(row["remarks"] or "", tied=True):
             return None
         for fetch in reversed(self.survivors(row["url"])):
-            seen = self.sightings[row["passage_id"]].get(fetch.first_text_id)
+            seen = self.sightings[row["passage_id"]].get(fetch.base_text_id)
             if not fetch.is_content or not seen or seen["read_text_id"] in self.doomed.texts:
                 continue
             if stands(seen, row["relies_on"]):

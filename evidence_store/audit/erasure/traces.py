@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from evidence_store.audit.erasure.selection import Selection, stands
-from evidence_store.claims.identity import Claim
 from evidence_store.derive.quotations import new_quotations
 from evidence_store.derive.sightings import sighting
 from evidence_store.pages.fetches import OF_SOURCES
@@ -12,6 +11,7 @@ from evidence_store.pages.locate import LONGEST_QUOTE
 from evidence_store.pages.texts import document
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, canonical, sha256
+from evidence_store.storage.statements import plain_statement
 
 _RETRACTED_AT = """
     retracted_at AS (
@@ -88,13 +88,15 @@ def lost_bearings(reader: Reader, selection: Selection) -> list[Row]:
     for row in selection.lost:
         seen = list(selection.sightings[row["passage_id"]].values())
         rank = sources[row["url"]].overrules(row["supports"], seen, row["relies_on"] or [])
+        id = row["citation_id"] or row["judgement_id"]
         found.append(
-            {name: row[name] for name in ("statement", "citation_id", "passage_id", "supports")}
+            {name: row[name] for name in ("statement", "passage_id", "supports")}
             | {
+                "citation_id": id,
                 "source_key": key(row["url"]),
                 "overrules": rank if row["counts"] else None,
                 "first_entry": row["seq"],
-                "last_entry": retracted.get(row["citation_id"]),
+                "last_entry": retracted.get(id),
             }
         )
     recorded = set(reader.values("SELECT statement FROM record.claims"))
@@ -112,9 +114,13 @@ def answer_remains(reader: Reader, selection: Selection) -> dict[int, str]:
         SELECT seq, {
             'call_id': call_id, 'as_of': as_of, 'ledger_position': ledger_position, 'ok': ok,
             'max_age_seconds': max_age_seconds, 'min_authority': min_authority,
+            'min_assurance': min_assurance,
             'require_review': require_review, 'retracted': id IN (FROM resolver.retracted($up_to)),
             'claims': (
-                SELECT list({'claim_id': claim_id, 'verdict': verdict} ORDER BY n)
+                SELECT list({
+                    'claim_id': claim_id, 'verdict': verdict, 'assurance': assurance,
+                    'as_of': c.as_of::VARCHAR
+                } ORDER BY n)
                 FROM record.answer_claims AS c WHERE c.seq = a.seq
             )
         } AS remains
@@ -146,7 +152,7 @@ def _unrecorded(reader: Reader, selection: Selection, url: str, source: _Source)
                 seen = [sighting(reader, pointer, id, f, f.text_id) for f in texts.values()]
                 if rank := source.overrules(True, seen, quotation.relies_on):
                     yield {
-                        "statement": Claim(sentence.text, {}).statement,
+                        "statement": plain_statement(sentence.text),
                         "source_key": key(url),
                         "passage_id": pointer.id,
                         "supports": True,

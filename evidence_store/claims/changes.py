@@ -1,0 +1,27 @@
+"""Which verdicts a piece of work has changed."""
+
+from datetime import datetime
+
+from evidence_store.models.receipts import VerdictChange
+from evidence_store.storage.reader import Reader
+from evidence_store.storage.records import Row
+
+Verdicts = dict[str, Row]
+"""By claim."""
+
+
+def verdicts_at(reader: Reader, moment: datetime) -> Verdicts:
+    rows = reader.rows(
+        "SELECT claim_id, claim, verdict, assurance, url, quote, current_wording"
+        " FROM governing(known_at := $moment)",
+        moment=moment,
+    )
+    return {row["claim_id"]: row for row in rows}
+
+
+def changes(before: Verdicts, after: Verdicts) -> tuple[VerdictChange, ...]:
+    return tuple(
+        VerdictChange(**row, before=before[id]["verdict"])
+        for id, row in after.items()
+        if id in before and before[id]["verdict"] != row["verdict"]
+    )

@@ -1,0 +1,22 @@
+"""A claim's statement: the key under which the record files all claims with the same words."""
+
+from evidence_store.passages.formatting import unformatted
+from evidence_store.passages.tokens import fold
+from evidence_store.storage.records import derived_id
+from evidence_store.storage.writer import Writer
+
+
+def statement(claim: str) -> str:
+    """Forgives what matching forgives, and the last full stop. A row keeps its columns."""
+    cells = claim.removesuffix(".").removesuffix("。").split("|")
+    return derived_id("stmt", *map(fold, cells))
+
+
+def plain_statement(claim: str) -> str:
+    return statement(unformatted(claim))
+
+
+def append_restatement(writer: Writer, claim: str) -> None:
+    """Ties a claim with Markdown marks to the same claim without them."""
+    if (marked := statement(claim)) != (plain := plain_statement(claim)):
+        writer.append("restatement", restatements={"statement": marked, "plain": plain})

@@ -1,0 +1,35 @@
+ALTER TABLE record.readings ADD COLUMN rebases BOOLEAN;
+ALTER TABLE record.citations ADD COLUMN quotes VARCHAR[];
+ALTER TABLE record.citations ADD COLUMN judge VARCHAR;
+ALTER TABLE record.anchors ADD COLUMN rejected_as VARCHAR[];
+ALTER TABLE record.anchors ADD COLUMN rules INTEGER;
+ALTER TABLE record.quotations ADD COLUMN withdrawn BOOLEAN;
+ALTER TABLE record.quotations ADD COLUMN rules INTEGER;
+ALTER TABLE record.sightings ADD COLUMN new_wording BOOLEAN;
+ALTER TABLE record.sightings ADD COLUMN rules INTEGER;
+ALTER TABLE record.answers ADD COLUMN min_assurance VARCHAR;
+ALTER TABLE record.answer_claims ADD COLUMN assurance VARCHAR;
+ALTER TABLE record.answer_claims ADD COLUMN as_of TIMESTAMPTZ;
+
+CREATE TABLE record.restatements (
+    seq BIGINT NOT NULL, statement VARCHAR NOT NULL, plain VARCHAR NOT NULL
+);
+
+CREATE TABLE record.judgements (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL,
+    citation_id VARCHAR, url VARCHAR NOT NULL, text_id VARCHAR NOT NULL, passage_id VARCHAR NOT NULL,
+    judge VARCHAR NOT NULL, judge_version VARCHAR NOT NULL, rules INTEGER NOT NULL,
+    stance VARCHAR NOT NULL, score DOUBLE, mismatches VARCHAR NOT NULL, accepted BOOLEAN NOT NULL,
+    relies_on VARCHAR[] NOT NULL
+);
+
+CREATE TABLE record.examinations (
+    seq BIGINT NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL, url VARCHAR NOT NULL,
+    snapshot_id VARCHAR NOT NULL, text_id VARCHAR NOT NULL, judge VARCHAR NOT NULL,
+    judge_version VARCHAR NOT NULL, rules INTEGER NOT NULL
+);
+
+CREATE TABLE record.opinions (
+    seq BIGINT NOT NULL, n INTEGER NOT NULL, claim_id VARCHAR NOT NULL, text_id VARCHAR NOT NULL,
+    pair VARCHAR NOT NULL, stance VARCHAR NOT NULL, score DOUBLE
+);
