@@ -7,10 +7,7 @@ import sys
 import pytest
 
 from evidence_store import InputError, Store
-from evidence_store.audit import sets
-from evidence_store.audit.erasure import tables
 from evidence_store.models.captures import Capture
-from evidence_store.storage import schema
 from evidence_store.storage.inbox import Inbox, Parcel
 from tests.audit.tampering import copy_of, places_of, tamper
 from tests.support.clients import StockClient
