@@ -1,20 +1,21 @@
 """How many true and false claims the rules stop, given the right or the tempting passage."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 from zlib import crc32
 
-from benchmarks.common import Share, captures, data_folder, lines, print_table
+from benchmarks.common import Share, captures, data_folder, lines, print_table, saved_pages
 from evidence_store.judging.rules.mismatches import objections
 from evidence_store.judging.rules.vetoes import vetoes
 from evidence_store.models.captures import Capture, Via
 from evidence_store.models.texts import Block, Text
-from evidence_store.passages.document import Document
+from evidence_store.passages.document import Document, sentence_spans
 from evidence_store.passages.locating import Parts, places
+from evidence_store.passages.sentences import possible_sentences
 from evidence_store.reading import read
 
 SETS = ("natural", "vitaminc", "contractnli", "wice")
@@ -80,7 +81,21 @@ def stopped(cited: list[Citation]) -> dict[str, dict[str, Share]]:
     return dict(figures)
 
 
+def joined(pages: Iterable[Capture]) -> Share:
+    """Of the possible sentences of main texts, those that verify only with a neighbour."""
+    share = Share()
+    texts = (text for capture in pages if (text := read(capture).text))
+    for block in {b.text: b for text in texts for b in text.blocks if b.main}.values():
+        kept = set(sentence_spans(block))
+        for span in sentence_spans(block, possible_sentences):
+            share.add(span not in kept)
+    return share
+
+
 def main() -> None:
+    sets = {"histories": captures(data_folder()), "pages": saved_pages(data_folder())}
+    doubted = {name: joined(capture for _, capture in each) for name, each in sets.items()}
+    print_table("Sentences beside a boundary in doubt", {"joined": doubted})
     for name in SETS:
         cited = list(citations(data_folder(), name))
         for half, held_out in (("first", False), ("held-out", True)):

@@ -206,10 +206,12 @@ class Document:
         return Span(self._starts[number] + token.start, self._starts[number] + token.end)
 
 
-def sentence_spans(block: Block) -> list[tuple[int, int]]:
+def sentence_spans(
+    block: Block, split: Callable[[str], list[tuple[int, int]]] = sentences
+) -> list[tuple[int, int]]:
     if block.kind in (BlockKind.ROW, BlockKind.HEADING):
         return [(0, len(block.text))]
-    return sentences(block.text)
+    return split(block.text)
 
 
 def extent(run: Sequence[Sentence]) -> Span:

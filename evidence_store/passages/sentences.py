@@ -5,6 +5,7 @@ A wrong split would let half a sentence pass as a whole one, so in doubt there i
 
 import regex
 
+from evidence_store.passages.boundaries import in_doubt
 from evidence_store.passages.patterns import deferred
 from evidence_store.passages.tokens import unnumbered
 
@@ -39,6 +40,21 @@ _LONGEST_ASIDE = 300
 
 def sentences(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence of a block."""
+    first, *rest = possible_sentences(text)
+    spans = [first]
+    for start, end in rest:
+        begun, stopped = spans[-1]
+        before = text[max(begun, stopped - _LONGEST_ASIDE) : stopped]
+        is_paragraph = text.count("\n", stopped, start) > 1
+        if not is_paragraph and in_doubt(before, text[start : start + _LONGEST_ASIDE]):
+            spans[-1] = begun, end
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def possible_sentences(text: str) -> list[tuple[int, int]]:
+    """Also split where there is doubt. Stores hold hashes of these, so they must not change."""
     spans, start = [], 0
     for match in _END.finditer(text):
         if match["stop"] and not _ends_sentence(text, start, match):

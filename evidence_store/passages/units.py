@@ -78,6 +78,7 @@ mass metric
 mass imperial
   28.3495 ounce oz
   453.592 lb pound
+  6350.288 stone
   907184 short_ton ton
 length metric
   1e-9 nm nanometre nanometer
@@ -87,7 +88,7 @@ length metric
   1 metre meter | m
   1e3 km kilometre kilometer
 length imperial
-  .0254 inch inches
+  .0254 inch inches in.
   .3048 foot feet ft
   .9144 yard yd
   1609.344 mile | mi
@@ -127,6 +128,12 @@ energy joule
   1e3 kj kilojoule
 energy calorie
   4184 kcal kilocalorie calorie
+pressure metric
+  100 hpa mbar millibar
+  1e3 kpa kilopascal
+  1e5 bar
+pressure imperial
+  6894.757 psi
 power horse
   745.7 hp horsepower bhp
 money USD
@@ -165,12 +172,15 @@ _ELECTRIC = {
     "energy": ("Wh", "watt_hour"),
     "frequency": ("Hz", "hertz"),
     "voltage": ("V", "volt"),
+    "current": ("A", "amp"),
     "charge": ("Ah", "amp_hour"),
 }
 _ZEROS = {"fahrenheit": -160 / 9, "kelvin": -273.15}
 _RATES = {"mph": ("mi", "h"), "kph": ("km", "h"), "kmh": ("km", "h")}
 _GAP = re.compile(r"(?<=°) |(?<=sq)\.|(?<=fl)\.", re.IGNORECASE)
-_PIECE = re.compile(r"(?:[ -]|(?<=sq\.)|(?<=fl\.))?(?:[Uu]\.[Ss]\.|°? ?[a-zA-Zµμºà-ÿ]+[²³23$]?|\S)")
+_PIECE = re.compile(
+    r"(?:[ -]|(?<=sq\.)|(?<=fl\.))?(?:[Uu]\.[Ss]\.|in\.(?= [a-z])|°? ?[a-zA-Zµμºà-ÿ]+[²³23$]?|\S)"
+)
 _PER = re.compile(
     r"(?:(?: ?/ ?| per | )(?!(?:for|in|or|and|after|within|once|twice)\b)[a-z]++){0,2}?"
     r"(?: ?/ ?| (?:per|an?|each|every) )(s|sec|second|min|minute|h|hr|hour|day|week|mo|month|yr"
@@ -239,7 +249,9 @@ def _derived() -> Iterator[str]:
     for kind, (symbol, name) in _ELECTRIC.items():
         yield from (f"{kind} metric", f" 1 {name} | {symbol}", f" .001 milli{name} | m{symbol}")
         for power, (letter, prefix) in enumerate(_PREFIXES.items(), 1):
-            loose = "" if letter == "M" and kind != "frequency" else f"{letter}{symbol}".lower()
+            # In lower case, only these cannot be taken for something else.
+            is_plain = kind == "frequency" or (letter != "M" and symbol[0] == "W")
+            loose = f"{letter}{symbol}".lower() if is_plain else ""
             yield f" 1e{3 * power} {prefix}{name} {loose} | {letter}{symbol}"
     yield from ("data plain", " 1 byte", " .125 bit")
     for power, (letter, prefix) in enumerate(_PREFIXES.items(), 1):

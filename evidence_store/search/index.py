@@ -25,7 +25,7 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import canonical_bytes
 from evidence_store.storage.turns import locked
 
-_LAYOUT = 3
+_LAYOUT = 4
 """Raise this with any change to fields, terms or windows. Every index then rebuilds itself."""
 _STATE = "state"
 _FIELDS = attrgetter(*(field.name for field in fields(Entry)))

@@ -79,6 +79,9 @@ DIFFERENT = cases("""
     ¥500 ~ £500
     50 cents ~ $50
     10 kg ~ 10 lb
+    10 stone ~ 10 kg
+    30 psi ~ 30 bar
+    5 A ~ 5 mA
     10 oz ~ 10 g
     5 mg ~ 5 mcg
     10 kg ~ 30 lb
@@ -156,6 +159,12 @@ def test_another_value_is_vetoed_and_may_contradict(ours, theirs):
     Shipping is free for Germans. ~ We deliver at no charge within the country.
     Refunds take a while. ~ We pay you back slowly.
     Delivery may cost extra. ~ We may charge for the post.
+    It opens at 5 pm. ~ It opens at 17:00.
+    You get a 100% refund. ~ You get a full refund.
+    It takes 1.5 hours. ~ It takes 1 hour 30 minutes.
+    It takes 18 months. ~ It takes a year and a half.
+    Login requires a code. ~ We ask for a code when you sign in.
+    New users get a gift. ~ We welcome you with a present.
     Spam is banned. ~ We prohibit unsolicited mail.
     Prices include VAT in the EU. ~ Our prices include sales tax in Europe.
     Customers can call on Mondays. ~ We answer the phone on weekdays.
@@ -205,6 +214,7 @@ def test_a_value_changes_with_its_magnitude_and_keeps_its_stored_key():
     [
         "Lex may sell your data.",
         "Lex sells personal data.",
+        "Lex users have their data sold.",
         "Lex's terms allow the sale of data.",
         "happn may sell your data.",
         "Under happn's terms, data can be sold.",
@@ -279,6 +289,7 @@ TABLES = [
     ("In millions of dollars", "Item | FY2024 | FY2023", "Revenue | $150 | $120",
      "Net income (loss) | (1,200) | 35"),
     (None, "Release | Start date | End date", "Oak | 2024-04-30 | 2026-10-31"),
+    (None, "Tier | 1 Jan 2025 | 1 Jul 2025", "Gold | $8 | $9", "Chat | No (add-on) | ✔️"),
 ]  # fmt: skip
 TABLED = Document(
     Text(
@@ -323,6 +334,9 @@ TABLED = Document(
     Revenue ~ In 2024 it rose from $120M in 2023 to $150M. ~ It was $150M in 2023, $120M in 2024.
     Net income ~ The net loss was $1.2 billion in 2024. ~ Net income was $1.2 billion in 2024.
     Net income ~ The profit was $35M in 2023. ~ The loss was $35M in 2023.
+    Gold ~ Gold costs $9 from July 1, 2025. ~ Gold costs $8 from July 2025.
+    Chat ~ There is chat from July 2025. ~ There is chat from January 2025.
+    Chat ~ There is no chat in January 2025. ~ There is no chat in July 2025.
     Oak ~ The end date of Oak is 31 October 2026. ~ The end date of Oak is 30 April 2024.
     """),
 )

@@ -54,6 +54,7 @@ _IN_WORDS = {
     "monthly|(?:every|each|per) month": (1, "month"),
     "quarter(?:ly)?": (3, "month"),
     "yearly|annual(?:ly)?|anniversary|(?:every|each|per) year": (1, "year"),
+    "full|fully|all|entire|whole": (100, "%"),
     "half": (50, "%"),
     "quarter": (25, "%"),
     "once|single": (1, ""),
@@ -100,8 +101,11 @@ def amounts(text: str) -> list[Amount]:
     text = clean(text)
     found = [_amount(text, value) for value in values(text)]
     for at, (low, high) in enumerate(pairwise(found)):
-        if _RANGE.fullmatch(text, low.value.end, high.value.start) and not low.value.dated:
-            found[at] = _range(low, high.value, text[low.value.end : high.value.start])
+        joint = text[low.value.end : high.value.start]
+        if joint in (" ", " and ") and low.value.unit and low.value.unit != high.value.unit:
+            found[at] = _sum(low, high.value)
+        elif _RANGE.fullmatch(joint) and not low.value.dated:
+            found[at] = _range(low, high.value, joint)
     return found
 
 
@@ -125,7 +129,21 @@ def _amount(text: str, value: Value) -> Amount:
     if before.lower().endswith("half ") and value.raw.startswith("a"):
         halves = tuple(replace(each, number=each.number / 2) for each in value.readings)
         value, first = replace(value, readings=halves), before[-5:]
+    if after.startswith(" and a half"):
+        more = tuple(replace(each, number=each.number + 0.5) for each in value.readings)
+        value, last = replace(value, readings=more), " and a half"
     return Amount(value, test, first + value.raw + last, before.removesuffix(first), after)
+
+
+def _sum(first: Amount, second: Value) -> Amount:
+    """The hour of "1 hour 30 minutes" also stands for both together."""
+    sums = [
+        replace(each, number=each.number + more)
+        for each in first.value.readings
+        for rest in second.readings
+        if rest.unit and (more := rest.converted(each)) and more < 1
+    ]
+    return first.reading(*first.value.readings, *sums)
 
 
 def _range(low: Amount, high: Value, joint: str) -> Amount:

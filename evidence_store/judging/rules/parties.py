@@ -46,6 +46,7 @@ _ACTS = deferred(
 _ORDINARY = deferred(
     r"""(?x)
       \w{3,}(?:ing|[ts]ion|ment|[ae]nce|ity|ship|ness|ery|acy|age|ware|ism|ure|ally|ive|able|ous)s?
+    | \w+ying | (?:log|sign|check|opt|set|back|pay|pick)-?(?:in|out|up|on|off)s? | wi-?fi
     | (?:some|any|every|no)(?:one|body|thing)? | (?:what|who|when|which|how)(?:ever)?
     | all|each|both|either|neither|none|one|other|another|most|many|much|more|only|here|today|let
     | (?:people|children|staff|data|content|support|access|use|spam|e?-?mail|cash|money|tax|credit
@@ -60,6 +61,11 @@ _ORDINARY = deferred(
     | french|dutch|swiss|british|britons?|danish|danes?|irish|polish|spanish|greeks?|thai|welsh
     | scottish|finnish|usa?|uk|eu|eea|u\.s|u\.k|england|scotland|wales|california\w*
     """
+)
+_USERS = deferred(r" (?:users|customers|members|subscribers) ")
+_OF_USERS = deferred(
+    r"(?i)\w+(?:ed|al|ic|[ae]nt|ar|ly|ss|er|ate|ile|ign|-\w+)|new|old|young|paid|pro|plus|team"
+    r"|trial|guest|adult|teen|minor|home|online|enterprise|desktop|beta|few|several|certain|such"
 )
 _PEOPLE = deferred(r"(?:i?ans?|ese|ish|is?|ic|e?s)$")
 _WE = deferred(r"(?i)\b(?:we|our|us)\b")
@@ -99,7 +105,8 @@ def _names(claim: str) -> Iterator[_Name]:
     for run in [*_RUN.finditer(claim), *_LOWER_CASE.finditer(claim)]:
         before, words = claim[: run.start()], run[0].split()
         is_first = not before or bool(re.search(r"[.!?:|\"“] ?$", before))
-        acts = bool(_ACTS.match(claim, run.end()))
+        has_users = _USERS.match(claim, run.end()) and not _OF_USERS.fullmatch(run[0])
+        acts = bool(has_users or _ACTS.match(claim, run.end()))
         if is_first and not _is_marked(words[0]) and (len(words) > 1 or not acts):
             # Its capital shows nothing. It may still begin a name, as in "Lex Premium".
             words = words if len(words) > 1 and acts else words[1:]

@@ -119,9 +119,11 @@ def _likely(ours: Amount, available: Sequence[Amount]) -> list[Amount]:
 
 
 def _is_in_a_word(ours: Amount) -> bool:
-    """As in "Covid-19", "the 49ers", "the '90s" and "2012-13"."""
+    """As in "Covid-19", "the 49ers", "the '90s", "2012-13", and times such as "5 pm"."""
+    if re.match(r" ?[ap]\.?m\b|:\d\d", ours.after) or re.search(r"\d:$", ours.before):
+        return True
     is_glued = re.search(r"(?:[^\W\d]-|\b\d{4}[-–]|['’])$", ours.before)
-    return bool(is_glued or re.match(r"(?!st|nd|rd|th|x\b|[ap]m\b)[A-Za-z]", ours.after))
+    return bool(is_glued or re.match(r"(?!st|nd|rd|th|x\b)[A-Za-z]", ours.after))
 
 
 def _in_its_place(ours: Amount, twins: Sequence[Amount], said: Sequence[Amount]) -> Amount | None:

@@ -11,7 +11,7 @@ from evidence_store.passages.document import Document, Sentence, Span, extent, s
 from evidence_store.passages.markdown import spellings
 from evidence_store.passages.negation import negations
 from evidence_store.passages.patterns import deferred
-from evidence_store.passages.sentences import FOOTNOTE_MARK, sentences
+from evidence_store.passages.sentences import FOOTNOTE_MARK, possible_sentences
 from evidence_store.passages.tokens import clean, fold, unnumbered
 
 # A claim may leave out the last full stop and footnote marks, but not a question mark.
@@ -23,14 +23,14 @@ def sentence_keys(block: Block) -> list[int]:
     """Short hashes of a main block's sentences. They narrow a search; they never decide one."""
     if not block.main:
         return []
-    return [_key(block.text[start:end]) for start, end in sentence_spans(block)]
+    return [_key(block.text[start:end]) for start, end in sentence_spans(block, possible_sentences)]
 
 
 def claim_keys(claim: str) -> list[int]:
     """The hashes of which a block must have one, to be where a quote of the claim begins."""
     keys = set()
     for spelling in map(clean, spellings(claim.strip())):
-        start, end = sentences(spelling)[0]
+        start, end = possible_sentences(spelling)[0]
         keys |= {_key(spelling), _key(spelling[start:end]), _key(spelling.partition("\n")[0])}
     return sorted(keys)
 

@@ -14,13 +14,15 @@ from evidence_store.passages.negation import negations
 from evidence_store.passages.patterns import deferred
 from evidence_store.passages.scope import names
 from evidence_store.passages.units import Unit, named
+from evidence_store.passages.values import Kind, values
 from evidence_store.passages.words import common_terms, terms
 
+_NOTE = r"\ufe0f?(?:[\W¹²³]{0,3}|\[\w\]|(?:[,;:]| \(| [-–—]) ?.*)"
 _NO = deferred(
-    r"(?i)(?:[✗✘✕✖❌❎☒×x⛔🚫–—−-]+|no|none|n/?a|false|nein|non|unavailable|unsupported|excluded"
-    r"|not (?:included|available|supported|offered|applicable)|cross)[\W\d]{0,3}|"
+    r"(?i)(?:[✗✘✕✖❌❎☒×x⛔🚫–—−-]+|[✗✘✕✖❌] \w+|no|none|n/?a|false|nein|non|unavailable|excluded"
+    rf"|unsupported|not (?:included|available|supported|offered|applicable)|cross){_NOTE}|"
 )
-_YES = deferred(r"(?i)(?:[✓✔✅☑√●•]|yes|true|ja|oui|included|available|supported)[\W\d]{0,3}")
+_YES = deferred(rf"(?i)(?:[✓✔✅☑√●•](?: \w+)?|yes|true|ja|oui|included|available|supported){_NOTE}")
 _CLAUSE = deferred(
     r"(?i);|\b(?:but|while|whereas|although|though)\b|(?<=^unlike [^,]{1,60}),"
     r"|(?=\b(?:unlike|except)\b)|(?<=\b(?:has|have|includes?|offers?|gets?|is)\b.{1,80})"
@@ -131,7 +133,7 @@ def other_mark(claim: str, row: Sentence) -> Iterator[Mismatch]:
         for cell in meant:
             # A tick for "No ads" backs a claim that denies.
             is_denied = denies != bool(negations(f"{label} {cell.header}"))
-            if (_YES if is_denied else _NO).fullmatch(cell.text) and not cell.amounts:
+            if (_YES if is_denied else _NO).fullmatch(cell.text):
                 yield _mismatch(f"the claim {'denies' if is_denied else 'affirms'} it", cell)
 
 
@@ -181,7 +183,11 @@ def _units(header: str) -> list[Unit]:
 
 
 def _words(text: str) -> list[str]:
-    """Stems, with "FY2024" as two. A single letter may name a plan."""
+    """Stems, with "FY2024" as two, and with dates in one spelling."""
+    for value in values(text):
+        if value.kind is Kind.DATE:
+            year, *rest = re.sub("^-", "", value.key[:10]).split("-")
+            text = text.replace(value.raw, " ".join([year, *map(str.__add__, "md", rest)]))
     found = terms(re.sub(r"(?<=[A-Za-z]{2})(?=\d)", " ", text))
     return [word for word in found if word not in common_terms()]
 
@@ -225,7 +231,7 @@ def _is_subject(claim: str, label: str, cells: Sequence[str]) -> bool:
 
 
 def _is_mark(cell: str) -> bool:
-    return bool(_YES.fullmatch(cell) or _NO.fullmatch(cell)) and not cell[:1].isdecimal()
+    return bool(_YES.fullmatch(cell) or _NO.fullmatch(cell))
 
 
 def _backs(cell: _Cell, ours: Amount) -> bool:
@@ -238,18 +244,22 @@ def _could_hold(cell: _Cell, ours: Amount, cells: Sequence[_Cell]) -> bool:
     if not cell.amounts:
         return _is_mark(cell.text) or bool(re.match("(?i)free|unlimited|custom|contact", cell.text))
     found = [each for other in cells for each in other.amounts if _backs(other, ours)]
+    if not ours.value.unit and any(
+        each.value.readings and not each.value.unit for each in cell.amounts
+    ):
+        return bool(ours.value.readings)  # 1950 may be a count as well as a year
     return any(each.kinds & other.kinds for each in cell.amounts for other in [ours, *found])
 
 
-def _apart(claim: str, ours: Amount, cell: _Cell) -> int:
-    places = (
-        m.start()
-        for m in re.finditer(r"\w+", claim)
-        if set(_words(m[0])) & set(_words(cell.header))
-    )
-    return min(
-        (max(at - ours.value.end, 2 * (ours.value.start - at)) for at in places), default=len(claim)
-    )
+def _apart(claim: str, ours: Amount, cell: _Cell) -> tuple[int, int]:
+    """How many clauses, and then characters, lie between a value and the name of a column."""
+    header = set(_words(cell.header))
+    gaps = [
+        claim[min(word.end(), ours.value.end) : max(word.start(), ours.value.start)]
+        for word in re.finditer(r"\w+", claim)
+        if header.intersection(_words(word[0]))
+    ]
+    return min(((len(re.findall(", | and ", gap)), len(gap)) for gap in gaps), default=(99, 0))
 
 
 def _mismatch(said: str, cell: _Cell) -> Mismatch:
