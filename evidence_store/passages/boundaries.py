@@ -31,7 +31,13 @@ _CLIPPED = deferred(
     r"(?i)[b-df-hj-np-tv-xz]+|[a-z]{0,6}(?:[jqv]|[^i]c|[^aeioulmrp]p|[^aeiounrg]g|[dmqtv][nt](?<!tt)"
     r"|srs|sst|[^aeioult]z|iz|[^aeiou]r|[^aeiouylr]l)"
 )
+# Endings that a word has only when it is written out: "Union", "Site", "Users".
+_WHOLE = deferred(r"\p{Lu}\p{Ll}*(?:\p{Ll}(?:ion|ing)|(?<=\p{L})[aiou][b-df-hj-np-tv-z]e|ers)")
 _LONGEST_ABBREVIATION = 5
+
+
+def opens_sentences(word: str) -> bool:
+    return word.lower() in _OPENING or word.lower() in _LINKING
 
 
 def in_doubt(before: str, after: str) -> bool:
@@ -46,7 +52,9 @@ def in_doubt(before: str, after: str) -> bool:
         is_title = opener in ("the", "a", "an") and bool(following["more"])
         is_name = word != word.lower() or bool(last["closed"])
         return is_name and (opener not in _OPENING or is_title)
-    if last["closed"] or opener in _OPENING or opener in _LINKING or not word.isalpha():
+    if last["closed"] or opens_sentences(opener) or not word.isalpha():
+        return False
+    if _WHOLE.fullmatch(word):
         return False
     if word.isupper():  # an acronym has no stop of its own, unless all is in capitals
         return following["word"].isupper() and len(word) <= _LONGEST_ABBREVIATION

@@ -214,6 +214,8 @@ def test_a_value_changes_with_its_magnitude_and_keeps_its_stored_key():
     [
         "Lex may sell your data.",
         "Lex sells personal data.",
+        "Lex decides whether data is sold.",
+        "Once Lex has your data, it may be sold.",
         "Lex users have their data sold.",
         "Lex's terms allow the sale of data.",
         "happn may sell your data.",

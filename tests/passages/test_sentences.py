@@ -52,6 +52,7 @@ def test_a_tail_is_no_sentence_and_the_whole_is_found_by_its_stored_keys(head, t
         ("It is owned by Warner Bros.", "The studio is old."),
         ("Read the Terms of Use.", "If you disagree, leave."),
         ("Welcome to Acme!", "We sell anvils."),
+        ("We ship in the European Union.", "Customers pay the duty."),
         ("Is it free?", "Basic is."),
         ("Call the API.", "Requests are limited."),
         ('We call it "Pro".', "Customers like it."),

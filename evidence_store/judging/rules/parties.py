@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from evidence_store.models.passages import Mismatch, MismatchKind
+from evidence_store.passages.boundaries import opens_sentences
 from evidence_store.passages.document import Document
 from evidence_store.passages.patterns import deferred
 from evidence_store.passages.tokens import clean
@@ -37,7 +38,8 @@ _ACTS = deferred(
         (?:an?|liable|responsible|based|owned|operated
           |(?:allowed|free|required|obliged|entitled)\ to)\b
       | (?!(?:is|was|as|takes|lasts|costs|means|counts)\b) [a-z]++(?<=[^su]s)
-        \ (?:the|an?|your?|its|their|all|any|no|every|users|customers|members|personal|[$€£]?\d+)\b
+        \ (?:the|an?|your?|its|their|all|any|no|every|each|whether
+            |users|customers|members|personal|[$€£]?\d+)\b
       | (?:say|keep|sell|share|collect|store|retain|delete|offer|give|let|allow|require|use|own
           |accept|provide|support|charge|refund|ship|encrypt|ban|prohibit|promise|pay|train)s
         \ (?!(?:are|were|have|can|may|must|will|do|of|from)\b)
@@ -105,6 +107,8 @@ def _names(claim: str) -> Iterator[_Name]:
     for run in [*_RUN.finditer(claim), *_LOWER_CASE.finditer(claim)]:
         before, words = claim[: run.start()], run[0].split()
         is_first = not before or bool(re.search(r"[.!?:|\"“] ?$", before))
+        if is_first and len(words) > 1 and opens_sentences(words[0]):  # "Once Lex has"
+            words, is_first = words[1:], False
         has_users = _USERS.match(claim, run.end()) and not _OF_USERS.fullmatch(run[0])
         acts = bool(has_users or _ACTS.match(claim, run.end()))
         if is_first and not _is_marked(words[0]) and (len(words) > 1 or not acts):
