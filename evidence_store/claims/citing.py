@@ -142,7 +142,7 @@ def _parts(passage: Passage) -> Parts:
 
 def _states(reader: Reader, claim: Claim, id: str) -> list[Row]:
     """The citation with an id, as the resolver sees it, if there is one."""
-    query = "FROM resolver.citations($up_to) WHERE claim_id IN (SELECT id FROM record.claims)"
+    query = "FROM resolver.citations($up_to)"
     rows = inputs.run(reader, query, statements=[claim.statement])
     return [row for row in rows if row["id"] == id]
 

@@ -148,7 +148,12 @@ class _Work:
         findings = search_page(claim.text, seen.final_url, page, ask, claim.scope, earlier)
         place = {"url": seen.url, "snapshot_id": seen.snapshot_id, "text_id": text_id}
         self._judged.examinations.append(self._own | place | self._by)
-        known = self._standing(seen.url)
+        # This examination replaces what an earlier one found in the same text.
+        known = [
+            row
+            for row in self._standing(seen.url)
+            if row.get("text_id") != text_id or row.get("citation_id") or row.get("retracted")
+        ]
         for finding in findings:
             pointer = Pointer(seen.snapshot_id, text_id, finding.parts)
             if not any(self._repeats(row, finding, pointer) for row in known):

@@ -32,6 +32,8 @@ class Rate(Model):
     included_results: int = Field(default=0, ge=0, le=_MOST)
     """How many results the price of the call covers."""
     source: str | None = None
+    per_million_input_tokens: Decimal | None = Field(default=None, ge=0, le=_MOST)
+    per_million_output_tokens: Decimal | None = Field(default=None, ge=0, le=_MOST)
 
 
 class RateCard(Model):

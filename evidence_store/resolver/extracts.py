@@ -50,7 +50,7 @@ class Extract:
         taken = (row for table in self._tables for row in self.rows(table))
         ids = {row.get(column) for row in taken for column in _RETRACTABLE}
         self.take("retractions.target_id", filter(None, ids))
-        tables = {table: self.rows(table) for table in self._tables}
+        tables = {table: self.rows(table) for table in plans.tables_of(query)}
         up_to = self._reader.up_to
         hides = any(seq > up_to for taken in self._tables.values() for seq in taken)
         return plans.run(query, tables, parameters | {"up_to": up_to if hides else None})

@@ -3,12 +3,10 @@
 The query's macros say which tables those are, and `storage.kinds` says which rows of them.
 """
 
-import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
 
+from evidence_store.resolver import plans
 from evidence_store.resolver.extracts import Extract
-from evidence_store.storage import schema
 from evidence_store.storage.kinds import KINDS
 from evidence_store.storage.locators import Key
 from evidence_store.storage.reader import Reader
@@ -27,7 +25,7 @@ def run(
 
     Each is also a parameter of the query, as JSON.
     """
-    found = extract(reader, tables_of(query), supposed, **given)
+    found = extract(reader, plans.tables_of(query), supposed, **given)
     return found.run(query, **{name: sorted(keys) for name, keys in given.items()})
 
 
@@ -42,9 +40,7 @@ def extract(
     def values(origin: str) -> Iterable[Key]:
         if origin.startswith("$"):
             return given.get(origin[1:], ())
-        if (table := origin.partition(".")[0]) not in tables:
-            return ()
-        take(table)
+        take(origin.partition(".")[0])
         return found.values(origin)
 
     def take(table: str) -> None:
@@ -62,15 +58,3 @@ def extract(
     for table in tables:
         take(table)
     return found
-
-
-@cache
-def tables_of(query: str) -> frozenset[str]:
-    """Those that it reads, itself or through macros."""
-    called = (_macros()[name] for name in re.findall(r"(resolver\.\w+)\(", query))
-    return frozenset(re.findall(r"\brecord\.(\w+)", query)).union(*map(tables_of, called))
-
-
-@cache
-def _macros() -> dict[str, str]:
-    return {name: re.sub("--.*", "", body) for _, name, body in schema.statements()}

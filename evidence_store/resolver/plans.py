@@ -37,6 +37,13 @@ def columns() -> dict[str, dict[str, str]]:
     }
 
 
+@cache
+def tables_of(query: str) -> frozenset[str]:
+    """Those that it reads, itself or through macros."""
+    called = (_macros()[name] for name in re.findall(r"(resolver\.\w+)\(", query))
+    return frozenset(re.findall(r"\brecord\.(\w+)", query)).union(*map(tables_of, called))
+
+
 def run(query: str, tables: Mapping[str, Sequence[Row]], given: Mapping[str, object]) -> list[Row]:
     """Each `$name` is text, for the query to cast: JSON, unless it is a string or a time.
 
@@ -92,6 +99,11 @@ def _with_resolver() -> DuckDBPyConnection:
         connection.execute(f"CREATE TABLE record_{table} ({kinds})")
     connection.execute(_script() + "".join(f"DROP TABLE record_{table};" for table in tables))
     return connection
+
+
+@cache
+def _macros() -> dict[str, str]:
+    return {name: re.sub("--.*", "", body) for _, name, body in schema.statements()}
 
 
 @cache

@@ -24,7 +24,7 @@ _QUERY = """
     )
     ORDER BY place
 """
-TABLES = inputs.tables_of(_QUERY)
+TABLES = plans.tables_of(_QUERY)
 
 
 def expect() -> None:

@@ -1,4 +1,6 @@
 ALTER TABLE record.readings ADD COLUMN rebases BOOLEAN;
+ALTER TABLE record.rates ADD COLUMN per_million_input_tokens DECIMAL(18, 9);
+ALTER TABLE record.rates ADD COLUMN per_million_output_tokens DECIMAL(18, 9);
 ALTER TABLE record.citations ADD COLUMN quotes VARCHAR[];
 ALTER TABLE record.citations ADD COLUMN judge VARCHAR;
 ALTER TABLE record.anchors ADD COLUMN rejected_as VARCHAR[];

@@ -18,7 +18,9 @@ CREATE TABLE record.rates (
     per_1000_calls DECIMAL(18, 9) NOT NULL,     -- US dollars for a thousand calls.
     per_1000_results DECIMAL(18, 9) NOT NULL,   -- US dollars for a thousand further results.
     included_results INTEGER NOT NULL,  -- How many results the price of a call covers.
-    source VARCHAR                      -- Where the price was read.
+    source VARCHAR,                     -- Where the price was read.
+    per_million_input_tokens DECIMAL(18, 9),    -- US dollars for a million tokens sent to a model.
+    per_million_output_tokens DECIMAL(18, 9)    -- US dollars for a million tokens that it writes.
 );
 
 -- A provider's bill.

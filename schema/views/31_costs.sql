@@ -15,6 +15,13 @@ SELECT
     coalesce(lead(day) OVER (ORDER BY day) - 1, 'infinity'::DATE) AS last_day
 FROM standing_cards;
 
+-- What a thousand calls with so many tokens cost. Unknown if tokens have a price and no count.
+CREATE OR REPLACE MACRO resolver.per_1000(per_million, tokens) AS
+CASE
+    WHEN coalesce(per_million, 0) = 0 THEN 0
+    ELSE (per_million::DECIMAL(20, 9) * tokens::DECIMAL(12, 0) * 0.001)::DECIMAL(30, 9)
+END;
+
 -- Each call with its reported cost and its estimate. A failed call has no estimate: whether it
 -- was billed is unknown. Every poll of a run repeats the cost so far, so the run is charged to
 -- the one that knows most.
@@ -33,16 +40,29 @@ prices AS (
     FROM record.rates AS r JOIN resolver.cards(up_to) AS k USING (seq)
 ),
 
+tokens AS (
+    SELECT
+        seq,
+        max(quantity) FILTER (name IN ('input_tokens', 'prompt_tokens')) AS input,
+        max(quantity) FILTER (name IN ('output_tokens', 'completion_tokens')) AS output
+    FROM record.usage
+    WHERE EXISTS (FROM prices WHERE coalesce(per_million_input_tokens, per_million_output_tokens) > 0)
+    GROUP BY seq
+),
+
 estimates AS (
     SELECT
         t.call_id,
-        arg_min(
+        arg_min_null(
             r.per_1000_calls::DECIMAL(30, 9)
-                + r.per_1000_results::DECIMAL(30, 9) * greatest(0, t.results - r.included_results),
+                + r.per_1000_results::DECIMAL(30, 9) * greatest(0, t.results - r.included_results)
+                + resolver.per_1000(r.per_million_input_tokens, tokens.input)
+                + resolver.per_1000(r.per_million_output_tokens, tokens.output),
             r.n
         ) * 0.001 AS usd,
         min(r.dated) AS rate_card_date
     FROM timed AS t JOIN prices AS r USING (provider, operation)
+    LEFT JOIN tokens ON tokens.seq = t.seq
     WHERE t.outcome NOT IN ('error', 'uncertain', 'unparsed')
         AND coalesce(t.day, 'infinity'::DATE) BETWEEN r.first_day AND r.last_day
         AND (len(r.tiers) = 0 OR list_contains(r.tiers, t.tier))

@@ -5,10 +5,12 @@ import re
 import signal
 import socket
 import threading
+from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
 
+from evidence_store import Store
 from evidence_store.errors import InputError, JudgeError
 from evidence_store.intake.pipeline import take_in
 from evidence_store.judging import endpoints, remote
@@ -18,7 +20,7 @@ from evidence_store.judging.remote import RemoteJudge
 from evidence_store.models.claims import Stance
 from evidence_store.providers import parse
 from evidence_store.providers.proofs import prove
-from tests.support.pages import page, see
+from tests.support.pages import URL, page, see
 from tests.support.server import Reply
 
 KEY = "made-up-key-0123456789"
@@ -369,3 +371,20 @@ def test_the_call_is_stored_unsearchable_and_erased_with_its_page(model, store, 
     store.erase(url, reason="asked to", payloads=True, yes=True)
     [kept] = store.sql("SELECT request FROM record.calls")
     assert "rope" in kept["request"]
+
+
+def test_the_store_records_a_question_s_calls_and_prices_them_by_the_token(
+    model, store, server, tmp_path
+):
+    see(store, "2026-01-04", page("Refunds take 30 days."))
+    model.judge()  # sets the base URL
+    judging = Store(store.path, judge=f"{model.provider}:tiny")
+    assert judging.govern("You get a refund in 30 days.", url=URL).assurance == "judged"
+    (card := tmp_path / "rates.toml").write_text(
+        f'dated = 2026-01-01\n[[rates]]\nprovider = "127.0.0.1:{server.port}"\n'
+        'operations = ["judge"]\nper_million_input_tokens = 2\nper_million_output_tokens = 10'
+    )
+    store.costs(rates=card)
+    costs = store.sql("SELECT cost_usd FROM calls")
+    assert costs == [{"cost_usd": Decimal("0.00069")}] * len(server.requests)
+    assert not store.sql("FROM judgements")

@@ -8,10 +8,12 @@ from evidence_store import Store
 from evidence_store.models.claims import Tier
 from evidence_store.resolver import inputs, verdicts
 from evidence_store.storage.database import Database
+from tests.support.judges import Scripted
 from tests.support.pages import ingest, page, see, warc
 
 THIRTY, FOURTEEN = (f"You can return goods within {days} days of delivery." for days in (30, 14))
 SHIPPING, WARRANTY = "We ship to Norway for free.", "The warranty lasts for two years."
+FREE, ALSO = "Shipping to Norway costs nothing.", "Norway is among the places shipped to."
 SHOP, OLD, BLOG, LAW, NEW_LAW = (
     f"https://{name}.example/terms" for name in ("shop", "old", "blog", "law", "newlaw")
 )
@@ -51,6 +53,10 @@ def story(new_store):
     store.effective(later, from_="2026-02-15", reason="A made-up notice")
     store.supersede(LAW, by=NEW_LAW, from_="2026-03-01")
     Store(store.path, actor="bob").signoff(cited.id)
+    store.cite(f"**{WARRANTY}**", url=SHOP, quote=SHIPPING, contradicts=True)
+    for version, says in enumerate([[(FREE, SHIPPING), (ALSO, SHIPPING)], [(FREE, SHIPPING)]]):
+        claims = [{"claim": claim, "url": SHOP} for claim in (FREE, ALSO)]
+        Scripted(says, version=str(version + 1)).on(store).check(claims, save=True)
     store.retract(first, reason="A made-up fault")
     store.erase(against.id, reason="A made-up request", yes=True)
     gone = see(store, "2026-02-10", page("There is no warranty."), url=LAW)

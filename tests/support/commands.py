@@ -15,12 +15,12 @@ class Runner:
         self.store = store
 
     def __call__(self, *words, status=0, input=None):
-        """Run a command, check its exit status, and return click's result."""
+        """Run a command, check its exit status unless that is None, and return click's result."""
         options = ["--store", str(self.store.path), "--actor", self.store.actor]
         result = CliRunner(catch_exceptions=False).invoke(
             main, [*options, *map(str, words)], input=input
         )
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     def json(self, *words, **expected):
