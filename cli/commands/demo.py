@@ -1,6 +1,5 @@
 """A made-up story, run through the real pipeline in a store of its own."""
 
-import os
 import shlex
 import tempfile
 from collections.abc import Iterator
@@ -69,17 +68,18 @@ def demo(session: Session) -> None:
     folder = Path(session.folder or tempfile.mkdtemp(prefix="evidence-demo-"))
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty, and the demo is made up. Name a new folder.")
+    judging = Store(folder, actor="demo-agent", judge=session.judge)
+    with_judge = judging.judge_name != "rules"
     if not session.json:
         print_lines([*wrapped(_SETTING), ""])
-    store = Store(folder, actor="demo-agent", judge="rules")
+    store = Store(folder, actor=judging.actor, judge="rules")
     record_story(store)
     answers = [
         store.govern(claim, as_of=f"2026-{day}", scope=scope) for _, claim, day, scope in _SCENES
     ]
     result: dict[str, object] = {"made_up": True, "store": store.path, "rulings": answers}
     checked = None
-    if (judge := session.judge or os.environ.get("EVIDENCE_JUDGE") or "rules") != "rules":
-        judging = Store(folder, actor=store.actor, judge=judge)
+    if with_judge:
         result["check"] = checked = judging.check(text=NATURAL, as_of="2026-03-25", save=True)
     session.finish(result, lambda _: _told(store, answers, checked))
 
@@ -121,7 +121,7 @@ def _told(store: Store, answers: list[Ruling], checked: Check | None) -> Iterato
     for words in [
         ["govern", NEW, "--as-of", "2026-03-25"],
         ["find", "returning goods"],
-        ["answer", store.sql("SELECT id FROM answers")[0]["id"]],
+        ["answer", store.sql("SELECT id FROM answers ORDER BY recorded_at")[0]["id"]],
         ["history", POLICY],
         ["diff", POLICY],
         ["sql", "SELECT claim, verdict, url, version, governs_from FROM governing()"],

@@ -127,6 +127,7 @@ def _passages(
             span = _as_long_as(claim.text, page, Span(start, end))
             if (place := (seen.final_url, span)) not in shown:
                 shown.add(place)
+                host = urlsplit(seen.url).hostname or ""
                 evidence = Evidence(
                     **seen.described(question.as_of),
                     **dates.get(seen.reading_seq, {}),
@@ -134,7 +135,7 @@ def _passages(
                     basis=Basis.CANDIDATE,
                     passage=point_at(page, (span,), seen.final_url),
                     passage_version=seen.version,
-                    mismatches=tuple(contrasts(claim.text, page, span, claim.scope)),
+                    mismatches=tuple(contrasts(claim.text, page, span, claim.scope, host)),
                 )
                 cite = settling_call(claim, evidence, occurrence_of(page, span))
                 yield evidence.model_copy(update={"cite": cite})

@@ -10,9 +10,10 @@ _LOOSE_EMPHASIS = re.compile(
     r"(?<![*\\])(\*{2,3}|\*(?=[.!?]\*))(?=[^\s*\d])([^*\n]{1,300})(?<=\S)\1"
 )
 _LOOSE_STOP = re.compile(r"(?<=[^\s_])(_{1,3})([.!?])\1")
-# CommonMark would make 234 of 2*3*4.
-_PRODUCT = re.compile(r"(?<=\d)\*(?=\d)")
-_STAR = "\ufdd0"  # no character, so no text has it
+# CommonMark would make 234 of 2*3*4, and 5 GB of "> 5 GB".
+_SIGN = re.compile(r"(?<=\d)\*(?=\d)|\A>(?= ?[\d$€£¥])")
+_STAND_INS = {"*": "\ufdd0", ">": "\ufdd1"}  # no characters, so no text has them
+_RESTORED = str.maketrans({stand_in: sign for sign, stand_in in _STAND_INS.items()})
 _MOST_LAYERS = 4
 
 
@@ -38,10 +39,11 @@ def _parsed(quote: str) -> str:
     # Strikethrough and HTML are not parsed: they can change what a sentence says.
     parser = MarkdownIt("commonmark", {"html": False})
     lines = []
-    for token in parser.parse(_TABLE_RULE.sub("", _PRODUCT.sub(_STAR, quote))):
+    guarded = _SIGN.sub(lambda sign: _STAND_INS[sign[0]], quote)
+    for token in parser.parse(_TABLE_RULE.sub("", guarded)):
         if token.type in ("fence", "code_block"):
             lines.append(token.content)
         elif token.children:
             words = (c for c in token.children if c.type != "image")
             lines.append("".join(" " if "break" in c.type else c.content for c in words))
-    return "\n".join(lines).replace(_STAR, "*")
+    return "\n".join(lines).translate(_RESTORED)

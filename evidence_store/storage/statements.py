@@ -1,6 +1,6 @@
 """A claim's statement: the key under which the record files all claims with the same words."""
 
-from evidence_store.passages.formatting import unformatted
+from evidence_store.passages.markdown import spellings
 from evidence_store.passages.tokens import fold
 from evidence_store.storage.records import derived_id
 from evidence_store.storage.writer import Writer
@@ -13,7 +13,7 @@ def statement(claim: str) -> str:
 
 
 def plain_statement(claim: str) -> str:
-    return statement(unformatted(claim))
+    return statement(spellings(claim)[-1])
 
 
 def append_restatement(writer: Writer, claim: str) -> None:

@@ -52,6 +52,11 @@ class Front:
     def path(self) -> Path:
         return self._database.root
 
+    @property
+    def judge_name(self) -> str:
+        """`rules` if there is no other. Raises `InputError` for a judge that cannot be used."""
+        return self._judge.name if self._judge else "rules"
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.path)!r}, actor={self.actor!r})"
 
@@ -63,7 +68,7 @@ class Front:
         self._named_judge = state[2] if state[2:] else ""
 
     def _opinions(self) -> "Opinions | None":
-        if not self._named_judge or not self._judge:
+        if not self._judge:
             return None
         from evidence_store.claims.opinions import Opinions
 
@@ -71,6 +76,8 @@ class Front:
 
     @cached_property
     def _judge(self) -> "Judge | None":
+        if not self._named_judge:
+            return None
         from evidence_store.calls.keeping import Keeping
         from evidence_store.judging.naming import choose
 
