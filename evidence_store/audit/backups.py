@@ -32,7 +32,8 @@ def back_up(database: Database, target: Path) -> Backup:
         raise InputError(f"{target} is inside the store. Name a folder elsewhere.")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{target} is in use, and a backup replaces nothing. Name a new folder.")
-    database.require()
+    with database.reading_as_stored():
+        pass  # a missing store fails before any folder is made
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(".tmp", f".{target.name}.", target.parent) as folder:
         copy = Path(folder, "store")
@@ -60,12 +61,12 @@ def _copy(database: Database, copy: Path) -> tuple[int, int]:
 
     # The inbox first: a file that leaves it meanwhile is in the database by then.
     take(database.inbox.waiting())
-    with database.reading() as reader:
+    with database.reading_as_stored() as reader:
         records = reader.up_to
         names = reader.values("SELECT DISTINCT sha256 FROM record.snapshots WHERE sha256 NOT NULL")
         # The database last, because closing it gives up DuckDB's lock against stock writers.
-        log = database.path.with_suffix(".duckdb.wal")
-        take([database.leftovers.note, log, database.path])
+        log = database.stored_path.with_suffix(".duckdb.wal")
+        take([database.leftovers.note, log, database.stored_path])
     take(map(database.objects.path, names))
     for name in filterfalse(Objects(copy).is_intact, names):
         path = database.objects.path(name)

@@ -39,7 +39,7 @@ def checkpoint(database: Database, path: Path | None, credentials: Credentials) 
         raise InputError("A timestamp is saved beside its checkpoint. Name the file with -o.")
     if path:
         check_replaceable(database, path)
-    with database.reading() as reader:
+    with database.reading_as_stored() as reader:
         whole = (0, whole_size(reader))
         head = Head(store_id(reader), whole[1], ledger.tree(reader, whole[1], [whole])[whole])
     made, token = signed(head, keys.signer(credentials.key, database.root), credentials)

@@ -45,19 +45,19 @@ _HEAD = re.compile(r"(?:\((?P<parameters>.*?)\))?\s+AS\b(?P<table> TABLE\b)?", r
 _SHELVED = re.compile(r"(\(.*?\) )WITH shelved AS \((.*)\) ?SELECT 1", re.DOTALL)
 
 
-def changed_tables(reader: Reader) -> dict[str, Problem]:
-    return _changed(dict(reader.stream(_TABLES)), _expected_tables())
+def changed_tables(reader: Reader, version: int) -> dict[str, Problem]:
+    return _changed(dict(reader.stream(_TABLES)), _expected_tables(version))
 
 
-def changed_rules(stored: Definitions) -> dict[str, Problem]:
+def changed_rules(stored: Definitions, version: int) -> dict[str, Problem]:
     """Slow the first time, and needs no turn."""
-    return _changed(stored, _expected_rules())
+    return _changed(stored, _expected_rules(version))
 
 
-def stored_rules(reader: Reader) -> Definitions:
+def stored_rules(reader: Reader, version: int) -> Definitions:
     """The views and macros."""
     found = {name: _settled(sql) for name, sql in reader.stream(_RULES)}
-    for _, name, parameters, _, _ in _rules():
+    for _, name, parameters, _, _ in _rules(version):
         if ":=" in parameters and f"macro {name}" in found:
             found[f"macro {name}"] += _defaults(reader, name)
     return found
@@ -86,21 +86,24 @@ def _defaults(reader: Reader, macro: str) -> str:
 
 
 @cache
-def _expected_tables() -> Definitions:
-    with _through_a_file(schema.script("tables")) as reader:
+def _expected_tables(version: int) -> Definitions:
+    tables = (
+        f"CREATE TABLE {n}{rest}" for k, n, rest in schema.statements(version) if k == "TABLE"
+    )
+    with _through_a_file("CREATE SCHEMA record;" + "".join(tables)) as reader:
         return dict(reader.stream(_TABLES))
 
 
 @cache
-def _expected_rules() -> Definitions:
+def _expected_rules(version: int) -> Definitions:
     """Binding is what makes a new store slow, so each rule goes in a CTE that nothing reads."""
-    rules = _rules()
+    rules = _rules(version)
     script = ["CREATE SCHEMA resolver;"]
     for _, name, parameters, select, body in rules:
         shelved = f"WITH shelved AS ({select}{body.removesuffix(';')}) SELECT 1"
         script.append(f"CREATE MACRO {name}({parameters}) AS TABLE {shelved};")
     with _through_a_file("".join(script)) as reader:
-        found = stored_rules(reader)
+        found = stored_rules(reader, version)
     for kind, name, _, select, _ in rules:
         unshelved = _SHELVED.sub(r"\1\2", found.pop(f"macro {name}"))
         found[f"{kind} {name}"] = unshelved.replace(select, "", 1)
@@ -117,10 +120,10 @@ def _through_a_file(script: str) -> Iterator[Reader]:
 
 
 @cache
-def _rules() -> list[tuple[str, str, str, str, str]]:
+def _rules(version: int) -> list[tuple[str, str, str, str, str]]:
     """Each view's and macro's kind, name, parameters, what makes a query of its body, and that."""
     rules = []
-    for kind, name, rest in schema.statements():
+    for kind, name, rest in schema.statements(version):
         if kind != "TABLE" and (head := _HEAD.match(rest)):
             select = "SELECT " if kind == "MACRO" and not head["table"] else ""
             name = name if "." in name else f"main.{name}"

@@ -55,9 +55,11 @@ def damage(reader: Reader, first: int, last: int) -> Iterator[Problem]:
     entries = list(reader.stream(f"{_ENTRIES} WHERE {between} AND salt IS NOT NULL"))
     hashes = {seq: sha256(opening) for seq, _, opening, _ in entries}
     begun: set[int] = set()
-    for table in ledger.TABLES:
+    version = ledger.format_of(reader)
+    for table in ledger.tables(version):
         name, strays = f'"{table}":[{{'.encode(), set()
-        for seq, rows in groupby(reader.stream(f"{_rows(table)} WHERE {between}"), itemgetter(0)):
+        found = reader.stream(f"{_rows(table, version)} WHERE {between}")
+        for seq, rows in groupby(found, itemgetter(0)):
             if seq in hashes:
                 joined = b"},{".join(map(itemgetter(1), rows))
                 hashes[seq].update(b"".join((b"," * (seq in begun), name, joined, b"}]")))
@@ -80,8 +82,8 @@ def named(entry: Row) -> str:
 
 
 @cache
-def _rows(table: str) -> str:
-    columns = schema.columns()[table].keys() - {"seq"}
+def _rows(table: str, version: int) -> str:
+    columns = schema.columns(version)[table].keys() - {"seq"}
     return f"SELECT seq, encode({members(table, columns)}) FROM evidence.record.{table}"
 
 

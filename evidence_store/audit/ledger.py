@@ -13,10 +13,18 @@ from evidence_store.storage import schema
 from evidence_store.storage.reader import Reader, among
 from evidence_store.storage.records import Row, canonical, plain
 
-TABLES = sorted(table for table in schema.columns() if table != "ledger")
-
 _LEAF = ("actor", "digest", "kind", "recorded_at", "seq", "write_end")
 _LEAVES_AT_ONCE = 50_000
+
+
+def format_of(reader: Reader) -> int:
+    version: int = reader.value("SELECT max(format_version) FROM evidence.record.format")
+    return version
+
+
+def tables(version: int = schema.FORMAT_VERSION) -> list[str]:
+    """Those whose rows the entries of a store of that format commit to."""
+    return sorted(schema.columns(version).keys() - {"ledger"})
 
 
 def leaf_of(entry: Row) -> bytes:
@@ -35,7 +43,7 @@ def entries(reader: Reader, where: str) -> list[Row]:
 def rows_of(reader: Reader, seqs: Collection[int]) -> dict[int, dict[str, list[Row]]]:
     """The plain rows of some entries, by table."""
     rows: dict[int, dict[str, list[Row]]] = {seq: defaultdict(list) for seq in seqs}
-    for table in TABLES if seqs else ():
+    for table in tables(format_of(reader)) if seqs else ():
         order = "ORDER BY seq, n" if "n" in schema.columns()[table] else ""
         for row in reader.rows(f"FROM evidence.record.{table} WHERE {among(seqs)} {order}"):
             rows[row.pop("seq")][table].append(plain(row))

@@ -10,7 +10,7 @@ from pathlib import Path
 import duckdb
 from pydantic import ValidationError
 
-from evidence_store.audit import checkpoints, definitions, digests, keys
+from evidence_store.audit import checkpoints, definitions, digests, keys, ledger
 from evidence_store.audit.checkpoints import Credentials
 from evidence_store.errors import StoreError
 from evidence_store.models.audit import Problem, Verification
@@ -54,10 +54,12 @@ def verify(database: Database, against: Path | None, credentials: Credentials) -
 
 def _recomputed(database: Database, found: Verification, problems: list[Problem]) -> Verification:
     with _outside(database) as reader:
-        tables, rules = definitions.changed_tables(reader), definitions.stored_rules(reader)
+        version = ledger.format_of(reader)
+        tables = definitions.changed_tables(reader, version)
+        rules = definitions.stored_rules(reader, version)
         problems += tables.values()
-        if any(f"table record.{table}" in tables for table in schema.columns()):
-            problems += definitions.changed_rules(rules).values()
+        if any(f"table record.{table}" in tables for table in schema.columns(version)):
+            problems += definitions.changed_rules(rules, version).values()
             return found
         problems += _sequence(reader)
         if found.checkpoint and (message := checkpoints.departure(reader, found.checkpoint)):
@@ -70,7 +72,7 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
         )
     abandoned = threading.Event()
     with ThreadPoolExecutor(2) as pool:
-        redefined = pool.submit(definitions.changed_rules, rules)
+        redefined = pool.submit(definitions.changed_rules, rules, version)
         faults = pool.submit(_faulty_bodies, database, bodies, abandoned)
         try:
             for stretch in stretches:
@@ -91,7 +93,7 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
 @contextmanager
 def _outside(database: Database) -> Iterator[Reader]:
     """A turn in which no macro of the store's can stand in for a function that we call."""
-    with database.reading() as reader:
+    with database.reading_as_stored() as reader:
         reader.rows("USE memory")
         yield reader
 

@@ -24,6 +24,7 @@ from evidence_store.storage.memory import Memory
 from evidence_store.storage.objects import Objects
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.turns import no_turn, turn
+from evidence_store.storage.upgraded_copy import UpgradedCopy
 from evidence_store.storage.writer import Writer
 
 _TURN_SECONDS = 120
@@ -41,11 +42,12 @@ class Database:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.path = root / "evidence.duckdb"
+        self.stored_path = root / "evidence.duckdb"
         self.objects = Objects(root)
         self.inbox = Inbox(root)
-        self.leftovers = Leftovers(self.path, self.objects)
+        self.leftovers = Leftovers(self.stored_path, self.objects)
         self._memory = Memory()
+        self._copy: UpgradedCopy | None = None
         self._mutex = threading.Lock()
         self._idle: DuckDBPyConnection | None = None
 
@@ -55,17 +57,27 @@ class Database:
         with cls._opening:
             return cls._open.setdefault(root, cls(root))
 
+    @property
+    def path(self) -> Path:
+        """The file that `reading` uses."""
+        return self._copy.path if self._copy else self.stored_path
+
     @contextmanager
     def reading(self) -> Iterator[Reader]:
         while True:
-            with (
-                self._turn(exclusive=False),
-                self._attached(read_only=True) as (connection, format),
-            ):
-                if format == schema.FORMAT_VERSION:
-                    yield Reader(connection, self.objects, self._memory)
+            with self._turn(exclusive=False), self._connection() as connection:
+                if self._attach_current(connection):
+                    memory = self._copy.memory if self._copy else self._memory
+                    yield Reader(connection, self.objects, memory)
                     return
             self._upgrade()
+
+    @contextmanager
+    def reading_as_stored(self) -> Iterator[Reader]:
+        """Upgrades nothing, so the caller must cope with the tables of every format."""
+        with self._turn(exclusive=False), self._connection() as connection:
+            self._attach(connection, read_only=True)
+            yield Reader(connection, self.objects)
 
     def require(self) -> None:
         """Fail now if there is no store, or none that this release can read."""
@@ -79,18 +91,15 @@ class Database:
         Without `keep` it is a rehearsal, and is rolled back.
         """
         with self._turn(exclusive=True, create=create):
-            if not self.path.exists():
-                connections.create(self.path, actor)
-            with self._attached(read_only=False) as (connection, format):
-                connection.begin()
-                writer = Writer(connection, self.objects, actor, self._memory)
-                if format < schema.FORMAT_VERSION:
-                    migrations.upgrade(connection, writer, format)
+            if not self.stored_path.exists():
+                connections.create(self.stored_path, actor)
+            with self._connection() as connection:
+                writer = self._begin(connection, actor, keep=keep)
                 yield writer
                 if keep:
                     writer.seal()
                 connection.execute("COMMIT" if keep else "ROLLBACK")
-                if self.leftovers.pending:
+                if self.leftovers.pending and self._is_writable():
                     # This write is safe whatever happens here, and the next one tries again.
                     with suppress(OSError, duckdb.Error):
                         self.leftovers.wipe(connection)
@@ -101,19 +110,49 @@ class Database:
         while True:
             with self._turn(exclusive=False), ExitStack() as stack:
                 stack.enter_context(connection)
-                if self._attach(connection, read_only=True) == schema.FORMAT_VERSION:
+                if self._attach_current(connection):
                     yield
                     return
-                connections.detach(connection)
                 stack.pop_all()
             self._upgrade()
 
-    def _upgrade(self) -> None:
-        if not os.access(self.path, os.W_OK):
-            raise StoreFormatError(
-                f"{self.root} has an older format, and is read-only. Copy it to a folder that you "
-                "can write, where it will be upgraded."
+    def _begin(self, connection: DuckDBPyConnection, actor: str, *, keep: bool) -> Writer:
+        if self._is_writable():
+            format = self._attach(connection, read_only=False)
+            connection.begin()
+            writer = Writer(connection, self.objects, actor, self._memory)
+            if format < schema.FORMAT_VERSION:
+                migrations.upgrade(connection, writer, format)
+            return writer
+        if keep:
+            raise StoreError(
+                f"The store at {self.root} is read-only, so this write was not made. "
+                "Copy it to a folder that you can write, or check its permissions."
             )
+        if not self._copy or not self._copy.is_current:
+            self._copy = UpgradedCopy(self.stored_path)
+        connections.attach(connection, self._copy.path, read_only=False)
+        connection.begin()
+        return Writer(connection, self.objects, actor, self._copy.memory)
+
+    def _attach_current(self, connection: DuckDBPyConnection) -> bool:
+        """Attach the store or its upgraded copy, read-only. False if it must be upgraded first."""
+        if self._copy and not self._copy.is_current:
+            self._copy = None
+        if not self._copy:
+            if self._attach(connection, read_only=True) == schema.FORMAT_VERSION:
+                return True
+            connections.detach(connection)
+            if self._is_writable():
+                return False
+            self._copy = UpgradedCopy(self.stored_path)
+        connections.attach(connection, self._copy.path, read_only=True)
+        return True
+
+    def _is_writable(self) -> bool:
+        return os.access(self.stored_path, os.W_OK) and os.access(self.root, os.W_OK)
+
+    def _upgrade(self) -> None:
         with self.writing("evidence-store", create=False):
             pass
 
@@ -123,7 +162,7 @@ class Database:
         with self.explained():
             if create:
                 self.root.mkdir(parents=True, exist_ok=True)
-            elif not self.path.is_file():
+            elif not self.stored_path.is_file():
                 raise StoreMissingError(
                     f"There is no store at {self.root}. Name one with --store or $EVIDENCE_STORE, "
                     "or start one with `ingest` or `fetch`."
@@ -137,10 +176,10 @@ class Database:
                 self._mutex.release()
 
     @contextmanager
-    def _attached(self, *, read_only: bool) -> Iterator[tuple[DuckDBPyConnection, int]]:
+    def _connection(self) -> Iterator[DuckDBPyConnection]:
         connection, self._idle = self._idle or connections.connect(), None
         try:
-            yield connection, self._attach(connection, read_only=read_only)
+            yield connection
             # A checkpoint can fail on a full disk, but what was committed is safe in the WAL.
             with suppress(duckdb.Error):
                 connections.detach(connection)
@@ -154,11 +193,11 @@ class Database:
         while True:
             try:
                 # Opening to write would replay a leftover WAL, also into a store of a newer format.
-                if not read_only and self.path.with_suffix(".duckdb.wal").exists():
+                if not read_only and self.stored_path.with_suffix(".duckdb.wal").exists():
                     self._check_format(connection)
-                return connections.attach(connection, self.path, read_only=read_only)
+                return connections.attach(connection, self.stored_path, read_only=read_only)
             except duckdb.ResourceInUseException:
-                raise holders.held_here(self.path) from None
+                raise holders.held_here(self.stored_path) from None
             except duckdb.Error as error:
                 if not holders.is_held(error):
                     raise
@@ -166,7 +205,7 @@ class Database:
                 if not read_only and waited > _READER_SECONDS and self._evade_readers(connection):
                     continue
                 if waited > _HOLDER_SECONDS:
-                    raise holders.held_elsewhere(self.path, error) from None
+                    raise holders.held_elsewhere(self.stored_path, error) from None
                 time.sleep(_RETRY_SECONDS)
 
     def _evade_readers(self, connection: DuckDBPyConnection) -> bool:
@@ -174,10 +213,10 @@ class Database:
             self._check_format(connection)
         except duckdb.IOException:
             return False  # even reading is refused, so the holder is a writer
-        return holders.leave_to_readers(self.path)
+        return holders.leave_to_readers(self.stored_path)
 
     def _check_format(self, connection: DuckDBPyConnection) -> None:
-        connections.attach(connection, self.path, read_only=True)
+        connections.attach(connection, self.stored_path, read_only=True)
         connections.detach(connection)
 
     @contextmanager
@@ -194,7 +233,7 @@ class Database:
                 ) from error
             if "version number" in words or "newer version" in words:
                 raise StoreFormatError(
-                    f"A newer DuckDB wrote {self.path}. Upgrade evidence-store and duckdb."
+                    f"A newer DuckDB wrote {self.stored_path}. Upgrade evidence-store and duckdb."
                 ) from error
             raise StoreError(
                 f"The store at {self.root} cannot be used: {words}. Check the folder and its "
@@ -212,6 +251,8 @@ def _start_afresh() -> None:
         _inherited.append(database._idle)  # closing it would wait for those threads for ever
         database._idle, database._mutex = None, threading.Lock()
         database._memory = Memory()  # a thread may have been halfway through changing it
+        if database._copy:
+            database._copy.memory = Memory()
 
 
 if hasattr(os, "register_at_fork"):

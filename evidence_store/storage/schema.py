@@ -25,22 +25,24 @@ _EVERYWHERE = {
 }
 
 
-def definitions() -> str:
-    """The script that makes an empty store."""
+def definitions(version: int = FORMAT_VERSION) -> str:
+    """The script that makes an empty store of a format."""
+    if version < FORMAT_VERSION:
+        return (files("evidence_store.schema") / "released" / f"{version}.sql").read_text("utf-8")
     return "\n".join(map(script, ("tables", "resolver", "views")))
 
 
-def statements() -> Iterator[tuple[str, str, str]]:
+def statements(version: int = FORMAT_VERSION) -> Iterator[tuple[str, str, str]]:
     """Each definition's kind (TABLE, VIEW or MACRO), its name, and the SQL after that."""
-    return ((m["kind"], m["name"], m["body"]) for m in _DEFINITION.finditer(definitions()))
+    return ((m["kind"], m["name"], m["body"]) for m in _DEFINITION.finditer(definitions(version)))
 
 
 @cache
-def columns() -> dict[str, dict[str, str]]:
+def columns(version: int = FORMAT_VERSION) -> dict[str, dict[str, str]]:
     """For each table of the record, its columns and their types."""
     return {
         table: {column["name"]: column["type"] for column in found}
-        for table, found in _tables().items()
+        for table, found in _tables(version).items()
     }
 
 
@@ -71,10 +73,11 @@ def _view_comments(body: str, described: dict[str, dict[str, str]]) -> dict[str,
     return passed_on | dict(_SELECTED.findall(body))
 
 
-def _tables() -> dict[str, list[re.Match[str]]]:
+def _tables(version: int = FORMAT_VERSION) -> dict[str, list[re.Match[str]]]:
     return {
-        found["name"].removeprefix("record."): list(_COLUMN.finditer(found["body"]))
-        for found in _DEFINITION.finditer(script("tables"))
+        name.removeprefix("record."): list(_COLUMN.finditer(body))
+        for kind, name, body in statements(version)
+        if kind == "TABLE"
     }
 
 

@@ -59,7 +59,7 @@ def rounds(store):
     """Every column of every table, each in a record of its own, so that none hides another."""
     planned = []
     with opened(store) as client:
-        for table in ledger.TABLES:
+        for table in ledger.tables():
             seqs = client.sql(f"SELECT DISTINCT seq FROM record.{table} ORDER BY seq").fetchall()
             assert seqs, f"give the `full` store a row in record.{table}"
             for column in sorted(schema.columns()[table].keys() - {"format_version"}):
@@ -106,7 +106,7 @@ def test_damage_to_the_ledger_is_named_also_in_an_erased_entry(copy, column):
 def test_an_added_or_a_removed_row_is_named_in_every_table(full, tmp_path):
     for number, change in enumerate(["INSERT INTO {0} FROM {0} WHERE", "DELETE FROM {0} WHERE"]):
         store = copy_of(full, tmp_path / str(number))
-        last = {t: f"SELECT max(seq) AS seq FROM record.{t}" for t in ledger.TABLES}
+        last = {t: f"SELECT max(seq) AS seq FROM record.{t}" for t in ledger.tables()}
         del last["format"]  # without which it is no store at all
         seqs = {table: store.sql(query)[0]["seq"] for table, query in last.items()}
         tamper(
