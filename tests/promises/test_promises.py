@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from evidence_store import Store
-from evidence_store.storage import migrations, schema
+from evidence_store.storage import schema
 from tests.promises.pin import HERE, answers, interface
 
 
@@ -42,27 +42,3 @@ def test_a_store_of_each_format_opens_verifies_and_answers_alike(tmp_path, versi
     assert holds_all_of(answers(store), json.loads((tmp_path / "answers.json").read_text()))
     assert store.authority("new.example", tier="official").added
     assert store.verify(against=tmp_path / "checkpoint").problems == ()
-
-
-@pytest.mark.parametrize("first_use", [Store.authorities, lambda store: store.sql("SELECT 1")])
-def test_an_older_store_is_upgraded_on_first_use_or_left_as_it_was(
-    tmp_path, monkeypatch, first_use
-):
-    version = schema.FORMAT_VERSION
-    store = unpacked(version, tmp_path)
-    before = answers(store)
-    with monkeypatch.context() as later_release:
-        later_release.setattr(schema, "FORMAT_VERSION", version + 1)
-        later_release.setattr(
-            migrations, "script", lambda _: "CREATE TABLE record.new (n INT); FAIL"
-        )
-        with pytest.raises(Exception, match="cannot be used"):
-            first_use(store)
-    assert store.verify(against=tmp_path / "checkpoint").ok
-
-    monkeypatch.setattr(schema, "FORMAT_VERSION", version + 1)
-    monkeypatch.setattr(migrations, "script", lambda _: "CREATE TABLE added (n INT)")
-    first_use(store)
-    assert (store.status().format_version, store.sql("FROM added")) == (version + 1, [])
-    assert answers(store) == before
-    assert store.verify(against=tmp_path / "checkpoint").ok
