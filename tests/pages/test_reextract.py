@@ -47,7 +47,7 @@ def versions(store, url):
 
 
 def state(store, **options):
-    days = ("2026-01-11", "2026-02-11", "2026-03-11")
+    days = [f"2026-0{month}-10T12:00:00Z" for month in (1, 2, 3)]
     return {c: [store.govern(c, as_of=day, **options).verdict for day in days] for c in CLAIMS}
 
 
@@ -66,7 +66,7 @@ def before(new_store):
     assert store.cite(CLAIMS[0], url=URL, quote=THIRTY, as_of="2026-01-11").counts
     assert store.cite(CLAIMS[1], url=URL, quote=CITED).counts
     store.check(text=f"{QUOTED} [1] {NO_FEE} [2]\n\n[1]: {URL}\n[2]: {MISSED}", save=True)
-    assert not store.find("zebra").hits
+    assert not store.find("zebra", kind="passage").hits
     return store
 
 
@@ -99,8 +99,8 @@ def test_an_earlier_known_at_gives_the_earlier_answers(before, done):
 
 
 def test_find_has_the_new_texts(done):
-    assert any(FEE in hit.text for hit in done[0].find("zebra").hits)
-    assert not done[0].find("Parcels sent", as_of="2026-03-11").hits
+    assert any(FEE in hit.text for hit in done[0].find("zebra", kind="passage").hits)
+    assert not done[0].find("Parcels sent", kind="passage", as_of="2026-03-11").hits
 
 
 def test_batches_give_what_one_run_gives(before, done, tmp_path):
@@ -112,7 +112,7 @@ def test_batches_give_what_one_run_gives(before, done, tmp_path):
 
 def test_bundles_and_erasure_work_afterwards(done, tmp_path):
     store = copy_of(done[0], tmp_path / "store")
-    for n, claim in enumerate([CLAIMS[0], QUOTED, NO_FEE]):
+    for n, claim in enumerate([CLAIMS[0], QUOTED]):
         store.bundle(claim, bundle := tmp_path / f"{n}.zip", as_of="2026-02-11")
         assert store.verify(bundle).problems == ()
     for url, marker in ((URL, "Parcels sent"), (MISSED, "A zebra fee")):

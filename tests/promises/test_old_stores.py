@@ -44,6 +44,10 @@ def files(store):
     return {path.relative_to(store.path): path.read_bytes() for path in found}
 
 
+def without_index(found):
+    return {path: content for path, content in found.items() if path.parts[0] != "index"}
+
+
 def problems(store, written):
     options = {"against": written / "checkpoint", "key": written / "key"}
     bundle = store.verify(written / "bundle.zip", key=written / "key")
@@ -51,7 +55,7 @@ def problems(store, written):
 
 
 def due(store, claim):
-    return {caveat.code for caveat in store.govern(claim).caveats} & {"judge", "reextract"}
+    return {caveat.code for caveat in store.govern(claim).due}
 
 
 def test_the_frozen_sql_is_the_releases(release):
@@ -62,7 +66,7 @@ def test_the_frozen_sql_is_the_releases(release):
 def test_verify_backup_and_checkpoint_take_it_as_it_is(old, written, tmp_path):
     before = files(old)
     assert problems(old, written) == ()
-    assert files(Store(old.backup(tmp_path / "backup").path)) == before
+    assert files(Store(old.backup(tmp_path / "backup").path)) == without_index(before)
     assert old.checkpoint(key=written / "key").note == (written / "checkpoint").read_text("utf-8")
     assert files(old) == before
 
@@ -208,5 +212,5 @@ def test_on_read_only_media_every_read_works_and_nothing_is_left(old, written, t
     assert json.loads((tmp_path / "out" / "verdicts").read_text()) == (
         told["verdicts"] | FIXED_BY_OPENING
     )
-    assert files(Store(tmp_path / "out" / "backup")) == before
+    assert files(Store(tmp_path / "out" / "backup")) == without_index(before)
     assert not list((tmp_path / "temporary").iterdir())
