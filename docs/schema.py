@@ -44,6 +44,7 @@ _PARAMETERS = {
     "known_at": "Hides all that was recorded later.",
     "max_age": "An interval. A `verified` that was last seen longer ago becomes `unverified`.",
     "min_authority": "A tier. A `verified` from a lower one becomes `unverified`.",
+    "min_assurance": "A level of assurance. A `verified` below it becomes `unverified`.",
     "require_review": "Whether a `verified` that no one has signed off becomes `unverified`.",
     "claim_ids": "A list of claims. Default: all.",
 }
@@ -66,7 +67,9 @@ _MACRO_COLUMNS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
             "verdict": _VERDICT,
             "authority": "The source's tier: original, official, secondary or unrated.",
             "issuer": "Who publishes the source, by its authority rule.",
-            "basis": "cited (an actor's word) or quoted (the page has the claim word for word).",
+            "basis": "cited (by an actor), judged (found by the store) or quoted (word for word).",
+            "judge": "The judge of the passage, if it has one.",
+            "score": "How sure that judge is, from 0 to 1, if it says.",
             "current_wording": "What the governing version says in place of an altered passage.",
             "first_seen": "When that version was first seen.",
             "snapshot_id": "The snapshot that the verdict rests on.",
