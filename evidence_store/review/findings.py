@@ -6,9 +6,9 @@ from itertools import groupby
 
 from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands, Question
+from evidence_store.claims.resolving import Demands, Question, recorded_as
 from evidence_store.models.answers import AnswerClaim
-from evidence_store.models.claims import Authority, Evidence, Ruling, Verdict
+from evidence_store.models.claims import Assurance, Authority, Basis, Evidence, Ruling, Verdict
 from evidence_store.pages.fetches import Fetch, fetches_of
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
@@ -51,6 +51,8 @@ class Finding:
     """Whether the snapshot used then is of the version used now, however that is numbered."""
     saved_verdict: Verdict | None = None
     cited_urls: tuple[str, ...] = ()
+    dated: bool = False
+    """Whether it is an answer's claim with its own date, which both verdicts are about."""
 
     @property
     def stands(self) -> list[Stand]:
@@ -69,13 +71,18 @@ class Finding:
         return self.saved_verdict or self.first.ruling.verdict
 
     @property
+    def first_assurance(self) -> Assurance | None:
+        ruling = self.first.ruling
+        return ruling.assurance if ruling.verdict == self.first_verdict else None
+
+    @property
     def changed(self) -> bool:
         return self.first_verdict != self.now.ruling.verdict
 
 
 def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -> Finding:
     hindsight = None
-    if then and then.ledger_position < reader.up_to:
+    if then and then.ledger_position < reader.up_to and then.as_of != today.as_of:
         again = rule(reader, replace(now, as_of=then.as_of))
         # Without a source's verdict, only candidates set `unverified` apart from `no_evidence`.
         if again.verdict != then.verdict and (again.governing or then.governing):
@@ -95,10 +102,16 @@ def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -
 
 
 def saved_finding(reader: Reader, saved: AnswerClaim, as_of: datetime, demands: Demands) -> Finding:
-    question = Question(Claim.of(saved.claim, saved.now.scope), reader.now, demands=demands)
-    # An erased claim has one ruling for all times.
-    found = finding(reader, question, saved.now, saved.then.model_copy(update={"as_of": as_of}))
-    return replace(found, saved_verdict=saved.verdict_then, cited_urls=saved.urls)
+    then, now = saved.then, saved.now
+    if then == now:  # an erased claim has one ruling for all times
+        then = then.model_copy(update={"as_of": as_of})
+    question = Question(Claim.of(saved.claim, now.scope), now.as_of, demands=demands)
+    return replace(
+        finding(reader, question, now, then),
+        saved_verdict=saved.verdict_then,
+        cited_urls=saved.urls,
+        dated=then.as_of != as_of,
+    )
 
 
 def authority_rule(reader: Reader, url: str) -> Authority | None:
@@ -125,6 +138,7 @@ def _stand(reader: Reader, ruling: Ruling) -> Stand:
 
 def _spells(reader: Reader, claim: Claim, evidence: Evidence, fetches: list[Fetch]) -> list[Spell]:
     """What became of the passage in each dated snapshot of its source."""
+    quoted = recorded_as(reader, claim) if evidence.basis is Basis.QUOTED else []
     sighted: Row | None = reader.row(
         """
         SELECT map(list(text_id), list(status)) AS statuses
@@ -134,8 +148,10 @@ def _spells(reader: Reader, claim: Claim, evidence: Evidence, fetches: list[Fetc
                 AND passage_id IN (
                     SELECT passage_id FROM record.anchors WHERE citation_id = $citation::VARCHAR
                     UNION ALL
+                    SELECT passage_id FROM record.judgements WHERE id = $judgement::VARCHAR
+                    UNION ALL
                     SELECT passage_id FROM record.quotations
-                    WHERE $citation::VARCHAR IS NULL AND statement = $statement AND url = $url
+                    WHERE list_contains($quoted::VARCHAR[], statement) AND url = $url
                 )
             QUALIFY seq = max(seq) OVER (PARTITION BY passage_id, text_id)
         )
@@ -145,7 +161,8 @@ def _spells(reader: Reader, claim: Claim, evidence: Evidence, fetches: list[Fetc
         """,
         texts=[fetch.base_text_id for fetch in fetches],
         citation=evidence.citation_id,
-        statement=claim.statement,
+        judgement=evidence.judgement and evidence.judgement.id,
+        quoted=[row["statement"] for row in quoted],
         url=evidence.url,
         start=evidence.passage and evidence.passage.start,
     )

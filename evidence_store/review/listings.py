@@ -24,6 +24,10 @@ from evidence_store.storage.records import Row
 from evidence_store.times import rfc3339
 
 PAGE_SIZE = 50
+_CSV_COLUMNS = (
+    *("claim_id", "claim", "scope", "verdict", "url", "version", "governs_from", "last_seen"),
+    *("quote", "current_wording", "caveats", "as_of", "assurance", "judge", "score"),
+)
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,10 @@ def as_csv(standings: Iterable[Standing], as_of: datetime) -> str:
     """With a byte order mark, without which Excel misreads UTF-8."""
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow([*Standing._fields, "as_of"])
-    writer.writerows([*map(_cell, (*standing, as_of))] for standing in standings)
+    writer.writerow(_CSV_COLUMNS)
+    for standing in standings:
+        cells = standing._asdict() | {"as_of": as_of}
+        writer.writerow(_cell(cells[name]) for name in _CSV_COLUMNS)
     return "\ufeff" + output.getvalue()
 
 
@@ -82,14 +88,15 @@ def answers(reader: Reader, standings: Standings) -> list[Row]:
         """
         SELECT
             id, coalesce(question, left(text, 200)) AS title, a.as_of, a.ok, actor, recorded_at,
-            max_age_seconds, min_authority, require_review, approved, coalesce(said, []) AS said
+            max_age_seconds, min_authority, min_assurance, require_review, approved,
+            coalesce(said, []) AS said
         FROM answers AS a
         JOIN (SELECT * EXCLUDE (question, text) FROM record.answers) USING (id)
         LEFT JOIN (
             SELECT target_id AS id, bool_and(approved) AS approved FROM signoffs GROUP BY ALL
         ) USING (id)
         LEFT JOIN (
-            SELECT answer_id AS id, list((claim_id, verdict)) AS said
+            SELECT answer_id AS id, list((claim_id, verdict, as_of)) AS said
             FROM answer_claims GROUP BY ALL
         ) USING (id)
         ORDER BY seq DESC
@@ -97,8 +104,11 @@ def answers(reader: Reader, standings: Standings) -> list[Row]:
     )
     rows = sorted([*rows, *_erased_answers(reader)], key=itemgetter("recorded_at"), reverse=True)
     for row in rows:
-        verdicts = standings.verdicts(reader, Demands.saved_in(row))
-        row["changed"] = sum(verdicts.get(id) != verdict for id, verdict in row["said"])
+        demands = Demands.saved_in(row)
+        row["changed"] = sum(
+            standings.verdict(reader, id, own_date, demands) != verdict
+            for id, verdict, own_date in row["said"]
+        )
     return rows
 
 
@@ -111,7 +121,10 @@ def _erased_answers(reader: Reader) -> Iterator[Row]:
         " QUALIFY e.seq = max(e.seq) OVER (PARTITION BY e.id)"
     ):
         if not (left := json.loads(row.pop("remains")))["retracted"]:
-            said = [(claim["claim_id"], claim["verdict"]) for claim in left["claims"] or ()]
+            said = [
+                (c["claim_id"], c["verdict"], c.get("as_of") and datetime.fromisoformat(c["as_of"]))
+                for c in left["claims"] or ()
+            ]
             as_of = datetime.fromisoformat(left["as_of"])
             yield left | row | {"title": ERASED, "as_of": as_of, "approved": None, "said": said}
 

@@ -8,6 +8,7 @@ from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
 from evidence_store.review import listings
 from evidence_store.review.standings import Standing, Standings
+from evidence_store.review.trail import passage_in
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
@@ -18,7 +19,7 @@ _LAPSED = (Verdict.SUPERSEDED, Verdict.UNDETERMINED)
 @dataclass(frozen=True)
 class Pile:
     kind: str
-    """What its items are: answers, claims, citations or sources."""
+    """What its items are: answers, claims, citations, judgements or sources."""
     title: str
     advice: str
     items: Sequence[Any]
@@ -52,14 +53,20 @@ def piles(reader: Reader, standings: Standings) -> dict[str, Pile]:
         "held": Pile(
             "citations",
             "Citations that do not count",
-            "The claim and the passage differ, or the quote is in no copy of the page yet.",
+            "The rules or a judge hold these back, or the quote is in no copy of the page yet.",
             [row["id"] for row in waiting if not row["counts"]],
         ),
         "citations": Pile(
             "citations",
             "Citations to sign off",
-            "That each passage means what its claim says is one actor’s word so far.",
+            "No reviewer has said that these passages mean what their claims say.",
             [row["id"] for row in waiting if row["counts"]],
+        ),
+        "judgements": Pile(
+            "judgements",
+            "Judged passages to sign off",
+            "Each decides a verdict, on a judge’s word alone.",
+            standings.deciding_judgements(reader),
         ),
         "answers": Pile(
             "answers",
@@ -91,11 +98,30 @@ def citations(reader: Reader, ids: Sequence[str]) -> list[Row]:
         """
         SELECT
             c.id, claim, scope, url, quote, stance, actor, recorded_at,
+            counts, assurance, judge, judgement,
             c.passage_id IS NULL AS waiting, (mismatches->>'$[*].message') AS mismatches
-        FROM citations AS c WHERE c.id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY recorded_at
+        FROM resolver.citations($up_to) AS c
+        JOIN record.claims ON claims.id = c.claim_id
+        JOIN record.ledger AS l ON l.seq = c.seq
+        WHERE c.id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY c.seq
         """,
         ids=list(ids),
     )
+
+
+def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
+    rows = reader.rows(
+        """
+        SELECT claim_id, claim, scope, j.url, judgement, recorded_at, p.text_id, p.parts
+        FROM resolver.judgements($up_to) AS j
+        JOIN record.claims ON claims.id = j.claim_id
+        JOIN record.passages AS p ON p.id = j.passage_id
+        JOIN record.ledger AS l ON l.seq = j.seq
+        WHERE j.id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY j.seq
+        """,
+        ids=list(ids),
+    )
+    return [row | {"passage": passage_in(reader, row)} for row in rows]
 
 
 def _sources_with(claims: list[Standing], caveat: str) -> list[str]:

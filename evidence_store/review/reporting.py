@@ -19,13 +19,13 @@ from evidence_store.pages.history import why_no_content
 from evidence_store.review import sources
 from evidence_store.review.findings import Finding, finding, saved_finding
 from evidence_store.review.rendering import render
-from evidence_store.review.trail import citations, trail
+from evidence_store.review.trail import bearings, trail
 from evidence_store.storage.database import Database
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
-_ID = re.compile(r"(?:claim|cite|ans)_[0-9a-f]+|[a-z]+_[0-9a-f]{6,}")
-_WITH_REPORTS = ("claim", "citation", "answer")
+_ID = re.compile(r"(?:claim|cite|judg|ans)_[0-9a-f]+|[a-z]+_[0-9a-f]{6,}")
+_WITH_REPORTS = ("claim", "citation", "judgement", "answer")
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,8 @@ def _around(
     """The findings, with their sources and the people behind them."""
     evidence = [each for found in findings for stand in found.stands for each in stand.evidence]
     named = [*(f.now.ruling.claim_id for f in findings), *(each.citation_id for each in evidence)]
-    cited = citations(reader, filter(None, named))
+    named += [each.judgement.id for each in evidence if each.judgement]
+    cited = bearings(reader, filter(None, named))
     urls = dict.fromkeys(
         [
             *(each.url for each in evidence if each.verdict or each.citation_id),
@@ -172,7 +173,9 @@ def _around(
             *cited.values(),
         ]
     )
-    marks = {"then": then, "now": reader.now} if then else {"now": reader.now}
+    own_dates = {f.now.ruling.as_of: f"claim {n}" for n, f in enumerate(findings, 1) if f.dated}
+    marks = {name: at for at, name in own_dates.items()}
+    marks |= {"then": then, "now": reader.now} if then else {"now": reader.now}
     return {
         "findings": findings,
         "sources": [sources.source(reader, url, marks) for url in urls],

@@ -49,6 +49,8 @@ class Site:
                 page = page if name else replace(page, rows=page.rows[:_PREVIEWED])
                 if piles[key].kind == "citations":
                     page = replace(page, rows=queue.citations(reader, page.rows))
+                elif piles[key].kind == "judgements":
+                    page = replace(page, rows=queue.judgements(reader, page.rows))
                 elif piles[key].kind == "sources":
                     page = listings.described(reader, page)
                 pages[key] = page

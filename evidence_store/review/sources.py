@@ -112,16 +112,24 @@ def _joined(run: list[Change]) -> Change:
 
 
 def claims_on(reader: Reader, url: str, as_of: datetime) -> list[Row]:
-    """The latest claims that cite or quote a source, each with its verdict and their `total`."""
+    """The latest claims that a source bears on, each with its verdict and their `total`."""
     rows = reader.rows(
         f"""
+        WITH marked AS (SELECT DISTINCT statement, plain FROM record.restatements),
+        found AS (
+            SELECT statement FROM resolver.quotations($up_to) WHERE url = $url
+            UNION
+            SELECT statement FROM resolver.judgements($up_to)
+            WHERE url = $url AND accepted AND NOT retracted AND (is_current OR approved)
+        )
         SELECT id AS claim_id, claim, scope, count(*) OVER () AS total
-        FROM record.claims
+        FROM record.claims LEFT JOIN marked USING (statement)
         WHERE seq <= $up_to AND (
             id IN (SELECT claim_id FROM resolver.citations($up_to)
                 WHERE url = $url AND NOT retracted)
-            OR statement IN (SELECT statement FROM record.quotations
-                WHERE url = $url AND seq <= $up_to)
+            OR coalesce(plain, statement) IN (
+                SELECT coalesce(plain, statement) FROM found LEFT JOIN marked USING (statement)
+            )
         )
         ORDER BY seq DESC LIMIT {_MOST_CLAIMS}
         """,

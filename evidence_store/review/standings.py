@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from evidence_store.claims.resolving import Demands
+from evidence_store.claims.governing import rule
+from evidence_store.claims.identity import Claim
+from evidence_store.claims.resolving import Demands, Question
+from evidence_store.models.claims import Assurance, Basis, Verdict
+from evidence_store.resolver import verdicts as resolver
 from evidence_store.storage.reader import Head, Reader
 from evidence_store.storage.records import Row
 
@@ -26,6 +30,9 @@ class Standing(NamedTuple):
     quote: str | None
     current_wording: str | None
     caveats: list[str]
+    assurance: str | None
+    judge: str | None
+    score: float | None
 
 
 class Standings:
@@ -34,8 +41,40 @@ class Standings:
         rows = _ruled(reader, Standing._fields, as_of, Demands())
         self.claims = [Standing(**row) for row in reversed(rows)]
         self._verdicts = {Demands(): {each.claim_id: each.verdict for each in self.claims}}
+        self._dated: dict[tuple[str, datetime, Demands], str] = {}
+        self._deciding: list[str] | None = None
 
-    def verdicts(self, reader: Reader, demands: Demands) -> dict[str, str]:
+    def verdict(
+        self, reader: Reader, claim_id: str, own_date: datetime | None, demands: Demands
+    ) -> str | None:
+        """Of a saved answer's claim. None if the claim was erased."""
+        present = self._under(reader, demands).get(claim_id)
+        if not (present and own_date):
+            return present
+        if (key := (claim_id, own_date, demands)) not in self._dated:
+            question = Question(Claim.named(reader, claim_id, None), own_date, demands=demands)
+            self._dated[key] = rule(reader, question).verdict
+        return self._dated[key]
+
+    def deciding_judgements(self, reader: Reader) -> list[str]:
+        """The ids of those that decide a verdict, on a judge's word alone."""
+        if self._deciding is None:
+            ids = [c.claim_id for c in self.claims if c.judge or c.verdict == Verdict.DISPUTED]
+            columns = "id AS claim_id, statement, scope_names, true AS has_leads"
+            questions = reader.having("claims.id", ids, columns)
+            rows = resolver.verdicts(reader, questions, self.as_of) if questions else []
+            self._deciding = sorted(
+                {
+                    shown["judgement"]["id"]
+                    for row in rows
+                    if row["place"] == 1 or row["verdict"] == Verdict.DISPUTED
+                    for shown in filter(None, [row["exhibit"], row["counter_exhibit"]])
+                    if (shown["basis"], shown["assurance"]) == (Basis.JUDGED, Assurance.JUDGED)
+                }
+            )
+        return self._deciding
+
+    def _under(self, reader: Reader, demands: Demands) -> dict[str, str]:
         if demands not in self._verdicts:
             rows = _ruled(reader, ("claim_id", "verdict"), self.as_of, demands)
             self._verdicts[demands] = {row["claim_id"]: row["verdict"] for row in rows}
@@ -68,11 +107,12 @@ def _ruled(reader: Reader, columns: Sequence[str], as_of: datetime, demands: Dem
         SELECT {", ".join(columns)}
         FROM governing(
             as_of := $as_of, max_age := $max_age::INTERVAL, min_authority := $tier::VARCHAR,
-            require_review := $require_review
+            require_review := $require_review, min_assurance := $assurance::VARCHAR
         )
         """,
         as_of=as_of,
         max_age=demands.max_age,
         tier=demands.min_authority and demands.min_authority.value,
         require_review=demands.require_review,
+        assurance=demands.min_assurance and demands.min_assurance.value,
     )

@@ -1,17 +1,22 @@
-"""Who did what: the citations, assertions, sign-offs and corrections behind a report."""
+"""Who did what: the citations, judgements, sign-offs and corrections behind a report."""
 
 from collections.abc import Iterable
 
 from evidence_store.derive.pointers import as_parts
+from evidence_store.models.passages import Passage
 from evidence_store.pages.texts import document
 from evidence_store.passages.pointing import point_at
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row
 
-_CITATIONS = """
-    SELECT id, url FROM record.citations
-    WHERE seq <= $up_to
-        AND (claim_id IN (SELECT unnest($ids::VARCHAR[])) OR id IN (SELECT unnest($ids::VARCHAR[])))
+_BEARINGS = """
+    SELECT id, url
+    FROM (
+        SELECT seq, id, url, [id, claim_id] AS ids FROM record.citations
+        UNION ALL
+        SELECT seq, id, url, [id, claim_id, citation_id] FROM record.judgements
+    )
+    WHERE seq <= $up_to AND list_has_any(ids, $ids::VARCHAR[])
     ORDER BY seq
 """
 
@@ -29,6 +34,13 @@ _ACTS = """
             seq, id, url, quote, stance, counts, passage_id IS NULL AS waiting,
             confirmation AS reason, passage_id
         FROM resolver.citations($up_to) WHERE id IN (FROM ids)
+        UNION ALL BY NAME
+        SELECT
+            seq, id, url, citation_id, judgement, is_current,
+            (mismatches->>'$[*].message') AS vetoes,
+            accepted AND approved IS NOT false AS counts,
+            CASE WHEN citation_id IS NULL THEN passage_id END AS passage_id
+        FROM resolver.judgements($up_to) WHERE id IN (FROM ids)
         UNION ALL BY NAME
         SELECT seq, id FROM record.answers WHERE id IN (FROM ids)
         UNION ALL BY NAME
@@ -81,15 +93,18 @@ _ACTS = """
 """
 
 
-def citations(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
-    """The URL of each citation that has one of the ids, or whose claim has."""
-    return {row["id"]: row["url"] for row in reader.rows(_CITATIONS, ids=list(ids))}
+def bearings(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
+    """The URL of each citation and judgement that has one of the ids, or is about one."""
+    return {row["id"]: row["url"] for row in reader.rows(_BEARINGS, ids=list(ids))}
 
 
 def trail(reader: Reader, ids: Iterable[str], urls: Iterable[str]) -> list[Row]:
     """Oldest first: all that people did about these records, statements and sources."""
     acts = reader.rows(_ACTS, ids=list(ids), urls=list(urls))
     for act in acts:
-        page = act["text_id"] and document(reader, act["text_id"])
-        act["passage"] = page and point_at(page, as_parts(act["parts"]), act["url"])
+        act["passage"] = act["text_id"] and passage_in(reader, act)
     return acts
+
+
+def passage_in(reader: Reader, row: Row) -> Passage:
+    return point_at(document(reader, row["text_id"]), as_parts(row["parts"]), row["url"])

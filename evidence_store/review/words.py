@@ -11,6 +11,17 @@ WORDS = {
         "unverified": "There is something to follow up, but nothing that is enough to verify it.",
         "no_evidence": "The store holds nothing on it. That does not make it false.",
     },
+    "assurance": {
+        "asserted": "On the citer’s word alone. No judge or reviewer has confirmed the meaning.",
+        "judged": "A judge read the passage against the claim. No person has signed that off.",
+        "quoted": "The claim is the page’s own words.",
+        "reviewed": "A reviewer signed off what the passage means.",
+    },
+    "stance": {
+        "supports": "supports the claim",
+        "contradicts": "contradicts the claim",
+        "neutral": "does not settle the claim",
+    },
     "start": {
         "asserted": "a date that someone recorded",
         "stated": "by the date that the page states",

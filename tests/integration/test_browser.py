@@ -107,7 +107,9 @@ def test_a_reviewer_finds_their_way_round_the_demo(browser, demo_store):
         tab.get_by_role("button", name="Show").click()
         tab.get_by_role("link", name="Not yet effective 1").click()
         tab.get_by_role("link", name=NEW).click()
-        expect(tab.locator(".outcome")).to_have_text(["Not yet effective", "Verified"])
+        expect(tab.locator(".outcome")).to_have_text(
+            ["Not yet effective (asserted)", "Verified (asserted)"]
+        )
         with tab.expect_download() as download:
             tab.get_by_role("link", name="download this report").click()
         assert "No problem found." in download.value.path().read_text("utf-8")
@@ -122,7 +124,7 @@ def test_a_reviewer_finds_their_way_round_the_demo(browser, demo_store):
         tab.get_by_role("searchbox").fill("Harbour 30 days")
         tab.keyboard.press("Enter")
         tab.get_by_role("link", name=OLD, exact=True).click()
-        expect(tab.locator(".outcome")).to_have_text(["Superseded"])
+        expect(tab.locator(".outcome")).to_have_text(["Superseded (asserted)"])
 
 
 def test_captured_markup_is_shown_and_never_run(browser, store):
@@ -144,7 +146,7 @@ def test_a_real_history(browser, data, store, tmp_path):
     file = saved(store, old, tmp_path, as_of=then)
     with tab_on(browser, file) as tab:
         look_at(tab, file)
-        expect(tab.locator(".outcome")).to_have_text(["Verified", "Superseded"])
+        expect(tab.locator(".outcome")).to_contain_text(["Verified", "Superseded"])
         expect(tab.locator("mark")).to_have_text([old])
         expect(tab.locator("ins").first).to_have_text("Content")
         expect(tab.locator(".timeline > svg .failure")).to_have_count(1)

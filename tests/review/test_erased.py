@@ -22,7 +22,7 @@ def test_an_erased_source_with_its_claim_citation_and_answer(store, visit):
         assert made.subject == subject and made.intact is not False
         assert NOTICE in words(made.html, "//header") and "Personal data." in made.html
         assert "Quillfeather" not in made.html
-        assert each(made.html, "//*[@class='outcome']")[-1:] != ["Verified"]
+        assert "Verified" not in "".join(each(made.html, "//*[@class='outcome']")[-1:])
     assert "1 of 1 changed" in client.get("/").text and saved in client.get("/answers").text
     for path in ("/", "/claims", "/claims.csv", "/answers", "/sources", "/search?q=Marker+Lane"):
         response = client.get(path)
@@ -45,7 +45,7 @@ def test_an_answer_that_lost_some_of_its_evidence(demo_store, which):
     html = demo_store.report(saved).html
     assert NOTICE in words(html, "//header")
     assert "The content removed by 1 recorded erasure" in words(html, "//*[@id='record']")
-    assert each(html, "//*[@class='outcome']")[0] == "Verified"
+    assert each(html, "//*[@class='outcome']")[0].startswith("Verified")
     assert "Some of the evidence has been erased." in words(html)
 
 

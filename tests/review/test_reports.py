@@ -27,7 +27,11 @@ def test_an_answer_then_and_now(demo_store):
     made = demo_store.report(answer_id(demo_store))
     assert (made.kind, made.subject, made.intact) == ("answer", answer_id(demo_store), True)
     html, text = made.html, words(made.html)
-    assert outcomes(html) == ["Verified", "Superseded", "Verified", "Verified"]
+    assert outcomes(html) == [
+        "Verified (asserted)",
+        "Superseded (asserted)",
+        *["Verified (quoted)"] * 2,
+    ]
     assert each(html, "//*[@id='claim-1']//mark") == [
         "You can return an order for a full refund within 30 days of delivery."
     ]
@@ -66,7 +70,7 @@ def test_a_claim_goes_by_its_words_its_id_or_a_citations(demo_store):
     for subject in (OLD, ruling.claim_id, ruling.governing.citation_id[:13]):
         made = demo_store.report(subject, verify=False)
         assert (made.kind, made.subject, made.title) == ("claim", ruling.claim_id, OLD)
-        assert outcomes(made.html) == ["Superseded"]
+        assert outcomes(made.html) == ["Superseded (asserted)"]
 
 
 def test_a_report_holds_nothing_of_other_claims_or_answers(demo_store):
@@ -89,7 +93,7 @@ def test_a_claim_that_nothing_backs_shows_what_was_not_counted(demo_store):
 
 def test_wording_that_has_not_started_is_the_newer_side(demo_store):
     html = report(demo_store, NEW, as_of="2026-02-20")
-    assert outcomes(html) == ["Not yet effective", "Verified"]
+    assert outcomes(html) == ["Not yet effective (asserted)", "Verified (asserted)"]
     assert (each(html, "//del"), each(html, "//ins")) == (["30"], ["14"])
 
 
@@ -99,7 +103,7 @@ def test_hindsight_shows_that_an_answer_was_wrong_when_given(store):
     see(store, "2026-02-01", page(FOURTEEN))
     see(store, "2025-06-01", page("Parcels leave on Mondays."))
     html = report(store, saved)
-    assert outcomes(html) == ["Verified", "Superseded"]
+    assert outcomes(html) == ["Verified (quoted)", "Superseded (quoted)"]
     assert "With hindsight the verdict for 1 March 2026 is superseded" in words(html)
     assert "It was numbered version 1 then." in words(html)
     assert each(html, "//*[@class='spells']//b") == [
@@ -113,7 +117,7 @@ def test_an_answer_is_held_to_its_own_demands(store):
     see(store, "2026-01-10", page(THIRTY))
     claims = [{"claim": THIRTY, "url": URL}]
     html = report(store, store.check(claims, as_of="2026-01-11", max_age="2d", save=True).answer_id)
-    assert outcomes(html) == ["Verified", "Unverified"]
+    assert outcomes(html) == ["Verified (quoted)", "Unverified (quoted)"]
     assert "at most 2 days old" in words(html)
     assert "hindsight" not in html
 
@@ -131,7 +135,7 @@ def test_corrections_and_signoffs_are_set_apart_from_what_was_known(store):
     bob.overrule(snapshot, quality="blocked", reason="A wall.")
     bob.retract(snapshot, reason="The wrong file.")
     html = report(store, cited.id, known_at=known_at)
-    assert outcomes(html) == ["Verified", "Unverified"]
+    assert outcomes(html) == ["Verified (asserted)", "Unverified"]
     before, _, since = words(html, "//*[@id='trail']").partition("Recorded since")
     assert "alice cited" in before and "bob" not in before
     for said in ["A reseller.", "Its newsletter.", "replaces", "bob rejected", "A wall."]:
@@ -154,7 +158,9 @@ def test_a_source_shows_its_changes_and_its_claims(demo_store):
     made = demo_store.report("harbour.example/legal/refunds", as_of="2026-02-20", verify=False)
     assert (made.kind, made.subject) == ("source", POLICY)
     assert "30" in each(made.html, "//del") and "14" in each(made.html, "//ins")
-    assert f"{NEW} Not yet effective {OLD} Verified" in words(made.html, "//td")
+    assert f"{NEW} Not yet effective (asserted) {OLD} Verified (asserted)" in words(
+        made.html, "//td"
+    )
 
 
 def test_a_source_as_it_was_known(store):

@@ -43,10 +43,10 @@ def test_an_empty_store(store, visit):
 
 def test_claims_by_verdict_and_date(demo_store, visit):
     client = visit(demo_store)
-    assert entries(client.get("/claims?verdict=superseded")) == [f"{OLD} Superseded"]
+    assert entries(client.get("/claims?verdict=superseded")) == [f"{OLD} Superseded (asserted)"]
     assert entries(client.get("/claims?as_of=2026-02-20&q=HARBOUR")) == [
-        f"{NEW} Not yet effective",
-        f"{OLD} Verified",
+        f"{NEW} Not yet effective (asserted)",
+        f"{OLD} Verified (asserted)",
     ]
 
 
@@ -54,9 +54,9 @@ def test_a_write_shows_at_the_next_request(store, visit):
     see(store, "2026-01-10", page(THIRTY))
     store.cite(THIRTY, url=URL, quote=THIRTY)
     client, paths = visit(store), ["/claims", "/claims?as_of=2026-06-01"]
-    assert [entries(client.get(path)) for path in paths] == [[f"{THIRTY} Verified"]] * 2
+    assert [entries(client.get(path)) for path in paths] == [[f"{THIRTY} Verified (quoted)"]] * 2
     see(store, "2026-02-10", page("No refunds are given."))
-    assert [entries(client.get(path)) for path in paths] == [[f"{THIRTY} Superseded"]] * 2
+    assert [entries(client.get(path)) for path in paths] == [[f"{THIRTY} Superseded (quoted)"]] * 2
 
 
 def test_pages_fit_together_and_the_csv_has_them_all(demo_store, visit, monkeypatch):
