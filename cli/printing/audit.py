@@ -12,6 +12,7 @@ from evidence_store.models.audit import (
     Trust,
     Verification,
 )
+from evidence_store.models.claims import Assurance
 from evidence_store.models.erasures import Erasure, Hold, Touched
 from evidence_store.times import shown
 
@@ -136,6 +137,10 @@ def _kinds(records: Mapping[str, int]) -> str:
 def _subject(subject: Subject) -> Iterator[Line]:
     for claim in subject.claims:
         yield from field("Claim", f"{claim.claim} ({claim.verdict} as of {shown(claim.as_of)})")
+        if claim.assurance:
+            is_weak = claim.assurance is Assurance.ASSERTED
+            words = "asserted, on the citer's word alone" if is_weak else claim.assurance
+            yield from field("  Assurance", words, "yellow" if is_weak else None)
         yield from caveat_codes(claim.caveats)
         if claim.saved_verdict not in (None, claim.verdict):
             words = f"as {claim.saved_verdict}, on evidence that has since been erased."

@@ -20,7 +20,8 @@ from evidence_store.audit.notes import BadNoteError
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
 from evidence_store.exchange.warc import URN
-from evidence_store.models.audit import Checkpoint, Problem, Subject, Trust, Verification
+from evidence_store.models.audit import Checkpoint, Problem, Trust, Verification
+from evidence_store.models.claims import Assurance, Judgement
 from evidence_store.passages.document import Document
 from evidence_store.storage.records import Row, digest, sha256
 
@@ -182,7 +183,7 @@ class _Check:
                     continue
                 self._fault(layout.ANNOTATIONS, f'has a quote {fault}: "{exact}"', id=id)
         with self._reading(layout.SUBJECT) as content:
-            subject = self.found["subject"] = Subject.model_validate_json(content)
+            subject = self.found["subject"] = layout.SubjectFile.model_validate_json(content)
         for claim in subject.claims:
             # Only a verified claim's passage is sure to be in the snapshot that governs.
             places = {id for id, exact in quotes if exact == claim.quote}
@@ -190,6 +191,10 @@ class _Check:
                 self._fault(layout.SUBJECT, f'calls "{claim.claim}" verified, without its quote')
             elif claim.quote and not places:
                 self._fault(layout.SUBJECT, f'has a quote that is on no page: "{claim.quote}"')
+            if claim.judgement and not _is_recorded(claim.judgement, records):
+                self._fault(layout.SUBJECT, f'has an unrecorded judgement of "{claim.claim}"')
+            elif claim.assurance is Assurance.JUDGED and not claim.judgement:
+                self._fault(layout.SUBJECT, f'calls "{claim.claim}" judged, without a judgement')
         self.found["quotes"] = len(quotes)
 
     @contextmanager
@@ -217,6 +222,12 @@ class _Check:
         self.problems.append(
             Problem(message=f"The file {name} {fault}.", file=name, seq=seq, id=id)
         )
+
+
+def _is_recorded(named: Judgement, records: layout.Records) -> bool:
+    row = records.judgements.get(named.id, {})
+    recorded = [row.get(name) for name in ("judge", "judge_version", "stance", "score")]
+    return recorded == [named.judge, named.version, named.stance, named.score]
 
 
 def _hashes(encoded: list[str]) -> list[bytes]:

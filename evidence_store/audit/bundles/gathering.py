@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from evidence_store.answers.saving import answer
+from evidence_store.audit.bundles.layout import SubjectClaim, SubjectFile
 from evidence_store.audit.sets import Sets
 from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Question, recorded_as, resolve
 from evidence_store.errors import InputError
-from evidence_store.models.audit import BundledClaim, Subject
 from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.pages.fetches import fetches_of
@@ -28,7 +28,7 @@ class Pin(NamedTuple):
 
 @dataclass(frozen=True)
 class Matter:
-    subject: Subject
+    subject: SubjectFile
     entries: set[int]
     pages: set[str]
     """The snapshots whose bodies go in. The rest of their sources' histories go without."""
@@ -64,7 +64,7 @@ def gather(
     sets, pins, pages = _sets(reader, rulings, evidence)
     sets |= {"answers": {id or ""}, "calls": set(filter(None, calls)) if payloads else set()}
     claims = tuple(map(_bundled, rulings, given))
-    subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
+    subject = SubjectFile(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
     entries = {seq for seq in sets.entries(reader, "bundled_if") if seq <= reader.up_to}
     return Matter(subject, entries, pages, pins)
 
@@ -129,12 +129,13 @@ def _evidence(ruling: Ruling) -> Iterator[Evidence]:
     return filter(None, [ruling.governing, *ruling.dissent, *ruling.candidates])
 
 
-def _bundled(ruling: Ruling, saved_verdict: Verdict | None) -> BundledClaim:
+def _bundled(ruling: Ruling, saved_verdict: Verdict | None) -> SubjectClaim:
     governing = ruling.governing
-    return BundledClaim(
+    return SubjectClaim(
         claim=ruling.claim,
         verdict=ruling.verdict,
         assurance=ruling.assurance,
+        judgement=governing.judgement if governing else None,
         as_of=ruling.as_of,
         ledger_position=ruling.ledger_position,
         url=governing.url if governing else None,

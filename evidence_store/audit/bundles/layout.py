@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from evidence_store.models.audit import BundledClaim, Subject
+from evidence_store.models.claims import Judgement
 from evidence_store.storage.records import Row
 
 FORMAT = "evidence-store bundle 1"
@@ -22,6 +24,15 @@ def payload_file(call_id: str) -> str:
     return f"payloads/{call_id}"
 
 
+class SubjectClaim(BundledClaim):
+    judgement: Judgement | None = None
+    """That of the governing passage."""
+
+
+class SubjectFile(Subject):
+    claims: tuple[SubjectClaim, ...]
+
+
 class Records:
     """The lines of records.jsonl. Each has a `record`, which is an entry with its `rows`."""
 
@@ -35,6 +46,8 @@ class Records:
             if "texts" in record["rows"]
         }
         self.snapshots = {row["id"]: row for _, row in self.of("snapshots")}
+        self.judgements = {row["id"]: row for _, row in self.of("judgements")}
+        self.passages = {row["id"]: row for _, row in self.of("passages")}
         self.readings = {(row["snapshot_id"], row["text_id"]) for _, row in self.of("readings")}
 
     def of(self, table: str) -> Iterator[tuple[Row, Row]]:

@@ -41,8 +41,14 @@ def warc(records: Records, bodies: Mapping[str, bytes]) -> bytes:
 
 
 def annotations(records: Records, pins: Iterable[Pin], pages: Iterable[str]) -> Row:
+    judged: dict[Pin, list[Row]] = defaultdict(list)
+    for row in records.judgements.values():
+        passage = records.passages[row["passage_id"]]
+        for part in passage["parts"]:
+            judged[Pin(passage["text_id"], *part)].append(_assessment(row))
     items = [
         _annotation(records.snapshots[page], pin, records.texts[pin.text_id])
+        | ({"body": judged[pin]} if pin in judged else {})
         for page in sorted(pages)
         for pin in sorted(pins)
         if (page, pin.text_id) in records.readings
@@ -74,6 +80,16 @@ def _annotation(snapshot: Row, pin: Pin, text: str) -> Row:
     }
 
 
+def _assessment(judgement: Row) -> Row:
+    return {
+        "id": URN + judgement["id"],
+        "type": "TextualBody",
+        "purpose": "assessing",
+        "value": f"{judgement['stance']} {URN}{judgement['claim_id']}",
+        "creator": {"type": "Software", "name": judgement["judge"]},
+    }
+
+
 def provenance(records: Records) -> Row:
     """In PROV-JSON."""
     graph: Row = defaultdict(dict, prefix={"es": URN})
@@ -91,6 +107,15 @@ def provenance(records: Records) -> Row:
             links += [("wasAttributedTo", id, actor)] if kind == "entity" else []
     for id, snapshot in records.snapshots.items():
         graph["entity"][f"es:{id}"]["prov:location"] = snapshot["url"]
+    for id, row in records.judgements.items():
+        judge = derived_id("judge", row["judge"], row["judge_version"])
+        graph["agent"][f"es:{judge}"] = {
+            "prov:type": {"$": "prov:SoftwareAgent", "type": "prov:QUALIFIED_NAME"},
+            "prov:label": row["judge"],
+            "es:version": row["judge_version"],
+        }
+        graph["entity"][f"es:{id}"] |= {f"es:{k}": row[k] for k in ("stance", "score") if k in row}
+        links.append(("wasAttributedTo", id, judge))
     for relation, lead, _ in links:
         if relation == "wasGeneratedBy":
             graph["entity"][f"es:{lead}"] = {"prov:label": "A provider's result"}
@@ -119,6 +144,9 @@ def _links(records: Records) -> Iterator[tuple[str, str, str]]:
         yield "wasDerivedFrom", row["citation_id"], row["passage_id"]
     for _, row in records.of("citations"):
         yield "wasInfluencedBy", row["claim_id"], row["id"]
+    for id, row in records.judgements.items():
+        yield "wasDerivedFrom", id, row["passage_id"]
+        yield "wasInfluencedBy", row.get("citation_id") or row["claim_id"], id
     for _, row in records.of("quotations"):
         for _, claim in records.of("claims"):
             if claim["statement"] == row["statement"]:
