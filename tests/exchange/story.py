@@ -18,6 +18,7 @@ FERRY = "https://ferry.example/terms"
 ROPE = "https://rope.example/terms"
 PRIVATE = "https://people.example/quentin"
 FARE = "A crossing costs 12 crowns."
+CUT, CHEAP = "Rope is sold by length.", "Rope is sold cheaply."
 SECRET = "Quentin Zarkov keeps a yellow submarine behind the old lighthouse."
 FERRY_TERMS = [f"A single crossing on the ferry costs {n} crowns." for n in (12, 15)]
 
@@ -41,6 +42,9 @@ def tell(folder):
     Store(store.path, actor="bob").signoff(cited.id)
     see(store, "2026-05-01", page("Rope is sold by the metre, and is never taken back."), url=ROPE)
     store.retract(see(store, "2026-05-02", page("Another shop."), url=ROPE), reason="Wrong page.")
+    for claim, stance in [(CUT, "supports"), (CHEAP, "neutral")]:
+        judged = Store(store.path, actor="alice", judge=lambda *_, said=stance: said)
+        judged.cite(claim, url=ROPE, quote="Rope is sold by the metre")
     store.hold(POLICY, reason="A made-up dispute.")
     see(store, "2026-01-05", page(SECRET), url=PRIVATE)
     store.erase(PRIVATE, reason="A made-up request.", yes=True)

@@ -11,7 +11,7 @@ from evidence_store.cli.commands.demo import BLOG, NEW, OLD, POLICY
 
 from evidence_store.exchange.results import jsonable
 from tests.exchange.stock import same_rows
-from tests.exchange.story import FARE, FERRY
+from tests.exchange.story import CHEAP, CUT, FARE, FERRY, ROPE
 from tests.providers.made_up import FARES, NEWS
 from tests.support.clients import StockClient
 from tests.support.commands import Runner
@@ -49,14 +49,24 @@ EXPECTED = {
         "state": ["open", "open", "stop_accepted"],
     },
     "The source, version and date that govern each claim": {
-        "claim": [FARE, NEW, OLD, CARD],
-        "verdict": ["undetermined", "not_yet_effective", "verified", "verified"],
+        "claim": [FARE, NEW, OLD, CARD, CUT, CHEAP],
+        "verdict": [
+            "undetermined",
+            "not_yet_effective",
+            "verified",
+            "verified",
+            "undetermined",
+            "unverified",
+        ],
     },
     "When a claim was true": {
         "verdict": ["undetermined", "not_yet_effective", "verified"],
         "valid_from": ["0001-01-01T00:00:00Z", "2026-01-10T09:00:00Z", "2026-03-01T00:00:00Z"],
     },
-    "Verified claims whose page is due another look": {"claim": [NEW, CARD], "age_days": [73, 73]},
+    "Verified claims whose page is due another look": {
+        "claim": [NEW, CARD, CUT],
+        "age_days": [73, 73, 31],
+    },
     "Saved answers that no longer hold": {"claim": [OLD], "today": ["superseded"]},
     "Changes that were announced before they took effect": {
         "url": [POLICY],
@@ -64,7 +74,19 @@ EXPECTED = {
     },
     "Sources whose latest fetch failed": {"url": [FERRY], "http_status": [503]},
     "Leads that were never fetched": {"url": [FARES, NEWS, f"{FARES}/bikes"]},
-    "Citations that wait for a reviewer": {"claim": [OLD, OLD, NEW], "url": [POLICY, BLOG, POLICY]},
+    "Citations that wait for a reviewer": {
+        "claim": [OLD, OLD, NEW, CUT],
+        "url": [POLICY, BLOG, POLICY, ROPE],
+    },
+    "Verdicts by assurance": {
+        "verdict": ["superseded", "superseded", "unverified", "verified", "verified", "verified"],
+        "assurance": ["asserted", "reviewed", None, "asserted", "judged", "quoted"],
+    },
+    "Verified on more than the citer's word": {
+        "claim": [CARD, CUT],
+        "assurance": ["quoted", "judged"],
+    },
+    "Citations that a judge disagreed with": {"claim": [CHEAP], "judged_as": ["neutral"]},
     "Invoices that differ from what was recorded": {
         "invoiced_usd": [0.5],
         "recorded_usd": [0.005],

@@ -22,7 +22,8 @@ from evidence_store.storage.records import plain
 from tests.exchange.datasets import assert_mirrors, bag, everything, read
 from tests.exchange.story import PRIVATE, SECRET
 from tests.support.commands import Runner
-from tests.support.pages import page, see
+from tests.support.judged import THIRTY, judged_shop
+from tests.support.pages import URL, page, see
 
 # Dies by SIGKILL just before the nth rename of a file of a table, which is then whole but unseen.
 KILLED = """
@@ -53,6 +54,30 @@ def stamps(folder):
 def kill(store, folder, table, nth):
     words = [sys.executable, "-c", KILLED, store.path, folder, table, str(nth)]
     assert subprocess.run(words, check=False).returncode == -signal.SIGKILL
+
+
+def test_judgements_follow_a_review_an_upgrade_and_an_erasure(store, out):
+    store, _ = judged_shop(store)
+    store.export(parquet=out)
+    Store(store.path, actor="dana").signoff(read(out, "judgements")[0]["id"])
+    store.export(parquet=out)
+    assert_mirrors(out, store)
+
+    # As a release without the view left it.
+    [state] = (out / "_state").glob("*.json")
+    kept = json.loads(state.read_text())
+    kept["fingerprints"] = {n: f for n, f in kept["fingerprints"].items() if "judgements" not in n}
+    state.write_text(json.dumps(kept))
+    shutil.rmtree(out / "judgements")
+    store.export(parquet=out)
+    assert True in {row["approved"] for row in read(out, "judgements")}
+
+    store.erase(URL, reason="A made-up request.", yes=True)
+    store.export(parquet=out, duckdb=(copy := out.with_name("copy.duckdb")))
+    assert_mirrors(out, store)
+    assert THIRTY not in everything(out)
+    with duckdb.connect(copy, read_only=True) as client:
+        assert client.sql("SELECT id FROM judgements").fetchall() == []
 
 
 def test_the_dataset_is_the_views_with_the_checkpoint(story, out, monkeypatch):

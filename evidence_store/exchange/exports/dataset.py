@@ -51,7 +51,9 @@ class Share:
             return None
         same = self._found.moment.model_dump(exclude={"root"}) == head
         whole = self._known.keys() == set().union(*self._present.values())
-        return self._told(files_kept=len(self._known)) if same and whole else None
+        has_every_table = all(self._present.values())  # an upgrade may have added one
+        is_current = same and whole and has_every_table
+        return self._told(files_kept=len(self._known)) if is_current else None
 
     def refuse(self) -> InputError:
         assert self.earlier
