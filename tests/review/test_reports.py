@@ -232,7 +232,7 @@ def test_bad_subjects_name_the_fix(demo_store):
     for subject, options, fix in [
         (" ", {}, "Give a sentence"),
         ("ans_0123456789", {}, "Check the id"),
-        (snapshot, {}, "Give the id of a claim or citation or answer"),
+        (snapshot, {}, "Give the id of a claim or citation or judgement or answer"),
         ("https://unknown.example/", {}, "Fetch it"),
         ("ftp://harbour.example/", {}, "not a web address"),
         (POLICY, {"scope": {"plan": "Pro"}}, "Leave out --scope"),
