@@ -140,7 +140,7 @@ def _subject(subject: Subject) -> Iterator[Line]:
         if claim.assurance:
             is_weak = claim.assurance is Assurance.ASSERTED
             words = "asserted, on the citer's word alone" if is_weak else claim.assurance
-            yield from field("  Assurance", words, "yellow" if is_weak else None)
+            yield from field("Assurance", words, "yellow" if is_weak else None)
         yield from caveat_codes(claim.caveats)
         if claim.saved_verdict not in (None, claim.verdict):
             words = f"as {claim.saved_verdict}, on evidence that has since been erased."
