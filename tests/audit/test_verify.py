@@ -47,6 +47,9 @@ def full(new_store, tmp_path_factory):
     see(store, "2026-01-01", page("Ada owes us money."), url=(gone := "https://gossip.example/"))
     store.cite("Ada is in debt.", url=gone, quote="Ada owes us money.")
     store.erase(gone, reason="Made up.", yes=True)
+    judging = Store(store.path, actor="alice", judge=lambda claim, evidence: "supports")
+    judging.cite("Goods **can** be returned.", url=URL, quote=OLD, as_of="2026-01-02")
+    judging.judge()
     return store
 
 
