@@ -4,6 +4,7 @@ from evidence_store import Store, StoreFormatError
 from evidence_store.audit import digests, ledger
 from evidence_store.storage import schema
 from evidence_store.storage.database import Database
+from evidence_store.storage.kinds import KINDS
 from evidence_store.storage.records import digest
 from tests.audit.tampering import copy_of, messages, opened, tamper
 from tests.calls.wire import put
@@ -218,7 +219,8 @@ def test_deleting_a_record_as_an_erasure_would_is_caught(copy):
     assert "(retraction) has lost its salt" in messages(copy.verify())
 
 
-def test_a_well_forged_erasure_is_listed(copy, tmp_path):
+def test_a_well_forged_erasure_is_listed(copy, tmp_path, monkeypatch):
+    monkeypatch.setitem(KINDS, "recheck", KINDS["erasure"])  # a forger may use any kind
     copy.checkpoint(tmp_path / "kept")
     with Database.at(copy.path).writing("mallory") as writer:
         [entry] = ledger.entries(writer, "kind = 'retraction'")
