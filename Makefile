@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 OLD_CLIENT := $(VENV)/duckdb-1.4
 OLD_PACKAGES := duckdb==1.4.5 pytz
 UV := $(VENV)/uv/bin/uv
+TORCH_FROM ?= --extra-index-url https://download.pytorch.org/whl/cpu
 TESTS ?= -n auto --dist loadgroup --ignore tests/integration
 
 .PHONY: demo test test-newest test-lowest test-integration bench docs picture lint clean
@@ -24,9 +25,11 @@ test-integration: $(VENV)/.installed-integration
 	$(BIN)/pytest tests/integration
 
 # The first run generates the big stores, which takes about half an hour.
-bench: $(VENV)/.installed $(VENV)/peers/.installed
+bench: $(VENV)/.installed-judge $(VENV)/peers/.installed $(VENV)/peers/.installed-torch
 	$(BIN)/python -m benchmarks.speed
-	for part in reading dates passages claims growth; do $(BIN)/python -m benchmarks.$$part || exit; done
+	for part in reading dates passages claims judging growth; do \
+		$(BIN)/python -m benchmarks.$$part || exit; \
+	done
 
 # Writes the references and the JSON Schemas again, from the code.
 docs: $(VENV)/.installed
@@ -85,6 +88,13 @@ $(VENV)/newest/.installed $(VENV)/lowest/.installed: pyproject.toml | $(UV)
 $(VENV)/peers/.installed: benchmarks/speed/peers.txt | $(BIN)/python
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --requirement $<
+	@touch $@
+
+# For the bare model that the local judge is compared with. On Linux, the usual build of PyTorch
+# brings gigabytes of GPU libraries, so its makers' CPU build is offered too, and pip prefers that.
+$(VENV)/peers/.installed-torch: $(VENV)/peers/.installed
+	$(@D)/bin/python -m pip install --quiet --retries 1 $(TORCH_FROM) torch==2.13.0
+	$(@D)/bin/python -m pip install --quiet transformers==5.27.1
 	@touch $@
 
 # The oldest stock client that must be able to read a store.

@@ -4,13 +4,13 @@ A judge that is shown any two different statements tends to say that they confli
 few passages, and an objection must be about the same case as the claim.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import urlsplit
 
 from evidence_store.judging.issuers import issuer_in
-from evidence_store.judging.ranking import Entry, page_terms, share
+from evidence_store.judging.overriding import OVERRIDES, TAKES_BACK
+from evidence_store.judging.ranking import Entry, Weights, page_terms, share
 from evidence_store.models.texts import BlockKind
 from evidence_store.passages.document import Document
 from evidence_store.passages.markdown import spellings
@@ -23,34 +23,18 @@ Passage = tuple[Entry, ...]
 _FIRST = 3
 _FURTHER = 2
 _NEW = 6
-_OVERRIDING = 3
+_AGAINST = 3
 _JOINABLE = 8
 _MOST_JOINED = 3
 _LONGEST_JOINED = 1500  # in characters
 
 # Shares of the claim's terms. A sentence is joined to another if it adds so much.
 _ADDS = 0.1
-# An objection needs this much when nothing supports the claim.
-_ON_TOPIC = 0.3
-# Beside a support, it needs this part of what the support has: more if the page always had both.
-_AS_NEAR = 0.9
-_AS_NEAR_IF_NEW = 0.5
-
-# Words with which a clause sets itself above others, wherever they are.
-_OVERRIDES = re.compile(
-    r"\b(?:notwithstanding|to the contrary|as an exception|by way of (?:exception|derogation)"
-    r"|(?:despite|regardless of|irrespective of|in spite of|contrary to|overrid\w+|supersedes?"
-    r"|prevails? over|precedence over) (?:the (?:above|foregoing|preceding|previous)|any(?:thing)?"
-    r"|what|section|clause|paragraph|article)|no longer|ungeachtet|abweichend|nonobstant"
-    r"|no obstante)\b",
-    re.IGNORECASE,
-)
-# Words with which a sentence takes back some of the one before it.
-_TAKES_BACK = re.compile(
-    r"^\W*(?:but|except|yet)\b|\b(?:however|nevertheless|nonetheless|not apply|exceptions?)\b"
-    r"|n['’]t apply\b",
-    re.IGNORECASE,
-)
+# What an objection needs, of the claim's terms or of its support's. The less other reason there is
+# to think that it is about the claim, the more words it must share.
+_IF_OVERRIDING = 0.1
+_IF_NEW_OR_ALONE = 0.3
+_IF_ALWAYS_THERE = 0.6
 
 
 class Choice:
@@ -71,8 +55,11 @@ class Choice:
         issuer = issuer_in(self._claim, urlsplit(url).hostname or "", page.text.title)
         asked = self._terms.terms(self._claim) - self._terms.terms(issuer or "")
         self._weights = self._terms.weights(asked)
-        # A sentence that objects has another value, so values say nothing about its topic.
-        self._topic = self._terms.weights(term for term in asked if not term[0].isdigit())
+        # A word that the page never uses is most likely the claim's own word for something.
+        self._topic = {
+            term: weight if self._terms.uses(term) else weight / 2
+            for term, weight in self._terms.weights(_without_values(asked)).items()
+        }
         self._ranked = self._terms.ranked(self._weights)
         self._best = list(islice(self._usable(self._ranked), _JOINABLE))
 
@@ -91,32 +78,39 @@ class Choice:
 
     def against(self, support: Passage) -> list[Passage]:
         """Clauses that may override a support. They can be in its words, not in the claim's."""
-        wording = frozenset(self._weights).union(*(entry.own for entry in support))
-        weights = self._terms.weights(wording)
-        related = [e for e in self._terms.ranked(weights) if not wording.isdisjoint(e.own)]
-        overriding = (e for e in related if _OVERRIDES.search(e.sentence.text))
-        new = filter(self._is_new, related)
-        found = [
-            *self._usable(e for e in self._after(support) if self._overrides(e, support)),
-            *islice(self._usable(overriding), _OVERRIDING),
-            *islice(self._usable(new), _OVERRIDING),
-        ]
-        return self._alone(entry for entry in found if entry not in support)
+        ranked = self._terms.ranked({**self._topic_of(support), **self._weights})
+        others = [entry for entry in ranked if entry not in support]
+        overriding = (e for e in others if self._overrides((e,), support))
+        new = (e for e in others if self._is_new(e) and self.objects((e,), support))
+        # Of the sentences that were always there, only the nearest can be a rival.
+        rivals = (e for e in others[:_FIRST] if self.objects((e,), support))
+        kinds = (islice(self._usable(kind), _AGAINST) for kind in (overriding, new, rivals))
+        return self._alone(chain.from_iterable(kinds))
 
     def objects(self, passage: Passage, support: Passage | None) -> bool:
         """Whether a passage that the judge holds against the claim is about the same case."""
-        if support and any(self._overrides(entry, support) for entry in passage):
-            return True
-        if self._is_another_case(passage):
-            return False
-        nearness = share(self._topic, passage)
         if support is None:
-            return nearness >= _ON_TOPIC
+            is_near = share(self._topic, passage) >= _IF_NEW_OR_ALONE
+            return is_near and not self._names_another_case(passage)
         # A comment or a banner does not dispute the page's own text.
         if support[0].sentence.block.main and not passage[0].sentence.block.main:
             return False
-        part = _AS_NEAR_IF_NEW if any(map(self._is_new, passage)) else _AS_NEAR
-        return nearness >= part * share(self._topic, support)
+        if self._overrides(passage, support):
+            return True
+        if any(map(self._is_new, passage)):
+            is_near = self._nearness(passage, support) >= _IF_NEW_OR_ALONE
+        else:
+            is_as_near = share(self._topic, passage) >= share(self._topic, support) - _ADDS
+            is_near = is_as_near and self._nearness(passage, support) >= _IF_ALWAYS_THERE
+        return is_near and not (
+            self._names_another_case(passage) or self._stands_under_another_case(passage, support)
+        )
+
+    def _topic_of(self, passage: Passage) -> Weights:
+        return self._terms.weights(_without_values(t for entry in passage for t in entry.own))
+
+    def _nearness(self, passage: Passage, support: Passage) -> float:
+        return max(share(self._topic, passage), share(self._topic_of(support), passage))
 
     def _usable(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         seen = set()
@@ -171,12 +165,19 @@ class Choice:
             )
         )
 
-    def _overrides(self, entry: Entry, support: Passage) -> bool:
-        text = entry.sentence.text
-        follows = entry in self._after(support) and entry.sentence.path == support[-1].sentence.path
-        return bool(_OVERRIDES.search(text) or (follows and _TAKES_BACK.search(text)))
+    def _overrides(self, passage: Passage, support: Passage) -> bool:
+        text, first = " ".join(entry.sentence.text for entry in passage), passage[0]
+        if first in self._after(support) and first.sentence.path == support[-1].sentence.path:
+            return bool(OVERRIDES.search(text) or TAKES_BACK.search(text))
+        return bool(OVERRIDES.search(text)) and self._nearness(passage, support) >= _IF_OVERRIDING
 
-    def _is_another_case(self, passage: Passage) -> bool:
+    def _stands_under_another_case(self, passage: Passage, support: Passage) -> bool:
+        """The support's words again, but under "Free" where the claim and the support say "Pro"."""
+        over = {term for entry in support for term in entry.context if term in self._weights}
+        is_parallel = share(self._topic_of(support), passage) >= _IF_ALWAYS_THERE
+        return is_parallel and not all(any(e.has(term) for e in passage) for term in over)
+
+    def _names_another_case(self, passage: Passage) -> bool:
         """As "express shipping" is, if the claim and the page speak of "standard shipping"."""
         claimed = self._terms.phrases(self._claim)
         rivals = {
@@ -188,6 +189,11 @@ class Choice:
             if not any(entry.has(ours) for entry in passage)
         }
         return any(rivals & self._terms.phrases(entry.sentence.text) for entry in self._best)
+
+
+def _without_values(terms: Iterable[str]) -> set[str]:
+    """A sentence that objects has another value, so values say nothing about its topic."""
+    return {term for term in terms if not term[0].isdigit()}
 
 
 def _identity(entry: Entry) -> object:

@@ -14,8 +14,10 @@ from evidence_store.errors import InputError, JudgeError
 from evidence_store.judging.issuers import issuer_in, named
 from evidence_store.judging.judges import Judge, Opinion
 from evidence_store.judging.local_files import ModelFiles, OnHub, find_model
+from evidence_store.judging.overriding import OVERRIDES
 from evidence_store.judging.pairs import Pair
 from evidence_store.models.claims import Stance
+from evidence_store.passages.words import common_terms, terms
 
 if TYPE_CHECKING:
     from evidence_store.judging.local_model import Chances, Model
@@ -26,14 +28,21 @@ class Thresholds:
     supports: float
     doubt: float
     """The most chance of a contradiction that a support may leave."""
+    doubt_if_long: float
+    """A long passage says more, so some of it always seems to point the other way."""
     contradicts: float
+    contradicts_if_overriding: float
+    """A model reads an exception ("notwithstanding this, not sale items") as a weak conflict."""
 
-    def opinion(self, chances: "Chances") -> Opinion:
+    def opinion(self, chances: "Chances", pair: Pair) -> Opinion:
+        is_long = sum(len(passage.split()) for passage in pair.passages) >= _LONG
+        doubt = self.doubt_if_long if is_long else self.doubt
+        against = self.contradicts_if_overriding if _overrides(pair) else self.contradicts
         stance = Stance.NEUTRAL
-        if chances[Stance.CONTRADICTS] >= self.contradicts:
+        if chances[Stance.SUPPORTS] >= self.supports:
+            stance = Stance.SUPPORTS if chances[Stance.CONTRADICTS] <= doubt else stance
+        elif chances[Stance.CONTRADICTS] >= against:
             stance = Stance.CONTRADICTS
-        if chances[Stance.SUPPORTS] >= self.supports and chances[Stance.CONTRADICTS] <= self.doubt:
-            stance = Stance.SUPPORTS
         return Opinion(stance, round(chances[stance], 3))
 
 
@@ -43,9 +52,14 @@ DEFAULT = OnHub(
 )
 # When the model hesitates over a true paraphrase, its other choice is `neutral`. When it accepts a
 # false claim, it usually leaves a trace of `contradiction`. So `doubt` does most of the work.
-_FOR_DEFAULT = Thresholds(supports=0.5, doubt=0.008, contradicts=0.5)
+_FOR_DEFAULT = Thresholds(
+    supports=0.5, doubt=0.008, doubt_if_long=0.012, contradicts=0.5, contradicts_if_overriding=0.1
+)
 # Nothing is known of how another model spreads its chances.
-_FOR_OTHERS = Thresholds(supports=0.95, doubt=0.05, contradicts=0.95)
+_FOR_OTHERS = Thresholds(
+    supports=0.95, doubt=0.05, doubt_if_long=0.05, contradicts=0.95, contradicts_if_overriding=0.5
+)
+_LONG = 60  # in words
 
 _INPUT = 1
 """Raise this with any change to what a model is given, or to how it is run."""
@@ -79,7 +93,7 @@ class LocalJudge(Judge):
 
         def opinion(pair: Pair) -> Opinion:
             chances = model.chances(premise(pair), pair.claim) if pair.passages else None
-            return self._thresholds.opinion(chances) if chances else Opinion(Stance.NEUTRAL)
+            return self._thresholds.opinion(chances, pair) if chances else Opinion(Stance.NEUTRAL)
 
         threads = ThreadPoolExecutor(min(psutil.cpu_count(logical=False) or 1, _MOST_THREADS))
         try:
@@ -98,6 +112,13 @@ def premise(pair: Pair) -> str:
         if issuer.lower() not in title.lower():
             title = f"{issuer} {title}".strip()
     return f"{title}. {text}" if title else text
+
+
+def _overrides(pair: Pair) -> bool:
+    """Whether a passage makes an exception about something that the claim names."""
+    subjects = set(terms(pair.claim)) - common_terms()
+    found = (OVERRIDES.search(passage) for passage in pair.passages)
+    return any(m and not subjects.isdisjoint(terms(m.string[m.end() :])) for m in found)
 
 
 @cache

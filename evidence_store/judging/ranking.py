@@ -51,6 +51,9 @@ class PageTerms:
     def terms(self, text: str) -> frozenset[str]:
         return frozenset(terms(text, self._language)) - common_terms()
 
+    def uses(self, term: str) -> bool:
+        return term in self._counts
+
     def phrases(self, text: str) -> set[tuple[str, str]]:
         """The terms that stand side by side in a text, such as "express" and "shipping"."""
         pairs = pairwise(terms(text, self._language))
