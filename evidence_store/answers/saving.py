@@ -108,14 +108,20 @@ def answer(reader: Reader, typed_id: str) -> Answer:
     )
 
 
+def erased_answer(remains: str) -> Row:
+    """What an erasure kept of an answer: its row without its words, and its `claims`."""
+    row: Row = json.loads(remains) | {"question": None, "text": ERASED}
+    row["claims"] = row["claims"] or []
+    for dated in (row, *row["claims"]):
+        dated["as_of"] = dated.get("as_of") and datetime.fromisoformat(dated["as_of"])
+    return row
+
+
 def _saved(reader: Reader, typed_id: str) -> tuple[Row, Row, list[Row]]:
     """An answer's entry, its row and its claims' rows. An erased one keeps all but its words."""
     if (entry := reader.erased(typed_id)) and entry["kind"] == "answer":
-        row = json.loads(entry["remains"]) | {"id": entry["id"], "question": None, "text": ERASED}
-        claims = row.pop("claims") or []
-        for dated in (row, *claims):
-            dated["as_of"] = dated.get("as_of") and datetime.fromisoformat(dated["as_of"])
-        return entry, row, claims
+        row = erased_answer(entry["remains"]) | {"id": entry["id"]}
+        return entry, row, row.pop("claims")
     entry = reader.entry(typed_id, "answer")
     [row] = reader.rows(
         "SELECT * EXCLUDE (seq), id IN (FROM resolver.retracted($up_to)) AS retracted"

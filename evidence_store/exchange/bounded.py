@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from evidence_store.errors import EvidenceError, InputError, StoreError
 from evidence_store.exchange.results import as_json, jsonable, rows_of
@@ -28,13 +29,15 @@ def select(database: Database, query: str, offset: int, limits: Limits) -> Rows:
         raise InputError("Give an offset from 0, and a limit of at least one row.")
     order = json.dumps([str(database.root), query, offset, limits.model_dump()]).encode()
     try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
-            input=order,
-            capture_output=True,
-            timeout=limits.seconds + _STARTING_SECONDS,
-            check=False,
-        )
+        with TemporaryDirectory() as scratch:  # a process that is ended cannot tidy up
+            done = subprocess.run(
+                [sys.executable, "-P", "-m", __name__],
+                input=order,
+                capture_output=True,
+                timeout=limits.seconds + _STARTING_SECONDS,
+                env=os.environ | {"TMPDIR": scratch},
+                check=False,
+            )
     except subprocess.TimeoutExpired:
         done = None
     if not done or done.returncode == _OUT_OF_TIME:

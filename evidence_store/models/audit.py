@@ -7,7 +7,7 @@ from pydantic import AwareDatetime
 
 from evidence_store.models.answers import Signoff
 from evidence_store.models.base import Model
-from evidence_store.models.claims import Assurance, Verdict
+from evidence_store.models.claims import Assurance, Judgement, Verdict
 from evidence_store.models.erasures import PastErasure
 
 
@@ -73,6 +73,8 @@ class BundledClaim(Model):
     saved_verdict: Verdict | None = None
     """What an answer was saved with. It differs from `verdict` only after an erasure."""
     assurance: Assurance | None = None
+    judgement: Judgement | None = None
+    """That of the governing passage."""
 
 
 class Subject(Model):

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
+from evidence_store.answers.saving import erased_answer
 from evidence_store.claims.resolving import Demands
 from evidence_store.errors import InputError
 from evidence_store.exchange.cells import defused
@@ -120,13 +120,9 @@ def _erased_answers(reader: Reader) -> Iterator[Row]:
         " WHERE remains IS NOT NULL AND e.id NOT IN (SELECT id FROM record.answers)"
         " QUALIFY e.seq = max(e.seq) OVER (PARTITION BY e.id)"
     ):
-        if not (left := json.loads(row.pop("remains")))["retracted"]:
-            said = [
-                (c["claim_id"], c["verdict"], c.get("as_of") and datetime.fromisoformat(c["as_of"]))
-                for c in left["claims"] or ()
-            ]
-            as_of = datetime.fromisoformat(left["as_of"])
-            yield left | row | {"title": ERASED, "as_of": as_of, "approved": None, "said": said}
+        if not (left := erased_answer(row.pop("remains")))["retracted"]:
+            said = [(c["claim_id"], c["verdict"], c["as_of"]) for c in left["claims"]]
+            yield left | row | {"title": ERASED, "approved": None, "said": said}
 
 
 def sources(reader: Reader, words: str, number: int) -> Page:

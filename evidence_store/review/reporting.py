@@ -1,12 +1,11 @@
 """`report`: from a subject, as someone typed it, to all that its report shows."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from evidence_store.answers.saving import answer
+from evidence_store.answers.saving import answer, erased_answer
 from evidence_store.claims import erased
 from evidence_store.claims.governing import govern, rule
 from evidence_store.claims.identity import Claim
@@ -105,7 +104,7 @@ def _answer(reader: Reader, request: Request) -> Dossier:
             "or report on one of its claims."
         )
     saved = answer(reader, request.subject)
-    terms = reader.row("FROM record.answers WHERE id = $id", id=saved.id) or json.loads(
+    terms = reader.row("FROM record.answers WHERE id = $id", id=saved.id) or erased_answer(
         reader.value("SELECT remains FROM record.erased WHERE id = $id", id=saved.id)
     )
     demands = Demands.saved_in(terms)

@@ -20,7 +20,7 @@ from evidence_store.audit.notes import BadNoteError
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
 from evidence_store.exchange.warc import URN
-from evidence_store.models.audit import Checkpoint, Problem, Trust, Verification
+from evidence_store.models.audit import Checkpoint, Problem, Subject, Trust, Verification
 from evidence_store.models.claims import Assurance, Judgement
 from evidence_store.passages.document import Document
 from evidence_store.storage.records import Row, digest, sha256
@@ -183,7 +183,7 @@ class _Check:
                     continue
                 self._fault(layout.ANNOTATIONS, f'has a quote {fault}: "{exact}"', id=id)
         with self._reading(layout.SUBJECT) as content:
-            subject = self.found["subject"] = layout.SubjectFile.model_validate_json(content)
+            subject = self.found["subject"] = Subject.model_validate_json(content)
         for claim in subject.claims:
             # Only a verified claim's passage is sure to be in the snapshot that governs.
             places = {id for id, exact in quotes if exact == claim.quote}

@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from evidence_store.answers.saving import answer
-from evidence_store.audit.bundles.layout import SubjectClaim, SubjectFile
 from evidence_store.audit.sets import Sets
 from evidence_store.claims.governing import rule
 from evidence_store.claims.identity import Claim
 from evidence_store.claims.resolving import Question, recorded_as, resolve
 from evidence_store.errors import InputError
+from evidence_store.models.audit import BundledClaim, Subject
 from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.pages.fetches import fetches_of
@@ -28,7 +28,7 @@ class Pin(NamedTuple):
 
 @dataclass(frozen=True)
 class Matter:
-    subject: SubjectFile
+    subject: Subject
     entries: set[int]
     pages: set[str]
     """The snapshots whose bodies go in. The rest of their sources' histories go without."""
@@ -64,7 +64,7 @@ def gather(
     sets, pins, pages = _sets(reader, rulings, evidence)
     sets |= {"answers": {id or ""}, "calls": set(filter(None, calls)) if payloads else set()}
     claims = tuple(map(_bundled, rulings, given))
-    subject = SubjectFile(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
+    subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
     entries = {seq for seq in sets.entries(reader, "bundled_if") if seq <= reader.up_to}
     return Matter(subject, entries, pages, pins)
 
@@ -129,9 +129,9 @@ def _evidence(ruling: Ruling) -> Iterator[Evidence]:
     return filter(None, [ruling.governing, *ruling.dissent, *ruling.candidates])
 
 
-def _bundled(ruling: Ruling, saved_verdict: Verdict | None) -> SubjectClaim:
+def _bundled(ruling: Ruling, saved_verdict: Verdict | None) -> BundledClaim:
     governing = ruling.governing
-    return SubjectClaim(
+    return BundledClaim(
         claim=ruling.claim,
         verdict=ruling.verdict,
         assurance=ruling.assurance,

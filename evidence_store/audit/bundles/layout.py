@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from evidence_store.models.audit import BundledClaim, Subject
-from evidence_store.models.claims import Judgement
 from evidence_store.storage.records import Row
 
 FORMAT = "evidence-store bundle 1"
@@ -22,15 +20,6 @@ REQUIRED = (CHECKPOINT, RECORDS, PAGES, ANNOTATIONS, PROVENANCE, SUBJECT, REPORT
 
 def payload_file(call_id: str) -> str:
     return f"payloads/{call_id}"
-
-
-class SubjectClaim(BundledClaim):
-    judgement: Judgement | None = None
-    """That of the governing passage."""
-
-
-class SubjectFile(Subject):
-    claims: tuple[SubjectClaim, ...]
 
 
 class Records:
