@@ -1,8 +1,10 @@
 """Times and lengths of time, as people type them."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta, timezone
+from pathlib import Path
 
+import duckdb
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +59,50 @@ def test_a_day_with_a_zone_is_that_zones_day(typed):
 )
 def test_a_time_that_could_be_misread_is_refused(typed, message):
     with pytest.raises(InputError, match=message):
+        by_end_of(typed)
+
+
+BOTH_READ = [
+    *("2026-03-01", " 2026-3-1 ", "2026/03/01", "1 March 2026", "1 mar 2026", "Mar 1, 2026"),
+    *("2026-03-01 9:00", "2026/03/01 09:00", "2026-03-01T09:00:00.1234567", "2026-03-01T09:00Z"),
+    *("2026-03-01 09:00 UTC", "2026-03-01 09:00:00 GMT", "2026-03-01 09:00:00-06"),
+    *("2026-03-01T05:15+05:45", "2026-03-01 9:00 +0100", "2026-03-01 09:00:00.5 -03:30"),
+]
+ONLY_PYTHON_READS = [
+    *("today", "20260301", "1 March 2026 9am", "2026-03-01 09:00 pm", "2026-03-01+01:00"),
+    *("2026-03-01 09:00 Europe/Berlin", "2026-03-01 09:00:00 UTC+3", "2026-03-01 09:00 GMT-5"),
+]
+NEITHER_READS = [
+    *("03/01/2026", "03/01/2026 09:00", "10-11-12", "March 2026", "2026", "soon", "infinity"),
+    *("2026-03-01 09:00 CST", "2026-03-01 09:00:00 EST", "2026-10-25 02:30:00 Europe/Berlin"),
+    *("2026-03-01 09:00+25:00", "2026-03-01 25:00", "2026-03-01-15", "2026-02-30"),
+]
+
+
+@pytest.fixture(scope="module")
+def in_sql():
+    rules = (Path(__file__).parents[1] / "schema/resolver/10_time.sql").read_text()
+    with duckdb.connect() as db:
+        db.execute("CREATE SCHEMA resolver; SET TimeZone = 'Asia/Tokyo'")
+        db.execute(next(s for s in db.extract_statements(rules) if "instant(given)" in s.query))
+
+        def read(typed):
+            [micros] = db.execute("SELECT epoch_us(resolver.instant(?))", [typed]).fetchone()
+            return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=micros)
+
+        yield read
+
+
+@pytest.mark.parametrize("typed", BOTH_READ)
+def test_sql_reads_a_time_as_python_does(in_sql, typed):
+    assert in_sql(typed) == by_end_of(typed)
+
+
+@pytest.mark.parametrize("typed", ONLY_PYTHON_READS + NEITHER_READS)
+def test_sql_refuses_what_it_could_misread(in_sql, typed):
+    with pytest.raises(duckdb.Error, match="like 2026-03-01"):
+        in_sql(typed)
+    with nullcontext() if typed in ONLY_PYTHON_READS else pytest.raises(InputError):
         by_end_of(typed)
 
 

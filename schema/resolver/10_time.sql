@@ -10,7 +10,8 @@ CREATE SCHEMA IF NOT EXISTS resolver;
 CREATE OR REPLACE MACRO resolver.version() AS 2;
 
 -- A date or time as an instant, whatever the client's zone. A bare date is the end of that day,
--- and a time without a zone is UTC. A date such as 03/01/2026 is refused as ambiguous.
+-- and a time without a zone is UTC. It reads a subset of what times.py reads. 03/01/2026 is
+-- refused, and so is a zone's name: DuckDB would guess at CST, and at the hour when clocks change.
 CREATE OR REPLACE MACRO resolver.instant(given) AS
 CASE
     WHEN NOT contains(given::VARCHAR, ':') AND regexp_matches(given::VARCHAR, '\d{4}')
@@ -21,11 +22,17 @@ CASE
             ),
             error('Write the date ' || given::VARCHAR || ' like 2026-03-01.')
         )) + 86399999999)
-    WHEN NOT regexp_matches(given::VARCHAR, '^\s*\d{4}')
-        THEN error('Write the date ' || given::VARCHAR || ' like 2026-03-01.')
-    WHEN regexp_matches(trim(given::VARCHAR), ':\d\d(\.\d+)?\s*([A-Za-z]|[+-]\d)')
-        THEN regexp_replace(trim(given::VARCHAR), '([T ]\d\d:\d\d)([Z+-])', '\1:00\2')::TIMESTAMPTZ
-    ELSE make_timestamptz(epoch_us(given::VARCHAR::TIMESTAMP))
+    WHEN NOT regexp_full_match(
+        trim(given::VARCHAR),
+        '\d{4}[-/]\d\d?[-/]\d\d?[T ]([01]?\d|2[0-3]):\d\d(:\d\d(\.\d+)?)?'
+        || ' ?(Z|UTC|GMT|[+-][01]\d(:?[0-5]\d)?)?'
+    ) THEN error('Write the time ' || given::VARCHAR || ' like 2026-03-01 09:30+01:00.')
+    WHEN regexp_matches(given::VARCHAR, ':.*[+-]')
+        THEN regexp_replace(
+            regexp_replace(trim(given::VARCHAR), ' ([+-])', '\1'),
+            '([T ]\d+:\d\d)([+-])', '\1:00\2'
+        )::TIMESTAMPTZ
+    ELSE make_timestamptz(epoch_us(rtrim(given::VARCHAR, ' ZUTCGM')::TIMESTAMP))
 END;
 
 -- The ledger position at a time, or now. A write is seen whole or not at all.
