@@ -14,7 +14,7 @@ from evidence_store.models.receipts import Fate
 from evidence_store.providers import configured_keys, mask
 from evidence_store.providers.parts.jobs import WEBHOOK
 from evidence_store.providers.saved import delivery_in
-from evidence_store.providers.webhooks import signer, verify
+from evidence_store.providers.webhooks import signature_in, verify
 from evidence_store.storage.database import Database
 
 
@@ -32,7 +32,8 @@ def take_delivery(
     database: Database, actor: str, arrived: Exchange, secret: str | None
 ) -> Delivery:
     if secret is None:
-        secret = os.environ.get(f"{signer(arrived.headers)}_WEBHOOK_SECRET".upper(), "").strip()
+        signed = signature_in(arrived.headers, arrived.payload or b"")
+        secret = os.environ.get(f"{signed and signed.provider}_WEBHOOK_SECRET".upper(), "").strip()
     signature = verify(arrived.headers, arrived.payload or b"", secret)
     named = {"provider": signature.provider, "operation": WEBHOOK, "signature": signature}
     exchange = mask(arrived.model_copy(update=named), (secret, *configured_keys()))

@@ -1,11 +1,15 @@
-"""What an adapter is given, and what it gives back."""
+"""The interface that holds all that is particular to one provider."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 from evidence_store.models.calls import Constraints, Exchange, Outcome, Parse
+from evidence_store.models.costs import Rate
+from evidence_store.models.searches import SearchQuery
+from evidence_store.providers.wire.events import EventStream
+from evidence_store.providers.wire.folding import Folded
 from evidence_store.providers.wire.node import Node
 
 ERROR = "error"
@@ -43,8 +47,37 @@ class Reading(Parse):
     outcome: Outcome = Outcome.OK
 
 
+@dataclass(frozen=True, slots=True)
+class SearchApi:
+    """How to send a query: a POST of JSON, with the key from `$NAME_API_KEY`."""
+
+    origin: str
+    path: str
+    body: Callable[[SearchQuery], dict[str, object]]
+    """Raises `InputError` for a filter that the provider does not have."""
+    other_domains: str | None = None
+    """A regular expression for what it takes in a domain filter besides a host and path."""
+    most_domains: int | None = None
+    takes_both_lists: bool = True
+    bearer: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    """What a webhook delivery claims: an HMAC-SHA256 of `[message_id.]timestamp.body`."""
+
+    provider: str
+    timestamp: str
+    digests: Sequence[str]
+    """In hex, or in base64 if there is a `message_id`."""
+    message_id: str | None = None
+    """Only in the Standard Webhooks scheme, whose secret may also be base64."""
+    delivery_id: str | None = None
+    """What retries share. Without it, only the same bytes count as a retry."""
+
+
 class Adapter(ABC):
-    """Reads one provider. The `evidence_store.adapters` entry point adds subclasses."""
+    """One provider. The `evidence_store.adapters` entry point adds subclasses."""
 
     name: ClassVar[str]
     version: ClassVar[int] = 1
@@ -58,6 +91,11 @@ class Adapter(ABC):
     """Whether others answer in the same shape, so that a hint overrules it."""
     only_searches: ClassVar[bool] = True
     """False for a host that serves much else, where only `routes` are worth recording."""
+    kept_headers: ClassVar[tuple[str, ...]] = ()
+    """Its own headers that are safe to store, such as a signature. In lower case."""
+    search_api: ClassVar[SearchApi | None] = None
+    list_prices: ClassVar[Sequence[Rate]] = ()
+    """The first that fits prices a call. Leave out what is unconfirmed or charged by the token."""
 
     @abstractmethod
     def recognise(self, call: Call) -> str | None:
@@ -70,3 +108,11 @@ class Adapter(ABC):
     def constraints(self, call: Call, operation: str | None) -> Constraints:
         """What the request asked for."""
         return Constraints()
+
+    def webhook_signature(self, headers: Mapping[str, str], body: bytes) -> Signature | None:
+        """None if the delivery is not this provider's. Header names are in lower case."""
+        return None
+
+    def fold_stream(self, stream: EventStream) -> Folded | None:
+        """The unstreamed body, if the stream has a layout that is this provider's own."""
+        return None

@@ -24,7 +24,7 @@ SHORTEST_KEY = 8
 _KEPT_HEADER = re.compile(
     r"content-(?:type|length)|date|retry-after|server-timing|mcp-protocol-version"
     r"|(?:x-|x-amzn-)?request-?id|x-amzn-errortype|(?:x-|anthropic-)?ratelimit[\w-]*"
-    r"|(?:x-)?webhook-(?:id|timestamp|signature)|exa-(?:signature|webhook-format)"
+    r"|(?:x-)?webhook-(?:id|timestamp|signature)"
 )
 _CREDENTIAL_HEADER = r"(?=[\w-]*(?:auth(?!or\b|ity)|key|token|secret|cookie|password))[\w-]+"
 
@@ -98,7 +98,8 @@ class _Masker:
     def headers(self, headers: Mapping[str, str]) -> dict[str, str]:
         kept = {}
         for name, value in headers.items():
-            if _KEPT_HEADER.fullmatch(name := name.lower()):
+            name = name.lower()
+            if _KEPT_HEADER.fullmatch(name) or any(name in a.kept_headers for a in adapters()):
                 kept[name] = value
             elif re.fullmatch(_CREDENTIAL_HEADER, name):
                 self.names.add(f"header:{name}")

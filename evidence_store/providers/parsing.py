@@ -39,17 +39,17 @@ def parse(exchange: Exchange) -> Parse:
             notices=(_error("bad_signature", exchange.signature.detail),),
             billed=False,
         )
-    call, damage = _decode(exchange)
-    adapter = None
+    call = adapter = None
     try:
+        call, damage = _decode(exchange)
         adapter, operation = _recognise(call)
         return _parse(call, adapter, operation, damage)
     except Exception as error:  # the payload is kept, and a mended adapter can read it again
         return Parse(
             outcome=Outcome.UNPARSED,
             adapter=_label(adapter),
-            provider=adapter.name if adapter else call.provider,
-            operation=call.operation,
+            provider=adapter.name if adapter else (call or exchange).provider,
+            operation=(call or exchange).operation,
             notices=(_error(ADAPTER_FAILED, f"{type(error).__name__}: {error}"[:500]),),
         )
 
@@ -62,7 +62,8 @@ def _decode(exchange: Exchange) -> tuple[Call, tuple[Notice, ...]]:
     if is_event_stream(text):
         stream = read_events(text)
         events = stream.events
-        body, finished = fold(stream)
+        own = (adapter.fold_stream(stream) for adapter in adapters())
+        body, finished = next(filter(None, own), None) or fold(stream)
         if stream.unreadable:
             breaks.append(f"{stream.unreadable} of the stream's events could not be read.")
         if not finished:

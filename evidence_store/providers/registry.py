@@ -68,6 +68,6 @@ def _installed() -> Iterator[Adapter]:
             if not isinstance(adapter, Adapter) or not adapter.name:
                 raise TypeError("it is not a named subclass of Adapter")
         except Exception as error:  # someone else's package must not stop a call being recorded
-            _log.warning("Skipping the adapter %s: %s. Mend or uninstall it.", entry.value, error)
+            _log.warning("Skipping the adapter %s: %s. Fix or uninstall it.", entry.value, error)
         else:
             yield adapter

@@ -2,51 +2,40 @@
 
 import json
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.searches import SearchQuery, SearchRequest
 from evidence_store.models.urls import parse_url
+from evidence_store.providers.adapter import SearchApi
+from evidence_store.providers.parts.queries import HOST_AND_PATH
+from evidence_store.providers.registry import adapters
 
 MOST_RESULTS = 20
 
-_HOST_AND_PATH = r"(?:\w[\w-]*\.)+\w[\w-]*(?:/[^\s?#*]*)?"
 LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|\[::1\]")
-
-
-@dataclass(frozen=True, slots=True)
-class _Service:
-    origin: str
-    path: str
-    body: Callable[[SearchQuery], dict[str, object]]
-    other_domains: str | None = None
-    """A regular expression for what it takes in a domain filter besides a host and path."""
-    most_domains: int | None = None
-    takes_both_lists: bool = True
-    bearer: bool = False
 
 
 def search_request(query: SearchQuery, *, origin: str | None = None) -> SearchRequest:
     """Raises `InputError` for what the provider cannot do. `origin` replaces its host."""
     provider = query.provider.lower()
-    if provider not in _SERVICES:
-        raise InputError(f"Cannot search {query.provider!r}. Choose {', '.join(_SERVICES)}.")
-    service = _SERVICES[provider]
-    _check(query, service)
+    apis = {each.name: each.search_api for each in reversed(adapters()) if each.search_api}
+    if provider not in apis:
+        raise InputError(f"Cannot search {query.provider!r}. Choose {', '.join(sorted(apis))}.")
+    api = apis[provider]
+    _check(query, api)
     tidied = {
         "text": storable(query.text.strip()),
-        "include_domains": _domains(query.include_domains, provider),
-        "exclude_domains": _domains(query.exclude_domains, provider),
+        "include_domains": _domains(query.include_domains, provider, api),
+        "exclude_domains": _domains(query.exclude_domains, provider, api),
     }
     return SearchRequest(
         provider=provider,
-        url=_url(origin, service.path) if origin else service.origin + service.path,
-        body=json.dumps(service.body(query.model_copy(update=tidied)), ensure_ascii=False),
-        auth_header="authorization" if service.bearer else "x-api-key",
-        auth_prefix="Bearer " if service.bearer else "",
+        url=_url(origin, api.path) if origin else api.origin + api.path,
+        body=json.dumps(api.body(query.model_copy(update=tidied)), ensure_ascii=False),
+        auth_header="authorization" if api.bearer else "x-api-key",
+        auth_prefix="Bearer " if api.bearer else "",
         key_variable=f"{provider.upper()}_API_KEY",
     )
 
@@ -61,7 +50,7 @@ def _url(origin: str, path: str) -> str:
     return base.href.rstrip("/").removesuffix(path.rpartition("/")[0]) + path
 
 
-def _check(query: SearchQuery, service: _Service) -> None:
+def _check(query: SearchQuery, api: SearchApi) -> None:
     included, excluded = query.include_domains, query.exclude_domains
     if not query.text.strip():
         raise InputError("The query is empty. Say what to search for.")
@@ -69,18 +58,18 @@ def _check(query: SearchQuery, service: _Service) -> None:
         raise InputError(f"Ask for 1 to {MOST_RESULTS} results, not {query.max_results}.")
     if (query.published_from or date.min) > (query.published_until or date.max):
         raise InputError("The first date is after the last. Swap them.")
-    if included and excluded and not service.takes_both_lists:
+    if included and excluded and not api.takes_both_lists:
         raise InputError(
             f"{query.provider} cannot be relied on to include and exclude domains at once. "
             "Give one list, or use exa or valyu."
         )
-    if service.most_domains and len(included + excluded) > service.most_domains:
-        raise InputError(f"{query.provider} takes {service.most_domains} domains. Give fewer.")
+    if api.most_domains and len(included + excluded) > api.most_domains:
+        raise InputError(f"{query.provider} takes {api.most_domains} domains. Give fewer.")
 
 
-def _domains(typed: tuple[str, ...], provider: str) -> tuple[str, ...]:
+def _domains(typed: tuple[str, ...], provider: str, api: SearchApi) -> tuple[str, ...]:
     """Sorted and without schemes, so that the same filter is always the same request."""
-    allowed = "|".join(filter(None, [_HOST_AND_PATH, _SERVICES[provider].other_domains]))
+    allowed = "|".join(filter(None, [HOST_AND_PATH, api.other_domains]))
     entries = set()
     for each in typed:
         host, slash, path = re.sub(r"(?i)^https?://", "", each.strip()).rstrip("/").partition("/")
@@ -91,89 +80,3 @@ def _domains(typed: tuple[str, ...], provider: str) -> tuple[str, ...]:
             )
         entries.add(entry)
     return tuple(sorted(entries))
-
-
-def _given(**members: object) -> dict[str, object]:
-    return {name: value for name, value in members.items() if value}
-
-
-def _exa(query: SearchQuery) -> dict[str, object]:
-    return _given(
-        query=query.text,
-        type="auto",
-        numResults=query.max_results,
-        includeDomains=query.include_domains,
-        excludeDomains=query.exclude_domains,
-        startPublishedDate=query.published_from and f"{query.published_from}T00:00:00.000Z",
-        endPublishedDate=query.published_until and f"{query.published_until}T23:59:59.999Z",
-        contents={"highlights": True},
-    )
-
-
-def _valyu(query: SearchQuery) -> dict[str, object]:
-    sources = query.include_domains
-    return _given(
-        query=query.text,
-        # Datasets cost up to thirty times as much, so they are searched only when named.
-        search_type="web" if all(re.match(_HOST_AND_PATH, each) for each in sources) else "all",
-        max_num_results=query.max_results,
-        included_sources=sources,
-        excluded_sources=query.exclude_domains,
-        start_date=query.published_from and query.published_from.isoformat(),
-        end_date=query.published_until and query.published_until.isoformat(),
-    )
-
-
-def _parallel(query: SearchQuery) -> dict[str, object]:
-    if query.published_until:
-        raise InputError(
-            "parallel has no filter for a latest date. Leave it out, or use another provider."
-        )
-    policy = _given(
-        include_domains=query.include_domains,
-        exclude_domains=query.exclude_domains,
-        after_date=query.published_from and query.published_from.isoformat(),
-    )
-    return _given(
-        objective=query.text,  # without one, an excerpt can be the whole page
-        search_queries=[query.text],
-        advanced_settings=_given(max_results=query.max_results, source_policy=policy),
-    )
-
-
-def _perplexity(query: SearchQuery) -> dict[str, object]:
-    return _given(
-        query=query.text,
-        max_results=query.max_results,
-        search_domain_filter=[*query.include_domains, *(f"-{d}" for d in query.exclude_domains)],
-        search_after_date_filter=query.published_from and f"{query.published_from:%m/%d/%Y}",
-        search_before_date_filter=query.published_until and f"{query.published_until:%m/%d/%Y}",
-    )
-
-
-_SERVICES = {
-    "exa": _Service(
-        "https://api.exa.ai",
-        "/search",
-        _exa,
-        other_domains=rf"\*\.{_HOST_AND_PATH}",
-        most_domains=1200,
-    ),
-    "valyu": _Service("https://api.valyu.ai", "/v1/search", _valyu, other_domains=r"[\w-]+/[\w-]+"),
-    "parallel": _Service(
-        "https://api.parallel.ai",
-        "/v1/search",
-        _parallel,
-        other_domains=r"(?:\.[\w-]+)+",
-        most_domains=200,
-        takes_both_lists=False,
-    ),
-    "perplexity": _Service(
-        "https://api.perplexity.ai",
-        "/search",
-        _perplexity,
-        most_domains=20,
-        takes_both_lists=False,
-        bearer=True,
-    ),
-}

@@ -57,7 +57,7 @@ BOTH = {"include_domains": ["a.example"], "exclude_domains": ["b.example"]}
 @pytest.mark.parametrize(
     ("members", "message"),
     [
-        ({"provider": "brave"}, "Choose exa, valyu, parallel, perplexity"),
+        ({"provider": "brave"}, "Choose exa, parallel, perplexity, valyu"),
         ({"text": " "}, "empty"),
         ({"max_results": 21}, "1 to 20"),
         ({"published_from": APRIL, "published_until": MARCH}, "Swap"),

@@ -1,27 +1,19 @@
-"""One adapter for each provider."""
+"""One module for each provider. The adapters in this package are found without registration."""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from evidence_store.providers.adapter import Adapter
-from evidence_store.providers.adapters.agentcore import AgentCore
-from evidence_store.providers.adapters.anthropic import Anthropic
-from evidence_store.providers.adapters.brave import Brave
-from evidence_store.providers.adapters.exa import Exa
-from evidence_store.providers.adapters.mcp import Mcp
-from evidence_store.providers.adapters.openai import OpenAI
-from evidence_store.providers.adapters.parallel import Parallel
-from evidence_store.providers.adapters.perplexity import Perplexity
-from evidence_store.providers.adapters.tavily import Tavily
-from evidence_store.providers.adapters.valyu import Valyu
 
-# AgentCore borrows MCP's layout, so it comes first.
-BUILT_IN: tuple[Adapter, ...] = (
-    Valyu(),
-    Tavily(),
-    Exa(),
-    Parallel(),
-    Perplexity(),
-    Brave(),
-    Anthropic(),
-    OpenAI(),
-    AgentCore(),
-    Mcp(),
+# Tried in this order, before any others: AgentCore borrows MCP's layout, for example.
+# It is also the order of the bundled rate card, whose hash stores record.
+_FIRST = ("valyu", "tavily", "exa", "parallel", "perplexity", "openai", "agentcore", "brave")
+
+BUILT_IN: tuple[Adapter, ...] = tuple(
+    member()
+    for name in dict.fromkeys([*_FIRST, *(module.name for module in iter_modules(__path__))])
+    for member in vars(import_module(f"{__name__}.{name}")).values()
+    if isinstance(member, type)
+    and issubclass(member, Adapter)
+    and member.__module__ == f"{__name__}.{name}"
 )

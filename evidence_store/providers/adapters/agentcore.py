@@ -6,6 +6,7 @@ from evidence_store.models.calls import Constraints, Level, Notice, Outcome, Vie
 from evidence_store.providers.adapter import Adapter, Call, Reading
 from evidence_store.providers.adapters.mcp import TOOLS_CALL, TOOLS_LIST, Mcp, output_of, result_of
 from evidence_store.providers.parts.leads import lead, texts
+from evidence_store.providers.parts.rates import rate
 from evidence_store.providers.wire.dates import bound, stated
 from evidence_store.providers.wire.node import Node
 
@@ -13,6 +14,7 @@ _GATEWAY, _DIRECT = "gateway_search", "search"
 _TOOL_SUFFIX = "___WebSearch"
 _ROW_MEMBERS = {"text", "url", "title", "publishedDate", "published_date", "publishedAt"}
 _MCP = Mcp()
+_PRICE_SOURCE = "A third party's report, 2026-07-11; gateway charges are extra"
 
 
 class AgentCore(Adapter):
@@ -22,6 +24,7 @@ class AgentCore(Adapter):
     generic = True
     only_searches = False
     key_variables = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+    list_prices = (rate(name, _PRICE_SOURCE, "search gateway_search", per_1000_calls=7),)
 
     def recognise(self, call: Call) -> str | None:
         body, ours = call.body, is_from_agentcore(call)

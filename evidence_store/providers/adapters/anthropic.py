@@ -1,5 +1,6 @@
 """Anthropic: the Messages API with its web search and web fetch tools."""
 
+from collections import defaultdict
 from typing import ClassVar
 
 from evidence_store.models.calls import (
@@ -21,6 +22,8 @@ from evidence_store.providers.parts.answers import Numbering
 from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.notices import error_in, notice, usage_in
 from evidence_store.providers.wire.dates import stated
+from evidence_store.providers.wire.events import EventStream
+from evidence_store.providers.wire.folding import Folded, members
 from evidence_store.providers.wire.node import Node
 
 _SEARCH, _FETCH = _TOOLS = ("web_search", "web_fetch")
@@ -38,6 +41,12 @@ class Anthropic(Adapter):
     routes: ClassVar = {"/v1/messages": "messages"}
     only_searches = False
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+
+    def fold_stream(self, stream: EventStream) -> Folded | None:
+        types = {event["type"].text for event in stream.events}
+        if "message_start" not in types:
+            return None
+        return Folded(_folded(stream), "message_stop" in types)
 
     def recognise(self, call: Call) -> str | None:
         body = call.body
@@ -182,3 +191,35 @@ def _tool_use(call: Call, name: str) -> ToolUse | None:
         failures=failures,
         max_invocations=offered["max_uses"].integer,
     )
+
+
+def _folded(stream: EventStream) -> Node:
+    """Numbered content blocks, each grown by deltas."""
+    body: dict[str, object] = {}
+    blocks: dict[int | None, Node] = {}
+    deltas: dict[int | None, list[Node]] = defaultdict(list)
+    for event in stream.events:
+        match event["type"].text:
+            case "message_start":
+                body |= members(event["message"])
+            case "content_block_start":
+                blocks[event["index"].integer] = event["content_block"]
+            case "content_block_delta":
+                deltas[event["index"].integer].append(event["delta"])
+            case "message_delta":
+                usage = members(Node(body)["usage"]) | members(event["usage"])
+                body |= members(event["delta"]) | {"usage": usage}
+            case "error":
+                body["error"] = event["error"].value
+    return Node(body | {"content": [_folded_block(blocks[at], deltas[at]) for at in blocks]})
+
+
+def _folded_block(start: Node, deltas: list[Node]) -> dict[str, object]:
+    def joined(name: str) -> str:
+        return "".join(part[name].text or "" for part in [start, *deltas])
+
+    return members(start) | {
+        "text": joined("text"),
+        "input": (Node.parse(joined("partial_json")) or start["input"]).value,
+        "citations": [delta["citation"].value for delta in deltas if delta["citation"]],
+    }

@@ -7,6 +7,7 @@ from typing import ClassVar
 from evidence_store.models.calls import Constraints, View
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
 from evidence_store.providers.parts.leads import lead, texts
+from evidence_store.providers.parts.rates import rate
 from evidence_store.providers.wire.dates import stated
 from evidence_store.providers.wire.node import Node
 
@@ -18,6 +19,9 @@ class Brave(Adapter):
     host = r"api\.search\.brave\.com"
     routes: ClassVar = {"/res/v1/web/search": "search"}
     key_variables = ("BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY")
+    list_prices = (
+        rate(name, "api-dashboard.search.brave.com/app/plans, undated", "search", per_1000_calls=5),
+    )
 
     def recognise(self, call: Call) -> str | None:
         body = call.body

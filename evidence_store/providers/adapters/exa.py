@@ -1,15 +1,20 @@
 """Exa: search, contents and answer; agent runs, research and monitors."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from evidence_store.models.calls import Constraints, Lead, Level, Notice, PathRule, View
 from evidence_store.models.jobs import JobKind
-from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.models.searches import SearchQuery
+from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading, SearchApi, Signature
 from evidence_store.providers.parts.answers import answer, chat_content, grounded, sources
 from evidence_store.providers.parts.jobs import WEBHOOK, Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead, size_caps, texts
 from evidence_store.providers.parts.notices import error_in, notice, usage_in, warnings_in
+from evidence_store.providers.parts.queries import HOST_AND_PATH, given
+from evidence_store.providers.parts.rates import rate
 from evidence_store.providers.wire.dates import bound, stated
 from evidence_store.providers.wire.node import Node
 
@@ -20,6 +25,20 @@ _MONITOR_RUN = replace(_RUN, kind=JobKind.MONITOR_RUN)
 _MONITOR = Lifecycle(JobKind.MONITOR, ("active", "paused", "disabled"), ("deleted",))
 _VIEWS = {"text": View.FULL_TEXT, "highlights": View.HIGHLIGHT, "summary": View.GENERATED}
 _MARKS = ("requestId", "costDollars", "resolvedSearchType", "searchTime", "statuses")
+_rate = partial(rate, "exa", "exa.ai/docs, undated")
+
+
+def _search_body(query: SearchQuery) -> dict[str, object]:
+    return given(
+        query=query.text,
+        type="auto",
+        numResults=query.max_results,
+        includeDomains=query.include_domains,
+        excludeDomains=query.exclude_domains,
+        startPublishedDate=query.published_from and f"{query.published_from}T00:00:00.000Z",
+        endPublishedDate=query.published_until and f"{query.published_until}T23:59:59.999Z",
+        contents={"highlights": True},
+    )
 
 
 class Exa(Adapter):
@@ -35,6 +54,34 @@ class Exa(Adapter):
         "(/agent)?/monitors.*": "monitor",
     }
     key_variables = ("EXA_API_KEY", "EXA_WEBHOOK_SECRET")
+    kept_headers = ("exa-signature", "exa-webhook-format")
+    search_api = SearchApi(
+        "https://api.exa.ai",
+        "/search",
+        _search_body,
+        other_domains=rf"\*\.{HOST_AND_PATH}",
+        most_domains=1200,
+    )
+    list_prices = (
+        _rate(
+            "search",
+            "default auto neural keyword fast instant",
+            per_1000_calls=7,
+            included_results=10,
+            per_1000_results=1,
+        ),
+        _rate("contents", per_1000_results=1),
+        _rate("answer", per_1000_calls=5),
+    )
+
+    def webhook_signature(self, headers: Mapping[str, str], body: bytes) -> Signature | None:
+        if not (header := headers.get("exa-signature")):
+            return None
+        parts = [part.strip() for part in header.split(",")]
+        timestamp = "".join(part[2:] for part in parts if part.startswith("t="))
+        digests = [part[3:] for part in parts if part.startswith("v1=")]
+        event_id = Node.parse(body.decode(errors="replace"))["id"].text
+        return Signature("exa", timestamp, digests, delivery_id=event_id)
 
     def recognise(self, call: Call) -> str | None:
         body, ours = call.body, call.provider == self.name

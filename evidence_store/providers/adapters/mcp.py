@@ -10,6 +10,8 @@ from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.notices import error_in
 from evidence_store.providers.parts.paging import more_pages
 from evidence_store.providers.wire.dates import stated
+from evidence_store.providers.wire.events import EventStream
+from evidence_store.providers.wire.folding import Folded
 from evidence_store.providers.wire.node import Node
 
 TOOLS_LIST, TOOLS_CALL = "tools_list", "tools_call"
@@ -18,6 +20,13 @@ TOOLS_LIST, TOOLS_CALL = "tools_list", "tools_call"
 class Mcp(Adapter):
     name = "mcp"
     generic = True
+
+    def fold_stream(self, stream: EventStream) -> Folded | None:
+        if not any("jsonrpc" in event for event in stream.events):
+            return None
+        # Pings and log notifications may come ahead of the reply.
+        replies = [event for event in stream.events if "result" in event or "error" in event]
+        return Folded(replies[-1], True) if replies else Folded(Node({"jsonrpc": "2.0"}), False)
 
     def recognise(self, call: Call) -> str | None:
         result, is_rpc = result_of(call), "jsonrpc" in call.body

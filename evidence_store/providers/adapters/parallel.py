@@ -1,18 +1,24 @@
 """Parallel: search and extract; tasks, chat and responses; monitors."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
+from evidence_store.errors import InputError
 from evidence_store.models.calls import Constraints, Level, Notice, PathRule, Usage, View
 from evidence_store.models.jobs import JobKind
+from evidence_store.models.searches import SearchQuery
 from evidence_store.models.tools import ToolUse
-from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading, SearchApi, Signature
 from evidence_store.providers.adapters.agentcore import is_from_agentcore
 from evidence_store.providers.parts.answers import chat_content, grounded
 from evidence_store.providers.parts.jobs import WEBHOOK, Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead, size_caps, texts
 from evidence_store.providers.parts.notices import error_in, usage_in, warnings_in
 from evidence_store.providers.parts.paging import more_pages
+from evidence_store.providers.parts.queries import given
+from evidence_store.providers.parts.rates import rate
 from evidence_store.providers.parts.responses import is_response, read_response
 from evidence_store.providers.wire.dates import bound, stated
 from evidence_store.providers.wire.node import Node
@@ -25,6 +31,48 @@ _TASK = Lifecycle(
 )
 _MONITOR = Lifecycle(JobKind.MONITOR, ("active",), ("cancelled", "canceled"))
 _EXECUTION = Lifecycle(JobKind.MONITOR_RUN, (), ("detected", "completed", "failed"))
+
+_listed = partial(rate, "parallel", "A copy of Parallel's price list, 2026-08-14")
+_documented = partial(rate, "parallel", "Parallel's documentation, 2026-05-02")
+_search = partial(_listed, "search", included_results=10, per_1000_results=1)
+_task_run = partial(_listed, "task_run task_result")
+_PRICES = (
+    _search("default basic advanced", per_1000_calls=5),
+    _search("turbo", per_1000_calls=1),
+    _listed("extract", per_1000_results=1),
+    _task_run("lite", per_1000_calls=5),
+    _task_run("base", per_1000_calls=10),
+    _task_run("core", per_1000_calls=25),
+    _task_run("core2x", per_1000_calls=50),
+    _task_run("pro", per_1000_calls=100),
+    _task_run("ultra", per_1000_calls=300),
+    _task_run("ultra2x", per_1000_calls=600),
+    _task_run("ultra4x", per_1000_calls=1200),
+    _task_run("ultra8x", per_1000_calls=2400),
+    _listed("responses", "low", per_1000_calls=10),
+    _listed("responses", "medium", per_1000_calls=50),
+    _listed("responses", "high", per_1000_calls=250),
+    _documented("chat", "speed lite", per_1000_calls=5),
+    _documented("chat", "base", per_1000_calls=10),
+    _documented("chat", "core", per_1000_calls=25),
+)
+
+
+def _search_body(query: SearchQuery) -> dict[str, object]:
+    if query.published_until:
+        raise InputError(
+            "parallel has no filter for a latest date. Leave it out, or use another provider."
+        )
+    policy = given(
+        include_domains=query.include_domains,
+        exclude_domains=query.exclude_domains,
+        after_date=query.published_from and query.published_from.isoformat(),
+    )
+    return given(
+        objective=query.text,  # without one, an excerpt can be the whole page
+        search_queries=[query.text],
+        advanced_settings=given(max_results=query.max_results, source_policy=policy),
+    )
 
 
 class Parallel(Adapter):
@@ -41,6 +89,22 @@ class Parallel(Adapter):
         r"(/v1\w*)?/chat/completions": "chat",
     }
     key_variables = ("PARALLEL_API_KEY", "PARALLEL_WEBHOOK_SECRET")
+    search_api = SearchApi(
+        "https://api.parallel.ai",
+        "/v1/search",
+        _search_body,
+        other_domains=r"(?:\.[\w-]+)+",
+        most_domains=200,
+        takes_both_lists=False,
+    )
+    list_prices = _PRICES
+
+    def webhook_signature(self, headers: Mapping[str, str], body: bytes) -> Signature | None:
+        if not (header := headers.get("webhook-signature")):
+            return None
+        digests = [part[3:] for part in header.split() if part.startswith("v1,")]
+        timestamp, id = headers.get("webhook-timestamp", ""), headers.get("webhook-id", "")
+        return Signature("parallel", timestamp, digests, id, delivery_id=Node(id).text)
 
     def recognise(self, call: Call) -> str | None:
         body, ours = call.body, call.provider == self.name

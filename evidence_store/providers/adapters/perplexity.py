@@ -8,12 +8,14 @@ from evidence_store.models.calls import Constraints, Lead, Level, View
 from evidence_store.models.dates import StatedDate
 from evidence_store.models.generated import Reference
 from evidence_store.models.jobs import JobKind
+from evidence_store.models.searches import SearchQuery
 from evidence_store.models.tools import ToolUse
-from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
+from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading, SearchApi
 from evidence_store.providers.parts.answers import answer, chat_content, sources
 from evidence_store.providers.parts.jobs import Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.notices import error_in, notice, usage_in
+from evidence_store.providers.parts.queries import given
 from evidence_store.providers.parts.responses import RUN, is_response, is_settled, read_response
 from evidence_store.providers.wire.dates import bound, stated
 from evidence_store.providers.wire.node import Node
@@ -32,6 +34,16 @@ _TOOL_OF = {output: tool for tool, (_, output) in _TOOLS.items()}
 _PASSAGE_BREAK = re.compile(r"^\.\.\.$", re.MULTILINE)
 
 
+def _search_body(query: SearchQuery) -> dict[str, object]:
+    return given(
+        query=query.text,
+        max_results=query.max_results,
+        search_domain_filter=[*query.include_domains, *(f"-{d}" for d in query.exclude_domains)],
+        search_after_date_filter=query.published_from and f"{query.published_from:%m/%d/%Y}",
+        search_before_date_filter=query.published_until and f"{query.published_until:%m/%d/%Y}",
+    )
+
+
 class Perplexity(Adapter):
     name = "perplexity"
     host = r"api\.perplexity\.ai"
@@ -43,6 +55,14 @@ class Perplexity(Adapter):
     }
     only_searches = False  # it also serves embeddings and files
     key_variables = ("PERPLEXITY_API_KEY", "PPLX_API_KEY")
+    search_api = SearchApi(
+        "https://api.perplexity.ai",
+        "/search",
+        _search_body,
+        most_domains=20,
+        takes_both_lists=False,
+        bearer=True,
+    )
 
     def recognise(self, call: Call) -> str | None:
         body, ours = call.body, call.provider == self.name

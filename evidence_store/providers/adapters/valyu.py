@@ -1,6 +1,7 @@
 """Valyu: search, contents (with its jobs) and answer."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
@@ -15,11 +16,14 @@ from evidence_store.models.calls import (
     View,
 )
 from evidence_store.models.jobs import JobKind
-from evidence_store.providers.adapter import Adapter, Call, Reading
+from evidence_store.models.searches import SearchQuery
+from evidence_store.providers.adapter import Adapter, Call, Reading, SearchApi, Signature
 from evidence_store.providers.parts.answers import answer, chat_content, sources
 from evidence_store.providers.parts.jobs import WEBHOOK, Lifecycle, failure_of
 from evidence_store.providers.parts.leads import lead, size_caps, texts
 from evidence_store.providers.parts.notices import error_in, notice, usage_in, warnings_in
+from evidence_store.providers.parts.queries import HOST_AND_PATH, given
+from evidence_store.providers.parts.rates import rate
 from evidence_store.providers.wire.dates import bound, stated
 from evidence_store.providers.wire.node import Node
 
@@ -33,6 +37,20 @@ _COSTS = (
 _INVENTED_ID = re.compile(r"(?:error|exception|validation-error)(?:-.*)?|0x0")
 
 
+def _search_body(query: SearchQuery) -> dict[str, object]:
+    sources = query.include_domains
+    return given(
+        query=query.text,
+        # Datasets cost up to thirty times as much, so they are searched only when named.
+        search_type="web" if all(re.match(HOST_AND_PATH, each) for each in sources) else "all",
+        max_num_results=query.max_results,
+        included_sources=sources,
+        excluded_sources=query.exclude_domains,
+        start_date=query.published_from and query.published_from.isoformat(),
+        end_date=query.published_until and query.published_until.isoformat(),
+    )
+
+
 class Valyu(Adapter):
     name = "valyu"
     host = r"api\.valyu\.(ai|network)"
@@ -43,6 +61,20 @@ class Valyu(Adapter):
         "/v1/answer": "answer",
     }
     key_variables = ("VALYU_API_KEY", "VALYU_WEBHOOK_SECRET")
+    search_api = SearchApi(
+        "https://api.valyu.ai", "/v1/search", _search_body, other_domains=r"[\w-]+/[\w-]+"
+    )
+    list_prices = (
+        rate(
+            name, "docs.valyu.ai/pricing, undated", "search", dataset="web", per_1000_results="1.5"
+        ),
+    )
+
+    def webhook_signature(self, headers: Mapping[str, str], body: bytes) -> Signature | None:
+        if not (header := headers.get("x-webhook-signature")):
+            return None
+        timestamp = headers.get("x-webhook-timestamp", "")
+        return Signature("valyu", timestamp, [header.removeprefix("sha256=")])
 
     def recognise(self, call: Call) -> str | None:
         body, ours = call.body, call.provider == self.name

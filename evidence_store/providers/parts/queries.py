@@ -2,6 +2,7 @@
 
 from evidence_store.providers.wire.node import Node
 
+HOST_AND_PATH = r"(?:\w[\w-]*\.)+\w[\w-]*(?:/[^\s?#*]*)?"
 _NAMES = ("query", "objective", "search_queries", "searchQuery", "q", "question", "search.query")
 
 
@@ -17,3 +18,8 @@ def query_in(request: Node) -> str | None:
 def _last_said(messages: Node) -> str | None:
     content = next(reversed(messages.where("role", "user")), Node())["content"]
     return content.text or "\n".join(t for part in content for t in part["text"].texts) or None
+
+
+def given(**members: object) -> dict[str, object]:
+    """The members of a request that have a value."""
+    return {name: value for name, value in members.items() if value}
