@@ -16,8 +16,8 @@ from pathlib import Path
 from evidence_store import Store, derive
 from evidence_store.claims.identity import Claim
 from evidence_store.derive.pointers import Pointer
-from evidence_store.intake.calls import Call, append_calls
-from evidence_store.intake.snapshots import Page, Prepared, append_pages
+from evidence_store.intake.calls import ParsedCall, append_calls
+from evidence_store.intake.snapshots import NewSnapshot, Prepared, append_pages
 from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture, Quality, Reading, Via
 from evidence_store.models.texts import Block, BlockKind, Text
@@ -78,7 +78,7 @@ def generated(snapshots: int) -> Store:
             print(f"\rGenerating {first * 4:,} of {snapshots:,} snapshots", end="", file=sys.stderr)
             sources = range(first, min(first + _SOURCES_PER_WRITE, snapshots // 4))
             pages = [page for source in sources for page in _pages(source)]
-            calls = [Call.of(_search(4 * source + n)) for source in sources for n in range(4)]
+            calls = [ParsedCall.of(_search(4 * source + n)) for source in sources for n in range(4)]
             with database.writing(store.actor) as writer:
                 append_pages(writer, pages)
                 append_calls(writer, calls)
@@ -93,7 +93,7 @@ def generated(snapshots: int) -> Store:
     return store
 
 
-def _pages(source: int) -> Iterator[tuple[Page, Prepared]]:
+def _pages(source: int) -> Iterator[tuple[NewSnapshot, Prepared]]:
     for version in (1, 2):
         blocks, chance, lines = [], random.Random(-source), sentences(source, version)
         for at in range(0, len(lines), 4):
@@ -107,7 +107,7 @@ def _pages(source: int) -> Iterator[tuple[Page, Prepared]]:
         for day in (60 * version, 60 * version + 30):
             when = _START + timedelta(days=day, seconds=source)
             capture = Capture(url=url(source), via=Via.WARC, fetched_at=when, body=body)
-            yield Page.of(capture), prepared
+            yield NewSnapshot.of(capture), prepared
 
 
 def _search(n: int) -> Exchange:
@@ -128,7 +128,7 @@ def _search(n: int) -> Exchange:
     )
 
 
-def _cite(writer: Writer, source: int, page: Page, prepared: Prepared) -> None:
+def _cite(writer: Writer, source: int, page: NewSnapshot, prepared: Prepared) -> None:
     """The records that `cite` appends, without its look-ups, which would take hours in all."""
     for n, quote in enumerate(sentences(source)[:2]):
         cited, start = Claim.of(claim(source, n)), prepared.text.text.whole.index(quote)

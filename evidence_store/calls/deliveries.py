@@ -7,7 +7,7 @@ from datetime import datetime
 
 from evidence_store.calls.keeping import Keeping
 from evidence_store.errors import InputError, StoreError
-from evidence_store.intake.calls import Call
+from evidence_store.intake.calls import ParsedCall
 from evidence_store.models.calls import Exchange
 from evidence_store.models.deliveries import Delivery
 from evidence_store.models.receipts import Fate
@@ -51,6 +51,6 @@ def take_delivery(
         call=taken,
         signature=signature,
         duplicate_of=taken.id if taken.fate is Fate.KNOWN else first,
-        events=Call.of(exchange).parse.job_events,
+        events=ParsedCall.of(exchange).parse.job_events,
         trouble=receipt.trouble,
     )

@@ -1,4 +1,4 @@
-"""Runs and monitors, each with all that was heard of it."""
+"""Runs and monitors, each with its events."""
 
 from evidence_store.errors import InputError
 from evidence_store.models.jobs import Job, Jobs

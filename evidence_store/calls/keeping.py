@@ -1,4 +1,4 @@
-"""Keeping responses that were paid for, without failing or holding up whoever asked for them."""
+"""Stores provider responses in the background, so that the caller neither fails nor hangs."""
 
 import tempfile
 import threading
@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
-from evidence_store.intake.calls import Call
+from evidence_store.intake.calls import ParsedCall
 from evidence_store.intake.pipeline import take_in
 from evidence_store.intake.together import take_together
 from evidence_store.models.calls import Exchange
@@ -27,7 +27,7 @@ class Keeping:
     ) -> None:
         self._database, self._actor, self._masked = database, actor, masked
         self._taken: Future[Receipt] = Future()
-        self._parcels: list[Path] = []
+        self._queued_files: list[Path] = []
         try:
             threading.Thread(target=self._run, name="evidence-store", daemon=False).start()
         except RuntimeError:  # the interpreter is shutting down
@@ -38,8 +38,8 @@ class Keeping:
         try:
             return self._taken.result(PATIENCE_SECONDS)
         except TimeoutError:
-            receipt = self._set_aside(f"The store at {self._database.root} is busy.")
-            self._taken.add_done_callback(self._tidy)
+            receipt = self._queue_in_inbox(f"The store at {self._database.root} is busy.")
+            self._taken.add_done_callback(self._remove_queued)
             return receipt
 
     def _run(self) -> None:
@@ -54,26 +54,26 @@ class Keeping:
             if len(exchanges) == 1:
                 return Receipt(calls=(take_together(self._database, self._actor, *exchanges),))
             return take_in(self._database, self._actor, exchanges) if exchanges else Receipt()
-        except Exception as error:  # a fault of ours must not cost a response either
-            return self._set_aside(str(error))
+        except Exception as error:  # a bug of ours must not lose a response either
+            return self._queue_in_inbox(str(error))
 
-    def _tidy(self, taken: Future[Receipt]) -> None:
-        """If the turn came after all, the copies in the inbox are not needed."""
+    def _remove_queued(self, taken: Future[Receipt]) -> None:
+        """If the write succeeded after all, the copies in the inbox are not needed."""
         if not taken.exception() and not taken.result().trouble:
-            for path in self._parcels:
+            for path in self._queued_files:
                 path.unlink(missing_ok=True)
 
-    def _set_aside(self, trouble: str) -> Receipt:
+    def _queue_in_inbox(self, trouble: str) -> Receipt:
         exchanges, inbox = self._masked(), self._database.inbox
-        queued = tuple(Call.of(exchange).taken(Fate.QUEUED) for exchange in exchanges)
-        parcels = [Parcel(actor=self._actor, item=exchange) for exchange in exchanges]
+        queued = tuple(ParsedCall.of(exchange).taken(Fate.QUEUED) for exchange in exchanges)
+        entries = [Parcel(actor=self._actor, item=exchange) for exchange in exchanges]
         with suppress(OSError):
-            self._parcels += map(inbox.put, parcels)
+            self._queued_files += map(inbox.put, entries)
             return Receipt(calls=queued, trouble=trouble)
         try:
             spare = Inbox(Path(tempfile.mkdtemp(prefix="evidence-store-")))
-            for parcel in parcels:
-                spare.put(parcel)
+            for entry in entries:
+                spare.put(entry)
             message = f"It is saved in {spare.folder}. Move its files to {inbox.folder}."
         except OSError as error:
             message = f"Nor could it be saved in a temporary folder: {error.strerror}."

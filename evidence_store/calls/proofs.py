@@ -6,7 +6,7 @@ from evidence_store.storage.reader import Reader
 
 
 def call_named(reader: Reader, typed_id: str) -> str:
-    """The call that an id names. An attempt's id names what came of it."""
+    """The call that an id names. An attempt's id gives the call that answered it."""
     id: str = reader.entry(typed_id, "call")["id"]
     id = reader.value("SELECT id FROM record.calls WHERE attempt_id = $id", id=id) or id
     if not reader.value("SELECT true FROM resolver.parses($up_to) WHERE call_id = $id", id=id):

@@ -1,4 +1,4 @@
-"""Reading stored payloads again, after an adapter was mended or installed."""
+"""Reading stored payloads again, after an adapter was fixed or installed."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, plain
 from evidence_store.storage.writer import Rows
 
-# Each batch is a turn of its own, which bounds memory and lets other writers in between.
+# Each batch takes the lock anew, which bounds memory and lets other writers in between.
 _BATCH = 250
 
 
@@ -24,7 +24,7 @@ def reparse(
     provider: str | None,
     progress: Progress | None,
 ) -> Reparse:
-    """Append a parse only where it would differ from the one that holds."""
+    """Append a parse only where it would differ from the current one."""
     with database.reading() as reader:
         ids = [call_named(reader, typed) for typed in typed_ids] or reader.values(
             "SELECT call_id FROM resolver.parses($up_to)"

@@ -102,7 +102,7 @@ def _serialised(thing: object) -> bytes:
 
 
 def _plain(thing: Any) -> object:
-    """As near to the wire as an SDK's object allows."""
+    """An SDK's object as bytes, as close to the original response as possible."""
     if hasattr(thing, "model_dump"):
         return thing.model_dump(mode="json", by_alias=True, warnings=False)
     if dataclasses.is_dataclass(thing):

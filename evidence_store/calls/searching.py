@@ -11,7 +11,7 @@ from typing import Any
 from evidence_store.calls.costs import spent
 from evidence_store.calls.keeping import Keeping
 from evidence_store.errors import InputError, StoreMissingError
-from evidence_store.intake.calls import Call, stored_calls
+from evidence_store.intake.calls import ParsedCall, stored_calls
 from evidence_store.intake.pipeline import drain, take_in
 from evidence_store.models.calls import Exchange
 from evidence_store.models.costs import Spend
@@ -29,7 +29,7 @@ _LONGEST_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Terms:
-    """On what terms a query is sent."""
+    """The options of one search."""
 
     dry_run: bool
     reuse: timedelta | None
@@ -78,10 +78,10 @@ def _search(database: Database, actor: str, query: SearchQuery, terms: Terms) ->
     answer = _send(database, actor, request, attempt, terms.timeout)
     receipt = Keeping(database, actor, lambda: [answer]).receipt()
     trouble = " ".join([receipt.trouble or "", *(each.message for each in receipt.failures)])
-    return _result(Action.SENT, call=Call.of(answer), trouble=trouble or None, **decided)
+    return _result(Action.SENT, call=ParsedCall.of(answer), trouble=trouble or None, **decided)
 
 
-def _stored(reader: Reader, attempt: Exchange, within: timedelta) -> Call | None:
+def _stored(reader: Reader, attempt: Exchange, within: timedelta) -> ParsedCall | None:
     """The latest whole answer to the very same request."""
     ids = reader.values(
         """
@@ -121,7 +121,7 @@ def _send(
     return transcript.exchange()
 
 
-def _result(action: Action, request: SearchRequest, call: Call, **more: Any) -> Search:
+def _result(action: Action, request: SearchRequest, call: ParsedCall, **more: Any) -> Search:
     parsed = call.parse
     return Search(
         action=action,

@@ -26,8 +26,8 @@ _LEAD_DATES = ("published", "modified", "crawled")
 
 
 @dataclass(frozen=True)
-class Call:
-    """A masked exchange with its name and its parse."""
+class ParsedCall:
+    """A masked exchange with its id and its parse."""
 
     exchange: Exchange
     id: str
@@ -35,7 +35,7 @@ class Call:
     parse: Parse
 
     @classmethod
-    def of(cls, exchange: Exchange) -> "Call":
+    def of(cls, exchange: Exchange) -> "ParsedCall":
         parsed = parse(exchange)
         digest = None if exchange.payload is None else sha256(exchange.payload)
         # The same bytes can answer a stop and a poll, and can come with a good or a bad signature.
@@ -59,16 +59,16 @@ class Call:
 
 @dataclass(frozen=True)
 class PackedCall:
-    """A call as its records. Making them needs no turn, and they cross between processes fast."""
+    """A call as its records. They are built without the lock, and are quick to pickle."""
 
     added: TakenCall
     record: Encoded
-    parse: Encoded | Call
+    parse: Encoded | ParsedCall
     """The call itself where its parse depends on the tool lists in the store."""
     urls: list[str]
 
     @classmethod
-    def of(cls, call: Call) -> "PackedCall":
+    def of(cls, call: ParsedCall) -> "PackedCall":
         of_tools = call.parse.tool or call.parse.tool_schemas
         parsed = call if of_tools else encoded(**_parse_record(call, Listing()))
         return cls(call.taken(Fate.ADDED), encoded(calls=_call_row(call)), parsed, call.urls)
@@ -82,11 +82,13 @@ class PackedCall:
 
 
 def pack(exchange: Exchange) -> PackedCall:
-    return PackedCall.of(Call.of(exchange))
+    return PackedCall.of(ParsedCall.of(exchange))
 
 
 def append_calls(
-    writer: Writer, calls: Sequence[Call | PackedCall], actors: Mapping[str, str] | None = None
+    writer: Writer,
+    calls: Sequence[ParsedCall | PackedCall],
+    actors: Mapping[str, str] | None = None,
 ) -> set[str]:
     """Append those that the store lacks, and return their ids.
 
@@ -97,19 +99,21 @@ def append_calls(
     if not new:
         return set()
     append_bundled_rates(writer)
-    packed = [PackedCall.of(call) if isinstance(call, Call) else call for call in new.values()]
+    packed = [
+        PackedCall.of(call) if isinstance(call, ParsedCall) else call for call in new.values()
+    ]
     actors = actors or {}
     for call in packed:
         writer.append_encoded("call", call.id, call.record, actors.get(call.id))
     for call in packed:
-        if not isinstance(call.parse, Call):
+        if not isinstance(call.parse, ParsedCall):
             writer.append_encoded("parse", None, call.parse, actors.get(call.id))
-    append_parses(writer, [call.parse for call in packed if isinstance(call.parse, Call)])
+    append_parses(writer, [call.parse for call in packed if isinstance(call.parse, ParsedCall)])
     derive.after_leads(writer, {url for call in packed for url in call.urls})
     return set(new)
 
 
-def append_parses(writer: Writer, calls: Sequence[Call]) -> None:
+def append_parses(writer: Writer, calls: Sequence[ParsedCall]) -> None:
     """Append a parse of each call, and of each earlier one that a tool list among them explains."""
     listings = [call for call in calls if call.parse.tool_schemas]
     others = {call.id: call for call in calls if not call.parse.tool_schemas}
@@ -123,13 +127,13 @@ def append_parses(writer: Writer, calls: Sequence[Call]) -> None:
     derive.after_leads(writer, {url for call in others.values() for url in call.urls})
 
 
-def parse_records(reader: Reader, calls: Sequence[Call]) -> list[dict[str, Rows]]:
+def parse_records(reader: Reader, calls: Sequence[ParsedCall]) -> list[dict[str, Rows]]:
     """For each stored call, the rows of its parse, by table."""
     listings = listings_for(reader, {c.id: c.parse.tool for c in calls if c.parse.tool})
     return [_parse_record(call, listings.get(call.id, Listing())) for call in calls]
 
 
-def stored_calls(reader: Reader, ids: Iterable[str]) -> list[Call]:
+def stored_calls(reader: Reader, ids: Iterable[str]) -> list[ParsedCall]:
     """Calls under the ids that they were stored with, as today's adapters read them."""
     rows = reader.rows(
         "SELECT * EXCLUDE (seq) FROM record.calls"
@@ -141,11 +145,11 @@ def stored_calls(reader: Reader, ids: Iterable[str]) -> list[Call]:
         id, digest = row.pop("id"), row.pop("payload_sha256")
         nested = {name: json.loads(row[name]) for name in ("headers", "signature") if row[name]}
         exchange = Exchange.model_validate(row | nested)
-        calls.append(Call(exchange, id, digest, parse(exchange)))
+        calls.append(ParsedCall(exchange, id, digest, parse(exchange)))
     return calls
 
 
-def _call_row(call: Call) -> Row:
+def _call_row(call: ParsedCall) -> Row:
     signature = call.exchange.signature
     return vars(call.exchange) | {
         "id": call.id,
@@ -155,7 +159,7 @@ def _call_row(call: Call) -> Row:
     }
 
 
-def _parse_record(call: Call, listing: Listing) -> dict[str, Rows]:
+def _parse_record(call: ParsedCall, listing: Listing) -> dict[str, Rows]:
     parsed, answer = call.parse, call.parse.answer
     return {
         "parses": _parse_row(call, listing),
@@ -173,7 +177,7 @@ def _parse_record(call: Call, listing: Listing) -> dict[str, Rows]:
     }
 
 
-def _parse_row(call: Call, listing: Listing) -> Row:
+def _parse_row(call: ParsedCall, listing: Listing) -> Row:
     parsed, cost = call.parse, call.parse.reported_cost_usd
     datasets = {lead.dataset for lead in parsed.leads}
     proofs = prove(call.exchange, parsed, listing.schemas)

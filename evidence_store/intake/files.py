@@ -93,7 +93,7 @@ def arrivals(paths: Sequence[Path], context: Context, store: Path) -> Iterator[I
 
 
 def _in_folder(path: Path, context: Context) -> Iterator[Item | Failure]:
-    """Labels and logs lie beside archives, and each of their lines would be a call for good."""
+    """Labels and logs lie beside archives. Their lines must not be recorded as calls."""
     found = _in_file(path, context)
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         first = list(islice(found, _LINES_TRIED))

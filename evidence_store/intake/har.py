@@ -146,5 +146,5 @@ def _from_base64(text: str) -> bytes:
 
 
 def _as_utf8(content_type: str) -> str:
-    """The browser has decoded the text, so the charset that the page names no longer holds."""
+    """The browser has decoded the text, so the charset that the page names no longer applies."""
     return f"{content_type.partition(';')[0].strip()}; charset=utf-8"

@@ -22,15 +22,15 @@ def read_papers(
     invoice: str | os.PathLike[str] | None,
     provider: str | None,
 ) -> list[Callable[[Writer], Recorded]]:
-    """Read both files before the turn to write, and return what appends each."""
-    papers: list[Callable[[Writer], Recorded]] = []
+    """Read both files before taking the lock, and return what appends each."""
+    appends: list[Callable[[Writer], Recorded]] = []
     if rates:
-        papers.append(partial(_append_rate_card, card=read_rate_card(content(Path(rates)))))
+        appends.append(partial(_append_rate_card, card=read_rate_card(content(Path(rates)))))
     if invoice:
         if not (lines := read_invoice(content(Path(invoice)), provider)):
             raise InputError(f"{invoice} has headings but no charges. Check the file.")
-        papers.append(partial(_append_invoice, filename=storable(Path(invoice).name), lines=lines))
-    return papers
+        appends.append(partial(_append_invoice, filename=storable(Path(invoice).name), lines=lines))
+    return appends
 
 
 def append_bundled_rates(writer: Writer) -> None:

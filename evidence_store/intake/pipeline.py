@@ -8,7 +8,13 @@ from dataclasses import dataclass, field
 
 from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
 from evidence_store.intake.calls import PackedCall, append_calls, pack
-from evidence_store.intake.snapshots import Page, Prepared, append_pages, prepare, with_its_body
+from evidence_store.intake.snapshots import (
+    NewSnapshot,
+    Prepared,
+    append_pages,
+    prepare,
+    with_its_body,
+)
 from evidence_store.intake.workers import Workers
 from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture
@@ -26,7 +32,7 @@ from evidence_store.storage.inbox import Parcel
 
 Item = Capture | Exchange
 
-# A batch is one turn at writing: large enough to share its cost, short enough for others to wait.
+# A batch is one transaction: large enough to share its cost, short enough for others to wait.
 _BATCH_PAGES = 48
 _BATCH_CALLS = 2048  # four fill a row group, which each write until then compresses again
 _BATCH_BYTES = 32 << 20
@@ -53,7 +59,7 @@ def drain(database: Database) -> None:
     for actor, group in database.inbox.batches(_BATCH_PAGES):
         run = _Run(database, actor, Workers(1), None, queues=False)
         try:
-            run.take(parcel.item for parcel in group.values())
+            run.take(entry.item for entry in group.values())
         except StoreError:
             return
         for path in group:
@@ -65,12 +71,12 @@ class _Batch:
     """Begun, and not written yet."""
 
     items: list[Item]
-    arrived: list[Page]
+    arrived: list[NewSnapshot]
     calls: Iterator[PackedCall]
-    pages: Sequence[Page] = ()
+    pages: Sequence[NewSnapshot] = ()
     """Those that arrived, each revisit with its body, and without the orphans."""
-    orphans: Sequence[Page] = ()
-    reading: Iterable[tuple[Page, Prepared]] = ()
+    orphans: Sequence[NewSnapshot] = ()
+    reading: Iterable[tuple[NewSnapshot, Prepared]] = ()
 
 
 @dataclass
@@ -118,7 +124,7 @@ class _Run:
             self._finish(batch)
 
     def _begin(self, items: list[Item]) -> _Batch:
-        arrived = [Page.of(item) for item in items if isinstance(item, Capture)]
+        arrived = [NewSnapshot.of(item) for item in items if isinstance(item, Capture)]
         exchanges = [item for item in items if isinstance(item, Exchange)]
         batch = _Batch(items, arrived, self.workers.map(pack, exchanges, _CALLS_PER_TASK))
         if not self.trouble:
@@ -165,7 +171,9 @@ class _Run:
         self.calls += [call.taken(fate_of(call.id, added)) for call in calls]
         self.failures += map(_orphan, batch.orphans)
 
-    def _looked_up(self, pages: list[Page]) -> tuple[list[Page], set[str], list[Page]]:
+    def _looked_up(
+        self, pages: list[NewSnapshot]
+    ) -> tuple[list[NewSnapshot], set[str], list[NewSnapshot]]:
         """The pages with their bodies, the ids of those held, and revisits of unknown bodies."""
         found = [None if page.capture.revisit else page for page in pages]
         held: set[str] = set()
@@ -198,7 +206,7 @@ def fate_of(id: str, added: set[str]) -> Fate:
     return Fate.ADDED
 
 
-def _orphan(page: Page) -> Failure:
+def _orphan(page: NewSnapshot) -> Failure:
     return Failure(
         source=page.capture.url,
         message="This record repeats an earlier capture that the store does not hold. "

@@ -17,8 +17,8 @@ _VALIDATORS = ("etag", "last-modified")
 
 
 @dataclass(frozen=True)
-class Page:
-    """A capture with its name."""
+class NewSnapshot:
+    """A capture with its id."""
 
     capture: Capture
     id: str
@@ -26,7 +26,7 @@ class Page:
     revisit_of: str | None = None
 
     @classmethod
-    def of(cls, capture: Capture, revisit_of: str | None = None) -> "Page":
+    def of(cls, capture: Capture, revisit_of: str | None = None) -> "NewSnapshot":
         digest = None if capture.body is None else sha256(capture.body)
         id = derived_id("snap", capture.url, capture.fetched_at, digest)
         return cls(capture, id, digest, revisit_of)
@@ -47,7 +47,7 @@ class Page:
 
 @dataclass(frozen=True)
 class Prepared:
-    """The slow part of taking a page in, which needs no turn and can run in another process."""
+    """The slow part of taking a page in, which needs no lock and can run in another process."""
 
     reading: Reading
     text: TextRecord
@@ -59,7 +59,7 @@ def prepare(capture: Capture) -> Prepared:
     return Prepared(*read_capture(capture), packed)
 
 
-def append_pages(writer: Writer, pages: Sequence[tuple[Page, Prepared]]) -> set[str]:
+def append_pages(writer: Writer, pages: Sequence[tuple[NewSnapshot, Prepared]]) -> set[str]:
     """Append those that the store lacks, and return their ids."""
     held = writer.held("snapshots", (page.id for page, _ in pages)) if pages else set()
     new = {page.id: (page, prepared) for page, prepared in pages if page.id not in held}
@@ -80,7 +80,7 @@ def append_quality(writer: Writer, id: str, snapshot_id: str, reading: Reading) 
     writer.append("quality", id, qualities={"id": id, "snapshot_id": snapshot_id, **found})
 
 
-def with_its_body(reader: Reader, capture: Capture) -> Page | None:
+def with_its_body(reader: Reader, capture: Capture) -> NewSnapshot | None:
     """A 304 or a WARC revisit, given the body that it confirms. None if that is not held."""
     assert capture.revisit
     revisit = capture.revisit
@@ -104,7 +104,7 @@ def with_its_body(reader: Reader, capture: Capture) -> Page | None:
         "headers": stored.headers | capture.headers,
         "http_status": capture.http_status or stored.http_status,
     }
-    return Page.of(capture.model_copy(update=update), original["id"])
+    return NewSnapshot.of(capture.model_copy(update=update), original["id"])
 
 
 def _is_original(row: Row, capture: Capture) -> bool:
@@ -117,7 +117,7 @@ def _is_original(row: Row, capture: Capture) -> bool:
     return bool(shared) and all(capture.headers[name] == row["headers"][name] for name in shared)
 
 
-def _row(page: Page) -> Row:
+def _row(page: NewSnapshot) -> Row:
     capture = page.capture
     return capture.model_dump(exclude={"body", "revisit"}) | {
         "id": page.id,

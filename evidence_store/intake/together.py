@@ -1,4 +1,4 @@
-"""Calls that are recorded at the same moment share one write, since a turn costs more than a call.
+"""Group commit: concurrent calls share one write, since taking the lock costs more than a call.
 
 One caller leads. The others each leave an offer, which the leader takes into its own write and
 answers after the commit. An offer promises nothing: its owner keeps the call, and writes it itself
@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from evidence_store.errors import StoreBusyError
-from evidence_store.intake.calls import Call, append_calls
+from evidence_store.intake.calls import ParsedCall, append_calls
 from evidence_store.intake.pipeline import drain, fate_of
 from evidence_store.models.calls import Exchange
 from evidence_store.models.receipts import Fate, TakenCall
@@ -27,7 +27,7 @@ _POLL_SECONDS = 0.003
 
 def take_together(database: Database, actor: str, exchange: Exchange) -> TakenCall:
     """The exchange must be masked already. It is durable on return, and not queued on an error."""
-    call, deadline = Call.of(exchange), time.monotonic() + _WAIT_SECONDS
+    call, deadline = ParsedCall.of(exchange), time.monotonic() + _WAIT_SECONDS
     offer = None
     drain(database)
     try:
@@ -60,9 +60,9 @@ def _leading(database: Database) -> Iterator[bool]:
         yield leads
 
 
-def _lead(database: Database, actor: str, own: Call) -> Fate:
+def _lead(database: Database, actor: str, own: ParsedCall) -> Fate:
     with database.writing(actor) as writer:
-        # Only now, so that those who came while the turn was being taken are in too.
+        # Only now, so that those who arrived while we waited for the lock are included.
         offered = list(_collected(database))
         calls, actors = {own.id: own}, {own.id: actor}
         for _, who, call in offered:
@@ -76,24 +76,24 @@ def _lead(database: Database, actor: str, own: Call) -> Fate:
     return own_fate
 
 
-def _offer(database: Database, parcel: Parcel) -> Path:
+def _offer(database: Database, entry: Parcel) -> Path:
     path = database.inbox.folder / f".{time.time_ns()}-{secrets.token_hex(4)}.offer.tmp"
     with suppress(OSError, ValueError):  # then it waits to lead
         path.parent.mkdir(exist_ok=True)
-        path.write_text(parcel.model_dump_json(), encoding="utf-8")
+        path.write_text(entry.model_dump_json(), encoding="utf-8")
     return path
 
 
-def _collected(database: Database) -> Iterator[tuple[Path, str, Call]]:
+def _collected(database: Database) -> Iterator[tuple[Path, str, ParsedCall]]:
     """Each is removed as it is read, so that one which breaks a write breaks only one."""
     for offer in sorted(database.inbox.folder.glob(".*.offer.tmp")):
         try:
-            parcel = Parcel.model_validate_json(offer.read_bytes())
+            entry = Parcel.model_validate_json(offer.read_bytes())
             offer.unlink()
         except (OSError, ValueError):  # half written, or withdrawn
             continue
-        assert isinstance(parcel.item, Exchange)
-        yield offer, parcel.actor, Call.of(parcel.item)
+        assert isinstance(entry.item, Exchange)
+        yield offer, entry.actor, ParsedCall.of(entry.item)
 
 
 def _answered(offer: Path, fate: Fate) -> Path:

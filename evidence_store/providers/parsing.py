@@ -44,7 +44,7 @@ def parse(exchange: Exchange) -> Parse:
         call, damage = _decode(exchange)
         adapter, operation = _recognise(call)
         return _parse(call, adapter, operation, damage)
-    except Exception as error:  # the payload is kept, and a mended adapter can read it again
+    except Exception as error:  # the payload is kept, and a fixed adapter can read it again
         return Parse(
             outcome=Outcome.UNPARSED,
             adapter=_label(adapter),

@@ -17,7 +17,7 @@ class Format(StrEnum):
     PLAIN = "text/plain"
 
 
-class Basis(StrEnum):
+class EncodingSource(StrEnum):
     BOM = "bom"
     HEADER = "header"
     META = "meta"
@@ -27,7 +27,7 @@ class Basis(StrEnum):
 class Decoded(NamedTuple):
     text: str
     encoding: str
-    basis: Basis
+    basis: EncodingSource
 
 
 _BY_MEDIA_TYPE = {
@@ -92,15 +92,15 @@ def decode(body: bytes, content_type: str, *, html: bool) -> Decoded:
     """Decode in the order of the HTML standard: BOM, header, <meta>, then detection."""
     bom, name = _bom(body)
     if name:
-        return _decoded(body[len(bom) :], name, Basis.BOM)
+        return _decoded(body[len(bom) :], name, EncodingSource.BOM)
     if (charset := re.search(_CHARSET, content_type, re.I)) and (name := _named(charset[1])):
-        return _decoded(body, name, Basis.HEADER)
+        return _decoded(body, name, EncodingSource.HEADER)
     if html and (name := _declared(body)):
-        return _decoded(body, name, Basis.META)
-    return _decoded(body, _detected(body), Basis.DETECTED)
+        return _decoded(body, name, EncodingSource.META)
+    return _decoded(body, _detected(body), EncodingSource.DETECTED)
 
 
-def _decoded(body: bytes, name: str, basis: Basis) -> Decoded:
+def _decoded(body: bytes, name: str, basis: EncodingSource) -> Decoded:
     # The standard decodes GBK as its superset.
     text, _ = webencodings.decode(body, "gb18030" if name == "gbk" else name)
     return Decoded(text, name, basis)
@@ -130,6 +130,7 @@ _DETECTABLE = (
 
 
 def _detected(body: bytes) -> str:
+    """The library alone often takes Western text for another Latin code page."""
     as_utf8 = body.decode("utf-8", "replace")
     damaged = as_utf8.count("\ufffd")
     if damaged * 4 <= len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):

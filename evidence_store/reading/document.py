@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Document:
+class ParsedBody:
     text: Text
     tree: "HtmlElement | None" = None
     """The parsed page, unmodified. Only HTML has one."""

@@ -7,7 +7,7 @@ from evidence_store.models.texts import BlockKind, Visibility
 
 
 @dataclass(slots=True, eq=False)
-class Draft:
+class RawBlock:
     text: str
     kind: BlockKind = BlockKind.PARAGRAPH
     level: int = 0

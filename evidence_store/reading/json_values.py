@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Text
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.limits import (
     MAX_BLOCKS,
     MAX_CHARACTERS,
@@ -23,7 +23,7 @@ _NAMING_FIELDS = ("name", "title", "id", "key", "version")
 _LONGEST_CELL = 200
 
 
-def read_json(source: str) -> Document | None:
+def read_json(source: str) -> ParsedBody | None:
     """None if the source is not JSON."""
     try:
         # Numbers stay as they were written: 1.10 is not 1.1.
@@ -38,7 +38,7 @@ def read_json(source: str) -> Document | None:
         size += sum(map(len, (block.text, block.lead_in or "", *block.headings)))
         enforce(MAX_BLOCKS, len(blocks), "blocks")
         enforce(MAX_CHARACTERS, size, "characters of text")
-    return Document(Text(blocks=tuple(blocks)))
+    return ParsedBody(Text(blocks=tuple(blocks)))
 
 
 def _blocks(value: Value, path: tuple[str, ...], depth: int) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evidence_store.models.texts import BlockKind
 from evidence_store.passages.sentences import sentences
-from evidence_store.reading.drafts import Draft
+from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.typography import ends_sentence, ends_with_colon, marker
 
 _POINTS_AHEAD = re.compile(
@@ -45,12 +45,12 @@ class LeadIns:
     def __init__(self) -> None:
         self._open: list[_List] = []
         self._interrupted: dict[tuple[int, str], list[_List]] = {}
-        self._previous: Draft | None = None
+        self._previous: RawBlock | None = None
         self._announcement: str | None = None
         self._announced_in_bold = False
         self._letter = ""
 
-    def advance(self, draft: Draft) -> str | None:
+    def advance(self, draft: RawBlock) -> str | None:
         """Move on to `draft`, and return its lead-in."""
         self._follow_markup(draft)
         number = marker(draft.text) if draft.kind is BlockKind.PARAGRAPH else ""
@@ -67,7 +67,7 @@ class LeadIns:
         parts = [*(opened.lead_in for opened in self._open), self._announcement]
         return " ".join(filter(None, parts)) or None
 
-    def _follow_markup(self, draft: Draft) -> None:
+    def _follow_markup(self, draft: RawBlock) -> None:
         while self._open and self._open[-1].depth > draft.depth:
             self._open.pop()
         reached = self._open[-1].depth if self._open else 0
@@ -75,7 +75,7 @@ class LeadIns:
             lead_in = self._introduction() if depth == reached + 1 else None
             self._open.append(_List(depth, _MARKUP, lead_in))
 
-    def _enter_item(self, draft: Draft, number: str) -> None:
+    def _enter_item(self, draft: RawBlock, number: str) -> None:
         style = numbering_style(number, self._letter)
         if "a" in style.lower():
             self._letter = number
@@ -95,7 +95,7 @@ class LeadIns:
         self._open.append(_List(*key, self._introduction() if is_sibling else None))
         self._interrupted[key] = list(self._open)
 
-    def _leave_items(self, draft: Draft) -> None:
+    def _leave_items(self, draft: RawBlock) -> None:
         while self._open and self._open[-1].style and self._open[-1].depth == draft.depth:
             self._open.pop()
 
@@ -114,7 +114,7 @@ class LeadIns:
             return self._announcement
         return f"{self._announcement} {last}" if self._announcement else last
 
-    def _announced(self, draft: Draft) -> str | None:
+    def _announced(self, draft: RawBlock) -> str | None:
         """A colon reaches the next paragraph, and those after it that carry the sentence on.
 
         After a line in bold, it reaches all the paragraphs up to the next one.

@@ -5,7 +5,7 @@ import re
 from markdown_it import MarkdownIt
 
 from evidence_store.models.texts import Text
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.html.flow import flow
 from evidence_store.reading.html.page import parse
 from evidence_store.reading.html.styles import Styles
@@ -20,7 +20,7 @@ _FRONT_MATTER = re.compile(
 _FIELD = re.compile(r"^([\w-]+) ?[:=](.+)", re.MULTILINE)
 
 
-def read_markdown(source: str) -> Document:
+def read_markdown(source: str) -> ParsedBody:
     enforce(MAX_MARKDOWN_LINES, line_count(source), "lines of Markdown")
     metadata = {}
     if front := _FRONT_MATTER.match(source):
@@ -35,4 +35,4 @@ def read_markdown(source: str) -> Document:
     blocks = outline(flow(tree, Styles(tree)))
     title = metadata.get("title") or first_heading(blocks)
     text = Text(blocks=blocks, title=title, language=metadata.get("lang") or None)
-    return Document(text, metadata=metadata)
+    return ParsedBody(text, metadata=metadata)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from evidence_store.models.texts import Block, BlockKind
 from evidence_store.passages.sentences import sentences
 from evidence_store.reading import stock_phrases as stock
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.stock_phrases import NoticeKind
 from evidence_store.reading.typography import ends_sentence, has_figures
 
@@ -39,7 +39,7 @@ class Notice(NamedTuple):
     evidence: str
 
 
-def find_notice(document: Document) -> Notice | None:
+def find_notice(document: ParsedBody) -> Notice | None:
     main = [block for block in document.text.blocks if block.main]
     labelled = next(filter(None, map(_labelled, _labels(document.text.title, main))), None)
     if len(document.text.main) > LONGEST_NOTICE:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from evidence_store.models.texts import Block, BlockKind, Visibility
-from evidence_store.reading.drafts import Draft
+from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.lead_ins import LeadIns, numbering_style
 from evidence_store.reading.limits import MAX_BLOCKS, MAX_CHARACTERS, enforce
 from evidence_store.reading.typography import ends_sentence, ends_with_colon, marker
@@ -17,7 +17,7 @@ _MOST_WORDS_IN_PLAIN_TITLE = 9
 _FIELD_OR_CLAUSE = re.compile(r"[:：].*\d|\b(?:19|20)\d\d$|[,;，；]$|\b(?:and|or)$")
 
 
-def outline(drafts: Sequence[Draft]) -> tuple[Block, ...]:
+def outline(drafts: Sequence[RawBlock]) -> tuple[Block, ...]:
     enforce(MAX_BLOCKS, len(drafts), "blocks")
     _promote_titles([draft for draft in drafts if draft.visibility is Visibility.VISIBLE])
     # Boilerplate has its own context, so that a menu's heading never stands above the document.
@@ -66,7 +66,7 @@ class _Headings:
         self._open: list[_Heading] = []
         self.path: tuple[str, ...] = ()
 
-    def advance(self, draft: Draft) -> tuple[str, ...]:
+    def advance(self, draft: RawBlock) -> tuple[str, ...]:
         """Move on to `draft`, and return the headings above it."""
         stack = self._open
         while stack and draft.scope[: len(stack[-1].scope)] != stack[-1].scope:
@@ -82,7 +82,7 @@ class _Headings:
         return above
 
 
-def _promote_titles(drafts: Sequence[Draft]) -> None:
+def _promote_titles(drafts: Sequence[RawBlock]) -> None:
     for above, draft, below in zip([None, *drafts], drafts, drafts[1:], strict=False):
         if draft.kind is BlockKind.PARAGRAPH and _acts_as_heading(above, draft, below):
             number = marker(draft.text)
@@ -90,7 +90,7 @@ def _promote_titles(drafts: Sequence[Draft]) -> None:
             draft.level = draft.level or _IMPLIED_LEVEL + _rank(number)
 
 
-def _acts_as_heading(above: Draft | None, draft: Draft, below: Draft) -> bool:
+def _acts_as_heading(above: RawBlock | None, draft: RawBlock, below: RawBlock) -> bool:
     number = marker(draft.text)
     if not number and not draft.prominent:
         return False
@@ -106,7 +106,7 @@ def _acts_as_heading(above: Draft | None, draft: Draft, below: Draft) -> bool:
         is_numbered_name = bool(number) and is_short and (title.istitle() or title.isupper())
         is_name = not ends_sentence(title) or title.endswith(("?", "？")) or is_numbered_name
         return is_name and any(map(str.isalpha, title[:3]))
-    # Without emphasis, "2. Fees" is a title only if it cannot be an item among its like.
+    # Without emphasis, "2. Fees" is a title only if it cannot be an item of a numbered list.
     if not is_short or ends_sentence(title) or draft.depth:
         return False
     style = numbering_style(number)

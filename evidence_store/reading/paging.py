@@ -1,11 +1,11 @@
-"""Running headers, footers and page numbers: the lines that belong to the paper."""
+"""Running headers, footers and page numbers, which are not part of the main text."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from evidence_store.reading.date_lines import is_date_line
-from evidence_store.reading.drafts import Draft
+from evidence_store.reading.drafts import RawBlock
 
 _EDGE_LINES = 3
 _PAGE_NUMBER = re.compile(
@@ -44,9 +44,9 @@ def running_lines(sheets: Sequence[Sheet]) -> set[tuple[int, int]]:
     return running
 
 
-def margin_drafts(lines: Sequence[tuple[str, int | None]]) -> list[Draft]:
+def margin_drafts(lines: Sequence[tuple[str, int | None]]) -> list[RawBlock]:
     """Running lines, given with their pages. The first that dates the document is main text."""
-    drafts = [Draft(text, page=page, main=False) for text, page in lines]
+    drafts = [RawBlock(text, page=page, main=False) for text, page in lines]
     if dated := next((draft for draft in drafts if is_date_line(draft.text)), None):
         dated.main = True
     return drafts

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from evidence_store.models.texts import BlockKind, Text
-from evidence_store.reading.document import Document
-from evidence_store.reading.drafts import Draft
+from evidence_store.reading.document import ParsedBody
+from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.limits import MAX_BLOCKS, MAX_LINES, enforce
 from evidence_store.reading.lines import Line, joined, line_count, paragraphs
 from evidence_store.reading.outline import first_heading, outline
@@ -19,7 +19,7 @@ _WRAP_WIDTHS = range(40, 133)
 _LONGEST_TITLE = 60
 
 
-def read_plain(source: str) -> Document:
+def read_plain(source: str) -> ParsedBody:
     enforce(MAX_LINES, line_count(source), "lines")
     sheets = [sheet.splitlines() for sheet in source.expandtabs().split("\f")]
     running = running_lines([[tidy(row) for row in rows] for rows in sheets])
@@ -30,10 +30,10 @@ def read_plain(source: str) -> Document:
         rows += [*body, ""]
     drafts = [*_drafts(rows), *margin_drafts([(text, None) for text in margins])]
     blocks = outline(drafts)
-    return Document(Text(blocks=blocks, title=first_heading(blocks)))
+    return ParsedBody(Text(blocks=blocks, title=first_heading(blocks)))
 
 
-def _drafts(rows: list[str]) -> list[Draft]:
+def _drafts(rows: list[str]) -> list[RawBlock]:
     width = _wrap_width(rows)
     lines: list[Line] = []
     indents, levels = [], []
@@ -55,7 +55,7 @@ def _drafts(rows: list[str]) -> list[Draft]:
     drafts = []
     for span in paragraphs(lines):
         level = levels[span.start] if len(lines[span]) == 1 else 0
-        draft = Draft(joined(lines[span]), BlockKind.HEADING if level else BlockKind.PARAGRAPH)
+        draft = RawBlock(joined(lines[span]), BlockKind.HEADING if level else BlockKind.PARAGRAPH)
         draft.level = level
         draft.indent = indents[span.start] if marker(draft.text) else 0
         draft.prominent = all(line.prominent for line in lines[span])

@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 
 from evidence_store.models.captures import Capture, Quality
 from evidence_store.models.texts import BlockKind, Text
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.notices import LONGEST_NOTICE, find_notice
 from evidence_store.reading.typography import ends_sentence
 
 
-class Judgement(NamedTuple):
+class Assessment(NamedTuple):
     quality: Quality
     reason: str | None = None
 
@@ -30,43 +30,45 @@ _SIGN_IN = re.compile(r"(?:^|[/.])(?:log-?in|sign[-_]?in|sso|authorize|consent)(
 _MOUNT_POINTS = "//app-root | //div[@id='root' or @id='app' or @id='__next' or @id='__nuxt']"
 
 
-def judge_transport(capture: Capture) -> Judgement | None:
+def judge_transport(capture: Capture) -> Assessment | None:
     """What went wrong before the body could matter, if anything did."""
     status = capture.http_status
     if capture.body is None:
-        return Judgement(Quality.UNREACHABLE, capture.error or "no body arrived")
+        return Assessment(Quality.UNREACHABLE, capture.error or "no body arrived")
     if status in _GONE:
-        return Judgement(Quality.GONE, _status_line(status))
+        return Assessment(Quality.GONE, _status_line(status))
     if status in _BLOCKED:
-        return Judgement(Quality.BLOCKED, _status_line(status))
+        return Assessment(Quality.BLOCKED, _status_line(status))
     for name in _WALL_HEADERS:
         if capture.headers.get(name) in ("challenge", "captcha"):
-            return Judgement(Quality.BLOCKED, f"a bot wall: {name}: {capture.headers[name]}")
+            return Assessment(Quality.BLOCKED, f"a bot wall: {name}: {capture.headers[name]}")
     # A 304 that has a body was given the one of the capture that it confirms.
     if status is None or status in _WHOLE or (status == 304 and capture.body):
         return None
     if 300 <= status < 400:
         target = capture.final_url if capture.redirects else capture.headers.get("location")
-        return Judgement(
+        return Assessment(
             Quality.EMPTY, f"redirects to {target}" if target else _status_line(status)
         )
-    return Judgement(Quality.EMPTY if status in (204, 205) else Quality.ERROR, _status_line(status))
+    return Assessment(
+        Quality.EMPTY if status in (204, 205) else Quality.ERROR, _status_line(status)
+    )
 
 
-def judge_document(document: Document, capture: Capture) -> Judgement:
+def judge_document(document: ParsedBody, capture: Capture) -> Assessment:
     if document.missing:
-        return Judgement(Quality.EMPTY, document.missing)
+        return Assessment(Quality.EMPTY, document.missing)
     if _sent_home(capture):
-        return Judgement(Quality.ERROR, f"redirected to the home page, {capture.final_url}")
+        return Assessment(Quality.ERROR, f"redirected to the home page, {capture.final_url}")
     is_short = len(document.text.main) <= LONGEST_NOTICE
     if is_short and _sent_to_sign_in(capture):
-        return Judgement(Quality.BLOCKED, f"redirected to a sign-in page, {capture.final_url}")
+        return Assessment(Quality.BLOCKED, f"redirected to a sign-in page, {capture.final_url}")
     if notice := find_notice(document):
-        return Judgement(notice.kind.quality, f"{notice.kind.label}: {notice.evidence}")
+        return Assessment(notice.kind.quality, f"{notice.kind.label}: {notice.evidence}")
     if not _says_something(document.text) or (is_short and _is_shell(document)):
         scripted = document.tree is not None and document.tree.find(".//script") is not None
-        return Judgement(Quality.EMPTY, "no text until scripts run" if scripted else "no text")
-    return Judgement(Quality.CONTENT)
+        return Assessment(Quality.EMPTY, "no text until scripts run" if scripted else "no text")
+    return Assessment(Quality.CONTENT)
 
 
 def _status_line(status: int) -> str:
@@ -99,7 +101,7 @@ def _sent_to_sign_in(capture: Capture) -> bool:
     )
 
 
-def _is_shell(document: Document) -> bool:
+def _is_shell(document: ParsedBody) -> bool:
     """An application's mount point is still empty, and there are only labels around it."""
     if document.tree is None:
         return False

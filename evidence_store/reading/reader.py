@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from evidence_store.models.captures import Capture, Quality, Reading
 from evidence_store.reading.dates import find_dates
 from evidence_store.reading.decoding import Decoded, Format, decode, format_of, media_type_of
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.limits import MAX_BODY_BYTES, Unreadable, enforce
 from evidence_store.reading.quality import judge_document, judge_transport
 
@@ -51,7 +51,7 @@ def _read_body(capture: Capture, extractor: str) -> Reading:
     )
 
 
-def _parse(form: Format, body: bytes, decoded: Decoded | None) -> tuple[Format, Document]:
+def _parse(form: Format, body: bytes, decoded: Decoded | None) -> tuple[Format, ParsedBody]:
     """Each parser is imported here, when first needed: together they take a while to load."""
     if decoded is None:
         from evidence_store.reading.pdf import read_pdf

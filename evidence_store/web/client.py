@@ -1,4 +1,4 @@
-"""The one way to the network: each request passes the guard and waits for its host's turn."""
+"""The one way to the network: each request passes the guard and the per-host throttle."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,13 +11,13 @@ from evidence_store.web.addresses import Guard
 from evidence_store.web.errors import FetchError
 from evidence_store.web.headers import REDIRECT_STATUSES
 from evidence_store.web.transport import Budget, Response, Transport
-from evidence_store.web.turns import Turns
+from evidence_store.web.turns import Throttle
 
 
 @dataclass(frozen=True, slots=True)
 class Client:
     guard: Guard
-    turns: Turns
+    throttle: Throttle
     transport: Transport
 
     @contextmanager
@@ -25,7 +25,7 @@ class Client:
         addresses = self.guard.addresses(url.hostname, budget.left())
         with ExitStack() as stack:
             with budget.paused():
-                stack.enter_context(self.turns.turn(url.hostname))
+                stack.enter_context(self.throttle.slot(url.hostname))
             yield stack.enter_context(self.transport.get(url, addresses, headers, budget))
 
 

@@ -9,7 +9,7 @@ from ada_url import URL
 from evidence_store.models.urls import MASK, has_credentials, secrets_in
 
 MIN_SECRET_LENGTH = 8
-"""A shorter value may stand in a URL by chance, so it is known only beside its name."""
+"""A shorter value may occur in a URL by chance, so it is masked only after its name."""
 
 
 class Credentials:

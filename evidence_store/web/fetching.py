@@ -17,7 +17,7 @@ from evidence_store.web.background import in_background
 from evidence_store.web.client import Client
 from evidence_store.web.robots import Robots
 from evidence_store.web.transport import Connect, Transport, system_connect
-from evidence_store.web.turns import Turns
+from evidence_store.web.turns import Throttle
 from evidence_store.web.visit import Visit
 
 HOSTS_AT_ONCE = 8
@@ -50,7 +50,7 @@ def fetch_all(
         by_host[url.hostname].append(url)
 
     guard = Guard(resolver, allow_private=allow_private)
-    client = Client(guard, Turns(delay), Transport(connect, tls))
+    client = Client(guard, Throttle(delay), Transport(connect, tls))
     rules = Robots(client, timeout) if robots else None
     return _as_completed(
         deque(by_host.values()), lambda url: Visit(url, client, rules, previous, timeout).run()

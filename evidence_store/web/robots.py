@@ -35,7 +35,7 @@ class Robots:
                 f"The robots.txt of {url.host} disallows this page. "
                 "Pass --ignore-robots if you are entitled to fetch it."
             )
-        self._client.turns.slow_down(url.hostname, rules.crawl_delay(PRODUCT) or 0)
+        self._client.throttle.slow_down(url.hostname, rules.crawl_delay(PRODUCT) or 0)
 
     def _rules(self, origin: str) -> Protego | str:
         with self._locks.setdefault(origin, threading.Lock()):

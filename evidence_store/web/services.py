@@ -17,7 +17,7 @@ def http_client(timeout: float, *, direct: bool = False) -> httpx.Client:
         return httpx.Client(timeout=timeout, trust_env=not direct)
     except ImportError:
         raise InputError("A SOCKS proxy needs another package: pip install socksio") from None
-    except (ValueError, httpx.InvalidURL):  # whose words may hold the proxy's password
+    except (ValueError, httpx.InvalidURL):  # whose message may hold the proxy's password
         raise InputError(
             "The proxy is not an http, https or socks5 URL. Check $HTTPS_PROXY, $HTTP_PROXY, "
             "$ALL_PROXY and $NO_PROXY."

@@ -52,7 +52,7 @@ class Budget:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Waiting our turn is not the server's slowness."""
+        """Time spent waiting for the throttle does not count."""
         start = time.monotonic()
         try:
             yield
@@ -193,7 +193,7 @@ def _standard_headers() -> dict[str, str]:
 def _default_tls() -> ssl.SSLContext:
     try:
         return httpx.create_ssl_context()
-    except OSError as error:  # Our own fault is no snapshot of the page.
+    except OSError as error:  # A local failure is not recorded as a snapshot.
         raise InputError(
             f"The trusted certificates could not be loaded ({error}). Check SSL_CERT_FILE."
         ) from error

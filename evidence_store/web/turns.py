@@ -17,7 +17,7 @@ class _Host:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Turns:
+class Throttle:
     def __init__(
         self,
         delay: float,
@@ -31,7 +31,7 @@ class Turns:
         self._hosts: dict[str, _Host] = {}
 
     @contextmanager
-    def turn(self, hostname: str) -> Iterator[None]:
+    def slot(self, hostname: str) -> Iterator[None]:
         host = self._host(hostname)
         with host.lock:
             if (wait := host.last_finished + host.delay - self._clock()) > 0:

@@ -9,7 +9,7 @@ from evidence_store.models.dates import DateCandidate, DateRole, Precision
 from evidence_store.models.texts import Text
 from evidence_store.reading import read
 from evidence_store.reading.dates import find_dates
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 from tests.support.reading import reading
 
 URL = "https://shop.example/page"
@@ -293,7 +293,7 @@ def test_metadata_is_checked_against_the_date_by_the_headline(shown, published):
     ],
 )
 def test_pdf_information_and_front_matter_are_read(fields, dates):
-    found = find_dates(Document(Text(blocks=()), metadata=fields), url=URL, fetched_at=None)
+    found = find_dates(ParsedBody(Text(blocks=()), metadata=fields), url=URL, fetched_at=None)
     assert {str(date.role): date.value for date in found if date.chosen} == dates
 
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from evidence_store.web.turns import MAX_DELAY_SECONDS, Turns
+from evidence_store.web.turns import MAX_DELAY_SECONDS, Throttle
 from tests.support.server import Reply, redirect
 
 PAGE = "http://shop.example/private/terms"
@@ -45,7 +45,7 @@ def test_each_origin_is_asked_once_and_a_redirects_target_too(internet, server):
 
 def test_crawl_delay_slows_the_host(internet, server, monkeypatch):
     asked = []
-    monkeypatch.setattr(Turns, "slow_down", lambda self, *args: asked.append(args))
+    monkeypatch.setattr(Throttle, "slow_down", lambda self, *args: asked.append(args))
     server.routes["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 3")
     internet.fetch(PAGE, robots=True)
     assert asked == [("shop.example", 3)]
@@ -53,10 +53,10 @@ def test_crawl_delay_slows_the_host(internet, server, monkeypatch):
 
 def test_a_host_rests_between_requests_but_not_beyond_the_cap():
     slept = []
-    turns = Turns(0.5, clock=lambda: 100.0, sleep=slept.append)
+    throttle = Throttle(0.5, clock=lambda: 100.0, sleep=slept.append)
     for host, crawl_delay in [("a", 0), ("b", 0), ("a", 0), ("a", 3), ("a", 3600), ("b", 0)]:
-        turns.slow_down(host, crawl_delay)
-        with turns.turn(host):
+        throttle.slow_down(host, crawl_delay)
+        with throttle.slot(host):
             pass
     assert slept == [0.5, 3, MAX_DELAY_SECONDS, 0.5]
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from evidence_store.audit.erasure.payloads import quotes
 from evidence_store.audit.erasure.selection import Selection
 from evidence_store.audit.holds import holds
-from evidence_store.intake.snapshots import Page
+from evidence_store.intake.snapshots import NewSnapshot
 from evidence_store.models.calls import Exchange
 from evidence_store.models.erasures import Erasure, Touched
 from evidence_store.storage import schema
@@ -135,7 +135,7 @@ def _holds(path: Path, selection: Selection, bodies: set[str]) -> bool:
             named = any(url.encode() in (item.payload or b"") for url in doomed.urls)
             quoting = named or quotes(selection.wording, item.payload, item.request)
             return selection.reach.payloads and quoting
-        page = Page.of(item)
+        page = NewSnapshot.of(item)
         return (
             not doomed.urls.isdisjoint((item.url, item.final_url))
             or page.id in doomed.snapshots

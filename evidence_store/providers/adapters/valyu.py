@@ -149,7 +149,7 @@ class Valyu(Adapter):
 
 
 def _is_domain(entry: str) -> bool:
-    """As against a dataset, like `valyu/valyu-arxiv`, or a preset, like `finance`."""
+    """Not a dataset, like `valyu/valyu-arxiv`, or a preset, like `finance`."""
     return "://" in entry or "." in entry.partition("/")[0]
 
 

@@ -29,7 +29,7 @@ def is_settled(body: Node) -> bool:
 def read_response(
     call: Call, found: list[Lead], numbered: list[Reference] | None = None
 ) -> Reading:
-    """All that the layout itself says. `found` is what the provider's tools returned."""
+    """Read the members that all providers share. `found` is what the provider's tools returned."""
     body, status = call.body, call.body["status"].text
     parts = [part for item in body["output"].where("type", "message") for part in item["content"]]
     leads, seen = list(found), {each.url for each in found}

@@ -36,7 +36,7 @@ def instant(node: Node) -> datetime | None:
         return None
 
 
-@lru_cache(maxsize=4096)  # results share their days
+@lru_cache(maxsize=4096)  # many results have the same date
 def _stated(raw: str, *, midnight_is_day: bool) -> StatedDate | None:
     try:
         value, precision = _read(raw.strip(), midnight_is_day)

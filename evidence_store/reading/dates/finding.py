@@ -10,14 +10,14 @@ from evidence_store.reading.dates.lines import stated_in_lines
 from evidence_store.reading.dates.metadata import stated_in_fields, stated_in_html
 from evidence_store.reading.dates.order import DateOrder
 from evidence_store.reading.dates.ownership import Ownership
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 
 MAX_STATEMENTS = 500
 """From the text, and again from the markup. A page with more is a listing."""
 
 
 def find_dates(
-    document: Document, *, url: str, fetched_at: datetime | None
+    document: ParsedBody, *, url: str, fetched_at: datetime | None
 ) -> tuple[DateCandidate, ...]:
     """Every statement of when the page was published, modified or takes effect."""
     text = document.text

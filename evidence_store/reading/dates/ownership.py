@@ -181,5 +181,5 @@ def _ends(snippet: str, letters: str) -> Iterator[int]:
 
 
 def _letters(text: str) -> str:
-    """What survives any handling of spaces and punctuation."""
+    """The text without spaces and punctuation, for comparing."""
     return _NO_LETTERS.sub("", unicodedata.normalize("NFC", text))

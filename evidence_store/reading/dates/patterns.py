@@ -1,4 +1,4 @@
-"""The vocabularies as compiled patterns, and the questions that all languages answer together."""
+"""The vocabularies as compiled patterns, and the checks that try every language."""
 
 import re
 from functools import cache

@@ -83,7 +83,7 @@ class _Flow:
         if tag in _NEVER_TEXT or is_template or (tag == "a" and _is_permalink(element)):
             return None
         if tag == "textarea" and element.get("readonly", element.get("disabled")) is None:
-            return None  # What can be typed over is the visitor's.
+            return None  # Editable text is the visitor's input, not the page's.
         look = _math_look(element) if tag in _MATH else self._styles.look(element)
         place = outer.styled(element, look)
         if tag == "br":

@@ -97,7 +97,7 @@ def _teasers(candidates: Sequence[Placed]) -> set[Placed]:
 
 
 def _dated_tabs(candidates: Sequence[Placed]) -> Iterator[Placed]:
-    """Many dated headings with nothing under them are an archive's menu that a script works."""
+    """Many dated headings with nothing under them are an archive's scripted menu."""
     said = [draft for draft in candidates if draft.level or draft.link is None]
     empty = {d for d, below in pairwise(said) if d.level and below.level and YEAR.search(d.text)}
     for level, group in groupby(said, key=lambda draft: draft in empty and draft.level):
@@ -203,7 +203,7 @@ def _without_menus(drafts: Sequence[Placed], kept: set[Placed]) -> Iterator[Plac
 
 
 def _states_terms(draft: Placed) -> bool:
-    """Plans are set on links and buttons, and so are the titles of an accordion."""
+    """Price plans and the titles of an accordion are often links or buttons."""
     if draft.link is Link.CONTROL and draft.place.container.find("*[@aria-expanded]") is not None:
         return len(draft.text.split()) > _MOST_WORDS_ON_BUTTON
     return _is_offer(draft)

@@ -64,7 +64,7 @@ def consent_banners(drafts: Sequence[Placed]) -> Iterator[Placed]:
             if box.tag == "body" or len(within) > reach or any(d.level == 1 for d in within):
                 break
             if any(draft.prose and "cookie" in draft.text.lower() for draft in within):
-                # A section of a cookie policy has its like beside it, and a banner has not.
+                # A section of a cookie policy has similar siblings, and a banner has none.
                 if not _has_twin(box):
                     yield from within
                 break

@@ -7,7 +7,7 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
 from evidence_store.models.texts import Text, Visibility
-from evidence_store.reading.document import Document
+from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.html.flow import flow
 from evidence_store.reading.html.main_text import mark_main
 from evidence_store.reading.html.places import Placed
@@ -24,7 +24,7 @@ _SHORTEST_PAGE = 500
 _WAITING = re.compile(r"^loading\b|(?:\.\.\.|…)$", re.IGNORECASE)
 
 
-def read_html(markup: str) -> Document:
+def read_html(markup: str) -> ParsedBody:
     tree = parse(markup)
     styles = Styles(tree)
     drafts = flow(tree, styles)
@@ -38,7 +38,7 @@ def read_html(markup: str) -> Document:
         title=None if title is None else tidy(title.text_content()) or None,
         language=tidy(tree.get("lang") or tree.get("xml:lang") or "") or None,
     )
-    return Document(text, tree=tree, origins=[draft.place.container for draft in drafts])
+    return ParsedBody(text, tree=tree, origins=[draft.place.container for draft in drafts])
 
 
 def parse(markup: str) -> HtmlElement:

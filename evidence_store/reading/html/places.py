@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from evidence_store.models.texts import BlockKind, Visibility
-from evidence_store.reading.drafts import Draft
+from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.html.furniture import (
     HEADINGS,
     Furniture,
@@ -91,7 +91,7 @@ class Place(NamedTuple):
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
-class Placed(Draft):
+class Placed(RawBlock):
     place: Place
     link: Link | None = None
     """Set when nearly all its words are links or buttons."""

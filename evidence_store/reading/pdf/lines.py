@@ -53,12 +53,12 @@ class Drawn:
         return self.text.count(CELL_SEPARATOR) + 1
 
 
-class Page(NamedTuple):
+class PdfPage(NamedTuple):
     lines: list[Drawn]
     has_image: bool
 
 
-def drawn_pages(body: bytes) -> tuple[list[Page], dict[str, str]]:
+def drawn_pages(body: bytes) -> tuple[list[PdfPage], dict[str, str]]:
     """The pages and the information dictionary."""
     try:
         with _LOCK, closing(pdfium.PdfDocument(body)) as document:
@@ -81,10 +81,10 @@ def _metadata(document: pdfium.PdfDocument) -> dict[str, str]:
         return {}
 
 
-def _page(document: pdfium.PdfDocument, index: int) -> Page:
+def _page(document: pdfium.PdfDocument, index: int) -> PdfPage:
     with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
         images = page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])
-        return Page(
+        return PdfPage(
             _side_by_side(_Glyphs(text_page).lines(index + 1)), next(images, None) is not None
         )
 

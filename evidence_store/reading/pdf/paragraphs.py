@@ -7,12 +7,12 @@ from itertools import pairwise
 from statistics import median
 
 from evidence_store.models.texts import CELL_SEPARATOR, BlockKind, Text
-from evidence_store.reading.document import Document
-from evidence_store.reading.drafts import Draft
+from evidence_store.reading.document import ParsedBody
+from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.lines import Line, joined, paragraphs
 from evidence_store.reading.outline import first_heading, outline
 from evidence_store.reading.paging import margin_drafts, running_lines
-from evidence_store.reading.pdf.lines import HYPHEN, Drawn, Page, drawn_pages
+from evidence_store.reading.pdf.lines import HYPHEN, Drawn, PdfPage, drawn_pages
 from evidence_store.reading.pdf.streams import check_expansion
 from evidence_store.reading.typography import ends_sentence, has_figures, tidy
 
@@ -23,7 +23,7 @@ _BROKEN_WORD = re.compile(rf"\b(\w+){HYPHEN}(\w+)")
 _STAMP_CHARACTERS = 40
 
 
-def read_pdf(body: bytes) -> Document:
+def read_pdf(body: bytes) -> ParsedBody:
     check_expansion(body)
     pages, metadata = drawn_pages(body)
     running = _running(pages)
@@ -33,10 +33,10 @@ def read_pdf(body: bytes) -> Document:
     _mend_words(drafts)
     blocks = outline(sorted(drafts, key=lambda draft: draft.page or 0))
     title = tidy(metadata.get("Title", "")) or first_heading(blocks)
-    return Document(Text(blocks=blocks, title=title), metadata=metadata, missing=_missing(pages))
+    return ParsedBody(Text(blocks=blocks, title=title), metadata=metadata, missing=_missing(pages))
 
 
-def _missing(pages: Sequence[Page]) -> str | None:
+def _missing(pages: Sequence[PdfPage]) -> str | None:
     scans = sum(
         page.has_image and sum(len(line.text) for line in page.lines) < _STAMP_CHARACTERS
         for page in pages
@@ -46,14 +46,14 @@ def _missing(pages: Sequence[Page]) -> str | None:
     return None
 
 
-def _running(pages: Sequence[Page]) -> set[Drawn]:
+def _running(pages: Sequence[PdfPage]) -> set[Drawn]:
     # Headers and footers are often drawn last, wherever they stand.
     ordered = [sorted(page.lines, key=lambda line: -line.baseline) for page in pages]
     found = running_lines([[line.text for line in lines] for lines in ordered])
     return {ordered[page][index] for page, index in found}
 
 
-def _paragraphs(drawn: Sequence[Drawn]) -> list[Draft]:
+def _paragraphs(drawn: Sequence[Drawn]) -> list[RawBlock]:
     if not drawn:
         return []
     sizes: Counter[float] = Counter()
@@ -72,10 +72,10 @@ def _paragraphs(drawn: Sequence[Drawn]) -> list[Draft]:
         )
         for index, line in enumerate(drawn)
     ]
-    drafts: list[Draft] = []
+    drafts: list[RawBlock] = []
     for span in _spans(drawn, lines):
         first = drawn[span.start]
-        draft = Draft(joined(lines[span]), page=first.page)
+        draft = RawBlock(joined(lines[span]), page=first.page)
         draft.prominent = all(line.prominent for line in lines[span])
         draft.level = min(title_sizes.index(first.size) + 1, 6) if first.size in title_sizes else 0
         if first.cells > 1 and len(drawn[span]) == 1:
@@ -100,7 +100,7 @@ def _is_next_row(above: Drawn, line: Drawn) -> bool:
     return above.cells == line.cells > 1 and not carries_on
 
 
-def _header(above: Draft) -> str | None:
+def _header(above: RawBlock) -> str | None:
     is_header = above.kind is BlockKind.ROW and (above.prominent or not has_figures(above.text))
     return above.table_header or (above.text if is_header else None)
 
@@ -128,12 +128,12 @@ def _is_apart(above: Drawn, line: Drawn, leading: float) -> bool:
     return step > leading * larger * _PARAGRAPH_GAP or larger > smaller * _LARGER
 
 
-def _mend_words(drafts: Sequence[Draft]) -> None:
+def _mend_words(drafts: Sequence[RawBlock]) -> None:
     """Drop a hyphen that only broke a word; keep one that the document uses elsewhere."""
     unbroken = _BROKEN_WORD.sub(" ", " ".join(draft.text for draft in drafts)).lower()
     words = {*re.findall(r"\w+", unbroken), *re.findall(r"\w+(?:-\w+)?", unbroken)}
 
-    def mended(match: re.Match[str]) -> str:
+    def rejoined(match: re.Match[str]) -> str:
         head, tail = match[1].lower(), match[2].lower()
         if not (match[1].isalpha() and match[2].isalpha()) or f"{head}-{tail}" in words:
             return f"{match[1]}-{match[2]}"
@@ -143,4 +143,4 @@ def _mend_words(drafts: Sequence[Draft]) -> None:
         return f"{match[1]}{'-' if keeps_hyphen else ''}{match[2]}"
 
     for draft in drafts:
-        draft.text = _BROKEN_WORD.sub(mended, draft.text).replace(HYPHEN, "-")
+        draft.text = _BROKEN_WORD.sub(rejoined, draft.text).replace(HYPHEN, "-")
