@@ -63,6 +63,11 @@ class Choice:
         self._ranked = self._terms.ranked(self._weights)
         self._best = list(islice(self._usable(self._ranked), _JOINABLE))
 
+    @property
+    def is_wide(self) -> bool:
+        """False for a page so short that all of it is judged at once."""
+        return len(self._best) > _FIRST
+
     def first(self) -> list[Passage]:
         """The nearest sentences, and the nearest of the new ones."""
         new = (e for e in self._ranked if self._is_new(e) and share(self._weights, [e]))

@@ -17,6 +17,9 @@ Ask = Callable[[Sequence[Pair]], Sequence[Opinion]]
 """Gives a judge's opinions. The store raises from it to judge outside its lock, and calls again."""
 
 _MOST_OF_A_SIDE = 2
+# Each passage that is tried is another chance of a false support, and no citer vouches for it.
+# So the one picked from a page needs this score, if the judge gives scores.
+_SURE_IF_PICKED = 0.7
 
 
 @dataclass(frozen=True)
@@ -68,17 +71,22 @@ def search_page(
         taken = [p for p, f in found.items() if f.accepted and f.opinion.stance is stance]
         return sorted(taken, key=lambda p: (len(p), -round(found[p].opinion.score or 0, 2)))
 
+    def sure_supports() -> list[Passage]:
+        least = _SURE_IF_PICKED if choice.is_wide else 0
+        scores = {p: found[p].opinion.score for p in accepted(Stance.SUPPORTS)}
+        return [p for p, score in scores.items() if score is None or score >= least]
+
     judge(choice.first())
-    if not accepted(Stance.SUPPORTS):
+    if not sure_supports():
         judge(choice.further())
-    supports = _few(accepted(Stance.SUPPORTS))
+    supports = _few(sure_supports())
     best = supports[0] if supports else None
     if best:
         judge(choice.against(best))
     objections = [p for p in accepted(Stance.CONTRADICTS) if choice.objects(p, best)]
     if sides := [*supports, *_few(objections)]:
         return [found[passage] for passage in sides]
-    # An objection that was beside the point must not count when it is shown as the nearest.
+    # A finding that was dropped must not count when it is shown as the nearest.
     return [
         replace(nearest, opinion=Opinion(Stance.NEUTRAL)) if nearest.accepted else nearest
         for nearest in islice(found.values(), 1)

@@ -33,6 +33,8 @@ class Thresholds:
     contradicts: float
     contradicts_if_overriding: float
     """A model reads an exception ("notwithstanding this, not sale items") as a weak conflict."""
+    doubt_weight: float = 0
+    """How much the chance of a contradiction lowers a support's score."""
 
     def opinion(self, chances: "Chances", pair: Pair) -> Opinion:
         is_long = sum(len(passage.split()) for passage in pair.passages) >= _LONG
@@ -43,7 +45,10 @@ class Thresholds:
             stance = Stance.SUPPORTS if chances[Stance.CONTRADICTS] <= doubt else stance
         elif chances[Stance.CONTRADICTS] >= against:
             stance = Stance.CONTRADICTS
-        return Opinion(stance, round(chances[stance], 3))
+        score = chances[stance]
+        if stance is Stance.SUPPORTS:
+            score /= 1 + self.doubt_weight * chances[Stance.CONTRADICTS]
+        return Opinion(stance, round(score, 3))
 
 
 DEFAULT = OnHub(
@@ -53,7 +58,12 @@ DEFAULT = OnHub(
 # When the model hesitates over a true paraphrase, its other choice is `neutral`. When it accepts a
 # false claim, it usually leaves a trace of `contradiction`. So `doubt` does most of the work.
 _FOR_DEFAULT = Thresholds(
-    supports=0.5, doubt=0.008, doubt_if_long=0.012, contradicts=0.5, contradicts_if_overriding=0.1
+    supports=0.5,
+    doubt=0.008,
+    doubt_if_long=0.012,
+    contradicts=0.5,
+    contradicts_if_overriding=0.1,
+    doubt_weight=200,
 )
 # Nothing is known of how another model spreads its chances.
 _FOR_OTHERS = Thresholds(
@@ -64,7 +74,7 @@ _LONG = 60  # in words
 _INPUT = 1
 """Raise this with any change to what a model is given, or to how it is run."""
 _EXTRA = ("huggingface_hub", "numpy", "onnx", "onnxruntime", "safetensors", "tokenizers")
-_MOST_THREADS = 8
+_MOST_THREADS = 4  # more could need over 2 GB
 
 _loading = Lock()
 

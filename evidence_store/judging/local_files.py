@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -82,6 +83,8 @@ def _download(name: str, file: str, revision: str) -> Path:
         cached = try_to_load_from_cache(name, file, revision=revision)
         if isinstance(cached, str):
             return Path(cached)
+        # The client shows its progress bar only on a terminal.
+        print(f"Downloading {file} of the model {name}, once.", file=sys.stderr)
         return Path(hf_hub_download(name, file, revision=revision))
     except Exception as error:  # the client's errors have no common base
         raise JudgeError(

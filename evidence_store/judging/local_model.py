@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,8 @@ _STANCES = {
 _LONGEST = 512
 # DeBERTa knows only relative positions, so it reads on beyond that.
 _LONGEST_FOR_DEBERTA = 1024
+# Memory grows with the square of the length, so pairs longer than this run one at a time.
+_ALONE_FROM = 384
 
 
 class Model:
@@ -35,6 +39,7 @@ class Model:
         self._tokenizer.no_padding()
         # A page that spells out "[SEP]" must not end the premise.
         self._tokenizer.encode_special_tokens = True
+        self._one_long_pair = Lock()
         self._logits: Callable[[Encoding], Array]
         if is_deberta_v3(config):
             converted = cached_assets_path("evidence-store", "layers", revision)
@@ -50,7 +55,8 @@ class Model:
         tokens = self._tokenizer.encode(premise, claim)
         if len(tokens) > self._longest:
             return None
-        logits = self._logits(tokens)
+        with self._one_long_pair if len(tokens) > _ALONE_FROM else nullcontext():
+            logits = self._logits(tokens)
         odds = np.exp(logits - logits.max())
         found = dict.fromkeys(Stance, 0.0)
         for stance, chance in zip(self._stances, odds / odds.sum(), strict=True):

@@ -133,3 +133,13 @@ def test_a_search_that_was_interrupted_asks_the_same_again():
         search_page(CLAIM, URL, document, interrupted, {})
     search_page(CLAIM, URL, document, second, {})
     assert second.asked[: len(first.asked)] == first.asked
+
+
+@pytest.mark.parametrize(
+    ("others", "score", "counts"), [(FILLER, 0.9, True), (FILLER, 0.6, False), ((), 0.6, True)]
+)
+def test_a_support_that_is_picked_from_many_needs_a_higher_score(others, score, counts):
+    def scored(pairs):
+        return [Opinion(opinion.stance, score) for opinion in ByHeart()(pairs)]
+
+    assert bool(sides(page(*others, SUPPORT), scored)) == counts

@@ -156,9 +156,10 @@ def test_a_downloaded_model_needs_no_network(tmp_path):
     assert judge.judge([PAIR])[0].stance is Stance.SUPPORTS
 
 
-def test_a_failed_download_names_the_model():
+def test_a_failed_download_names_the_model(capsys):
     with pytest.raises(JudgeError, match=r"Could not download config\.json of the model made-up/x"):
         LocalJudge("made-up/x")
+    assert capsys.readouterr() == ("", "Downloading config.json of the model made-up/x, once.\n")
 
 
 def test_a_damaged_file_is_a_judge_error(tmp_path):
