@@ -67,10 +67,11 @@ BOTH_READ = [
     *("2026-03-01 9:00", "2026/03/01 09:00", "2026-03-01T09:00:00.1234567", "2026-03-01T09:00Z"),
     *("2026-03-01 09:00 UTC", "2026-03-01 09:00:00 GMT", "2026-03-01 09:00:00-06"),
     *("2026-03-01T05:15+05:45", "2026-03-01 9:00 +0100", "2026-03-01 09:00:00.5 -03:30"),
+    *("2026-03-01 09:00 Europe/Berlin", "2026-07-01T09:00:30 America/Argentina/Buenos_Aires"),
 ]
 ONLY_PYTHON_READS = [
     *("today", "20260301", "1 March 2026 9am", "2026-03-01 09:00 pm", "2026-03-01+01:00"),
-    *("2026-03-01 09:00 Europe/Berlin", "2026-03-01 09:00:00 UTC+3", "2026-03-01 09:00 GMT-5"),
+    *("2026-03-01 09:00:00 UTC+3", "2026-03-01 09:00 GMT-5"),
 ]
 NEITHER_READS = [
     *("03/01/2026", "03/01/2026 09:00", "10-11-12", "March 2026", "2026", "soon", "infinity"),
@@ -84,7 +85,8 @@ def in_sql():
     rules = (Path(__file__).parents[1] / "schema/resolver/10_time.sql").read_text()
     with duckdb.connect() as db:
         db.execute("CREATE SCHEMA resolver; SET TimeZone = 'Asia/Tokyo'")
-        db.execute(next(s for s in db.extract_statements(rules) if "instant(given)" in s.query))
+        for macro in ("in_zone(given,", "instant(given)"):
+            db.execute(next(s for s in db.extract_statements(rules) if macro in s.query))
 
         def read(typed):
             [micros] = db.execute("SELECT epoch_us(resolver.instant(?))", [typed]).fetchone()

@@ -28,9 +28,6 @@ def check(checked: Check) -> Iterator[Line]:
     issuers = f" ({', '.join(checked.issuers)})" if checked.issuers else ""
     for message in dict.fromkeys(due.message for claim in checked.claims for due in claim.due):
         yield from field("Due", message, "yellow")
-    failures = (c for claim in checked.claims for c in claim.caveats if c.code == "judge_failed")
-    for message in dict.fromkeys(failure.message for failure in failures):
-        yield from field("Trouble", message, "red")
     asserted = sum(claim.ok and claim.assurance is Assurance.ASSERTED for claim in checked.claims)
     yield (
         bold("PASSED", "green") if checked.ok else bold("FAILED", "red"),

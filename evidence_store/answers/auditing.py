@@ -35,23 +35,23 @@ def audit(
     save: bool,
 ) -> Check:
     def checker(reader: Reader, index: Index) -> Checker:
-        return Checker(reader, index, as_of or reader.now, demands, opinions)
+        return Checker(reader, index, as_of or reader.now, demands, opinions, draft)
 
     def with_dated_parts() -> Draft:
         with searching(database) as opened:
-            return checker(*opened).with_dated_parts(draft)
+            return checker(*opened).with_dated_parts()
 
     def attempt() -> Check:
         with searching(database) as (reader, index):
             if not save and not any(statement.quotes for statement in draft.statements):
-                return checker(reader, index).check(draft, {}, allow_uncited=allow_uncited)
+                return checker(reader, index).check({}, allow_uncited=allow_uncited)
         # Quotes are judged by really citing them. Unless the answer is saved, that is rolled back.
         with database.writing(actor, keep=save) as writer:
             position = writer.up_to
             refusals = checking.cite_quotes(writer, draft, as_of, opinions)
             if save:
                 saving.append_claims(writer, draft, checker(writer, index))
-            checked = checker(writer, index).check(draft, refusals, allow_uncited=allow_uncited)
+            checked = checker(writer, index).check(refusals, allow_uncited=allow_uncited)
             if not save:
                 return _unrecorded(checked, position, writer.appended_ids)
             id = saving.append_answer(writer, draft, checked, demands, dated=as_of is not None)

@@ -5,10 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
 from urllib.parse import urlsplit
-
-from publicsuffixlist import PublicSuffixList
 
 from evidence_store.answers.dating import dated_parts
 from evidence_store.answers.drafts import Draft
@@ -18,6 +15,7 @@ from evidence_store.claims.identity import Claim
 from evidence_store.claims.opinions import Opinions, each
 from evidence_store.claims.resolving import Demands, Question
 from evidence_store.errors import QuoteRefusedError
+from evidence_store.judging.issuers import site_of
 from evidence_store.models.answers import (
     Check,
     CheckedClaim,
@@ -31,6 +29,7 @@ from evidence_store.pages.fetches import last_content, look_up
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import locate
 from evidence_store.pages.provenance import authority_of
+from evidence_store.passages.differences import changes_negation, changes_value
 from evidence_store.passages.values import terms, values
 from evidence_store.search.index import Index
 from evidence_store.storage.reader import Reader
@@ -68,9 +67,10 @@ class Checker:
     as_of: datetime
     demands: Demands
     opinions: Opinions | None
+    draft: Draft
 
-    def check(self, draft: Draft, refusals: Refusals, *, allow_uncited: bool) -> Check:
-        reader, statements = self.reader, draft.statements
+    def check(self, refusals: Refusals, *, allow_uncited: bool) -> Check:
+        reader, draft, statements = self.reader, self.draft, self.draft.statements
         results = each(
             lambda at: self._checked(statements[at], refusals.get(at)), range(len(statements))
         )
@@ -78,8 +78,8 @@ class Checker:
         uncited = tuple(s.claim for s, claim in zip(statements, results, strict=True) if not claim)
         unretrieved = tuple(missing_pages(reader, draft.links, self.as_of))
         unsupported = tuple(_unsupported(claims, uncited))
-        backed = all(claim.ok for claim in claims) and not unretrieved
-        excused = allow_uncited and bool(claims) and not unsupported
+        backed = bool(claims) and all(claim.ok for claim in claims) and not unretrieved
+        excused = allow_uncited and not unsupported
         verified = [c.governing for c in claims if c.governing and c.verdict is Verdict.VERIFIED]
         cited = authority_of(reader, draft.links).items()
         return Check(
@@ -96,7 +96,7 @@ class Checker:
             ledger_position=reader.up_to,
         )
 
-    def with_dated_parts(self, draft: Draft) -> Draft:
+    def with_dated_parts(self) -> Draft:
         """A sentence such as "It was 30 days until March" becomes a claim for each of its dates."""
 
         def parts(said: Statement) -> list[Statement]:
@@ -107,16 +107,17 @@ class Checker:
                 return [said]
             return [said.model_copy(update=vars(part) | {"sentence": said.claim}) for part in dated]
 
-        split = each(parts, draft.statements)
-        return replace(draft, statements=[said for several in split for said in several])
+        split = each(parts, self.draft.statements)
+        return replace(self.draft, statements=[said for several in split for said in several])
 
     def question(self, said: Statement, as_of: datetime | None = None) -> Question:
-        """All sources decide the verdict. A judge reads the linked ones."""
+        """All sources decide the verdict. A judge reads all that the answer links for the claim."""
         claim, when = Claim.of(said.claim, said.scope), as_of or said.as_of or self.as_of
         question = Question(claim, when, demands=self.demands, has_leads=True)
         if not self.opinions:
             return question
-        return with_judge(self.reader, self.index, self.opinions, question, said.urls)
+        links = [url for s in self.draft.statements if s.claim == said.claim for url in s.urls]
+        return with_judge(self.reader, self.index, self.opinions, question, links)
 
     def _checked(self, said: Statement, refusal: QuoteRefusedError | None) -> CheckedClaim | None:
         """None for a sentence with no link, unless a judge finds a source that bears on it."""
@@ -129,6 +130,8 @@ class Checker:
         linked = sources_named(reader, list(said.urls)) if said.urls else None
         there = replace(everywhere, sources=linked)
         problems = [str(refusal)] if refusal else []
+        # What the judge did not read may contradict what is on record.
+        problems += filter(None, [everywhere.judged.failure])
         if not ruling.governing:
             ruling = with_candidates(reader, self.index, there, ruling)
         elif (
@@ -140,9 +143,8 @@ class Checker:
             problems.append(f"{ruling.governing.url} backs this claim. The linked page does not.")
         if said.ended_by and ruling.verdict is Verdict.VERIFIED:
             later = rule(reader, replace(self.question(said, said.ended_by), demands=Demands()))
-            if later.verdict not in (Verdict.SUPERSEDED, Verdict.CONTRADICTED):
-                ended = f"The sentence says that this had ended by {shown(said.ended_by)}"
-                problems.append(f"{ended}, when it was {later.verdict}.")
+            if not _has_ended(later):
+                problems.append(f"No source shows that this had ended by {shown(said.ended_by)}.")
         problems += (f"The answer gives no page for {mark}." for mark in said.undefined)
         found_in = [ruling.governing.url] if ruling.governing else []
         problems += _misquotes(reader, said.claim, said.urls or found_in, everywhere.as_of)
@@ -165,6 +167,15 @@ def missing_pages(
             yield UnretrievedLink(
                 url=url, reason=why_no_content(reader, source, fetches, as_of or reader.now)
             )
+
+
+def _has_ended(later: Ruling) -> bool:
+    """That its words have gone is not enough: the page may say the same in others."""
+    found = later.governing
+    if later.verdict is not Verdict.SUPERSEDED or not (found and found.passage):
+        return later.verdict is Verdict.CONTRADICTED
+    wordings = found.passage.sentence, found.current_wording or found.passage.sentence
+    return changes_value(*wordings) or changes_negation(*wordings)
 
 
 def _misquotes(reader: Reader, claim: str, urls: Sequence[str], as_of: datetime) -> Iterator[str]:
@@ -205,10 +216,4 @@ def _context(ruling: Ruling) -> str:
 
 
 def _domain(url: str) -> str:
-    """docs.example.com and www.example.com are one issuer, but two sites of co.uk are not."""
-    host = urlsplit(url).hostname or url
-    is_address = ":" in host or host.replace(".", "").isdigit()
-    return host if is_address else _suffixes().privatesuffix(host) or host
-
-
-_suffixes = cache(PublicSuffixList)
+    return site_of(urlsplit(url).hostname or url)

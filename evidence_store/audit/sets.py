@@ -1,6 +1,7 @@
 """Choosing records by sets of ids."""
 
 import re
+from collections.abc import Collection
 
 from evidence_store.storage import kinds
 from evidence_store.storage.reader import Reader, among
@@ -18,13 +19,19 @@ class Sets(dict[str, set[str]]):
     def ids(self, reader: Reader, query: str) -> set[str]:
         return {value for row in self.rows(reader, query) for value in row.values()}
 
-    def entries(self, reader: Reader, purpose: str) -> set[int]:
-        """Of the records that fit their `erased_if` or `bundled_if`, and of those about them."""
+    def entries(self, reader: Reader, purpose: str, staying: Collection[str] = ()) -> set[int]:
+        """Of the records that fit their `erased_if` or `bundled_if`, and of those about them.
+
+        What is about a record in `staying` is left out.
+        """
         conditions = kinds.conditions(purpose).items()
         each = (f"SELECT seq FROM record.{table} WHERE {fits}" for table, fits in conditions)
         seqs = {row["seq"] for row in self.rows(reader, " UNION ".join(each))}
         for name in kinds.named("follows_target"):
             table = kinds.KINDS[name].tables[0]
             ids = f"SELECT id FROM record.ledger WHERE {among(seqs)}"
-            seqs.update(reader.values(f"SELECT seq FROM record.{table} WHERE target_id IN ({ids})"))
+            rows = reader.rows(
+                f"SELECT seq, target_id FROM record.{table} WHERE target_id IN ({ids})"
+            )
+            seqs.update(row["seq"] for row in rows if row["target_id"] not in staying)
         return seqs

@@ -109,9 +109,10 @@ def overrule(writer: Writer, snapshot_id: str, quality: Quality, reason: str) ->
 
 def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) -> Recorded:
     entry = writer.entry(typed_id, *kinds.named("reviewable"))
-    if entry["actor"].casefold() == writer.actor.casefold():
+    if is_author(writer, entry["id"]):
+        made = "asked for" if entry["kind"] == "judgement" else "made"
         raise InputError(
-            f"{writer.actor} made this {entry['kind']}, so someone else must review it. "
+            f"{writer.actor} {made} this {entry['kind']}, so someone else must review it. "
             "Name the reviewer with --actor."
         )
     subject = {"target_id": entry["id"], "reviewer": writer.actor}
@@ -121,6 +122,16 @@ def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) 
     return recorded.model_copy(
         update={"summary": summary + _left_open(writer, entry["id"], approved)}
     )
+
+
+def is_author(writer: Writer, id: str) -> bool:
+    """A judgement is also the work of whoever made its citation or, without one, its claim."""
+    authors = writer.values(
+        "SELECT actor FROM record.ledger WHERE id = $id OR id IN"
+        " (SELECT coalesce(citation_id, claim_id) FROM record.judgements WHERE id = $id)",
+        id=id,
+    )
+    return writer.actor.casefold() in map(str.casefold, authors)
 
 
 def _left_open(reader: Reader, id: str, approved: bool) -> str:

@@ -19,12 +19,13 @@ from evidence_store.models.claims import Stance, Tier
 from evidence_store.pages.provenance import Seen, authority_of, content_of, in_force
 from evidence_store.pages.texts import document
 from evidence_store.passages.following import follow
+from evidence_store.passages.scope import in_scope
 from evidence_store.resolver import inputs
 from evidence_store.storage.reader import Reader
 from evidence_store.storage.records import Row, canonical, derived_id
 
 _CITATIONS = """
-    SELECT c.*, statement FROM resolver.citations($up_to) AS c
+    SELECT c.*, statement, scope_names FROM resolver.citations($up_to) AS c
     JOIN record.claims AS claims ON claims.id = claim_id WHERE passage_id IS NOT NULL ORDER BY c.seq
 """
 _JUDGEMENTS = "FROM resolver.judgements($up_to) WHERE is_current ORDER BY seq"
@@ -63,11 +64,15 @@ class _Work:
     def __init__(self, reader: Reader, opinions: Opinions, claim: Claim) -> None:
         self._reader, self._opinions, self._claim = reader, opinions, claim
         judge, recorded = opinions.judge, recorded_as(reader, claim)
-        self._by = {"judge": judge.name, "judge_version": judge.version, "rules": RULES}
+        self._by = {"judge": judge.name, "judge_version": opinions.version, "rules": RULES}
         statement = asked_as(claim, recorded)
         # All formattings of a claim share their examinations.
         alike = [row["id"] for row in recorded if row["scope_names"] == claim.scope_names]
-        self._own = {"claim_id": next(iter(alike), claim.id), "statement": statement}
+        self._own = {
+            "claim_id": next(iter(alike), claim.id),
+            "statement": statement,
+            "scope_names": claim.scope_names,
+        }
         statements = {statement, *(row["statement"] for row in recorded)}
 
         def rows(query: str) -> list[Row]:
@@ -99,7 +104,7 @@ class _Work:
 
     def _judge_citation(self, citation: Row) -> None:
         pointer = self._pointers[citation["passage_id"]]
-        about = {name: citation[name] for name in ("claim_id", "statement")}
+        about = {name: citation[name] for name in ("claim_id", "statement", "scope_names")}
         about["citation_id"] = citation["id"]
         latest = [row for row in self.judgements if row["citation_id"] == citation["id"]]
         if not any(self._is_ours(row) and row["passage_id"] == pointer.id for row in latest):
@@ -122,13 +127,12 @@ class _Work:
         last = current.version + 1 if as_of else len(versions)
         versions[current.version - 1] = current
         # What another judge found stands until its text is examined again.
-        due = {
-            row["text_id"]: seen
-            for row in self._examined.values()
-            for seen in snapshots
-            if (row["url"], row["snapshot_id"]) == (url, seen.snapshot_id)
-            and not self._is_ours(row)
+        stale = {
+            self._pointers[row["passage_id"]]
+            for row in self.judgements
+            if row["url"] == url and self._is_found(row) and not self._is_ours(row)
         }
+        due = {p.text_id: s for s in snapshots for p in stale if p.snapshot_id == s.snapshot_id}
         due |= {seen.text_id: seen for seen in versions[first - 1 : last]}
         each(lambda text_id: self._examine(due[text_id], text_id, snapshots), due)
         # An answer is often out of date. Say so, rather than that nothing backs it.
@@ -145,14 +149,17 @@ class _Work:
         before = max((version for version in read if version < (seen.version or 0)), default=None)
         earlier = document(self._reader, read[before]) if before else None
         ask = partial(self._ask, text_id)
-        findings = search_page(claim.text, seen.final_url, page, ask, claim.scope, earlier)
-        place = {"url": seen.url, "snapshot_id": seen.snapshot_id, "text_id": text_id}
+        # Where a citer vouches for a scope that the page does not name, all of it may object.
+        is_vouched = any(row["url"] == seen.url for row in self._cited)
+        scope = {} if is_vouched and not in_scope(page.whole, claim.scope) else claim.scope
+        findings = search_page(claim.text, seen.final_url, page, ask, scope, earlier)
+        place = {"url": seen.url, "text_id": text_id}
         self._judged.examinations.append(self._own | place | self._by)
         # This examination replaces what an earlier one found in the same text.
         known = [
             row
             for row in self._standing(seen.url)
-            if row.get("text_id") != text_id or row.get("citation_id") or row.get("retracted")
+            if row.get("text_id") != text_id or row.get("retracted")
         ]
         for finding in findings:
             pointer = Pointer(seen.snapshot_id, text_id, finding.parts)
@@ -163,20 +170,28 @@ class _Work:
     def _read(self, snapshots: Sequence[Seen]) -> dict[int, str]:
         """The versions that were cited, or are on record as examined, each with its text."""
         ids = {self._pointers[row["passage_id"]].snapshot_id for row in self._cited}
-        ids |= {row["snapshot_id"] for row in self._examined.values() if "seq" in row}
-        return {s.version: s.text_id for s in snapshots if s.version and s.snapshot_id in ids}
+        texts = {key for key, row in self._examined.items() if "seq" in row}
+        return {
+            seen.version: seen.text_id
+            for seen in snapshots
+            if seen.version and (seen.snapshot_id in ids or (seen.url, seen.text_id) in texts)
+        }
 
     def _standing(self, url: str) -> list[Row]:
-        """What this judge has found in a source, and the citations that were retracted."""
+        """What need not be found again in a source.
+
+        A citation stands in only for a support. It can be retracted, and an objection must not go
+        with it.
+        """
         ours = [row for row in self.judgements if self._is_ours(row)] + self._judged.judgements
-        cited = {row["id"]: row for row in self._cited}
-        found = [
-            row
-            for row in ours
-            if row["accepted"] and (not row.get("citation_id") or row["citation_id"] in cited)
-        ]
-        found += [row for row in cited.values() if row["retracted"]]
+        agreed = {r.get("citation_id") for r in ours if r["accepted"] and r["stance"] == "supports"}
+        cited = (row for row in self._cited if row["stance"] == Stance.SUPPORTS)
+        found = [row for row in ours if row["accepted"] and self._is_found(row)]
+        found += [row for row in cited if row["retracted"] or row["id"] in agreed]
         return [row for row in found if row["url"] == url]
+
+    def _is_found(self, judgement: Row) -> bool:
+        return not judgement.get("citation_id") and judgement["claim_id"] == self._own["claim_id"]
 
     def _repeats(self, row: Row, finding: Finding, pointer: Pointer) -> bool:
         """An earlier passage is followed into each version, so it need not be recorded again."""

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
 
@@ -18,25 +17,30 @@ from evidence_store.storage.records import derived_id
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Questions that are not saved leave nothing in the record, so a process remembers their opinions.
 _REMEMBERED = 100_000
-_remembered: WeakKeyDictionary[Judge, LRUCache[str, Opinion]] = WeakKeyDictionary()
-_remembering = threading.Lock()
 
 
 class _UnjudgedError(Exception):
     """Ends an attempt, and with it the lock and any write."""
 
 
-class Opinions:
-    """One command's dealings with a judge."""
+class JudgeMemory:
+    """A judge, with its opinions. Those on questions that are not saved are nowhere else."""
 
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
+        self.version = judge.version  # now, since it may hash a model, and no lock is held
+        self.opinions: LRUCache[str, Opinion] = LRUCache(_REMEMBERED)
+        self.lock = threading.Lock()
+
+
+class Opinions:
+    """One command's dealings with a judge."""
+
+    def __init__(self, memory: JudgeMemory) -> None:
+        self.judge, self.version, self._memory = memory.judge, memory.version, memory
         self._known: dict[str, Opinion | JudgeError] = {}
         self._wanted: dict[str, Pair] = {}
-        with _remembering:
-            self._memory = _remembered.setdefault(judge, LRUCache(_REMEMBERED))
 
     def settle(self, attempt: Callable[[], Result]) -> Result:
         """Run `attempt`, which takes the lock, again and again until it needs no new opinion."""
@@ -48,8 +52,9 @@ class Opinions:
     def ask(self, reader: Reader, pairs: Sequence[Pair]) -> list[Opinion]:
         """Raises `JudgeError` if the judge has failed on one of them."""
         keys = [self.key(pair) for pair in pairs]
-        with _remembering:
-            self._known |= {key: self._memory[key] for key in keys if key in self._memory}
+        with self._memory.lock:
+            kept = self._memory.opinions
+            self._known |= {key: kept[key] for key in keys if key in kept}
         for row in reader.having("opinions.pair", set(keys) - self._known.keys()):
             self._known[row["pair"]] = Opinion(Stance(row["stance"]), row["score"])
         if lacking := {
@@ -70,7 +75,7 @@ class Opinions:
         return []
 
     def key(self, pair: Pair) -> str:
-        return derived_id("pair", self.judge.name, self.judge.version, repr(pair))
+        return derived_id("pair", self.judge.name, self.version, repr(pair))
 
     def _judge_wanted(self) -> None:
         wanted, self._wanted = self._wanted, {}
@@ -84,8 +89,8 @@ class Opinions:
         for key, opinion in said:
             self._known[key] = checked = _checked(opinion)
             if isinstance(checked, Opinion):
-                with _remembering:
-                    self._memory[key] = checked
+                with self._memory.lock:
+                    self._memory.opinions[key] = checked
 
 
 def each(step: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -1,7 +1,7 @@
 """Corrections: a new record that says an old one no longer counts."""
 
 from evidence_store import derive
-from evidence_store.claims.assertions import required
+from evidence_store.claims.assertions import is_author, required
 from evidence_store.errors import InputError
 from evidence_store.models.receipts import Recorded
 from evidence_store.storage import kinds
@@ -46,14 +46,10 @@ def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:
 
 
 def _refuse_own_review(writer: Writer, target: str) -> None:
-    author = writer.value(
-        "SELECT actor FROM record.ledger"
-        " WHERE id IN (SELECT target_id FROM record.signoffs WHERE id = $id)",
-        id=target,
-    )
-    if author and author.casefold() == writer.actor.casefold():
+    reviewed = writer.value("SELECT target_id FROM record.signoffs WHERE id = $id", id=target)
+    if reviewed and is_author(writer, reviewed):
         raise InputError(
-            f"{target} is a review of {author}'s own work, so someone else must undo it. "
+            f"{target} is a review of {writer.actor}'s own work, so someone else must undo it. "
             "Ask its reviewer."
         )
 

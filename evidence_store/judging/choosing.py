@@ -89,8 +89,9 @@ class Choice:
         new = (e for e in others if self._is_new(e) and self.objects((e,), support))
         # Of the sentences that were always there, only the nearest can be a rival.
         rivals = (e for e in others[:_FIRST] if self.objects((e,), support))
-        kinds = (islice(self._usable(kind), _AGAINST) for kind in (overriding, new, rivals))
-        return self._alone(chain.from_iterable(kinds))
+        # A general exception need not name the scope that it overrides.
+        kinds = (_distinct(overriding), self._usable(new), self._usable(rivals))
+        return self._alone(chain.from_iterable(islice(kind, _AGAINST) for kind in kinds))
 
     def objects(self, passage: Passage, support: Passage | None) -> bool:
         """Whether a passage that the judge holds against the claim is about the same case."""
@@ -118,11 +119,7 @@ class Choice:
         return max(share(self._topic, passage), share(self._topic_of(support), passage))
 
     def _usable(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        seen = set()
-        for entry in entries:
-            if _identity(entry) not in seen and self._is_in_scope(entry):
-                seen.add(_identity(entry))
-                yield entry
+        return _distinct(filter(self._is_in_scope, entries))
 
     def _is_in_scope(self, entry: Entry) -> bool:
         return not self._scope or in_scope(self._page.context(entry.sentence.span), self._scope)
@@ -199,6 +196,14 @@ class Choice:
 def _without_values(terms: Iterable[str]) -> set[str]:
     """A sentence that objects has another value, so values say nothing about its topic."""
     return {term for term in terms if not term[0].isdigit()}
+
+
+def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
+    seen = set()
+    for entry in entries:
+        if _identity(entry) not in seen:
+            seen.add(_identity(entry))
+            yield entry
 
 
 def _identity(entry: Entry) -> object:

@@ -15,7 +15,7 @@ _WE = re.compile(r"“[^”]*”|\"[^\"]*\"|\b(?:(?P<we>[Ww]e|WE|[Uu]s)|(?P<our>
 
 def issuer_in(claim: str, host: str, title: str | None) -> str | None:
     """The claim's name for the site's owner: "xAI" on x.ai, or "Lex" on thisislex.app."""
-    domain = _suffixes().privatesuffix(host) or ""
+    domain = site_of(host)
     label, title = _squeezed(domain.partition(".")[0]), _squeezed(title or "")
     words = list(_WORD.finditer(claim))
     names = (
@@ -33,6 +33,12 @@ def issuer_in(claim: str, host: str, title: str | None) -> str | None:
         return at_an_end and is_name and key in title
 
     return max(filter(fits, names), key=len, default=None)
+
+
+def site_of(host: str) -> str:
+    """docs.example.com and www.example.com are one site, but two sites of co.uk are not."""
+    is_address = ":" in host or host.replace(".", "").isdigit()
+    return host if is_address else _suffixes().privatesuffix(host) or host
 
 
 def named(text: str, issuer: str) -> str:

@@ -79,17 +79,19 @@ def _fingerprint(function: object) -> str:
     return hashlib.sha256(repr(_described(function)).encode()).hexdigest()[:12]
 
 
-def _described(thing: object, depth: int = 4) -> object:
+def _described(thing: object, depth: int = 6) -> object:
     if isinstance(thing, str | bytes | int | float | None):
         return thing
     parts: Sequence[object] = ()
-    if isinstance(thing, tuple):
+    if isinstance(thing, frozenset):
+        parts = sorted(thing, key=repr)
+    elif isinstance(thing, tuple):
         parts = thing
     elif isinstance(thing, CodeType):
         parts = thing.co_code, thing.co_names, *thing.co_consts
     elif inspect.isfunction(thing):
         bound = inspect.getclosurevars(thing).nonlocals.values()
-        parts = thing.__code__, thing.__defaults__, *bound
+        parts = thing.__code__, thing.__defaults__, *(thing.__kwdefaults__ or {}).values(), *bound
     elif inspect.ismethod(thing):
         parts = thing.__func__, *getattr(thing.__self__, "__dict__", {}).values()
     elif callable(thing):

@@ -12,8 +12,10 @@ _LOOSE_EMPHASIS = re.compile(
 _LOOSE_STOP = re.compile(r"(?<=[^\s_])(_{1,3})([.!?])\1")
 # CommonMark would make 234 of 2*3*4, and 5 GB of "> 5 GB".
 _SIGN = re.compile(r"(?<=\d)\*(?=\d)|\A>(?= ?[\d$€£¥])")
-_STAND_INS = {"*": "\ufdd0", ">": "\ufdd1"}  # no characters, so no text has them
+_STAND_INS = {"*": "\ufdd0", ">": "\ufdd1", "_": "\ufdd2"}  # no characters, so no text has them
 _RESTORED = str.maketrans({stand_in: sign for sign, stand_in in _STAND_INS.items()})
+# The underscores of `__init__` are its own.
+_CODE = re.compile(r"(?<=`)\w[\w.()]*(?=`)")
 _MOST_LAYERS = 4
 
 
@@ -22,7 +24,10 @@ def spellings(quote: str) -> list[str]:
 
     Code and escapes can hold more marks, so only the last is the same for every formatting.
     """
-    found = [quote]
+    if not _MARKED.search(quote):
+        return [quote]
+    guarded = _SIGN.sub(lambda sign: _STAND_INS[sign[0]], quote)
+    found = [_CODE.sub(lambda code: code[0].replace("_", _STAND_INS["_"]), guarded)]
     while len(found) <= _MOST_LAYERS and _MARKED.search(found[-1]):
         plain = _parsed(found[-1])
         if plain in found:
@@ -30,7 +35,7 @@ def spellings(quote: str) -> list[str]:
         if plain in found or not plain.strip():
             break
         found.append(plain)
-    return found
+    return [spelling.translate(_RESTORED) for spelling in found]
 
 
 def _parsed(quote: str) -> str:
@@ -39,11 +44,10 @@ def _parsed(quote: str) -> str:
     # Strikethrough and HTML are not parsed: they can change what a sentence says.
     parser = MarkdownIt("commonmark", {"html": False})
     lines = []
-    guarded = _SIGN.sub(lambda sign: _STAND_INS[sign[0]], quote)
-    for token in parser.parse(_TABLE_RULE.sub("", guarded)):
+    for token in parser.parse(_TABLE_RULE.sub("", quote)):
         if token.type in ("fence", "code_block"):
             lines.append(token.content)
         elif token.children:
             words = (c for c in token.children if c.type != "image")
             lines.append("".join(" " if "break" in c.type else c.content for c in words))
-    return "\n".join(lines).translate(_RESTORED)
+    return "\n".join(lines)

@@ -141,17 +141,16 @@ KINDS = {
         ("judgements",),
         "judg",
         erased_if="seq::VARCHAR IN $found OR claim_id IN $claims OR text_id IN $texts"
-        " OR citation_id IN $citations OR citation_id IN $moved_citations",
+        " OR url IN $urls OR citation_id IN $citations OR citation_id IN $moved_citations",
         bundled_if="statement IN $statements",
         keeps_id=True,
         retractable=True,
         reviewable=True,
         resolver_reads={"judgements.statement": _STATEMENTS},
     ),
-    # A later examination leaves out what an earlier one found, so a source's go together.
     "examination": Kind(
         ("examinations",),
-        erased_if="claim_id IN $claims OR url IN $sources",
+        erased_if="claim_id IN $claims OR text_id IN $texts OR url IN $urls",
         bundled_if="statement IN $statements",
         resolver_reads={"examinations.statement": _STATEMENTS},
     ),

@@ -15,7 +15,7 @@ from evidence_store.storage.reader import Reader
 from evidence_store.storage.writer import Writer
 
 if TYPE_CHECKING:
-    from evidence_store.claims.opinions import Opinions
+    from evidence_store.claims.opinions import JudgeMemory, Opinions
     from evidence_store.judging.judges import Judge
     from evidence_store.judging.naming import Function
 
@@ -55,7 +55,7 @@ class Front:
     @property
     def judge_name(self) -> str:
         """`rules` if there is no other. Raises `InputError` for a judge that cannot be used."""
-        return self._judge.name if self._judge else "rules"
+        return self._judge.judge.name if self._judge else "rules"
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self.path)!r}, actor={self.actor!r})"
@@ -75,16 +75,18 @@ class Front:
         return Opinions(self._judge)
 
     @cached_property
-    def _judge(self) -> "Judge | None":
+    def _judge(self) -> "JudgeMemory | None":
         if not self._named_judge:
             return None
         from evidence_store.calls.keeping import Keeping
+        from evidence_store.claims.opinions import JudgeMemory
         from evidence_store.judging.naming import choose
 
         database, actor = self._database, self.actor
-        return choose(
+        judge = choose(
             self._named_judge, lambda sent: Keeping(database, actor, lambda: [sent]).receipt()
         )
+        return JudgeMemory(judge) if judge else None
 
     @contextmanager
     def _reading(self) -> Iterator[Reader]:

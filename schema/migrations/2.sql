@@ -19,16 +19,17 @@ CREATE TABLE record.restatements (
 
 CREATE TABLE record.judgements (
     seq BIGINT NOT NULL, id VARCHAR NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL,
-    citation_id VARCHAR, url VARCHAR NOT NULL, text_id VARCHAR NOT NULL, passage_id VARCHAR NOT NULL,
+    scope_names VARCHAR[] NOT NULL, citation_id VARCHAR, url VARCHAR NOT NULL,
+    text_id VARCHAR NOT NULL, passage_id VARCHAR NOT NULL,
     judge VARCHAR NOT NULL, judge_version VARCHAR NOT NULL, rules INTEGER NOT NULL,
     stance VARCHAR NOT NULL, score DOUBLE, mismatches VARCHAR NOT NULL, accepted BOOLEAN NOT NULL,
     relies_on VARCHAR[] NOT NULL
 );
 
 CREATE TABLE record.examinations (
-    seq BIGINT NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL, url VARCHAR NOT NULL,
-    snapshot_id VARCHAR NOT NULL, text_id VARCHAR NOT NULL, judge VARCHAR NOT NULL,
-    judge_version VARCHAR NOT NULL, rules INTEGER NOT NULL
+    seq BIGINT NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL,
+    scope_names VARCHAR[] NOT NULL, url VARCHAR NOT NULL, text_id VARCHAR NOT NULL,
+    judge VARCHAR NOT NULL, judge_version VARCHAR NOT NULL, rules INTEGER NOT NULL
 );
 
 CREATE TABLE record.opinions (

@@ -9,9 +9,16 @@ CREATE SCHEMA IF NOT EXISTS resolver;
 -- The version of these rules. Every answer carries it.
 CREATE OR REPLACE MACRO resolver.version() AS 2;
 
+-- A time such as 2026-03-01 09:00 in a zone such as Europe/Berlin, in microseconds since 1970.
+CREATE OR REPLACE MACRO resolver.in_zone(given, shift) AS
+epoch_us((
+    (regexp_extract(given, '(.*) ', 1)::TIMESTAMP + to_hours(shift))::VARCHAR
+        || regexp_extract(given, ' \S+$')
+)::TIMESTAMPTZ);
+
 -- A date or time as an instant, whatever the client's zone. A bare date is the end of that day,
 -- and a time without a zone is UTC. It reads a subset of what times.py reads. 03/01/2026 is
--- refused, and so is a zone's name: DuckDB would guess at CST, and at the hour when clocks change.
+-- refused, and so are CST and the hours around a change of the clocks, where DuckDB would guess.
 CREATE OR REPLACE MACRO resolver.instant(given) AS
 CASE
     WHEN NOT contains(given::VARCHAR, ':') AND regexp_matches(given::VARCHAR, '\d{4}')
@@ -22,6 +29,11 @@ CASE
             ),
             error('Write the date ' || given::VARCHAR || ' like 2026-03-01.')
         )) + 86399999999)
+    WHEN regexp_full_match(given::VARCHAR, '\d{4}-[\d-]+[T ][\d:.]+ \w+/[\w/-]+') THEN CASE
+        WHEN resolver.in_zone(given::VARCHAR, 1) - resolver.in_zone(given::VARCHAR, -1) = 7200000000
+            THEN make_timestamptz(resolver.in_zone(given::VARCHAR, 0))
+        ELSE error('The clocks change near ' || given::VARCHAR || '. Write it like 2026-03-01 09:30+01:00.')
+    END
     WHEN NOT regexp_full_match(
         trim(given::VARCHAR),
         '\d{4}[-/]\d\d?[-/]\d\d?[T ]([01]?\d|2[0-3]):\d\d(:\d\d(\.\d+)?)?'

@@ -14,6 +14,8 @@ FROM (
 GROUP BY target_id;
 
 -- Every judgement. It is current until its citation is judged again, or its text examined again.
+-- One that `bears` counts for its claim by itself or, if it is rejected or retracted, keeps another
+-- judge from finding the passage again. A citation's own bears only if it says the opposite.
 CREATE OR REPLACE MACRO resolver.judgements(up_to) AS TABLE
 WITH examined AS (
     SELECT claim_id, url, text_id, max(resolver.recency(seq)) AS latest
@@ -25,18 +27,25 @@ WITH examined AS (
 SELECT
     j.*,
     {
-        'id': j.id, 'judge': judge, 'version': judge_version, 'stance': stance, 'score': score
+        'id': j.id, 'judge': j.judge, 'version': judge_version, 'stance': j.stance, 'score': score
     } AS judgement,
     approved,
-    j.id IN (FROM resolver.retracted(up_to)) AS retracted,
-    resolver.recency(seq) >= CASE
+    withdrawn.id IS NOT NULL AS retracted,
+    resolver.recency(j.seq) >= CASE
         WHEN citation_id IS NULL THEN coalesce(examined.latest, 0)
-        ELSE max(resolver.recency(seq)) OVER (PARTITION BY citation_id)
-    END AS is_current
+        ELSE max(resolver.recency(j.seq)) OVER (PARTITION BY citation_id)
+    END AS is_current,
+    j.stance = cited.stance AS agrees,
+    accepted AND (is_current OR retracted OR approved IS NOT NULL) AND (
+        citation_id IS NULL OR j.stance = 'contradicts' AND NOT agrees
+            AND citation_id NOT IN (FROM resolver.retracted(up_to))
+    ) AS bears
 FROM record.judgements AS j
 LEFT JOIN examined USING (claim_id, url, text_id)
 LEFT JOIN resolver.reviews(up_to) USING (id)
-WHERE seq <= up_to;
+LEFT JOIN resolver.retracted(up_to) AS withdrawn ON withdrawn.id = j.id
+LEFT JOIN record.citations AS cited ON cited.id = citation_id
+WHERE j.seq <= up_to;
 
 -- Every citation, with its passage, its judgement, and whether it counts. It is `accepted` if it
 -- would count but for a retraction or a rejection.
@@ -56,10 +65,13 @@ inherited AS (
     GROUP BY citation_id
 ),
 
-judged AS (
-    SELECT citation_id, passage_id, judgement, accepted, mismatches, approved
-    FROM resolver.judgements(up_to)
-    WHERE is_current AND NOT retracted AND approved IS NOT false
+of_citations AS MATERIALIZED (FROM resolver.judgements(up_to) WHERE citation_id IS NOT NULL),
+
+judged AS (FROM of_citations WHERE is_current AND NOT retracted AND approved IS NOT false),
+
+-- To review a judgement that agrees with a citation is to review the citation.
+seconded AS (
+    SELECT citation_id, bool_and(approved) AS approved FROM of_citations WHERE agrees GROUP BY ALL
 ),
 
 weighed AS (
@@ -70,17 +82,17 @@ weighed AS (
         a.relies_on,
         a.rules,
         j.judgement,
-        coalesce(reviews.approved, CASE WHEN j.judgement.stance = c.stance THEN j.approved END)
-            AS approved,
+        least(reviews.approved, seconded.approved) AS approved,
         inherited.rejected_as,
         c.id IN (FROM resolver.retracted(up_to)) AS retracted,
-        coalesce(j.accepted AND j.judgement.stance = c.stance, false) AS judge_agrees,
-        j.accepted AND j.judgement.stance <> c.stance AS judge_objects,
+        coalesce(j.accepted AND j.agrees, false) AS judge_agrees,
+        j.accepted AND NOT j.agrees AS judge_objects,
         a.accepted AS rules_accept
     FROM record.citations AS c
     LEFT JOIN anchors AS a ON a.citation_id = c.id
     LEFT JOIN judged AS j ON j.citation_id = c.id AND j.passage_id = a.passage_id
     LEFT JOIN reviews ON reviews.id = c.id
+    LEFT JOIN seconded ON seconded.citation_id = c.id
     LEFT JOIN inherited ON inherited.citation_id = c.id
     WHERE c.seq <= up_to
 )

@@ -48,14 +48,11 @@ judged AS (
         CASE WHEN approved THEN 'reviewed' ELSE 'judged' END AS assurance,
         judgement,
         retracted OR approved IS false AS rejected,
-        approved AND NOT retracted AS by_person
+        approved AND NOT retracted AS by_person,
+        -- A general exception holds for a scope that it does not name. A support must name it.
+        CASE WHEN NOT supports THEN scope_names END AS vouched_scope
     FROM resolver.judgements(up_to)
-    WHERE accepted AND (is_current OR retracted OR approved IS NOT NULL)
-        -- A citation speaks through itself, unless the judge finds that its passage says otherwise.
-        AND (citation_id IS NULL OR stance = 'contradicts' AND citation_id IN (
-            SELECT id FROM record.citations
-            WHERE stance = 'supports' AND id NOT IN (FROM resolver.retracted(up_to))
-        ))
+    WHERE bears
 ),
 
 quoted AS (

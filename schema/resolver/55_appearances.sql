@@ -21,6 +21,7 @@ WITH latest_sightings AS (
 sighted AS MATERIALIZED (
     SELECT
         b.* EXCLUDE (relies_on, unmet_scope, vouched_scope),
+        t.id AS snapshot_id,
         t.n,
         t.version,
         t.governs,
@@ -43,21 +44,21 @@ sighted AS MATERIALIZED (
     JOIN latest_sightings AS s ON s.passage_id = b.passage_id AND s.text_id = t.base_text_id
 ),
 
--- What else is in place in the same snapshot.
+-- What else is in place in the same snapshot, by whichever URL it was reached.
 crowded AS (
     SELECT
         *,
         list({
             'parts': parts, 'basis': basis, 'supports': supports, 'rejected': rejected,
             'by_person': by_person, 'new_wording': new_wording
-        }) FILTER (in_place) OVER (PARTITION BY claim_id, source, n) AS crowd,
+        }) FILTER (in_place) OVER (PARTITION BY claim_id, snapshot_id) AS crowd,
         [other FOR other IN crowd IF resolver.overlap(parts, other.parts)] AS same_words
     FROM sighted
 ),
 
 weighed AS (
     SELECT
-        * EXCLUDE (crowd, same_words, changes_meaning, assurance),
+        * EXCLUDE (snapshot_id, crowd, same_words, changes_meaning, assurance),
         CASE
             -- The claim's own words do not support it where someone cited them against it.
             WHEN basis = 'quoted' THEN list_bool_or([

@@ -123,8 +123,8 @@ differing_leads AS (
 examined AS (
     SELECT DISTINCT q.claim_id, t.source, t.version
     FROM spellings AS q
-    JOIN record.examinations AS e USING (statement)
-    JOIN timeline AS t ON t.id = e.snapshot_id
+    JOIN record.examinations AS e USING (statement, scope_names)
+    JOIN timeline AS t ON t.source = e.url AND t.text_id = e.text_id
     WHERE e.seq <= up_to
 ),
 

@@ -4,6 +4,7 @@ CREATE TABLE record.judgements (
     id VARCHAR NOT NULL,                -- The judgement's id.
     claim_id VARCHAR NOT NULL,          -- The claim.
     statement VARCHAR NOT NULL,         -- The claim's statement.
+    scope_names VARCHAR[] NOT NULL,     -- The claim's scope.
     citation_id VARCHAR,                -- The citation that was judged. NULL for a passage that the store found.
     url VARCHAR NOT NULL,               -- The source.
     text_id VARCHAR NOT NULL,           -- The text that the passage is in.
@@ -24,9 +25,9 @@ CREATE TABLE record.examinations (
     seq BIGINT NOT NULL,
     claim_id VARCHAR NOT NULL,          -- The claim.
     statement VARCHAR NOT NULL,         -- The claim's statement.
+    scope_names VARCHAR[] NOT NULL,     -- The claim's scope.
     url VARCHAR NOT NULL,               -- The source.
-    snapshot_id VARCHAR NOT NULL,       -- A snapshot of the version that was searched.
-    text_id VARCHAR NOT NULL,           -- Its text.
+    text_id VARCHAR NOT NULL,           -- The text that was searched.
     judge VARCHAR NOT NULL,             -- The judge's name.
     judge_version VARCHAR NOT NULL,     -- Its model's revision, its thresholds and its prompt.
     rules INTEGER NOT NULL              -- The version of the rules that ran beside it.

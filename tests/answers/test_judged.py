@@ -94,3 +94,29 @@ def test_a_failed_judge_passes_nothing_and_says_why(store, judging):
     checked = Store(store.path, judge=broken).check(claims, save=True)
     assert checked.verdicts == {"unverified": 2}
     assert all("no route" in claim.caveats[0].message for claim in checked.claims)
+    judging.check(claims, save=True)
+    see(store, "2026-04-10", page(FOURTEEN, SHIPPING, "Shipping to Norway may cost extra."))
+    assert not Store(store.path, judge=broken).check(claims[1:], min_assurance="judged").ok
+
+
+def test_a_rule_that_was_only_reworded_has_not_ended(store):
+    see(store, "2026-01-10", page(THIRTY))
+    see(
+        store,
+        "2026-02-10",
+        page("You have 30 days to return goods for a refund.", effective="1 March 2026"),
+    )
+    sentence = f"The refund window was 30 days until March. <{URL}>"
+    [claim] = Scripted([(WAS, THIRTY)]).on(store).check(text=sentence, as_of="2026-06-01").claims
+    assert claim.problems == ("No source shows that this had ended by 2026-03-31.",)
+
+
+def test_a_claim_with_two_links_is_judged_on_both(store, judging):
+    see(store, "2026-01-10", page(CARDS), url=(other := "https://blog.example/"))
+    judge = Scripted([(FALSE, FOURTEEN)], [(FALSE, "blog.example")])
+    claims = [{"claim": FALSE, "url": url} for url in (URL, other)]
+    assert judge.on(store).check(claims).verdicts == {"disputed": 2}
+
+
+def test_remarks_alone_do_not_pass(judging):
+    assert not judging.check(text="Of course!").ok

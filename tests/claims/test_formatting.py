@@ -35,6 +35,7 @@ def test_all_formattings_have_one_statement(marks, start, stop):
         ("> 5 GB is charged.", "5 GB is charged."),
         ("It is 2*3*4.", "It is 234."),
         ("Shipping is ~~not~~ free.", "Shipping is not free."),
+        ("It calls `__init__`.", "It calls init."),
         ("Set max_page_size.", "Set maxpagesize."),
     ],
 )

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from dataclasses import dataclass
 
 import pytest
 
@@ -322,3 +323,76 @@ def test_a_question_without_a_judge_loads_no_model(demo_store):
     code = f"import sys, evidence_store as e; e.Store({str(demo_store.path)!r}).govern('Refunds.')"
     code += "; assert not {'onnxruntime', 'numpy', 'tokenizers'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_retracting_a_citation_takes_no_objection_of_the_page_with_it(store, judge):
+    see(store, "2026-01-10", page(RETURNS, EXCEPTION))
+    cited = judge.on(store).cite(CLAIM, url=URL, quote=EXCEPTION)
+    judge.on(store).judge()
+    store.retract(cited.id, reason="A made-up mistake")
+    assert in_sql(store) == [("disputed", "judged")]
+
+
+def test_an_erasure_brings_back_no_replaced_judgement(store, judging):
+    other = see(store, "2026-01-05", page("We ship to Sweden."))
+    judging.check(text=f"{CLAIM} <{URL}>", save=True)
+    Scripted(version="2").on(store).judge()
+    store.erase(other, reason="A made-up request", yes=True)
+    assert in_sql(store) == [("unverified", None)]
+
+
+@pytest.mark.parametrize(("reject", "after"), [(False, "contradicted"), (True, "unverified")])
+def test_a_moved_judgement_keeps_its_review(store, reviewer, reject, after):
+    first = see(store, "2026-01-10", page(RETURNS))
+    objecting, agreeing = (
+        Scripted(contradicts=[(CLAIM, RETURNS)]),
+        Scripted([(CLAIM, RETURNS)], (), "2"),
+    )
+    [claim] = (
+        (agreeing if reject else objecting).on(store).check([{"claim": CLAIM}], save=True).claims
+    )
+    reviewer.signoff(claim.governing.judgement.id, reject=reject, reason="A made-up review")
+    see(store, "2026-02-10", page(RETURNS, "Prices include tax."))
+    agreeing.on(store).judge()
+    store.erase(first, reason="A made-up request", yes=True)
+    assert (agreeing.on(store).govern(CLAIM).verdict, store.verify().ok) == (after, True)
+
+
+@pytest.mark.parametrize("heading", ["<h2>Gold plan</h2>", "<h2>Returns</h2>"])
+def test_a_general_exception_disputes_a_scoped_claim(store, judge, heading):
+    see(store, "2026-01-10", page(heading, RETURNS))
+    store.cite(CLAIM, url=URL, quote=RETURNS, scope={"plan": "Gold"})
+    see(store, "2026-02-10", page(heading, RETURNS, "<h2>Other terms</h2>", EXCEPTION))
+    assert judge.on(store).govern(CLAIM, scope={"plan": "Gold"}).verdict == "disputed"
+
+
+def test_a_review_of_a_citation_s_judgement_is_one_of_the_citation(store, judging, judge, reviewer):
+    store.cite(CLAIM, url=URL, quote=RETURNS)
+    judge.on(Store(store.path, actor="cron")).judge()
+    id = store.govern(CLAIM).governing.judgement.id
+    with pytest.raises(InputError, match="someone else must review"):
+        store.signoff(id)
+    reviewer.signoff(id, reject=True, reason="A made-up doubt")
+    assert in_sql(store) == [("unverified", None)]
+    assert Scripted([(CLAIM, RETURNS)], version="2").on(store).govern(CLAIM).verdict == "unverified"
+
+
+def test_a_redirect_gets_round_no_rejection(store, judging, reviewer):
+    [claim] = judging.check(text=f"{CLAIM} <{URL}>", save=True).claims
+    reviewer.signoff(claim.governing.judgement.id, reject=True, reason="A made-up doubt")
+    old = "https://shop.example/old"
+    see(store, "2026-01-05", page("We ship to Sweden."), url=old)
+    see(store, "2026-01-09", "", url=old, status=301, headers={"Location": URL})
+    assert not judging.check(text=f"{CLAIM} <{old}>").ok
+
+
+def test_a_judge_may_be_a_dataclass(store, judging):
+    @dataclass
+    class Agreeable(Judge):
+        name: str = "agreeable"
+        version: str = "1"
+
+        def judge(self, pairs):
+            return [Opinion("supports")] * len(pairs)
+
+    assert Store(store.path, judge=Agreeable()).govern(CLAIM).verdict == "verified"

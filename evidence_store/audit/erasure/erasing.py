@@ -61,7 +61,8 @@ def _planned(
     selection = Selection(reader, target := Target.of(reader, typed), reach)
     if selection.wording.quoted_in(reason):
         raise InputError("The reason quotes what is to be erased, and it is kept. Give another.")
-    entries = selection.doomed.sets(sources=selection.sources).entries(reader, "erased_if")
+    moved = {row["id"] for row, _ in selection.moved_judgements}
+    entries = selection.doomed.sets().entries(reader, "erased_if", staying=moved)
     told = preview(reader, database.inbox, selection, entries)
     if entries or told.inbox:
         return told, selection, entries
@@ -108,14 +109,10 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
         """,
     )
 
-    judgements = writer.rows(
-        f"FROM resolver.judgements($up_to) WHERE is_current AND NOT retracted AND {among(entries)}"
-    )
-
     writer.erase(among(entries))
     for passage in rehomed:
         writer.append("passage", passage["id"], passages=passage)
-    restored = _derive_again(writer, selection, judgements, before)
+    restored = _derive_again(writer, selection, before)
     for row in lost:
         if row["first_entry"] in restored and row.get("last_entry") is None:
             row["last_entry"] = before
@@ -126,32 +123,27 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
     return id
 
 
-def _derive_again(
-    writer: Writer, selection: Selection, judgements: list[Row], before: int
-) -> set[int]:
+def _derive_again(writer: Writer, selection: Selection, before: int) -> set[int]:
     """Return the entries of the bearings that found a snapshot that stays."""
     movable: list[Row] = [row for row in selection.lost if row["seq"] in selection.heirs]
     for row in movable:
-        pointer, id = selection.heirs[row["seq"]], row["citation_id"]
-        if id:
+        if id := row["citation_id"]:
             [citation] = writer.rows(
                 "SELECT c.*, claim FROM record.citations AS c"
                 " JOIN record.claims ON claims.id = claim_id WHERE c.id = $id",
                 id=id,
             )
-            anchor(writer, citation, citation["claim"], pointer)
-        for judgement in judgements:
-            if id == judgement["citation_id"] and (id or row["seq"] == judgement["seq"]):
-                move_judgement(writer, judgement, pointer)
+            anchor(writer, citation, citation["claim"], selection.heirs[row["seq"]])
+    for judgement, pointer in selection.moved_judgements:
+        move_judgement(writer, judgement, pointer)
     survivors = {f.id for source in selection.sources for f in selection.survivors(source)}
     derive.after_snapshots(writer, survivors if selection.doomed.snapshots else ())
     quoted = set(
         writer.stream(f"SELECT statement, url FROM record.quotations WHERE seq > {before}")
     )
-    return {
+    return {judgement["seq"] for judgement, _ in selection.moved_judgements} | {
         row["seq"]
         for row in movable
         if row["citation_id"]
-        or (row["judgement_id"] and not row["of_citation"])
-        or (row["supports"] and (row["statement"], row["url"]) in quoted)
+        or (not row["judgement_id"] and (row["statement"], row["url"]) in quoted)
     }

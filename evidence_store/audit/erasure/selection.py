@@ -39,10 +39,8 @@ _BEARINGS = """
         SELECT
             seq, id AS judgement_id, citation_id AS of_citation, claim_id, statement, url,
             passage_id, relies_on, stance = 'supports' AS supports,
-            coalesce(approved, is_current) AS counts
-        FROM resolver.judgements($up_to)
-        WHERE accepted AND (citation_id IS NULL OR stance = 'contradicts'
-            AND citation_id IN (SELECT id FROM record.citations WHERE stance = 'supports'))
+            bears AND approved IS NOT false AS counts, bears AS moves
+        FROM resolver.judgements($up_to) WHERE bears OR accepted AND citation_id IS NULL
     )
     SELECT b.*, p.text_id
     FROM bearings AS b LEFT JOIN record.passages AS p ON p.id = b.passage_id
@@ -101,6 +99,7 @@ class Selection:
         self.heirs: dict[int, Pointer] = {}
         """By a lost bearing's entry: the same words, unchanged, in a snapshot that stays."""
         self.lost = self._choose_claims()
+        self.moved_judgements = self._choose_moved_judgements()
         self._choose_answers()
         self.holding_calls = self._choose_calls()
 
@@ -210,7 +209,9 @@ class Selection:
 
     def _heir(self, row: Row) -> Pointer | None:
         # A citation that did not count must not come to, by being judged in another context.
-        if not row["counts"] or self.wording.quoted_in(row["remarks"] or "", tied=True):
+        if not (row["counts"] or row["moves"]) or self.wording.quoted_in(
+            row["remarks"] or "", tied=True
+        ):
             return None
         for fetch in reversed(self.survivors(row["url"])):
             seen = self.sightings[row["passage_id"]].get(fetch.base_text_id)
@@ -219,6 +220,20 @@ class Selection:
             if stands(seen, row["relies_on"]):
                 return Pointer(fetch.id, seen["read_text_id"], as_parts(seen["parts"]))
         return None
+
+    def _choose_moved_judgements(self) -> list[tuple[Row, Pointer]]:
+        """They go with their citation or their passage, and keep their reviews."""
+        by_id = {
+            row["citation_id"] or row["judgement_id"]: self.heirs[row["seq"]]
+            for row in self.lost
+            if row["seq"] in self.heirs
+        }
+        rows = self._rows(
+            "FROM resolver.judgements($up_to) WHERE coalesce(citation_id, id) IN $moved"
+            " ORDER BY seq",
+            moved=set(filter(None, by_id)),
+        )
+        return [(row, by_id[row["citation_id"] or row["id"]]) for row in rows]
 
     def _choose_answers(self) -> None:
         for answer in self._rows(
