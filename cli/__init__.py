@@ -1,4 +1,4 @@
-"""The front doors: commands, the MCP server and the web viewer. They have no logic of their own."""
+"""The command line, the MCP server and the site. They read input and present results."""
 
 from .root import main
 

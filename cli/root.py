@@ -1,44 +1,34 @@
-"""The `evidence-store` command, and which module has each of its subcommands."""
+"""The `evidence-store` command. Most of its subcommands are made from the methods of `Store`."""
 
 import atexit
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from glob import glob
-from importlib import import_module
 from typing import Any
 
 import click
 
+from evidence_store.api import PARTS
+from evidence_store.api.commands import commands_of
+
+from . import special
+from .building import build
+from .demo import demo
 from .session import shared_options
 
-# For each heading in --help: the modules in `commands`, and the commands in each.
-TASKS = {
-    "Start here": {"demo": ["demo"]},
-    "Record": {"intake": ["ingest", "fetch", "recheck", "reextract"]},
-    "Ask": {
-        "asking": ["govern", "find", "check", "answer"],
-        "pages": ["locate", "history", "text", "read", "diff"],
-    },
-    "Provider calls": {"calls": ["search", "proofs", "jobs", "costs", "webhook", "reparse"]},
-    "Cite and correct": {
-        "citing": [
-            *("cite", "judge", "authority", "effective", "supersede", "overrule"),
-            *("signoff", "retract"),
-        ],
-    },
-    "Analyse": {"analysis": ["status", "sql", "shell", "export"]},
-    "Serve agents": {"agents": ["mcp"]},
-    "Review and prove": {
-        "review": ["report", "serve"],
-        "audit": ["checkpoint", "verify", "bundle"],
-    },
-    "Keep and erase": {"audit": ["backup", "hold", "release", "erase"]},
-}
-_MODULES = {
-    name: module for task in TASKS.values() for module, names in task.items() for name in names
-}
 _OBJECTS_PER_COLLECTION = 50_000
+
+
+def _tasks() -> Iterator[tuple[str, list[click.Command]]]:
+    yield "Start here", [demo]
+    for part in PARTS:
+        yield part.task, [*build(commands_of(part), special.EXTENDED), *special.OWN.get(part, ())]
+    yield "Serve agents", [special.mcp]
+
+
+TASKS = dict(_tasks())
+"""For each heading of --help, its commands."""
 
 
 class _Root(click.Group):
@@ -52,26 +42,17 @@ class _Root(click.Group):
             args = [each for word in sys.argv[1:] for each in glob(word) or [word]]  # noqa: PTH207
         return super().main(args, *more, **options)
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        module = import_module(f".commands.{_MODULES[cmd_name]}", __package__)
-        command: click.Command = getattr(module, cmd_name)
-        return command
-
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for task, modules in TASKS.items():
-            commands = [self.get_command(ctx, name) for names in modules.values() for name in names]
+        for task, commands in TASKS.items():
             with formatter.section(task):
-                rows = [(f"{c.name:<10}", c.get_short_help_str(80)) for c in commands if c]
+                rows = [(f"{c.name:<10}", c.get_short_help_str(80)) for c in commands]
                 formatter.write_dl(rows)
 
 
 @click.group(
-    cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Root,
+    commands=[command for commands in TASKS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="evidence-store", prog_name="evidence-store")
 @shared_options

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, NoReturn, TypeVar
 
 import click
 
-from evidence_store.errors import EvidenceError, InputError, StoreError
+from evidence_store.errors import EvidenceError, InputError, QuoteRefusedError, StoreError
 
 from .terminal import Line, complain, print_json, print_lines
 
@@ -17,17 +17,16 @@ if TYPE_CHECKING:
     from evidence_store import Store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
 
 
-class Status(IntEnum):
+class ExitStatus(IntEnum):
     DONE = 0
     NEGATIVE = 1
     BAD_INPUT = 2
     TROUBLE = 3
 
     @classmethod
-    def of_check(cls, passed: bool) -> "Status":
+    def of_check(cls, passed: bool) -> "ExitStatus":
         return cls.DONE if passed else cls.NEGATIVE
 
 
@@ -37,6 +36,8 @@ class Session:
         self.actor: str | None = None
         self.judge: str | None = None
         self.json = False
+        self.status = ExitStatus.DONE
+        """What went wrong, where the result alone does not say."""
 
     @cached_property
     def store(self) -> "Store":
@@ -45,23 +46,30 @@ class Session:
         return Store(self.folder, actor=self.actor, judge=self.judge)
 
     def finish(
-        self,
-        result: Result,
-        lines: Callable[[Result], Iterable[Line]],
-        status: Status = Status.DONE,
+        self, result: object, lines: Iterable[Line], status: ExitStatus = ExitStatus.DONE
     ) -> NoReturn:
         """Print the result, as JSON or for a person, and exit."""
         if self.json:
             print_json(result)
         else:
-            print_lines(lines(result))
+            print_lines(lines)
         sys.exit(status)
+
+    def refuse(self, refusal: QuoteRefusedError) -> NoReturn:
+        from .printing.passages import alternatives
+
+        if self.json:
+            error = {"kind": type(refusal).__name__, "message": str(refusal)}
+            print_json({"error": error, "counts": False, **vars(refusal.location)})
+        complain(f"Refused: {refusal}")
+        print_lines(alternatives(refusal.location, nearest=False), err=True)
+        sys.exit(ExitStatus.NEGATIVE)
 
     def fail(self, error: EvidenceError) -> NoReturn:
         if self.json:
             print_json({"error": {"kind": type(error).__name__, "message": str(error)}})
         complain(f"Error: {error}")
-        sys.exit(Status.TROUBLE if isinstance(error, StoreError) else Status.BAD_INPUT)
+        sys.exit(ExitStatus.TROUBLE if isinstance(error, StoreError) else ExitStatus.BAD_INPUT)
 
 
 def shared_options(function: Function) -> Function:
@@ -95,6 +103,8 @@ def command(
             session = click.get_current_context().ensure_object(Session)
             try:
                 function(session, **options)
+            except QuoteRefusedError as refusal:
+                session.refuse(refusal)
             except EvidenceError as error:
                 session.fail(error)
             except BrokenPipeError:

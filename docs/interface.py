@@ -115,9 +115,9 @@ def files() -> dict[Path, str]:
 
 def _commands() -> Iterator[str]:
     yield _COMMANDS
-    for task, modules in TASKS.items():
+    for task, listed in TASKS.items():
         yield f"## {task}\n"
-        names = [name for each in modules.values() for name in each]
+        names = [command.name for command in listed]
         for name, command in commands().items():
             if name.split()[0] in names:
                 yield from _command(name, command)
@@ -155,6 +155,9 @@ def _python() -> Iterator[str]:
             returned = f"`{returned}`"
         yield f"### {name}\n\n`{name}{inspect.Signature(bare)}` → {returned}\n"
         yield f"{inspect.getdoc(method)}\n"
+        declared = method.command.parameters if hasattr(method, "command") else ()
+        if described := [f"- `{p.name}`: {p.option.help}" for p in declared if p.option.help]:
+            yield "\n".join(described) + "\n"
 
 
 if __name__ == "__main__":

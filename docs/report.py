@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evidence_store.cli.commands.demo import OLD, record_story
+from evidence_store.cli.demo import OLD, record_story
 from PIL import Image
 from playwright.sync_api import sync_playwright
 

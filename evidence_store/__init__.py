@@ -15,9 +15,9 @@ from evidence_store.errors import (
 )
 
 if TYPE_CHECKING:
+    from evidence_store.api import Store
     from evidence_store.judging.judges import Judge, Opinion
     from evidence_store.judging.pairs import Pair
-    from evidence_store.store import Store
 
 __all__ = [
     "EvidenceError",
@@ -38,7 +38,7 @@ _LAZY = {
     "Judge": "judging.judges",
     "Opinion": "judging.judges",
     "Pair": "judging.pairs",
-    "Store": "store",
+    "Store": "api",
 }
 
 if not TYPE_CHECKING:

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from evidence_store.cli.commands.demo import record_story
+from evidence_store.cli.demo import record_story
 from hypothesis import settings
 
 from evidence_store import Store

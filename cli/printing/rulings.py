@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from evidence_store.models.claims import Assurance, Basis, Evidence, Ruling, Verdict
+from evidence_store.models.claims import Assurance, Authority, Basis, Evidence, Ruling, Verdict
 from evidence_store.models.dates import DateBasis, DateRole
 from evidence_store.times import shown
 
-from ..terminal import Line, Styled, bold, count, dim, field, indented, wrapped
+from ..terminal import Line, Styled, bold, count, dim, field, indented, table, wrapped
 from .passages import all_words, judgement, quoted
 
 _COLOURS = {
@@ -100,3 +100,8 @@ def _other(label: str, evidence: Evidence) -> Iterator[Line]:
         yield from field("", f'{under}"{words}"', "cyan")
     for mismatch in evidence.mismatches:
         yield from field("", f"but {mismatch.message}", "yellow")
+
+
+def authority_rules(rules: Iterable[Authority]) -> Iterator[Line]:
+    header = ("prefix", "tier", "issuer", "actor", "id", "reason")
+    return table(header, ([getattr(rule, name) for name in header] for rule in rules))

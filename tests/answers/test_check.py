@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from evidence_store.cli.commands.demo import BLOG, NEW, OLD, POLICY
+from evidence_store.cli.demo import BLOG, NEW, OLD, POLICY
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

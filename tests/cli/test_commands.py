@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 import pytest
 from click.testing import CliRunner
 from evidence_store.cli import main
-from evidence_store.cli.commands.demo import OLD, POLICY
+from evidence_store.cli.demo import OLD, POLICY
 
 from docs.interface import ROOT, commands
 from evidence_store import InputError, Store

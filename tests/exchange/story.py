@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from evidence_store.cli.commands.demo import POLICY, record_story
+from evidence_store.cli.demo import POLICY, record_story
 
 from evidence_store import Store
 from evidence_store.storage import reader

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
-from evidence_store.cli.commands.demo import BLOG, NEW, OLD, POLICY
+from evidence_store.cli.demo import BLOG, NEW, OLD, POLICY
 
 from evidence_store.exchange.results import jsonable
 from tests.exchange.stock import same_rows

@@ -11,7 +11,7 @@ import duckdb
 import pyarrow.dataset
 import pyarrow.parquet
 import pytest
-from evidence_store.cli.commands.demo import BLOG, OLD
+from evidence_store.cli.demo import BLOG, OLD
 
 from evidence_store import InputError, Store, StoreError
 from evidence_store.audit.ledger import leaf_of

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import pyarrow.parquet
 import pytest
-from evidence_store.cli.commands.demo import NEW, OLD
+from evidence_store.cli.demo import NEW, OLD
 
 from evidence_store import InputError, Store, StoreMissingError
 from evidence_store.exchange import results

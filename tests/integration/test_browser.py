@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import pypdfium2
 import pytest
-from evidence_store.cli.commands.demo import NEW, OLD, POLICY
+from evidence_store.cli.demo import NEW, OLD, POLICY
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.commands import COMMAND

@@ -10,9 +10,8 @@ from enum import Enum
 from pathlib import Path
 
 import click
-from evidence_store.cli.agents import server
-from evidence_store.cli.agents.powers import Powers
-from evidence_store.cli.commands.demo import NEW, OLD, POLICY, record_story
+from evidence_store.cli.demo import NEW, OLD, POLICY, record_story
+from evidence_store.cli.mcp import Permissions, server
 from pydantic import BaseModel
 
 import evidence_store
@@ -36,7 +35,7 @@ def interface(store):
         names |= {f"command {name}", *(f"command {name} {o}" for p in options for o in p.opts)}
     for model in models().values():
         names |= set(_fields(model))
-    everything = Powers(("signoff", "authority", "search", "erase"))
+    everything = Permissions(("signoff", "authority", "search", "erase"))
     for tool in asyncio.run(server(store, everything).list_tools()):
         names |= {f"tool {tool.name}({name})" for name in tool.input_schema["properties"]}
     relations = "SELECT view_name AS name FROM duckdb_views() WHERE schema_name = 'main'"

@@ -1,7 +1,7 @@
 """A report says that something was erased, by whom and why, and shows none of it."""
 
 import pytest
-from evidence_store.cli.commands.demo import OLD, POLICY
+from evidence_store.cli.demo import OLD, POLICY
 
 from tests.support.pages import URL, page, see
 from tests.support.reports import answer_id, each, words

@@ -3,7 +3,7 @@ import sys
 from datetime import UTC, datetime
 
 import pytest
-from evidence_store.cli.commands.demo import BLOG, LIMIT, NEW, OLD, POLICY
+from evidence_store.cli.demo import BLOG, LIMIT, NEW, OLD, POLICY
 
 from evidence_store import InputError, Store
 from evidence_store.models.claims import Verdict

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from evidence_store.cli.commands.demo import LIMIT, NEW, OLD, POLICY
+from evidence_store.cli.demo import LIMIT, NEW, OLD, POLICY
 
 from evidence_store import Store
 from evidence_store.review import listings

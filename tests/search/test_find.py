@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from evidence_store.cli.commands.demo import API, BLOG, OLD, POLICY
+from evidence_store.cli.demo import API, BLOG, OLD, POLICY
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

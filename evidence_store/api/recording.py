@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, TypeVar
 
+from evidence_store.api.base import Base, StrPath, member, several
+from evidence_store.api.commands import APPENDS, Option, Tool, command
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange, Reparse
@@ -14,13 +16,14 @@ from evidence_store.models.jobs import Jobs
 from evidence_store.models.proofs import CallProofs
 from evidence_store.models.receipts import Progress, Receipt, Recorded
 from evidence_store.models.searches import Search, SearchQuery
-from evidence_store.store.front import Front, StrPath, member, several
 from evidence_store.times import When, duration, from_start_of
 
 Client = TypeVar("Client")
 
 
-class Calls(Front):
+class Recording(Base):
+    task = "Provider calls"
+
     def wrap(
         self, client: Client, *, provider: str | None = None, account: str | None = None
     ) -> Client:
@@ -35,6 +38,18 @@ class Calls(Front):
         wrap(client, self._database, self.actor, known)
         return client
 
+    @command(
+        tool=APPENDS,
+        options={
+            "provider": Option("Usually recognised."),
+            "status": Option("The HTTP status.", within=(100, 599)),
+            "retrieved_at": Option('A time, or "now".'),
+            "operation": Option("Usually recognised too."),
+            "endpoint": Option("The URL that was called.", for_agents=False),
+            "connector": Option("The connector that made the call.", for_agents=False),
+            "keys": Option("Further secrets to mask.", for_agents=False),
+        },
+    )
     def record(
         self,
         response: object,
@@ -76,6 +91,30 @@ class Calls(Front):
 
         return await to_thread.run_sync(lambda: self.record(response, **context))
 
+    @command(
+        "search 'S3 conditional writes' --domain docs.aws.amazon.com --dry-run",
+        "search 'ferry fares' --provider valyu --reuse 7d --budget 5",
+        tool=Tool(writes=True, network=True, needs_allow=True),
+        options={
+            "provider": Option("exa, valyu, parallel or perplexity.", "P"),
+            "max_results": Option("At most 20.", flags="-n --max-results"),
+            "include_domains": Option("Only from this host, or host and path.", "HOST", "--domain"),
+            "exclude_domains": Option("Not from this one.", "HOST", "--exclude-domain"),
+            "published_from": Option("Published on this day or later.", "DAY", "--since"),
+            "published_until": Option("Published by this day.", "DAY", "--until"),
+            "dry_run": Option("Show the request. Send and record nothing."),
+            "reuse": Option("Return a stored answer that is no older.", "7d"),
+            "budget": Option(
+                "Refuse once the recorded spend reaches this.", "USD", for_agents=False
+            ),
+            "budget_since": Option("Count the spend from this day.", "DAY", for_agents=False),
+            "base_url": Option(
+                "A gateway. Default: $EXA_BASE_URL and its like.", "URL", for_agents=False
+            ),
+            "timeout": Option("Seconds to wait for the answer.", for_agents=False),
+        },
+        exit_status="1 over budget, and 3 after an error or when no answer came.",
+    )
     def search(
         self,
         query: str,
@@ -94,11 +133,10 @@ class Calls(Front):
         base_url: str | None = None,
         timeout: float = 60,
     ) -> Search:
-        """Send one query to one provider, once, with the key from the environment.
+        """Send one paid query to one provider, and record the exchange.
 
-        `reuse` returns a stored answer to the same request, if it is no older. `budget`, in US
-        dollars, stops the query once the store's recorded spend has reached it. A refusal, an
-        error and a time-out are not raised: see the result's `action` and `outcome`.
+        The key comes from $EXA_API_KEY and its like. Nothing is retried, and no page is fetched. A
+        refusal, an error and a time-out are in the result's `action` and `outcome`.
         """
         from evidence_store.calls.searching import Terms, search
         from evidence_store.providers.money.amounts import budget_in
@@ -118,41 +156,43 @@ class Calls(Front):
         )
         return search(self._database, self.actor, asked, terms)
 
-    def webhook(
-        self,
-        body: bytes,
-        headers: Mapping[str, str] | None = None,
-        *,
-        secret: str | None = None,
-        received_at: When | None = None,
-        account: str | None = None,
-    ) -> Delivery:
-        """Take in a delivery from Exa, Parallel or Valyu, and check its signature.
-
-        `body` is the bytes that arrived, or the whole request with its head. `secret` defaults to
-        $EXA_WEBHOOK_SECRET and its like. Nothing counts in a delivery whose signature fails.
-        """
-        from evidence_store.calls.deliveries import as_it_arrived, take_delivery
-
-        arrived = as_it_arrived(body, headers or {}, from_start_of(received_at), account)
-        return take_delivery(self._database, self.actor, arrived, secret)
-
+    @command("proofs call_5d41402abc4b", options={"call_id": Option(metavar="CALL")})
     def proofs(self, call_id: str) -> CallProofs:
-        """What a call did and did not prove, in six layers."""
+        """Show what a call did and did not prove, in six layers.
+
+        A failure names its likely owner. There is no overall status.
+        """
         from evidence_store.calls.proofs import proofs
 
         with self._reading() as reader:
             return proofs(reader, call_id)
 
+    @command(
+        "jobs --open",
+        "jobs trun_4f2a",
+        options={"only_open": Option("Only those not known to have ended.", flags="--open")},
+    )
     def jobs(
         self, job_id: str | None = None, *, provider: str | None = None, only_open: bool = False
     ) -> Jobs:
-        """Runs and monitors with their events, the open ones first."""
+        """List runs and monitors with their events, the open ones first."""
         from evidence_store.calls.jobs import jobs
 
         with self._reading() as reader:
             return jobs(reader, job_id, _name(provider), only_open=only_open)
 
+    @command(
+        "costs --by day --since 2026-03-01",
+        "costs --invoice march.csv --provider exa",
+        options={
+            "by": Option("day, month, year or all.", "PERIOD"),
+            "account": Option("Only this account's.", "LABEL"),
+            "since": Option("The first day, UTC.", "DAY"),
+            "until": Option("The last day, UTC.", "DAY"),
+            "rates": Option("Record this TOML rate card, and estimate by it.", "FILE"),
+            "invoice": Option("Record this CSV invoice, and reconcile it.", "FILE"),
+        },
+    )
     def costs(
         self,
         *,
@@ -164,10 +204,11 @@ class Calls(Front):
         rates: StrPath | None = None,
         invoice: StrPath | None = None,
     ) -> Costs:
-        """Spend by provider, period and basis, and how invoices compare with it.
+        """Sum what calls cost, by provider, period and basis.
 
-        `rates`, a TOML rate card, and `invoice`, a CSV file, are recorded first, and hold until
-        they are retracted. `provider` also says whose invoice it is, if the file does not.
+        A run counts once, however often it was polled. Unknown costs are counted, never summed. A
+        rate card or an invoice holds until it is retracted. The provider also says whose invoice
+        it is, if the file does not.
         """
         from evidence_store.calls.costs import costs
 
@@ -185,6 +226,38 @@ class Calls(Front):
             summed = costs(reader, period, _name(provider), account, days)
         return summed.model_copy(update={"recorded": recorded})
 
+    @command(
+        "webhook request.http",
+        "webhook body.json -H 'Exa-Signature: t=1772445600,v1=5257a8'",
+        options={"received_at": Option("When the delivery arrived.", "T")},
+        exit_status="1 if the signature fails.",
+    )
+    def webhook(
+        self,
+        body: bytes,
+        headers: Mapping[str, str] | None = None,
+        *,
+        secret: str | None = None,
+        received_at: When | None = None,
+        account: str | None = None,
+    ) -> Delivery:
+        """Take in a delivery from Exa, Parallel or Valyu, and check its signature.
+
+        Give the untouched body, or the whole HTTP request. The secret defaults to
+        $EXA_WEBHOOK_SECRET and its like. If the signature fails, the delivery is kept, and nothing
+        in it counts.
+        """
+        from evidence_store.calls.deliveries import as_it_arrived, take_delivery
+
+        arrived = as_it_arrived(body, headers or {}, from_start_of(received_at), account)
+        return take_delivery(self._database, self.actor, arrived, secret)
+
+    @command(
+        "reparse",
+        "reparse --provider exa",
+        progress="Read",
+        options={"call_ids": Option("Default: all.", "[CALL]...")},
+    )
     def reparse(
         self,
         call_ids: str | Iterable[str] = (),
@@ -192,7 +265,10 @@ class Calls(Front):
         provider: str | None = None,
         progress: Progress | None = None,
     ) -> Reparse:
-        """Read stored payloads again, all by default, and append each reading that differs."""
+        """Read stored responses again, after an adapter has changed.
+
+        A reading that differs is appended. The payload and the earlier readings stay.
+        """
         from evidence_store.calls.reparsing import reparse
 
         self._drain()

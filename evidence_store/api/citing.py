@@ -1,22 +1,31 @@
-"""`Store`: citing, asserting and correcting, and asking what governs."""
+"""`Store`: what an actor says, in citations, assertions and corrections."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
-from typing import TYPE_CHECKING
 
+from evidence_store.api.base import Base, member, several
+from evidence_store.api.commands import APPENDS, Option, Tool, command
 from evidence_store.models.captures import Quality
-from evidence_store.models.claims import Assurance, Authority, Citation, Ruling, Stance, Tier
+from evidence_store.models.claims import Authority, Citation, Stance, Tier
 from evidence_store.models.passages import Hints
 from evidence_store.models.receipts import Judging, Progress, Recorded
-from evidence_store.resolver import verdicts
-from evidence_store.store.front import Front, member, several
-from evidence_store.times import When, by_end_of, duration, from_start_of
-
-if TYPE_CHECKING:
-    from evidence_store.claims.resolving import Demands
+from evidence_store.times import When, by_end_of, from_start_of
 
 
-class Claims(Front):
+class Citing(Base):
+    task = "Cite and correct"
+
+    @command(
+        "cite 'Refunds take 30 days.' --url https://example.com/terms --quote 'within 30 days'",
+        tool=APPENDS,
+        judged=True,
+        options={
+            "quote": Option("The page's own words, exactly. Several make one citation.", "Q"),
+            "as_of": Option("Cite the page as it was then.", "T"),
+            "contradicts": Option("The quote speaks against the claim."),
+            "confirm": Option("Why it counts in spite of a mismatch or a judge.", "REASON"),
+        },
+        exit_status="1 if a quote is refused.",
+    )
     def cite(
         self,
         claim: str,
@@ -32,11 +41,11 @@ class Claims(Front):
         suffix: str | None = None,
         occurrence: int | None = None,
     ) -> Citation:
-        """Record that a quote supports or contradicts a claim, given in words or by its id.
+        """Record that a quote supports or contradicts a claim.
 
-        Raises `QuoteRefusedError`, with the page's nearest sentence, if the quote is not on the
-        page. If the page is not held yet, the citation waits for it. Several quotes of the page
-        make one citation. With a judge, it counts only if the judge agrees.
+        A quote that is not on the page is refused (`QuoteRefusedError`), with the page's nearest
+        sentence. If the page is not held yet, the citation waits for it. With a judge, it counts
+        only if the judge agrees. If `counts` is false, follow `next_step`.
         """
         from evidence_store.claims import citing
         from evidence_store.claims.identity import Claim
@@ -52,66 +61,56 @@ class Claims(Front):
 
         return opinions.settle(attempt) if opinions else attempt()
 
-    def govern(
-        self,
-        claim: str,
-        *,
-        as_of: When | None = None,
-        known_at: When | None = None,
-        url: str | None = None,
-        scope: Mapping[str, str] | None = None,
-        max_age: str | timedelta | None = None,
-        min_authority: str | None = None,
-        min_assurance: str | None = None,
-        require_review: bool = False,
-    ) -> Ruling:
-        """Which source, version and date govern a claim, given in words or by its id.
-
-        `as_of` is the date asked about. `known_at` hides all that was recorded later. With a
-        judge the claim needs no citation: the store finds passages, and has them judged.
-        """
-        verdicts.expect()  # first, so that the planning overlaps the imports
-        from evidence_store.claims import governing
-
-        return governing.govern(
-            self._database,
-            claim,
-            as_of=by_end_of(as_of),
-            known_at=by_end_of(known_at),
-            url=url,
-            scope=scope,
-            demands=demands(max_age, min_authority, require_review, min_assurance),
-            opinions=self._opinions(),
-        )
-
+    @command(
+        "judge",
+        "judge --judge local",
+        judged=True,
+        progress="Judged",
+        exit_status="3 if the judge failed on a claim.",
+    )
     def judge(self, *, progress: Progress | None = None) -> Judging:
         """Judge all that lacks a current judgement, and list the verdicts that changed.
 
-        The current rules weigh what older ones did. With a judge, each citation is judged, and
-        each new version of a claim's sources is searched.
+        The current rules weigh what older ones did. With a judge, each citation is judged, and each
+        new version of a claim's sources is searched. It can be interrupted, and run again.
         """
         from evidence_store.claims import rejudging
 
         self._drain()
         return rejudging.judge_all(self._database, self.actor, self._opinions(), progress)
 
+    @command(
+        "authority add example.com --tier official --issuer 'Example Ltd'",
+        name="authority add",
+        tool=Tool(writes=True, needs_allow=True),
+        options={
+            "prefix": Option("A host with its subdomains, or a URL prefix."),
+            "tier": Option("The highest tier with a verdict decides a claim.", choices=Tier),
+            "issuer": Option("Who publishes there.", "NAME"),
+        },
+    )
     def authority(
         self, prefix: str, *, tier: str, issuer: str | None = None, reason: str | None = None
     ) -> Recorded:
-        """Give a host with its subdomains, or a URL prefix, a tier and an issuer."""
+        """Give a host or a URL prefix a tier.
+
+        The longest match wins. A later rule for the same prefix revises the earlier one.
+        """
         from evidence_store.claims import assertions
 
         rule = assertions.authority_prefix(prefix), member(Tier, tier)
         with self._writing() as writer:
             return assertions.add_authority(writer, *rule, issuer, reason)
 
+    @command("authority list", name="authority list")
     def authorities(self) -> list[Authority]:
-        """The authority rule in force for each prefix."""
+        """List the authority rule in force for each prefix."""
         from evidence_store.claims import assertions
 
         with self._reading() as reader:
             return assertions.authorities(reader)
 
+    @command("effective snap_3f9a1c --from 2026-03-01 --reason 'Announced by email'")
     def effective(self, snapshot_id: str, *, from_: When, reason: str) -> Recorded:
         """Record when a snapshot's version took effect."""
         from evidence_store.claims import assertions
@@ -119,6 +118,10 @@ class Claims(Front):
         with self._writing(create=False) as writer:
             return assertions.set_effective(writer, snapshot_id, from_start_of(from_), reason)
 
+    @command(
+        "supersede https://example.com/v1 --by https://example.com/v2 --from 2026-03-01",
+        options={"url": Option(metavar="OLD_URL"), "by": Option("The successor.", "NEW_URL")},
+    )
     def supersede(self, url: str, *, by: str, from_: When, reason: str | None = None) -> Recorded:
         """Record that another source replaces this one from a date."""
         from evidence_store.claims import assertions
@@ -127,36 +130,40 @@ class Claims(Front):
         with self._writing() as writer:
             return assertions.supersede(writer, url, by, start, reason)
 
+    @command(
+        "overrule snap_3f9a1c --quality content --reason 'An article about CAPTCHAs'",
+        options={"quality": Option("What it is.", choices=Quality)},
+    )
     def overrule(self, snapshot_id: str, *, quality: str, reason: str) -> Recorded:
-        """Judge a snapshot's quality otherwise than the store did."""
+        """Give a snapshot another quality than the store did."""
         from evidence_store.claims import assertions
 
         with self._writing(create=False) as writer:
             return assertions.overrule(writer, snapshot_id, member(Quality, quality), reason)
 
+    @command(
+        "signoff cite_7be210 --actor dana",
+        tool=Tool(writes=True, needs_allow=True),
+        options={"reject": Option("Reject it. What is rejected does not count.")},
+    )
     def signoff(self, id: str, *, reject: bool = False, reason: str | None = None) -> Recorded:
-        """Approve or reject another actor's citation, judgement or answer."""
+        """Approve or reject another actor's citation, judgement or answer.
+
+        Actors are names that callers state. The store does not authenticate them.
+        """
         from evidence_store.claims import assertions
 
         with self._writing(create=False) as writer:
             return assertions.sign_off(writer, id, not reject, reason)
 
+    @command("retract cite_7be210 --reason 'It is about another plan'")
     def retract(self, id: str, *, reason: str) -> Recorded:
-        """Record that something no longer counts. Retracting a retraction restores it."""
+        """Record that something no longer counts.
+
+        It may be a citation, judgement, rule, date, sign-off, snapshot, call or answer. Nothing is
+        removed. Retracting a retraction restores what it retracted.
+        """
         from evidence_store.claims import retracting
 
         with self._writing(create=False) as writer:
             return retracting.retract(writer, id, reason)
-
-
-def demands(
-    max_age: str | timedelta | None,
-    min_authority: str | None,
-    require_review: bool,
-    min_assurance: str | None,
-) -> "Demands":
-    from evidence_store.claims.resolving import Demands
-
-    tier = member(Tier, min_authority) if min_authority else None
-    level = member(Assurance, min_assurance) if min_assurance else None
-    return Demands(duration(max_age), tier, require_review, level)

@@ -10,10 +10,10 @@ from evidence_store import InputError, Store
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Ruling
 
-from ..printing import rulings
-from ..printing.answers import check
-from ..session import Session, command, judge_option
-from ..terminal import Line, bold, dim, indented, print_lines, wrapped
+from .printing import rulings
+from .printing.answers import check
+from .session import Session, command, judge_option
+from .terminal import Line, bold, dim, indented, print_lines, wrapped
 
 POLICY = "https://harbour.example/legal/refunds"
 API = "https://docs.harbour.example/api/limits"
@@ -81,7 +81,7 @@ def demo(session: Session) -> None:
     checked = None
     if with_judge:
         result["check"] = checked = judging.check(text=NATURAL, as_of="2026-03-25", save=True)
-    session.finish(result, lambda _: _told(store, answers, checked))
+    session.finish(result, _told(store, answers, checked))
 
 
 def record_story(store: Store) -> None:

@@ -1,17 +1,31 @@
 """`Store`: the record for analysts."""
 
 import os
-from typing import Any, Literal, TextIO, overload
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TextIO, overload
 
-from evidence_store.exchange.outputs import output_file
+from evidence_store.api.base import Base, StrPath, member
+from evidence_store.api.commands import Option, command
 from evidence_store.models.exports import Export
 from evidence_store.models.receipts import Progress
 from evidence_store.models.rows import Limits, Rows, Status
-from evidence_store.storage.sandbox import Parameters, Select
-from evidence_store.store.front import Front, StrPath, member
+
+if TYPE_CHECKING:
+    from evidence_store.storage.sandbox import Select
+
+Parameters = Sequence[object] | Mapping[str, object]
 
 
-class Analysis(Front):
+class Analysing(Base):
+    task = "Analyse"
+
+    @command("status")
+    def status(self) -> Status:
+        """Show the store at a glance."""
+        from evidence_store.exchange.status import status
+
+        return status(self._database)
+
     @overload
     def sql(
         self, query: str, parameters: Parameters | None = None, *, output: Literal["rows"] = "rows"
@@ -26,8 +40,7 @@ class Analysis(Front):
         """
         from evidence_store.exchange import results
 
-        select = Select(self._database, query, parameters)
-        return results.frame(select, member(results.Frame, output))
+        return results.frame(self._select(query, parameters), member(results.Frame, output))
 
     def sql_to(
         self,
@@ -43,8 +56,9 @@ class Analysis(Front):
         formula gets a leading apostrophe.
         """
         from evidence_store.exchange import results
+        from evidence_store.exchange.outputs import output_file
 
-        select = Select(self._database, query, parameters)
+        select = self._select(query, parameters)
         form = member(results.Format, format) if format else None
         if isinstance(file, str | os.PathLike):
             return results.save(select, form, output_file(self._database, file))
@@ -56,12 +70,20 @@ class Analysis(Front):
 
         return bounded.select(self._database, query, offset, limits or Limits())
 
-    def status(self) -> Status:
-        """The store at a glance."""
-        from evidence_store.exchange.status import status
-
-        return status(self._database)
-
+    @command(
+        "export --parquet s3://bucket/evidence",
+        "export --duckdb copy.duckdb --warc pages.warc.gz",
+        progress="Wrote",
+        options={
+            "duckdb": Option("A copy of the database, for any DuckDB client.", "FILE"),
+            "warc": Option("Every snapshot. Gzipped if the name ends in .gz.", "FILE"),
+            "parquet": Option(
+                "The views as a dataset, which several stores may share. Only changes are written.",
+                "DIR_OR_S3_URL",
+            ),
+            "memory": Option("DuckDB's limit. Default: 512, or up to 2048 if needed.", "MB"),
+        },
+    )
     def export(
         self,
         *,
@@ -71,11 +93,10 @@ class Analysis(Front):
         memory: int | None = None,
         progress: Progress | None = None,
     ) -> Export:
-        """Write the store as it is at one moment, in any of three forms. Others may go on writing.
+        """Write the store as DuckDB, WARC or Parquet.
 
-        `duckdb` and `warc` are files. `parquet` is a folder or an s3:// URL that several stores
-        may share, where only what has changed is written. `memory` is DuckDB's limit, in MB.
-        By default it is 512, and is raised up to 2,048 if that is too little.
+        All that one run writes shows the same moment. It is safe to repeat or interrupt, and others
+        may go on writing meanwhile.
         """
         from evidence_store.audit import backups, ledger
         from evidence_store.exchange.exports import exporting
@@ -84,3 +105,8 @@ class Analysis(Front):
         self._database.require()
         with backups.apart_from_backups(self._database, exclusive=False):
             return exporting.export(self._database, targets, ledger.tree, memory, progress)
+
+    def _select(self, query: str, parameters: Parameters | None) -> "Select":
+        from evidence_store.storage.sandbox import Select
+
+        return Select(self._database, query, parameters)

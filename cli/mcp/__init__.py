@@ -1,14 +1,18 @@
 """The MCP server: the store's loop as a few tools, over stdio."""
 
+import inspect
 from importlib.metadata import version
 
 from mcp.server.mcpserver import MCPServer
 
 from evidence_store import Store
+from evidence_store.api import TOOLS
+from evidence_store.api.commands import READS
 
-from .powers import Powers, add_powers
-from .replies import Toolbox
-from .tools import add_tools
+from .building import Server
+from .tools import Permissions, Tools
+
+__all__ = ["INSTRUCTIONS", "Permissions", "server"]
 
 INSTRUCTIONS = """\
 This store keeps what web pages said and when. Work in this order:
@@ -26,13 +30,17 @@ A judge reads the pages for you, so you may skip 4 and 5: write the answer in yo
 a link in each sentence, and check it."""
 
 
-def server(store: Store, powers: Powers) -> MCPServer:
-    toolbox = Toolbox(
+def server(store: Store, permitted: Permissions) -> MCPServer:
+    made = Server(
         "evidence-store",
         instructions=INSTRUCTIONS + WITH_A_JUDGE * (store.judge_name != "rules"),
         version=version("evidence-store"),
         log_level="WARNING",
     )
-    add_tools(toolbox, store, powers)
-    add_powers(toolbox, store, powers)
-    return toolbox
+    tools = Tools(store, permitted)
+    for declared in TOOLS:
+        name = declared.method.__name__
+        if declared.tool and (name in permitted.allow or not declared.tool.needs_allow):
+            made.offer_command(declared, store, getattr(tools, name, None))
+    made.offer("sql", tools.sql, inspect.signature(tools.sql), READS, inspect.getdoc(tools.sql))
+    return made

@@ -1,4 +1,4 @@
-"""What every part of `Store` stands on: the folder, the actor, and turns at the database."""
+"""What every part of `Store` stands on: the folder, the actor, the judge and the lock."""
 
 import getpass
 import os
@@ -10,20 +10,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from evidence_store.errors import InputError
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.writer import Writer
 
 if TYPE_CHECKING:
     from evidence_store.claims.opinions import JudgeMemory, Opinions
     from evidence_store.judging.judges import Judge
     from evidence_store.judging.naming import Function
+    from evidence_store.storage.database import Database
+    from evidence_store.storage.reader import Reader
+    from evidence_store.storage.writer import Writer
 
 StrPath = str | os.PathLike[str]
 Member = TypeVar("Member", bound=StrEnum)
 
 
-class Front:
+class Base:
+    task: str
+    """The heading over a part's commands."""
+
     def __init__(
         self,
         path: StrPath | None = None,
@@ -39,7 +42,7 @@ class Front:
         evidence. It defaults to $EVIDENCE_JUDGE, then to "rules", which is the rules alone.
         """
         self._named_judge = judge or os.environ.get("EVIDENCE_JUDGE", "").strip()
-        self._database = Database.at(Path(path or os.environ.get("EVIDENCE_STORE") or ".evidence"))
+        self._database = _database_at(Path(path or os.environ.get("EVIDENCE_STORE") or ".evidence"))
         self.actor = (actor or os.environ.get("EVIDENCE_ACTOR") or "").strip() or _login_name()
         if "?" in str(self.path):
             raise InputError(
@@ -64,7 +67,7 @@ class Front:
         return self.path, self.actor, self._named_judge
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._database, self.actor = Database.at(state[0]), state[1]
+        self._database, self.actor = _database_at(state[0]), state[1]
         self._named_judge = state[2] if state[2:] else ""
 
     def _opinions(self) -> "Opinions | None":
@@ -89,12 +92,12 @@ class Front:
         return JudgeMemory(judge) if judge else None
 
     @contextmanager
-    def _reading(self) -> Iterator[Reader]:
+    def _reading(self) -> Iterator["Reader"]:
         with self._database.reading() as reader:
             yield reader
 
     @contextmanager
-    def _writing(self, *, create: bool = True) -> Iterator[Writer]:
+    def _writing(self, *, create: bool = True) -> Iterator["Writer"]:
         self._drain()
         with self._database.writing(self.actor, create=create) as writer:
             yield writer
@@ -115,6 +118,12 @@ def member(choices: type[Member], typed: str) -> Member:
 
 def several(given: str | Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _database_at(root: Path) -> "Database":
+    from evidence_store.storage.database import Database  # `--help` should not load DuckDB
+
+    return Database.at(root)
 
 
 def _login_name() -> str:
