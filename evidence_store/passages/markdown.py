@@ -26,9 +26,9 @@ def spellings(quote: str) -> list[str]:
     """
     if not _MARKED.search(quote):
         return [quote]
-    guarded = _SIGN.sub(lambda sign: _STAND_INS[sign[0]], quote)
-    found = [_CODE.sub(lambda code: code[0].replace("_", _STAND_INS["_"]), guarded)]
+    found = [_CODE.sub(lambda code: code[0].replace("_", _STAND_INS["_"]), quote)]
     while len(found) <= _MOST_LAYERS and _MARKED.search(found[-1]):
+        found[-1] = _SIGN.sub(lambda sign: _STAND_INS[sign[0]], found[-1])
         plain = _parsed(found[-1])
         if plain in found:
             plain = _LOOSE_STOP.sub(r"\2", _LOOSE_EMPHASIS.sub(r"\2", plain))
