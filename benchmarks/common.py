@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from evidence_store import Store
+from evidence_store.db.database import Database
+from evidence_store.formats.warc import read_warc
 from evidence_store.intake.pipeline import Item, take_in
-from evidence_store.intake.warc import read_warc
 from evidence_store.models.captures import Capture, Via
-from evidence_store.storage.database import Database
 
 Label = dict[str, Any]
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from benchmarks.common import scratch_store
 from evidence_store import Store
-from evidence_store.intake.url_lists import urls_in
+from evidence_store.formats.url_lists import urls_in
 from tests.support.pages import URL, ingest, page, warc
 from tests.support.reading import lines, pdf
 

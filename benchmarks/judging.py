@@ -17,6 +17,8 @@ from benchmarks.common import Share, data_folder, print_table, scratch_store
 from benchmarks.labelled import HELD_OUT, SAMPLES, TUNING, Case, Sample, sample
 from benchmarks.speed.running import peak_bytes, peer, run, scratch
 from evidence_store import Store
+from evidence_store.anchoring.document import Document
+from evidence_store.anchoring.locating import Parts, joined, narrow, places
 from evidence_store.errors import QuoteRefusedError
 from evidence_store.judging.local import DEFAULT, LocalJudge, premise
 from evidence_store.judging.pairs import Pair
@@ -25,8 +27,6 @@ from evidence_store.judging.rules.mismatches import objections
 from evidence_store.judging.rules.vetoes import vetoes
 from evidence_store.models.claims import Stance, Verdict
 from evidence_store.models.passages import Hints
-from evidence_store.passages.document import Document
-from evidence_store.passages.locating import Parts, joined, narrow, places
 from evidence_store.reading import read
 
 BARE = ("MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb")

@@ -19,13 +19,13 @@ from benchmarks.common import (
     saved_pages,
     scratch_store,
 )
+from evidence_store.anchoring.document import Document, Sentence, Span
+from evidence_store.anchoring.following import follow
+from evidence_store.anchoring.locating import nearest, places
+from evidence_store.language.tokens import fold
 from evidence_store.models.captures import Capture
 from evidence_store.models.passages import Presence
 from evidence_store.models.texts import BlockKind, Text
-from evidence_store.passages.document import Document, Sentence, Span
-from evidence_store.passages.following import follow
-from evidence_store.passages.locating import nearest, places
-from evidence_store.passages.tokens import fold
 from evidence_store.reading import read
 
 Figures = dict[str, Share]

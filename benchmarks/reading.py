@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from benchmarks.common import Share, captures, data_folder, print_table, saved_pages
+from evidence_store.language.tokens import fold
 from evidence_store.models.captures import Capture, Quality
 from evidence_store.models.texts import Text
-from evidence_store.passages.tokens import fold
 from evidence_store.reading import compare, extractor, read
 
 Result = TypeVar("Result")

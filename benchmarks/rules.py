@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 from zlib import crc32
 
 from benchmarks.common import Share, captures, data_folder, lines, print_table, saved_pages
+from evidence_store.anchoring.document import Document, sentence_spans
+from evidence_store.anchoring.locating import Parts, places
 from evidence_store.judging.rules.mismatches import objections
 from evidence_store.judging.rules.vetoes import vetoes
+from evidence_store.language.sentences import possible_sentences
 from evidence_store.models.captures import Capture, Via
 from evidence_store.models.texts import Block, Text
-from evidence_store.passages.document import Document, sentence_spans
-from evidence_store.passages.locating import Parts, places
-from evidence_store.passages.sentences import possible_sentences
 from evidence_store.reading import read
 
 SETS = ("natural", "vitaminc", "contractnli", "wice")

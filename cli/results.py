@@ -105,6 +105,8 @@ def _status(result: object) -> ExitStatus:
             return ExitStatus.of_check(result.action is not Action.OVER_BUDGET)
         case Delivery():
             return ExitStatus.of_check(result.signature.valid)
+        case Ruling() if any(caveat.code == "judge_failed" for caveat in result.caveats):
+            return ExitStatus.TROUBLE
         case Ruling():
             return ExitStatus.of_check(result.verdict is Verdict.VERIFIED)
         case Location():

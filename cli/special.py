@@ -27,8 +27,8 @@ Method = Callable[..., Any]
 def _fetch(
     session: Session, fetch: Method, urls: list[str], listing: BinaryIO | None, **given: Any
 ) -> Any:
-    from evidence_store.intake.url_lists import urls_in
-    from evidence_store.text_files import MAX_BYTES
+    from evidence_store.formats.text_files import MAX_BYTES
+    from evidence_store.formats.url_lists import urls_in
 
     if not urls and not listing:
         raise click.UsageError("Give a URL, or a file of them with --list.")
@@ -133,7 +133,7 @@ def sql(
 
     - reads the query from standard input. The query cannot write, or touch other files.
     """
-    from evidence_store.text_files import text_of
+    from evidence_store.formats.text_files import text_of
 
     from .printing.rows import rows
 

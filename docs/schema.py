@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evidence_store import Store
-from evidence_store.storage import connections, schema
+from evidence_store.db import connections, schema
 
 Row = dict[str, Any]
 
@@ -19,8 +19,8 @@ _OPENING = """\
 The views and macros of the `main` schema are the interface for analysts.
 [analysts.md](analysts.md) says how to connect, and [cookbook.md](cookbook.md) has queries. The
 database has the same words as COMMENTs, but for the macros' parameters and columns. The `record`
-schema, at the end, holds the rows as they were appended. The `resolver` schema holds the rules, and
-is no interface.
+schema, at the end, holds the rows as they were appended. The other schemas hold rules, and are no
+interface.
 """
 _RELATIONS = """
     SELECT schema_name, view_name AS name, comment FROM duckdb_views() WHERE NOT internal

@@ -1,7 +1,7 @@
 """Every error that the library raises on purpose. Each message names the cause and the fix.
 
 EvidenceError
-├── InputError          the caller can mend it (exit status 2)
+├── InputError          the caller can fix it  (exit status 2)
 ├── QuoteRefusedError   a quote is not on its page (exit status 1)
 └── StoreError          the store cannot do it now (exit status 3)
     ├── JudgeError

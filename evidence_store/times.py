@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import overload
 
 from evidence_store.errors import InputError
+from evidence_store.language.written_dates import written_dates
 from evidence_store.models.dates import Precision
-from evidence_store.passages.written_dates import written_dates
 
 When = str | date | datetime
 

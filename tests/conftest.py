@@ -7,7 +7,7 @@ from evidence_store.cli.demo import record_story
 from hypothesis import settings
 
 from evidence_store import Store
-from evidence_store.storage import connections
+from evidence_store.db import connections
 from tests.support.commands import Runner
 from tests.support.server import Server
 

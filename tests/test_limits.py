@@ -11,14 +11,15 @@ from pathlib import Path
 
 import pytest
 
-from evidence_store import text_files
 from evidence_store.answers import drafts, markdown
 from evidence_store.audit.bundles import checking
-from evidence_store.intake import files, url_lists, warc_records
+from evidence_store.claims.citing import MOST_QUOTES
+from evidence_store.formats import text_files, url_lists, warc_records
+from evidence_store.index.find import MOST_HITS
+from evidence_store.index.matching import LONGEST_PREFIX
+from evidence_store.intake import files
 from evidence_store.pages.locate import LONGEST_QUOTE
 from evidence_store.reading import limits
-from evidence_store.search.finding import MOST_HITS
-from evidence_store.search.queries import LONGEST_PREFIX
 from evidence_store.web import bodies, fetching, visit
 from tests.support.pages import URL, page, see, warc
 from tests.support.reading import pdf
@@ -33,6 +34,7 @@ STATED = {
     "Rows above": {text_files.MOST_TITLE_ROWS},
     "A line in a list": {url_lists.LONGEST_LINE},
     "A quote or a claim": {LONGEST_QUOTE},
+    "Quotes in one": {MOST_QUOTES},
     "An answer": {drafts.MOST_CHARACTERS},
     "Its sentences": {drafts.MOST_CLAIMS},
     "Its nested blocks": {markdown.MAX_NESTING},

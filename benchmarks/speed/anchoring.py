@@ -13,9 +13,9 @@ from benchmarks.common import captures, data_folder
 from benchmarks.passages import Trial, trials
 from benchmarks.speed.measuring import Figure, print_figures
 from benchmarks.speed.running import peer, run, scratch
+from evidence_store.anchoring.document import Document
+from evidence_store.anchoring.following import follow
 from evidence_store.models.texts import Text
-from evidence_store.passages.document import Document
-from evidence_store.passages.following import follow
 from evidence_store.reading import read
 
 _CHARACTERS = 100_000

@@ -9,7 +9,7 @@ from benchmarks.speed.inputs import archives, write_warc
 from benchmarks.speed.measuring import Figure, print_figures
 from benchmarks.speed.running import scratch
 from evidence_store import Store
-from evidence_store.storage import connections
+from evidence_store.db import connections
 
 # The database grows by whole blocks, so one refetch shows only as an average over many.
 _ROUNDS = 4

@@ -14,20 +14,20 @@ from itertools import accumulate
 from pathlib import Path
 
 from evidence_store import Store, derive
-from evidence_store.claims.identity import Claim
+from evidence_store.anchoring.document import Span
+from evidence_store.claims.questions import Claim
+from evidence_store.db.database import Database
+from evidence_store.db.objects import compressed
+from evidence_store.db.records import derived_id
+from evidence_store.db.writer import Writer
 from evidence_store.derive.pointers import Pointer
-from evidence_store.intake.calls import ParsedCall, append_calls
+from evidence_store.intake.exchanges import ParsedCall, append_calls
 from evidence_store.intake.snapshots import NewSnapshot, Prepared, append_pages
 from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture, Quality, Reading, Via
 from evidence_store.models.texts import Block, BlockKind, Text
 from evidence_store.pages.texts import TextRecord
-from evidence_store.passages.document import Span
 from evidence_store.reading import extractor
-from evidence_store.storage.database import Database
-from evidence_store.storage.objects import compressed
-from evidence_store.storage.records import derived_id
-from evidence_store.storage.writer import Writer
 
 SIZES = (10_000, 100_000)
 

@@ -16,7 +16,7 @@ import tantivy
 from benchmarks.speed import generated as made_up
 from benchmarks.speed.measuring import Figure, median_ms, seconds
 from evidence_store import Store
-from evidence_store.passages import words
+from evidence_store.language import stemming
 
 _ASKED = 31
 _FLOOR = "import click, duckdb; from pydantic import BaseModel; duckdb.connect(%r, read_only=True)"
@@ -44,7 +44,7 @@ def figures() -> Iterator[Figure]:
     queries = [_query(n) for n in _sources(made_up.SIZES[1])]
     ours = median_ms(partial(large.find, query) for query in queries)
     index = tantivy.Index.open(str(large.path / "index"))
-    index.register_tokenizer("words", words.analyzer())
+    index.register_tokenizer("words", stemming.analyzer())
     with duckdb.connect() as connection:
         floor = median_ms(partial(_bare, index, connection, large, query) for query in queries)
     work = f"`find`, over {index.searcher().num_docs:,} passages"

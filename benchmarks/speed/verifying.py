@@ -13,7 +13,7 @@ from benchmarks.speed.inputs import archives
 from benchmarks.speed.measuring import Figure, print_figures, seconds
 from benchmarks.speed.running import ours, peak_bytes, scratch
 from evidence_store import Store
-from evidence_store.storage import schema
+from evidence_store.db import schema
 
 _AS_BYTES = {"VARCHAR": """encode(coalesce("{}", ''))""", "BLOB": """coalesce("{}", ''::BLOB)"""}
 

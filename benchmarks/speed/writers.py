@@ -19,7 +19,7 @@ from benchmarks.speed.inputs import made_up_searches
 from benchmarks.speed.measuring import Figure, print_figures
 from benchmarks.speed.running import scratch
 from evidence_store import Store
-from evidence_store.storage.turns import turn
+from evidence_store.db.locks import turn
 
 _PROCESSES = 8
 _SECONDS = 6

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from evidence_store.anchoring.differences import edits
 from evidence_store.models.captures import Quality
 from evidence_store.models.sources import Change, Diff, Excerpt, History, Snapshot, Version
 from evidence_store.models.texts import ChangeKind
-from evidence_store.passages.differences import edits
 from evidence_store.times import shown
 
 from ..terminal import Line, Styled, Verbatim, bold, complain, dim, field, indented, table

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from evidence_store.exchange.results import as_text
 from evidence_store.models.exports import Export
 from evidence_store.models.rows import Status
+from evidence_store.query.results import as_text
 from evidence_store.times import shown
 
 from ..terminal import Line, bold, count, dim, field, is_terminal, table

@@ -8,13 +8,13 @@ from evidence_store.answers import checking, saving
 from evidence_store.answers.checking import Checker
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims.opinions import Opinions
-from evidence_store.claims.resolving import Demands
+from evidence_store.claims.questions import Demands
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
 from evidence_store.errors import StoreMissingError
+from evidence_store.index.fulltext import Index, searching
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Evidence
-from evidence_store.search.index import Index, searching
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
 
 
 def links_to_fetch(database: Database, draft: Draft) -> list[str]:

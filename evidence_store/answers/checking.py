@@ -7,15 +7,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from urllib.parse import urlsplit
 
+from evidence_store.anchoring.differences import changes_negation, changes_value
 from evidence_store.answers.dating import dated_parts
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims.citing import Offer, cite
 from evidence_store.claims.governing import rule, sources_named, with_candidates, with_judge
-from evidence_store.claims.identity import Claim
 from evidence_store.claims.opinions import Opinions, each
-from evidence_store.claims.resolving import Demands, Question
+from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.db.reader import Reader
+from evidence_store.db.writer import Writer
 from evidence_store.errors import QuoteRefusedError
+from evidence_store.index.fulltext import Index
 from evidence_store.judging.issuers import site_of
+from evidence_store.language.values import terms, values
 from evidence_store.models.answers import (
     Check,
     CheckedClaim,
@@ -25,15 +29,9 @@ from evidence_store.models.answers import (
 )
 from evidence_store.models.claims import Ruling, Verdict
 from evidence_store.models.passages import Hints, Presence
-from evidence_store.pages.fetches import last_content, look_up
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import locate
-from evidence_store.pages.provenance import authority_of
-from evidence_store.passages.differences import changes_negation, changes_value
-from evidence_store.passages.values import terms, values
-from evidence_store.search.index import Index
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.writer import Writer
+from evidence_store.pages.snapshots import authority_of, last_content, look_up
 from evidence_store.times import shown
 
 # Shorter words in quotation marks are more often a term than a quote.

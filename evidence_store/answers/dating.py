@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from evidence_store.passages.values import Kind, Value, values
+from evidence_store.language.values import Kind, Value, values
 
 # Verbs that tell of a state, with their singular and plural in the present.
 _PRESENT = {

@@ -8,16 +8,16 @@ from datetime import date
 from pathlib import Path
 
 from evidence_store.answers.markdown import statements_in
-from evidence_store.claims.identity import Claim
+from evidence_store.claims.questions import Claim
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
+from evidence_store.formats.text_files import content, table_in, text_of, unfenced, with_line_feeds
 from evidence_store.models.answers import Statement
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.models.urls import source_url
 from evidence_store.providers import exchanges_in, parse
 from evidence_store.providers.wire.encoding import BOM
-from evidence_store.storage.reader import Reader
-from evidence_store.text_files import content, table_in, text_of, unfenced, with_line_feeds
 from evidence_store.times import by_end_of, shown
 
 MOST_CHARACTERS = 1_000_000

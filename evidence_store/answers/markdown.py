@@ -10,10 +10,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from evidence_store.errors import InputError
+from evidence_store.language.sentences import sentences
+from evidence_store.language.values import values
 from evidence_store.models.answers import Statement
 from evidence_store.models.urls import web_url
-from evidence_store.passages.sentences import sentences
-from evidence_store.passages.values import values
 from evidence_store.times import by_end_of
 
 MAX_NESTING = 30

@@ -9,14 +9,13 @@ from evidence_store.answers.drafts import Draft
 from evidence_store.claims import erased
 from evidence_store.claims.citing import append_claim
 from evidence_store.claims.governing import rule
-from evidence_store.claims.identity import Claim
 from evidence_store.claims.opinions import each
-from evidence_store.claims.resolving import Demands, Question
+from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, derived_id
+from evidence_store.db.writer import Writer
 from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff, Statement
 from evidence_store.models.erasures import ERASED
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, derived_id
-from evidence_store.storage.writer import Writer
 
 
 def append_claims(writer: Writer, draft: Draft, checker: Checker) -> None:

@@ -11,7 +11,7 @@ from evidence_store.models.receipts import Progress
 from evidence_store.models.rows import Limits, Rows, Status
 
 if TYPE_CHECKING:
-    from evidence_store.storage.sandbox import Select
+    from evidence_store.query.sandbox import Select
 
 Parameters = Sequence[object] | Mapping[str, object]
 
@@ -22,7 +22,7 @@ class Analysing(Base):
     @command("status")
     def status(self) -> Status:
         """Show the store at a glance."""
-        from evidence_store.exchange.status import status
+        from evidence_store.query.status import status
 
         return status(self._database)
 
@@ -38,7 +38,7 @@ class Analysing(Base):
         `parameters` fill its `?` or `$name` marks. `output` is "rows" (a list of dicts), "arrow",
         "pandas" or "polars".
         """
-        from evidence_store.exchange import results
+        from evidence_store.query import results
 
         return results.frame(self._select(query, parameters), member(results.Frame, output))
 
@@ -55,8 +55,8 @@ class Analysing(Base):
         The format defaults to the file's ending. In CSV, text that a spreadsheet would run as a
         formula gets a leading apostrophe.
         """
-        from evidence_store.exchange import results
-        from evidence_store.exchange.outputs import output_file
+        from evidence_store.export.outputs import output_file
+        from evidence_store.query import results
 
         select = self._select(query, parameters)
         form = member(results.Format, format) if format else None
@@ -66,7 +66,7 @@ class Analysing(Base):
 
     def sql_bounded(self, query: str, *, offset: int = 0, limits: Limits | None = None) -> Rows:
         """One page of a SELECT that is not trusted, under hard limits on time, memory and size."""
-        from evidence_store.exchange import bounded
+        from evidence_store.query import bounded
 
         return bounded.select(self._database, query, offset, limits or Limits())
 
@@ -99,7 +99,7 @@ class Analysing(Base):
         may go on writing meanwhile.
         """
         from evidence_store.audit import backups, ledger
-        from evidence_store.exchange.exports import exporting
+        from evidence_store.export import exporting
 
         targets = exporting.Targets.named(self._database, duckdb, warc, parquet)
         self._database.require()
@@ -107,6 +107,6 @@ class Analysing(Base):
             return exporting.export(self._database, targets, ledger.tree, memory, progress)
 
     def _select(self, query: str, parameters: Parameters | None) -> "Select":
-        from evidence_store.storage.sandbox import Select
+        from evidence_store.query.sandbox import Select
 
         return Select(self._database, query, parameters)

@@ -19,7 +19,7 @@ from evidence_store.times import When, by_end_of, duration
 
 if TYPE_CHECKING:
     from evidence_store.answers.drafts import Draft
-    from evidence_store.claims.resolving import Demands
+    from evidence_store.claims.questions import Demands
 
 Given = StrPath | Sequence[Mapping[str, object]]
 
@@ -32,7 +32,7 @@ class Asking(Ingesting):
         tool=READS,
         judged=True,
         options={"url": Option("Ask only this source.", "U")},
-        exit_status="1 for every verdict but verified.",
+        exit_status="3 if the judge failed, and otherwise 1 for every verdict but verified.",
     )
     def govern(
         self,
@@ -53,9 +53,9 @@ class Asking(Ingesting):
         citer's word alone. `candidates` are merely similar. With a judge the claim needs no
         citation: the store finds passages, and has them judged.
         """
-        from evidence_store.resolver import verdicts
+        from evidence_store.db import queries
 
-        verdicts.expect()  # first, so that the planning overlaps the imports
+        queries.expect()  # first, so that the planning overlaps the imports
         from evidence_store.claims import governing
 
         return governing.govern(
@@ -102,19 +102,19 @@ class Asking(Ingesting):
         OR separates alternatives. A `passage` can be cited. A `lead` must be fetched first.
         """
         from evidence_store.claims.assertions import authority_prefix
-        from evidence_store.search import coverage, finding, index
+        from evidence_store.index import coverage, find, fulltext
 
-        filters = finding.Filters(
+        filters = find.Filters(
             by_end_of(as_of),
             [authority_prefix(prefix) for prefix in several(url_prefix)],
             [member(HitKind, one) for one in several(kind)],
             duration(max_age),
             member(Tier, min_authority) if min_authority else None,
         )
-        with index.searching(self._database) as opened:
+        with fulltext.searching(self._database) as opened:
             if per_source:
                 return coverage.per_source(*opened, text, filters)
-            return finding.find(*opened, text, filters, range(offset, offset + limit))
+            return find.find(*opened, text, filters, range(offset, offset + limit))
 
     @command(
         "check answer.md --judge local --fetch --save",
@@ -202,7 +202,7 @@ def demands(
     require_review: bool,
     min_assurance: str | None,
 ) -> "Demands":
-    from evidence_store.claims.resolving import Demands
+    from evidence_store.claims.questions import Demands
 
     tier = member(Tier, min_authority) if min_authority else None
     level = member(Assurance, min_assurance) if min_assurance else None

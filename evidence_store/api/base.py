@@ -13,11 +13,11 @@ from evidence_store.errors import InputError
 
 if TYPE_CHECKING:
     from evidence_store.claims.opinions import JudgeMemory, Opinions
+    from evidence_store.db.database import Database
+    from evidence_store.db.reader import Reader
+    from evidence_store.db.writer import Writer
     from evidence_store.judging.judges import Judge
-    from evidence_store.judging.naming import Function
-    from evidence_store.storage.database import Database
-    from evidence_store.storage.reader import Reader
-    from evidence_store.storage.writer import Writer
+    from evidence_store.judging.registry import Function
 
 StrPath = str | os.PathLike[str]
 Member = TypeVar("Member", bound=StrEnum)
@@ -81,13 +81,14 @@ class Base:
     def _judge(self) -> "JudgeMemory | None":
         if not self._named_judge:
             return None
-        from evidence_store.calls.keeping import Keeping
+        from evidence_store.calls.background_write import BackgroundWrite
         from evidence_store.claims.opinions import JudgeMemory
-        from evidence_store.judging.naming import choose
+        from evidence_store.judging.registry import choose
 
         database, actor = self._database, self.actor
         judge = choose(
-            self._named_judge, lambda sent: Keeping(database, actor, lambda: [sent]).receipt()
+            self._named_judge,
+            lambda sent: BackgroundWrite(database, actor, lambda: [sent]).receipt(),
         )
         return JudgeMemory(judge) if judge else None
 
@@ -121,7 +122,7 @@ def several(given: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def _database_at(root: Path) -> "Database":
-    from evidence_store.storage.database import Database  # `--help` should not load DuckDB
+    from evidence_store.db.database import Database  # `--help` should not load DuckDB
 
     return Database.at(root)
 

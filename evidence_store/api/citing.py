@@ -48,7 +48,7 @@ class Citing(Base):
         only if the judge agrees. If `counts` is false, follow `next_step`.
         """
         from evidence_store.claims import citing
-        from evidence_store.claims.identity import Claim
+        from evidence_store.claims.questions import Claim
 
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
         stance = Stance.CONTRADICTS if contradicts else Stance.SUPPORTS

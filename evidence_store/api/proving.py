@@ -55,16 +55,16 @@ class Proving(Base):
 
         A claim's report sets the date asked about against now.
         """
-        from evidence_store.exchange.outputs import output_file
+        from evidence_store.db.files import write_durably
+        from evidence_store.export.outputs import output_file
         from evidence_store.review.reporting import Request, gather
-        from evidence_store.storage.files import write_durably
 
         if (against or key) and not verify:
             raise InputError("A checkpoint is part of the check. Leave out --no-verify.")
         path = output_file(self._database, output) if output else None
         request = Request(subject, by_end_of(as_of), by_end_of(known_at), scope or {})
-        dossier = gather(self._database, request)
-        made = dossier.report(self.verify(against=against, key=key) if verify else None)
+        report_data = gather(self._database, request)
+        made = report_data.report(self.verify(against=against, key=key) if verify else None)
         if path:
             write_durably(path, made.html.encode())
         return made

@@ -70,7 +70,7 @@ class Recording(Base):
         `retrieved_at="now"` if it has just arrived. `keys` are further secrets to mask. Trouble in
         the store is never raised: it is in the receipt, and the response is in the inbox.
         """
-        from evidence_store.calls.keeping import Keeping
+        from evidence_store.calls.background_write import BackgroundWrite
         from evidence_store.calls.responses import exchanges_of
 
         given = {
@@ -83,7 +83,7 @@ class Recording(Base):
             "connector": connector,
         }
         exchanges = exchanges_of(response, request, given, several(keys))
-        return Keeping(self._database, self.actor, lambda: exchanges).receipt()
+        return BackgroundWrite(self._database, self.actor, lambda: exchanges).receipt()
 
     async def arecord(self, response: object, **context: Any) -> Receipt:
         """`record`, without blocking the event loop."""
@@ -138,8 +138,8 @@ class Recording(Base):
         The key comes from $EXA_API_KEY and its like. Nothing is retried, and no page is fetched. A
         refusal, an error and a time-out are in the result's `action` and `outcome`.
         """
-        from evidence_store.calls.searching import Terms, search
-        from evidence_store.providers.money.amounts import budget_in
+        from evidence_store.calls.searching import SearchOptions, search
+        from evidence_store.formats.amounts import budget_in
 
         asked = SearchQuery(
             text=storable(query),
@@ -151,7 +151,7 @@ class Recording(Base):
             published_until=_day(published_until),
         )
         limit = None if budget is None else budget_in(budget)
-        terms = Terms(
+        terms = SearchOptions(
             dry_run, duration(reuse), limit, _day(budget_since), account, base_url, timeout
         )
         return search(self._database, self.actor, asked, terms)
@@ -217,11 +217,11 @@ class Recording(Base):
             raise InputError("The first day is after the last. Swap them.")
         recorded: tuple[Recorded, ...] = ()
         if rates or invoice:
-            from evidence_store.intake.money import read_papers
+            from evidence_store.intake.money import read_cost_files
 
-            papers = read_papers(rates, invoice, _name(provider))
+            cost_files = read_cost_files(rates, invoice, _name(provider))
             with self._writing() as writer:
-                recorded = tuple(append(writer) for append in papers)
+                recorded = tuple(append(writer) for append in cost_files)
         with self._reading() as reader:
             summed = costs(reader, period, _name(provider), account, days)
         return summed.model_copy(update={"recorded": recorded})

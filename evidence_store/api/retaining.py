@@ -22,14 +22,14 @@ class Retaining(Base):
     @command('hold https://shop.example/terms --reason "Dispute 2026-17"', "hold")
     def hold(self, target: str, *, reason: str) -> Recorded:
         """Block the erasure of a page or a record, and of the evidence for it."""
-        from evidence_store.audit import holds
+        from evidence_store.erasure import holds
 
         with self._writing(create=False) as writer:
             return holds.hold(writer, target, reason)
 
     def holds(self) -> list[Hold]:
         """The holds that have not been released."""
-        from evidence_store.audit import holds
+        from evidence_store.erasure import holds
 
         with self._reading() as reader:
             return holds.holds(reader)
@@ -37,7 +37,7 @@ class Retaining(Base):
     @command('release hold_1a2b3c4d --reason "The dispute is settled."')
     def release(self, id: str, *, reason: str) -> Recorded:
         """End a hold."""
-        from evidence_store.audit import holds
+        from evidence_store.erasure import holds
 
         with self._writing(create=False) as writer:
             return holds.release(writer, id, reason)
@@ -64,9 +64,9 @@ class Retaining(Base):
 
         Old checkpoints still verify, and affected answers say `erased`.
         """
-        from evidence_store.audit.erasure import erasing
-        from evidence_store.audit.erasure.selection import Reach
         from evidence_store.claims.assertions import required
+        from evidence_store.erasure import erasing
+        from evidence_store.erasure.selection import Reach
 
         asked = target, required(reason), Reach(copies=copies, payloads=payloads)
         if not yes:

@@ -8,19 +8,19 @@ from contextlib import contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
 
+from evidence_store.db.database import Database
+from evidence_store.db.files import sync
+from evidence_store.db.locks import locked
+from evidence_store.db.objects import Objects
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Backup
-from evidence_store.storage.database import Database
-from evidence_store.storage.files import sync
-from evidence_store.storage.objects import Objects
-from evidence_store.storage.turns import locked
 
 _WAIT_SECONDS = 3600
 
 
 @contextmanager
 def apart_from_backups(database: Database, *, exclusive: bool = True) -> Iterator[None]:
-    """Only an erasure removes bodies. With it kept out, a backup copies them outside any turn."""
+    """Only an erasure removes bodies. With it kept out, a backup can copy them unlocked."""
     deadline = time.monotonic() + _WAIT_SECONDS
     with locked(database.root / "backup.lock", exclusive=exclusive, deadline=deadline):
         yield
@@ -66,7 +66,7 @@ def _copy(database: Database, copy: Path) -> tuple[int, int]:
         names = reader.values("SELECT DISTINCT sha256 FROM record.snapshots WHERE sha256 NOT NULL")
         # The database last, because closing it gives up DuckDB's lock against stock writers.
         log = database.stored_path.with_suffix(".duckdb.wal")
-        take([database.leftovers.note, log, database.stored_path])
+        take([database.pending_wipes.note, log, database.stored_path])
     take(map(database.objects.path, names))
     for name in filterfalse(Objects(copy).is_intact, names):
         path = database.objects.path(name)

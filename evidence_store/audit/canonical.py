@@ -6,7 +6,7 @@ here is put to the recipe before it is called damaged.
 
 from collections.abc import Iterable
 
-from evidence_store.storage import schema
+from evidence_store.db import schema
 
 
 def members(table: str, columns: Iterable[str]) -> str:

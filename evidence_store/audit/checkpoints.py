@@ -7,12 +7,12 @@ from pathlib import Path
 
 from evidence_store.audit import keys, ledger, notes
 from evidence_store.audit.notes import BadNoteError
+from evidence_store.db.database import Database
+from evidence_store.db.files import write_durably
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError, StoreError
-from evidence_store.exchange.outputs import check_replaceable
+from evidence_store.export.outputs import check_replaceable
 from evidence_store.models.audit import Checkpoint, Problem, SavedCheckpoint, Timestamp, Trust
-from evidence_store.storage.database import Database
-from evidence_store.storage.files import write_durably
-from evidence_store.storage.reader import Reader
 
 ORIGIN = "evidence-store/"
 _BODY = re.compile(rf"{ORIGIN}(\S+)\n([1-9][0-9]{{0,17}})\n([A-Za-z0-9+/]{{43}}=)")

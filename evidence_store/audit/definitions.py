@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from evidence_store.db import connections, schema
+from evidence_store.db.objects import Objects
+from evidence_store.db.reader import Reader
 from evidence_store.models.audit import Problem
-from evidence_store.storage import connections, schema
-from evidence_store.storage.objects import Objects
-from evidence_store.storage.reader import Reader
 
 Definitions = dict[str, str]
 """By kind and name, such as `view main.calls`."""
@@ -50,7 +50,7 @@ def changed_tables(reader: Reader, version: int) -> dict[str, Problem]:
 
 
 def changed_rules(stored: Definitions, version: int) -> dict[str, Problem]:
-    """Slow the first time, and needs no turn."""
+    """Slow the first time, and needs no lock."""
     return _changed(stored, _expected_rules(version))
 
 
@@ -98,7 +98,7 @@ def _expected_tables(version: int) -> Definitions:
 def _expected_rules(version: int) -> Definitions:
     """Binding is what makes a new store slow, so each rule goes in a CTE that nothing reads."""
     rules = _rules(version)
-    script = ["CREATE SCHEMA resolver;"]
+    script = [f"CREATE SCHEMA IF NOT EXISTS {name.partition('.')[0]};" for _, name, *_ in rules]
     for _, name, parameters, select, body in rules:
         shelved = f"WITH shelved AS ({select}{body.removesuffix(';')}) SELECT 1"
         script.append(f"CREATE MACRO {name}({parameters}) AS TABLE {shelved};")

@@ -1,4 +1,4 @@
-"""Recomputing the digests of a stretch of the ledger."""
+"""Recomputing the digests of a range of the ledger."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -8,14 +8,14 @@ from operator import itemgetter
 
 from evidence_store.audit import ledger
 from evidence_store.audit.canonical import members
+from evidence_store.db import schema
+from evidence_store.db.reader import Reader, among
+from evidence_store.db.records import Row, digest
 from evidence_store.models.audit import Problem
-from evidence_store.storage import schema
-from evidence_store.storage.reader import Reader, among
-from evidence_store.storage.records import Row, digest
 
-# A stretch is a turn of its own, which bounds memory and lets writers in between. An entry weighs
-# as much as a kilobyte of payload, which makes at most 24,000 of them.
-_STRETCH_BYTES = 24_000_000
+# The lock is taken anew for each range, which bounds memory and lets writers in between. An entry
+# weighs as much as a kilobyte of payload, which makes at most 24,000 of them.
+_RANGE_BYTES = 24_000_000
 _ENTRY_BYTES = 1000
 _RECHECKED_AT_ONCE = 200
 _EVERY_POSITION = -(1 << 63), (1 << 63) - 1
@@ -30,7 +30,7 @@ _ENTRIES = f"""
 """
 
 
-def stretches(reader: Reader) -> list[tuple[int, int]]:
+def ranges(reader: Reader) -> list[tuple[int, int]]:
     """Together they cover every position, so that no stray row is passed over."""
     starts = reader.values(
         f"""
@@ -43,7 +43,7 @@ def stretches(reader: Reader) -> list[tuple[int, int]]:
             SELECT hundred, sum(sum(bytes)) OVER (ORDER BY hundred) AS total
             FROM weights GROUP BY hundred
         )
-        SELECT min(hundred) * 100 FROM totals GROUP BY total // {_STRETCH_BYTES} ORDER BY 1
+        SELECT min(hundred) * 100 FROM totals GROUP BY total // {_RANGE_BYTES} ORDER BY 1
         """
     )[1:]
     first, last = _EVERY_POSITION

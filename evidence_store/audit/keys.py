@@ -11,9 +11,9 @@ from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from evidence_store.audit.notes import Verifier
+from evidence_store.db.files import sync
 from evidence_store.errors import InputError
 from evidence_store.models.audit import Trust
-from evidence_store.storage.files import sync
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 
 from evidence_store.audit.canonical import members
 from evidence_store.audit.merkle import Subtree, leaf_hash, subtree_hashes
-from evidence_store.storage import schema
-from evidence_store.storage.reader import Reader, among
-from evidence_store.storage.records import Row, canonical, plain
+from evidence_store.db import schema
+from evidence_store.db.reader import Reader, among
+from evidence_store.db.records import Row, canonical, plain
 
 _LEAF = ("actor", "digest", "kind", "recorded_at", "seq", "write_end")
 _LEAVES_AT_ONCE = 50_000

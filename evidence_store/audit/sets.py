@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from evidence_store.storage import kinds
-from evidence_store.storage.reader import Reader, among
-from evidence_store.storage.records import Row, canonical
+from evidence_store.db import kinds
+from evidence_store.db.reader import Reader, among
+from evidence_store.db.records import Row, canonical
 
 
 class Sets(dict[str, set[str]]):

@@ -12,13 +12,13 @@ from pydantic import ValidationError
 
 from evidence_store.audit import checkpoints, definitions, digests, keys, ledger
 from evidence_store.audit.checkpoints import Credentials
+from evidence_store.db import schema
+from evidence_store.db.database import Database
+from evidence_store.db.inbox import InboxEntry
+from evidence_store.db.reader import Reader
 from evidence_store.errors import StoreError
 from evidence_store.models.audit import Problem, Verification
 from evidence_store.models.erasures import PastErasure
-from evidence_store.storage import schema
-from evidence_store.storage.database import Database
-from evidence_store.storage.inbox import Parcel
-from evidence_store.storage.reader import Reader
 
 MOST_PROBLEMS = 1000
 _UNFINISHED = (
@@ -47,7 +47,7 @@ def verify(database: Database, against: Path | None, credentials: Credentials) -
         update={
             "ok": not problems,
             "problems": tuple(problems[:MOST_PROBLEMS]),
-            "warnings": (_UNFINISHED,) * database.leftovers.pending,
+            "warnings": (_UNFINISHED,) * database.pending_wipes.pending,
         }
     )
 
@@ -64,7 +64,7 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
         problems += _sequence(reader)
         if found.checkpoint and (message := checkpoints.departure(reader, found.checkpoint)):
             problems.append(Problem(message=message))
-        stretches = digests.stretches(reader)
+        ranges = digests.ranges(reader)
         records = reader.value("SELECT count(*) FROM evidence.record.ledger")
         bodies = reader.values(
             "SELECT sha256 FROM evidence.record.snapshots"
@@ -75,10 +75,10 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
         redefined = pool.submit(definitions.changed_rules, rules, version)
         faults = pool.submit(_faulty_bodies, database, bodies, abandoned)
         try:
-            for stretch in stretches:
+            for first, last in ranges:
                 with _outside(database) as reader:
                     room = max(0, MOST_PROBLEMS - len(problems))
-                    problems += islice(digests.damage(reader, *stretch), room)
+                    problems += islice(digests.damage(reader, first, last), room)
             faults.result()
         finally:
             abandoned.set()
@@ -92,7 +92,7 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
 
 @contextmanager
 def _outside(database: Database) -> Iterator[Reader]:
-    """A turn in which no macro of the store's can stand in for a function that we call."""
+    """A reader for which no macro of the store's can stand in for a function that we call."""
     with database.reading_as_stored() as reader:
         reader.rows("USE memory")
         yield reader
@@ -173,7 +173,7 @@ def _erasures(reader: Reader) -> tuple[PastErasure, ...]:
 def _inbox(database: Database) -> Iterator[Problem]:
     for path in database.inbox.waiting():
         try:
-            Parcel.model_validate_json(path.read_bytes())
+            InboxEntry.model_validate_json(path.read_bytes())
         except FileNotFoundError:
             continue
         except (ValidationError, OSError):

@@ -2,8 +2,8 @@
 
 from datetime import date
 
+from evidence_store.db.reader import Reader
 from evidence_store.models.costs import Costs, CostSum, Period, Reconciled, Spend
-from evidence_store.storage.reader import Reader
 
 _PERIOD_CHARACTERS = {Period.DAY: 10, Period.MONTH: 7, Period.YEAR: 4}
 _SPEND = "sum(usd) AS usd, count(*) AS calls, count(*) - count(usd) AS unknown_calls"

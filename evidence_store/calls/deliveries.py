@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 
-from evidence_store.calls.keeping import Keeping
+from evidence_store.calls.background_write import BackgroundWrite
+from evidence_store.db.database import Database
 from evidence_store.errors import InputError, StoreError
-from evidence_store.intake.calls import ParsedCall
+from evidence_store.intake.exchanges import ParsedCall
 from evidence_store.models.calls import Exchange
 from evidence_store.models.deliveries import Delivery
 from evidence_store.models.receipts import Fate
@@ -15,7 +16,6 @@ from evidence_store.providers import configured_keys, mask
 from evidence_store.providers.parts.jobs import WEBHOOK
 from evidence_store.providers.saved import delivery_in
 from evidence_store.providers.webhooks import signature_in, verify
-from evidence_store.storage.database import Database
 
 
 def as_it_arrived(
@@ -37,14 +37,14 @@ def take_delivery(
     signature = verify(arrived.headers, arrived.payload or b"", secret)
     named = {"provider": signature.provider, "operation": WEBHOOK, "signature": signature}
     exchange = mask(arrived.model_copy(update=named), (secret, *configured_keys()))
-    receipt = Keeping(database, actor, lambda: [exchange]).receipt()
+    receipt = BackgroundWrite(database, actor, lambda: [exchange]).receipt()
     if receipt.failures:  # it must not be acknowledged, so that the provider sends it again
         raise StoreError(f"{receipt.trouble} {receipt.failures[0].message}")
     [taken], first = receipt.calls, None
     if taken.fate is Fate.ADDED:
         with suppress(StoreError), database.reading() as reader:
             first = reader.value(
-                "SELECT duplicate_of FROM resolver.redeliveries($up_to) WHERE call_id = $id",
+                "SELECT duplicate_of FROM payloads.redeliveries($up_to) WHERE call_id = $id",
                 id=taken.id,
             )
     return Delivery(

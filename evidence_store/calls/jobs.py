@@ -1,8 +1,8 @@
 """Runs and monitors, each with its events."""
 
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.models.jobs import Job, Jobs
-from evidence_store.storage.reader import Reader
 
 
 def jobs(reader: Reader, job_id: str | None, provider: str | None, *, only_open: bool) -> Jobs:

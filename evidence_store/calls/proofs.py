@@ -1,8 +1,8 @@
 """What one call did and did not prove."""
 
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.models.proofs import CallProofs, Layer, Proof
-from evidence_store.storage.reader import Reader
 
 
 def call_named(reader: Reader, typed_id: str) -> str:
@@ -24,7 +24,7 @@ def proofs(reader: Reader, typed_id: str) -> CallProofs:
     rows = reader.rows(
         f"""
         WITH asked_parse AS (FROM record.parses WHERE seq = {head.pop("seq")})
-        SELECT layer, name, result, detail, owner FROM resolver.proofs('asked_parse', $up_to)
+        SELECT layer, name, result, detail, owner FROM proving.proofs('asked_parse', $up_to)
         ORDER BY list_position($layers, layer), n, detail
         """,
         layers=[layer.value for layer in Layer],

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from evidence_store.calls.proofs import call_named
-from evidence_store.intake.calls import append_parses, parse_records, stored_calls
+from evidence_store.db import schema
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, plain
+from evidence_store.db.writer import Rows
+from evidence_store.intake.exchanges import append_parses, parse_records, stored_calls
 from evidence_store.models.calls import OutcomeChange, Reparse
 from evidence_store.models.receipts import Progress
-from evidence_store.storage import schema
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, plain
-from evidence_store.storage.writer import Rows
 
 # Each batch takes the lock anew, which bounds memory and lets other writers in between.
 _BATCH = 250

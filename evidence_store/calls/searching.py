@@ -8,10 +8,13 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+from evidence_store.calls.background_write import BackgroundWrite
 from evidence_store.calls.costs import spent
-from evidence_store.calls.keeping import Keeping
+from evidence_store.db.database import Database
+from evidence_store.db.locks import locked
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError, StoreMissingError
-from evidence_store.intake.calls import ParsedCall, stored_calls
+from evidence_store.intake.exchanges import ParsedCall, stored_calls
 from evidence_store.intake.pipeline import drain, take_in
 from evidence_store.models.calls import Exchange
 from evidence_store.models.costs import Spend
@@ -19,16 +22,13 @@ from evidence_store.models.searches import Action, Search, SearchQuery, SearchRe
 from evidence_store.providers import configured_keys, mask
 from evidence_store.providers.searching import search_request
 from evidence_store.providers.transcripts import Transcript
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.turns import locked
 from evidence_store.web.services import TROUBLE, http_client, key_in, pieces_by
 
 _LONGEST_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Terms:
+class SearchOptions:
     """The options of one search."""
 
     dry_run: bool
@@ -46,7 +46,7 @@ class Terms:
             raise InputError("--budget-since says when a budget began. Give --budget too.")
 
 
-def search(database: Database, actor: str, query: SearchQuery, terms: Terms) -> Search:
+def search(database: Database, actor: str, query: SearchQuery, terms: SearchOptions) -> Search:
     with ExitStack() as stack:
         if terms.budget is not None and not terms.dry_run:
             # What a search costs is known only from its answer, so the next one waits for that.
@@ -57,7 +57,7 @@ def search(database: Database, actor: str, query: SearchQuery, terms: Terms) -> 
         return _search(database, actor, query, terms)
 
 
-def _search(database: Database, actor: str, query: SearchQuery, terms: Terms) -> Search:
+def _search(database: Database, actor: str, query: SearchQuery, terms: SearchOptions) -> Search:
     origin = terms.base_url or os.environ.get(f"{query.provider.upper()}_BASE_URL")
     request = search_request(query, origin=origin)
     attempt = mask(request.attempt.model_copy(update={"account": terms.account}), configured_keys())
@@ -76,7 +76,7 @@ def _search(database: Database, actor: str, query: SearchQuery, terms: Terms) ->
         return Search(action=Action.DRY_RUN, **decided)
 
     answer = _send(database, actor, request, attempt, terms.timeout)
-    receipt = Keeping(database, actor, lambda: [answer]).receipt()
+    receipt = BackgroundWrite(database, actor, lambda: [answer]).receipt()
     trouble = " ".join([receipt.trouble or "", *(each.message for each in receipt.failures)])
     return _result(Action.SENT, call=ParsedCall.of(answer), trouble=trouble or None, **decided)
 

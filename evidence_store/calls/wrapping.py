@@ -10,7 +10,8 @@ from typing import Any
 
 from anyio import to_thread
 
-from evidence_store.calls.keeping import Keeping
+from evidence_store.calls.background_write import BackgroundWrite
+from evidence_store.db.database import Database
 from evidence_store.errors import InputError
 from evidence_store.models.calls import Exchange, Outcome
 from evidence_store.providers import parse, route_of
@@ -18,7 +19,6 @@ from evidence_store.providers.parsing import BROKEN_OFF
 from evidence_store.providers.proofs.transport import GIVEN_UP
 from evidence_store.providers.registry import adapter_named, adapters
 from evidence_store.providers.transcripts import Transcript, library_of
-from evidence_store.storage.database import Database
 
 _JSON_RPC = re.compile(rb'"jsonrpc"\s*:')
 _MCP_METHOD = re.compile(rb'"method"\s*:\s*"tools/(?:list|call)"')
@@ -62,7 +62,7 @@ class _Tap:
         self._transcript = Transcript(request, known)
         self._addressed = _is_addressed(request, known.provider)
         self._wanted, self._size = True, 0
-        self._keeping: Keeping | None = None
+        self._keeping: BackgroundWrite | None = None
 
     def answered(self, response: Any, mixin: type, base: str) -> bool:
         """Whether there is a body still to come."""
@@ -85,7 +85,7 @@ class _Tap:
         """Start to store the exchange. Only the first end counts."""
         if self._wanted and not self._keeping:
             self._transcript.end(error)
-            self._keeping = Keeping(self._database, self._actor, self._exchanges)
+            self._keeping = BackgroundWrite(self._database, self._actor, self._exchanges)
 
     def wait(self) -> None:
         try:

@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from evidence_store import derive
+from evidence_store.db import kinds
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import derived_id, plain
+from evidence_store.db.writer import Writer
 from evidence_store.derive.anchors import twins
 from evidence_store.derive.pointers import Pointer
 from evidence_store.errors import InputError
@@ -11,12 +15,8 @@ from evidence_store.models.captures import Quality
 from evidence_store.models.claims import Authority, Tier
 from evidence_store.models.receipts import Recorded
 from evidence_store.models.urls import normalise
-from evidence_store.pages.fetches import Fetch, fetches_of, look_up
+from evidence_store.pages.snapshots import Fetch, fetches_of, look_up
 from evidence_store.pages.texts import document
-from evidence_store.storage import kinds
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import derived_id, plain
-from evidence_store.storage.writer import Writer
 from evidence_store.times import shown
 
 
@@ -75,13 +75,13 @@ def supersede(writer: Writer, old: str, new: str, start: datetime, reason: str |
     old, new = look_up(writer, old)[0], look_up(writer, new)[0]
     circular = writer.value(
         """
-        WITH RECURSIVE heirs AS (
+        WITH RECURSIVE successors AS (
             SELECT $new AS url
             UNION
-            SELECT new_url FROM heirs JOIN record.supersessions ON old_url = url
+            SELECT new_url FROM successors JOIN record.supersessions ON old_url = url
             WHERE id NOT IN (FROM resolver.retracted($up_to))
         )
-        SELECT 1 FROM heirs WHERE url = $old
+        SELECT 1 FROM successors WHERE url = $old
         """,
         old=old,
         new=new,

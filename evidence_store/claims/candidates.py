@@ -7,27 +7,26 @@ from urllib.parse import urlsplit
 
 from tantivy import Query
 
+from evidence_store.anchoring.document import Document, Span, extent
+from evidence_store.anchoring.excerpts import as_document
+from evidence_store.anchoring.locating import occurrence_of
+from evidence_store.anchoring.pointing import point_at
 from evidence_store.claims.evidence import found_by
 from evidence_store.claims.explaining import settling_call
-from evidence_store.claims.resolving import Question
+from evidence_store.claims.questions import Question
+from evidence_store.db.reader import Reader
+from evidence_store.index import matching
+from evidence_store.index.fulltext import Index
+from evidence_store.index.hits import records_of, verdicts
+from evidence_store.index.ranking import Match, ranked
 from evidence_store.judging.rules.contrasts import contrasts
+from evidence_store.language.markdown import spellings
+from evidence_store.language.scope import names
+from evidence_store.language.sentences import sentences
 from evidence_store.models.claims import Basis, Evidence, SimilarClaim, Tier
 from evidence_store.models.hits import HitKind
-from evidence_store.pages.provenance import authority_of, content_of, in_force
+from evidence_store.pages.snapshots import authority_of, content_of, in_force
 from evidence_store.pages.texts import document, documents, stated_dates
-from evidence_store.passages.document import Document, Span, extent
-from evidence_store.passages.excerpts import as_document
-from evidence_store.passages.locating import occurrence_of
-from evidence_store.passages.markdown import spellings
-from evidence_store.passages.pointing import point_at
-from evidence_store.passages.scope import names
-from evidence_store.passages.sentences import sentences
-from evidence_store.search import queries
-from evidence_store.search.hits import records_of
-from evidence_store.search.index import Index
-from evidence_store.search.ranking import Match, ranked
-from evidence_store.search.verdicts import verdicts
-from evidence_store.storage.reader import Reader
 
 # The share of a claim's words that makes a passage, or another claim, worth showing. It is a
 # count and no score, so that later records cannot turn `no_evidence` into `unverified` back then.
@@ -88,19 +87,19 @@ def similar_claims(reader: Reader, index: Index, question: Question) -> list[Sim
 def _matches(
     reader: Reader, index: Index, question: Question, kind: HitKind, *, judged: bool = False
 ) -> Iterator[list[Match]]:
-    wish = queries.Wish.of(spellings(question.claim.text)[-1], phrases=False)
+    alternative = matching.Alternative.of(spellings(question.claim.text)[-1], phrases=False)
     share = _SIMILAR_SHARE if kind is HitKind.CLAIM else _CANDIDATE_SHARE
-    filters: list[Query] = [queries.one_of("kind", [kind])]
+    filters: list[Query] = [matching.one_of("kind", [kind])]
     if reader.up_to < index.position:
-        filters.append(queries.recorded_by(reader.up_to))
+        filters.append(matching.recorded_by(reader.up_to))
     if question.sources is not None and kind is not HitKind.CLAIM:
-        filters.append(queries.one_of("url", question.sources))
-    if not wish.words:
+        filters.append(matching.one_of("url", question.sources))
+    if not alternative.words:
         return
     # A paraphrase may share few words with its passage, and a judge can tell.
-    query = wish.ranked() if judged else wish.mostly(share)
-    for scored in index.batches(queries.filtered(query, filters), _MOST_TRIED):
-        matches = ranked(scored, [wish])
+    query = alternative.ranked() if judged else alternative.mostly(share)
+    for scored in index.batches(matching.filtered(query, filters), _MOST_TRIED):
+        matches = ranked(scored, [alternative])
         yield from filter(None, (matches[:_TRIED_FIRST], matches[_TRIED_FIRST:]))
 
 

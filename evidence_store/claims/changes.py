@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.models.receipts import VerdictChange
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
 
 Verdicts = dict[str, Row]
 """By claim."""

@@ -5,11 +5,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from evidence_store import derive
-from evidence_store.claims.commands import command
+from evidence_store.anchoring.document import Span
+from evidence_store.anchoring.locating import Parts, joined, places
+from evidence_store.anchoring.pointing import point_at
+from evidence_store.claims.evidence import mismatches_of
 from evidence_store.claims.examining import judge_citation
-from evidence_store.claims.identity import Claim
+from evidence_store.claims.explaining import command
 from evidence_store.claims.opinions import Opinions
-from evidence_store.claims.uncounted import mismatches_of
+from evidence_store.claims.questions import Claim
+from evidence_store.db import queries
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, derived_id
+from evidence_store.db.statements import append_restatement
+from evidence_store.db.writer import Writer
 from evidence_store.derive.anchors import anchor
 from evidence_store.derive.pointers import Pointer
 from evidence_store.derive.quotations import append_quotations, sources_quoting
@@ -18,18 +26,10 @@ from evidence_store.errors import InputError, QuoteRefusedError
 from evidence_store.models.claims import Citation, Stance
 from evidence_store.models.passages import Hints, Location, MismatchKind, Passage, Presence
 from evidence_store.models.urls import source_url
-from evidence_store.pages.fetches import Fetch, last_content, look_up
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import check_words, locate_in
+from evidence_store.pages.snapshots import Fetch, last_content, look_up
 from evidence_store.pages.texts import document
-from evidence_store.passages.document import Span
-from evidence_store.passages.locating import Parts, joined, places
-from evidence_store.passages.pointing import point_at
-from evidence_store.resolver import inputs
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, derived_id
-from evidence_store.storage.statements import append_restatement
-from evidence_store.storage.writer import Writer
 from evidence_store.times import rfc3339
 
 MOST_QUOTES = 20
@@ -143,7 +143,7 @@ def _parts(passage: Passage) -> Parts:
 def _states(reader: Reader, claim: Claim, id: str) -> list[Row]:
     """The citation with an id, as the resolver sees it, if there is one."""
     query = "FROM resolver.citations($up_to)"
-    rows = inputs.run(reader, query, statements=[claim.statement])
+    rows = queries.run(reader, query, statements=[claim.statement])
     return [row for row in rows if row["id"] == id]
 
 

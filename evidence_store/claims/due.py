@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from evidence_store import judging, reading
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.models.claims import Caveat, Evidence
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
 
 _JUDGE = Caveat(
     code="judge",

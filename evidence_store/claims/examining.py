@@ -4,9 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from functools import partial
 
-from evidence_store.claims.identity import Claim
+from evidence_store.anchoring.following import follow
 from evidence_store.claims.opinions import Opinions, each
-from evidence_store.claims.resolving import asked_as, recorded_as
+from evidence_store.claims.questions import Claim, asked_as, recorded_as
+from evidence_store.db import queries
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical, derived_id
 from evidence_store.derive.judgements import Judged
 from evidence_store.derive.pointers import Pointer
 from evidence_store.errors import JudgeError
@@ -15,14 +18,10 @@ from evidence_store.judging.findings import Finding, judge_passages, search_page
 from evidence_store.judging.judges import Opinion
 from evidence_store.judging.pairs import Pair
 from evidence_store.judging.rules.mismatches import relied_on
+from evidence_store.language.scope import in_scope
 from evidence_store.models.claims import Stance, Tier
-from evidence_store.pages.provenance import Seen, authority_of, content_of, in_force
+from evidence_store.pages.snapshots import Seen, authority_of, content_of, in_force
 from evidence_store.pages.texts import document
-from evidence_store.passages.following import follow
-from evidence_store.passages.scope import in_scope
-from evidence_store.resolver import inputs
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical, derived_id
 
 _CITATIONS = """
     SELECT c.*, statement, scope_names FROM resolver.citations($up_to) AS c
@@ -76,7 +75,7 @@ class _Work:
         statements = {statement, *(row["statement"] for row in recorded)}
 
         def rows(query: str) -> list[Row]:
-            found = inputs.run(reader, query, statements=[statement]) if recorded else []
+            found = queries.run(reader, query, statements=[statement]) if recorded else []
             return [row for row in found if row["statement"] in statements]
 
         self.citations, self.judgements = rows(_CITATIONS), rows(_JUDGEMENTS)

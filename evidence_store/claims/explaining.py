@@ -1,17 +1,16 @@
 """An answer in words: the reason, the caveats, and the step that would settle it."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from evidence_store.claims import erased
-from evidence_store.claims.commands import command
-from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Question
+from evidence_store.claims.questions import Claim, Question
+from evidence_store.db.records import Row
 from evidence_store.derive.sightings import SPLICE
 from evidence_store.models.claims import Assurance, Basis, Caveat, Evidence, Verdict
 from evidence_store.models.passages import MismatchKind
-from evidence_store.storage.records import Row
 from evidence_store.times import rfc3339, shown
 
 _SAYS_OTHERWISE = {MismatchKind.VALUE, MismatchKind.NEGATION, MismatchKind.WORD}
@@ -310,3 +309,17 @@ def _to_settle(candidate: Evidence) -> str:
             f"If it refutes it: {candidate.cite}"
         )
     return f"Read the passage and, if it backs the claim, cite it: {candidate.cite}"
+
+
+def command(
+    *words: str, scope: Mapping[str, str] | None = None, **options: str | bool | None
+) -> str:
+    flags = []
+    for option, value in options.items():
+        flag = "--" + option.strip("_").replace("_", "-")
+        flags += [flag, value] if value and isinstance(value, str) else [flag] * bool(value)
+    scopes = [word for pair in (scope or {}).items() for word in ("--scope", "=".join(pair))]
+    name, *arguments = words
+    if any(argument.startswith("-") for argument in arguments):
+        return shlex.join(["evidence-store", name, *flags, *scopes, "--", *arguments])
+    return shlex.join(["evidence-store", *words, *flags, *scopes])

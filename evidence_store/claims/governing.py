@@ -7,20 +7,25 @@ from typing import TYPE_CHECKING
 
 from evidence_store.claims import erased
 from evidence_store.claims.due import due_for
-from evidence_store.claims.evidence import weigh
+from evidence_store.claims.evidence import uncounted, weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
-from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands, Question, recorded_as, resolve, sources_quoted
-from evidence_store.claims.uncounted import uncounted
+from evidence_store.claims.questions import (
+    Claim,
+    Demands,
+    Question,
+    recorded_as,
+    resolve,
+    sources_quoted,
+)
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.models.claims import Caveat, Ruling, Verdict
-from evidence_store.pages.fetches import look_up, redirecting_to
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
+from evidence_store.pages.snapshots import look_up, redirecting_to
 
 if TYPE_CHECKING:
     from evidence_store.claims.opinions import Opinions
-    from evidence_store.search.index import Index
+    from evidence_store.index.fulltext import Index
 
 
 def govern(
@@ -55,7 +60,7 @@ def govern(
         return question, ruling
 
     def searching_answer() -> tuple[Question | None, Ruling]:
-        from evidence_store.search.index import searching
+        from evidence_store.index.fulltext import searching
 
         with searching(database) as opened:
             return answer(*opened)
@@ -149,14 +154,14 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
 
 
 def _current_index(database: Database, reader: Reader) -> "Index | None":
-    from evidence_store.search.index import current
+    from evidence_store.index.fulltext import current
 
     return current(database, reader)
 
 
 def _searched_later(database: Database, question: Question, ruling: Ruling) -> Ruling:
-    """In another turn, once the index has caught up, but of the same moment."""
-    from evidence_store.search.index import searching
+    """Under a new lock, once the index has caught up, but of the same moment."""
+    from evidence_store.index.fulltext import searching
 
     with searching(database) as (reader, index):
         then = reader.at(ruling.ledger_position, ruling.known_at)

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from cachetools import LRUCache
 
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import derived_id
 from evidence_store.errors import InputError, JudgeError
 from evidence_store.judging.judges import Judge, Opinion
 from evidence_store.judging.pairs import Pair
 from evidence_store.models.claims import Stance
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import derived_id
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -11,16 +11,16 @@ from typing import TypeVar
 from evidence_store.claims.changes import changes, verdicts_at
 from evidence_store.claims.due import OLD_ANCHORS
 from evidence_store.claims.examining import judge_claim
-from evidence_store.claims.identity import Claim
 from evidence_store.claims.opinions import Opinions, each
+from evidence_store.claims.questions import Claim
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.db.writer import Writer
 from evidence_store.derive.anchors import anchor_again
 from evidence_store.derive.judgements import Judged
 from evidence_store.models.receipts import Failure, Judging, Progress
-from evidence_store.pages.fetches import look_up
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
-from evidence_store.storage.writer import Writer
+from evidence_store.pages.snapshots import look_up
 
 Item = TypeVar("Item")
 

@@ -2,11 +2,11 @@
 
 from evidence_store import derive
 from evidence_store.claims.assertions import is_author, required
+from evidence_store.db import kinds
+from evidence_store.db.records import derived_id
+from evidence_store.db.writer import Writer
 from evidence_store.errors import InputError
 from evidence_store.models.receipts import Recorded
-from evidence_store.storage import kinds
-from evidence_store.storage.records import derived_id
-from evidence_store.storage.writer import Writer
 
 
 def retract(writer: Writer, typed_id: str, reason: str) -> Recorded:

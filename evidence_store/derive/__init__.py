@@ -6,14 +6,14 @@ ledger position therefore holds all that the resolver needs, whatever order thin
 
 from collections.abc import Collection, Iterable
 
+from evidence_store.db.writer import Writer
 from evidence_store.derive.anchors import anchor_again, anchor_waiting
 from evidence_store.derive.comparisons import compare_neighbours
 from evidence_store.derive.echoes import echo_passages
 from evidence_store.derive.lead_checks import check_leads
 from evidence_store.derive.quotations import quote_recorded_claims, withdraw_quotations
 from evidence_store.derive.sightings import bearing_passages, sight_passages
-from evidence_store.pages.fetches import fetches_of, redirecting_to
-from evidence_store.storage.writer import Writer
+from evidence_store.pages.snapshots import fetches_of, redirecting_to
 
 _READ_OTHERWISE = """
     p.snapshot_id IN $ids AND p.text_id <> (

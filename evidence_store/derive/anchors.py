@@ -4,18 +4,18 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from evidence_store.anchoring.locating import joined, narrow, places
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical
+from evidence_store.db.writer import Writer
 from evidence_store.derive.pointers import Pointer, append_passage
 from evidence_store.derive.rereading import as_read_now
 from evidence_store.judging import RULES
 from evidence_store.judging.rules.mismatches import objections, relied_on
 from evidence_store.models.claims import Stance
 from evidence_store.models.passages import Hints, Mismatch, MismatchKind
-from evidence_store.pages.fetches import Fetch
+from evidence_store.pages.snapshots import Fetch
 from evidence_store.pages.texts import document
-from evidence_store.passages.locating import joined, narrow, places
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical
-from evidence_store.storage.writer import Writer
 
 # Format 1 named an inherited rejection only in its message.
 _REJECTED_AS = re.compile(r"for the claim, as (cite_[0-9a-f]+)")

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from evidence_store.db.writer import Writer
 from evidence_store.derive.rereading import current_texts
-from evidence_store.pages.fetches import Fetch
+from evidence_store.pages.snapshots import Fetch
 from evidence_store.pages.texts import document
 from evidence_store.reading import compare, extractor
-from evidence_store.storage.writer import Writer
 
 
 def compare_neighbours(

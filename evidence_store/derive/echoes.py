@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from evidence_store.anchoring.excerpts import echo
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.db.writer import Writer
 from evidence_store.derive.pointers import Pointer
 from evidence_store.pages.leads import leads_to
 from evidence_store.pages.texts import document
-from evidence_store.passages.excerpts import echo
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
-from evidence_store.storage.writer import Writer
 
 
 def echo_passages(writer: Writer, passages: Sequence[Row]) -> None:

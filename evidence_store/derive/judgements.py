@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from evidence_store import derive
+from evidence_store.db import schema
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.db.writer import Writer
 from evidence_store.derive.pointers import Pointer, append_passage
 from evidence_store.derive.sightings import supposed_sightings
-from evidence_store.pages.fetches import fetches_of
+from evidence_store.pages.snapshots import fetches_of
 from evidence_store.pages.texts import document
-from evidence_store.storage import schema
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
-from evidence_store.storage.writer import Writer
 
 
 @dataclass

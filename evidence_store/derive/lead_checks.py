@@ -5,13 +5,13 @@ from functools import cache
 from itertools import groupby
 from operator import itemgetter
 
+from evidence_store.anchoring.document import Document, Sentence
+from evidence_store.anchoring.excerpts import as_document, echo
+from evidence_store.db.records import Row, canonical
+from evidence_store.db.writer import Writer
+from evidence_store.language.tokens import fold, unnumbered
 from evidence_store.models.passages import Presence
 from evidence_store.pages.texts import document
-from evidence_store.passages.document import Document, Sentence
-from evidence_store.passages.excerpts import as_document, echo
-from evidence_store.passages.tokens import fold, unnumbered
-from evidence_store.storage.records import Row, canonical
-from evidence_store.storage.writer import Writer
 
 # Providers extract pages in their own ways, so a whole page seldom matches to the last sentence.
 _NEAR = 0.8
@@ -30,11 +30,12 @@ _SNAPSHOTTED = """
 _UNCHECKED = """
     WITH standing AS (FROM resolver.parses($up_to)),
     worded AS MATERIALIZED (
-        FROM resolver.worded_leads('standing') WHERE url IN (SELECT unnest($urls::JSON::VARCHAR[]))
+        FROM lead_text.leads_with_text('standing')
+        WHERE url IN (SELECT unnest($urls::JSON::VARCHAR[]))
     ),
     unchecked AS (
         SELECT text_id, call_id, parse_seq, lead, min(snapshot_id) AS snapshot_id
-        FROM resolver.lead_versions('worded', $up_to)
+        FROM lead_text.lead_versions('worded', $up_to)
         ANTI JOIN record.lead_checks USING (parse_seq, lead, text_id)
         GROUP BY ALL
     )

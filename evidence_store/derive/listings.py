@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical
 from evidence_store.models.tools import ToolSchema
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical
 
 _PAGES = """
     SELECT c.id, c.seq, c.endpoint, c.retrieved_at, p.seq AS parse_seq, t.names,

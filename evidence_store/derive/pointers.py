@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evidence_store.passages.document import Document, Span
-from evidence_store.passages.locating import Parts
-from evidence_store.storage.records import Row, derived_id
-from evidence_store.storage.writer import Writer
+from evidence_store.anchoring.document import Document, Span
+from evidence_store.anchoring.locating import Parts
+from evidence_store.db.records import Row, derived_id
+from evidence_store.db.writer import Writer
 
 # The length that the W3C selectors of Hypothesis and others use for a prefix and a suffix.
 _AFFIX = 32

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from evidence_store.anchoring.following import follow
+from evidence_store.db.reader import Reader, among
+from evidence_store.db.records import Row
+from evidence_store.db.writer import Writer
 from evidence_store.derive.pointers import Pointer, append_passage
 from evidence_store.derive.rereading import as_read_now, current_texts
 from evidence_store.judging import RULES
 from evidence_store.judging.rules.mismatches import relied_on
 from evidence_store.judging.rules.quoting import claim_keys, quotations
-from evidence_store.pages.fetches import Fetch, fetches_of
+from evidence_store.pages.snapshots import Fetch, fetches_of
 from evidence_store.pages.texts import document
-from evidence_store.passages.following import follow
-from evidence_store.storage.reader import Reader, among
-from evidence_store.storage.records import Row
-from evidence_store.storage.writer import Writer
 
 
 @dataclass(frozen=True)

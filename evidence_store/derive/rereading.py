@@ -3,17 +3,17 @@
 import json
 from collections.abc import Iterable
 
+from evidence_store.anchoring.document import Document
+from evidence_store.anchoring.following import carried_over
+from evidence_store.anchoring.locating import Parts
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.db.writer import Writer
 from evidence_store.derive.pointers import Pointer
 from evidence_store.models.captures import Capture, Reading, Redirect
 from evidence_store.models.texts import Text
 from evidence_store.pages.texts import TextRecord, append_reading, append_texts, document
-from evidence_store.passages.document import Document
-from evidence_store.passages.following import carried_over
-from evidence_store.passages.locating import Parts
 from evidence_store.reading import extractor, read
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
-from evidence_store.storage.writer import Writer
 from evidence_store.web.headers import NOT_MODIFIED
 
 

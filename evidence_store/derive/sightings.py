@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from evidence_store.anchoring.following import carried_over, follow, has_new_wording
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical
+from evidence_store.db.writer import Writer
 from evidence_store.derive.pointers import Pointer
 from evidence_store.derive.rereading import current_texts
 from evidence_store.judging import RULES
-from evidence_store.pages.fetches import Fetch
+from evidence_store.language.scope import names
+from evidence_store.language.values import terms
+from evidence_store.pages.snapshots import Fetch
 from evidence_store.pages.texts import document
-from evidence_store.passages.following import carried_over, follow, has_new_wording
-from evidence_store.passages.scope import names
-from evidence_store.passages.values import terms
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical
-from evidence_store.storage.writer import Writer
 
 SPLICE = " … "
 

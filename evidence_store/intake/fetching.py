@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError, StoreBusyError, StoreMissingError
 from evidence_store.intake.pipeline import take_in
 from evidence_store.models.captures import Capture, Previous, Refusal
 from evidence_store.models.receipts import Failure, Progress, Receipt
 from evidence_store.models.urls import normalise, with_scheme
-from evidence_store.pages.fetches import fetches_of
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
+from evidence_store.pages.snapshots import fetches_of
 from evidence_store.web.fetching import fetch_all
 
 

@@ -19,17 +19,17 @@ from tempfile import TemporaryFile
 from typing import Any, BinaryIO, cast
 
 from evidence_store.errors import InputError
-from evidence_store.intake.har import read_har
+from evidence_store.formats.har import read_har
+from evidence_store.formats.saved_pages import saved_page
+from evidence_store.formats.text_files import content
+from evidence_store.formats.warc import read_warc
 from evidence_store.intake.pipeline import Item
-from evidence_store.intake.saved_pages import saved_page
-from evidence_store.intake.warc import read_warc
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.models.receipts import Failure, PassedOver
 from evidence_store.models.urls import source_url
 from evidence_store.providers import configured_keys, exchanges_in, mask, parse
 from evidence_store.providers.wire.encoding import BOM, Decoded
-from evidence_store.text_files import content
 from evidence_store.web.bodies import GZIP_MAGIC
 
 STDIN = "-"

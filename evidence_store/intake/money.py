@@ -5,19 +5,19 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from evidence_store.db.records import Row, canonical, derived_id, plain, sha256
+from evidence_store.db.writer import Writer
 from evidence_store.errors import InputError
+from evidence_store.formats.invoices import read_invoice
+from evidence_store.formats.rate_cards import bundled_rate_card, read_rate_card
+from evidence_store.formats.text_files import content
 from evidence_store.models.base import storable
 from evidence_store.models.costs import InvoiceLine, RateCard
 from evidence_store.models.receipts import Recorded
-from evidence_store.providers.money.invoices import read_invoice
-from evidence_store.providers.money.prices import bundled_rate_card, read_rate_card
-from evidence_store.storage.records import Row, canonical, derived_id, plain, sha256
-from evidence_store.storage.writer import Writer
-from evidence_store.text_files import content
 from evidence_store.times import from_start_of
 
 
-def read_papers(
+def read_cost_files(
     rates: str | os.PathLike[str] | None,
     invoice: str | os.PathLike[str] | None,
     provider: str | None,
@@ -43,7 +43,7 @@ def append_bundled_rates(writer: Writer) -> None:
 def _append_rate_card(writer: Writer, card: RateCard) -> Recorded:
     head, rates = _card_rows(card, bundled=False)
     held = writer.value(
-        "SELECT id FROM record.rate_cards JOIN resolver.cards($up_to) USING (seq)"
+        "SELECT id FROM record.rate_cards JOIN billing.rate_cards($up_to) USING (seq)"
         " WHERE sha256 = $sha256 AND NOT bundled",
         sha256=head["sha256"],
     )

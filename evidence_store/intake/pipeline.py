@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 
+from evidence_store.db.database import Database
+from evidence_store.db.inbox import InboxEntry
 from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
-from evidence_store.intake.calls import PackedCall, append_calls, pack
+from evidence_store.intake.exchanges import PackedCall, append_calls, pack
 from evidence_store.intake.snapshots import (
     NewSnapshot,
     Prepared,
@@ -27,8 +29,6 @@ from evidence_store.models.receipts import (
     TakenCall,
     TakenSnapshot,
 )
-from evidence_store.storage.database import Database
-from evidence_store.storage.inbox import Parcel
 
 Item = Capture | Exchange
 
@@ -191,7 +191,7 @@ class _Run:
     def _queue(self, batch: Sequence[Item]) -> None:
         with self.database.explained():
             for item in batch:
-                self.database.inbox.put(Parcel(actor=self.actor, item=item))
+                self.database.inbox.put(InboxEntry(actor=self.actor, item=item))
 
     def _report(self, extra: int, last: str) -> None:
         if self.progress:

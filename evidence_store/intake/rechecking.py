@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from evidence_store.claims.changes import changes, verdicts_at
 from evidence_store.claims.opinions import Opinions
 from evidence_store.claims.rejudging import judge_claims
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
 from evidence_store.intake.fetching import Rules, fetch
 from evidence_store.models.captures import Quality
 from evidence_store.models.receipts import Progress, Recheck
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
 
 
 def recheck(

@@ -8,16 +8,16 @@ from contextlib import closing
 from evidence_store import derive
 from evidence_store.claims.changes import changes, verdicts_at
 from evidence_store.claims.due import BASE_READINGS
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import derived_id
 from evidence_store.derive.rereading import append_rereading, read_capture, stored_capture
 from evidence_store.intake.snapshots import append_quality
 from evidence_store.intake.workers import Workers
 from evidence_store.models.receipts import Progress
 from evidence_store.models.sources import Reextraction
-from evidence_store.pages.fetches import look_up
+from evidence_store.pages.snapshots import look_up
 from evidence_store.reading import extractor
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import derived_id
 
 _BATCH = 48
 

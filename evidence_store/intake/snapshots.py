@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evidence_store import derive
+from evidence_store.db.objects import compressed
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical, derived_id, sha256
+from evidence_store.db.writer import Writer
 from evidence_store.derive.rereading import read_capture, stored_capture
 from evidence_store.models.captures import Capture, Reading
 from evidence_store.models.receipts import Fate, TakenSnapshot
 from evidence_store.pages.texts import TextRecord, append_reading, append_texts
-from evidence_store.storage.objects import compressed
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row, canonical, derived_id, sha256
-from evidence_store.storage.writer import Writer
 
 _VALIDATORS = ("etag", "last-modified")
 

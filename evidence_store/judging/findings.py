@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from evidence_store.judging.choosing import Choice, Passage
+from evidence_store.anchoring.document import Document, Span
+from evidence_store.anchoring.locating import Parts
 from evidence_store.judging.judges import Opinion
 from evidence_store.judging.pairs import Pair
+from evidence_store.judging.passages import Choice, Passage
 from evidence_store.judging.rules.vetoes import is_about_the_claim, vetoes
 from evidence_store.models.claims import Stance
 from evidence_store.models.passages import Mismatch
-from evidence_store.passages.document import Document, Span
-from evidence_store.passages.locating import Parts
 
 Ask = Callable[[Sequence[Pair]], Sequence[Opinion]]
 """Gives a judge's opinions. The store raises from it to judge outside its lock, and calls again."""

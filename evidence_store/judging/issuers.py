@@ -5,7 +5,7 @@ from functools import cache
 
 from publicsuffixlist import PublicSuffixList
 
-from evidence_store.passages.words import common_terms
+from evidence_store.language.stemming import common_terms
 
 _WORD = re.compile(r"[^\W_]+")
 _MOST_WORDS = 4

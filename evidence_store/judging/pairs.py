@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from urllib.parse import urlsplit
 
+from evidence_store.anchoring.document import Document, Sentence
+from evidence_store.anchoring.locating import Parts
+from evidence_store.language.markdown import spellings
+from evidence_store.language.tokens import unnumbered
 from evidence_store.models.texts import CELL_SEPARATOR, BlockKind
-from evidence_store.passages.document import Document, Sentence
-from evidence_store.passages.locating import Parts
-from evidence_store.passages.markdown import spellings
-from evidence_store.passages.tokens import unnumbered
 
 _MARKS = {**dict.fromkeys("✓✔☑✅", "yes"), **dict.fromkeys("✗✘✕✖×❌", "no")}
 _AFTER_COLON = re.compile(r"(?<=:)\s+")

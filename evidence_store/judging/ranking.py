@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from evidence_store.anchoring.document import Document, Sentence
+from evidence_store.language.stemming import common_terms, stemmer_for, terms
 from evidence_store.models.texts import Block, BlockKind
-from evidence_store.passages.document import Document, Sentence
-from evidence_store.passages.words import common_terms, stemmer_for, terms
 
 Weights = Mapping[str, float]
 """The terms of a question. A term weighs more the rarer it is in the page."""

@@ -7,9 +7,9 @@ short topic. All else is a fact, including "Yes." and any sentence with a value 
 
 import re
 
-from evidence_store.passages.markdown import spellings
-from evidence_store.passages.negation import negations
-from evidence_store.passages.values import values
+from evidence_store.language.markdown import spellings
+from evidence_store.language.negation import negations
+from evidence_store.language.values import values
 
 
 def _any(words: str) -> str:

@@ -5,16 +5,16 @@ from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
+from evidence_store.anchoring.differences import differing_words
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
+from evidence_store.language.tokens import fold
 from evidence_store.models.sources import Change, Diff, Revision
 from evidence_store.models.texts import BlockChange
-from evidence_store.pages.fetches import Fetch, look_up
 from evidence_store.pages.history import why_no_content
+from evidence_store.pages.snapshots import Fetch, look_up
 from evidence_store.pages.texts import document
-from evidence_store.passages.differences import differing_words
-from evidence_store.passages.tokens import fold
 from evidence_store.reading import compare
-from evidence_store.storage.reader import Reader
 
 
 def diff(

@@ -2,14 +2,14 @@
 
 from datetime import datetime
 
+from evidence_store.anchoring.document import Document, Span
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
+from evidence_store.language.tokens import fold, unnumbered
 from evidence_store.models.sources import Excerpt, Section
 from evidence_store.models.texts import BlockKind
 from evidence_store.pages.history import content_at
 from evidence_store.pages.texts import document
-from evidence_store.passages.document import Document, Span
-from evidence_store.passages.tokens import fold, unnumbered
-from evidence_store.storage.reader import Reader
 
 _LISTED_HEADINGS = 60
 _LONGEST_HEADING = 100

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from evidence_store.db import queries
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
+from evidence_store.language.tokens import fold
 from evidence_store.models.sources import History, PageText, Snapshot, Version
-from evidence_store.pages.fetches import (
+from evidence_store.pages.snapshots import (
     OF_SOURCES,
     Fetch,
     erased_since,
@@ -15,9 +18,6 @@ from evidence_store.pages.fetches import (
     similar_urls,
 )
 from evidence_store.pages.texts import document, stated_dates
-from evidence_store.passages.tokens import fold
-from evidence_store.resolver import inputs
-from evidence_store.storage.reader import Reader
 from evidence_store.times import shown
 
 _FROM_FETCH = ("id", "url", "final_url", "fetched_at", "http_status", "sha256", "quality", "reason")
@@ -38,7 +38,7 @@ def history(reader: Reader, url: str) -> History:
         for fetch in fetches
     )
     returns = _returns(reader, fetches)
-    rows = inputs.run(
+    rows = queries.run(
         reader,
         f"""{OF_SOURCES}
         SELECT

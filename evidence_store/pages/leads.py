@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from evidence_store.resolver import inputs
-from evidence_store.storage.reader import Reader, among
-from evidence_store.storage.records import Row
+from evidence_store.db import queries
+from evidence_store.db.reader import Reader, among
+from evidence_store.db.records import Row
 
 
 def leads_to(reader: Reader, urls: Iterable[str]) -> list[Row]:
@@ -22,7 +22,7 @@ def calls_behind(reader: Reader, parses: Iterable[int]) -> dict[int, Row]:
         SELECT p.seq, p.call_id AS id, p.provider, c.retrieved_at
         FROM resolver.parses($up_to) AS p JOIN record.calls AS c ON c.id = p.call_id
     """
-    rows = inputs.run(reader, query, entries=entries)
+    rows = queries.run(reader, query, entries=entries)
     calls = {row.pop("seq"): row for row in rows if row["seq"] in entries}
     for row in reader.rows(f"SELECT seq, recorded_at FROM record.ledger WHERE {among(calls)}"):
         calls[row.pop("seq")].update(row)

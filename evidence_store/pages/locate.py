@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from evidence_store.anchoring.differences import differing_words
+from evidence_store.anchoring.document import Document
+from evidence_store.anchoring.locating import narrow, nearest, places
+from evidence_store.anchoring.pointing import point_at
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
+from evidence_store.language.markdown import spellings
+from evidence_store.language.tokens import fold
 from evidence_store.models.passages import Hints, Location, Presence
-from evidence_store.pages.fetches import Fetch, erased_since, last_content, look_up, similar_urls
+from evidence_store.pages.snapshots import Fetch, erased_since, last_content, look_up, similar_urls
 from evidence_store.pages.texts import document
-from evidence_store.passages.differences import differing_words
-from evidence_store.passages.document import Document
-from evidence_store.passages.locating import narrow, nearest, places
-from evidence_store.passages.markdown import spellings
-from evidence_store.passages.pointing import point_at
-from evidence_store.passages.tokens import fold
-from evidence_store.storage.reader import Reader
 
 LONGEST_QUOTE = 20_000
 _SHOWN_OCCURRENCES = 20

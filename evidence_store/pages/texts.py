@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
+from evidence_store.anchoring.document import Document
+from evidence_store.db.reader import Reader, among
+from evidence_store.db.records import Row, derived_id
+from evidence_store.db.writer import Writer
 from evidence_store.judging.rules.quoting import sentence_keys
 from evidence_store.models.captures import Reading
 from evidence_store.models.dates import DateRole, Precision, StatedDate
 from evidence_store.models.texts import Block, Text, Visibility
-from evidence_store.passages.document import Document
-from evidence_store.storage.reader import Reader, among
-from evidence_store.storage.records import Row, derived_id
-from evidence_store.storage.writer import Writer
 
-# A text's id names its content, so one cache can serve every store and every turn.
+# A text's id names its content, so one cache can serve every store.
 _CACHED_CHARACTERS = 4_000_000
 _documents: LRUCache[str, Document] = LRUCache(
     _CACHED_CHARACTERS, getsizeof=lambda page: min(len(page.whole) + 1000, _CACHED_CHARACTERS)
@@ -25,7 +25,7 @@ _caching = threading.Lock()
 
 @dataclass(frozen=True)
 class TextRecord:
-    """A text as rows. Making them takes time, so it happens before the turn to write."""
+    """A text as rows. Making them takes time, so it happens before the lock is taken."""
 
     id: str
     text: Text

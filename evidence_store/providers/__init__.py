@@ -1,7 +1,7 @@
 """Provider calls as pure functions, from bytes to models. No store and no network.
 
 What every recorded call passes through is exported here. The rest is imported where it is used:
-`proofs`, `searching`, `webhooks`, `money.prices` and `money.invoices`.
+`proofs`, `searching` and `webhooks`.
 """
 
 from evidence_store.providers.masking import configured_keys, keys_in, mask

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import OSA
 
+from evidence_store.anchoring.differences import changes_negation, changes_value
+from evidence_store.language.negation import negations
+from evidence_store.language.tokens import fold, unnumbered
 from evidence_store.models.texts import (
     CELL_SEPARATOR,
     Block,
@@ -21,9 +24,6 @@ from evidence_store.models.texts import (
     Text,
     Visibility,
 )
-from evidence_store.passages.differences import changes_negation, changes_value
-from evidence_store.passages.negation import negations
-from evidence_store.passages.tokens import fold, unnumbered
 from evidence_store.reading.alignment import differing, related
 from evidence_store.reading.volatile import quotes_prices, steady
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from evidence_store.language.sentences import sentences
 from evidence_store.models.texts import BlockKind
-from evidence_store.passages.sentences import sentences
 from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.typography import ends_sentence, ends_with_colon, marker
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
+from evidence_store.language.sentences import sentences
 from evidence_store.models.texts import Block, BlockKind
-from evidence_store.passages.sentences import sentences
 from evidence_store.reading import stock_phrases as stock
 from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.stock_phrases import NoticeKind

@@ -5,13 +5,12 @@ from datetime import datetime
 from itertools import groupby
 
 from evidence_store.claims.governing import rule
-from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands, Question, recorded_as
+from evidence_store.claims.questions import Claim, Demands, Question, recorded_as
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.models.answers import AnswerClaim
 from evidence_store.models.claims import Assurance, Authority, Basis, Evidence, Ruling, Verdict
-from evidence_store.pages.fetches import Fetch, fetches_of
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
+from evidence_store.pages.snapshots import Fetch, fetches_of
 
 
 @dataclass(frozen=True)

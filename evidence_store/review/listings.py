@@ -10,17 +10,16 @@ from operator import itemgetter
 from typing import Any
 
 from evidence_store.answers.saving import erased_answer
-from evidence_store.claims.resolving import Demands
+from evidence_store.claims.questions import Demands
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.errors import InputError
-from evidence_store.exchange.cells import defused
+from evidence_store.formats.cells import defused
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
-from evidence_store.pages.fetches import fetches_of
-from evidence_store.pages.provenance import authority_of
-from evidence_store.review.calls import calls
+from evidence_store.pages.snapshots import authority_of, fetches_of
+from evidence_store.review.call_pages import calls
 from evidence_store.review.standings import Standing, Standings
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
 from evidence_store.times import rfc3339
 
 PAGE_SIZE = 50
@@ -158,6 +157,6 @@ def provider_calls(reader: Reader, number: int) -> Page:
 def spend(reader: Reader) -> list[Row]:
     """By basis, because an estimate and an invoice do not add up to anything."""
     return reader.rows(
-        "SELECT basis, count(*) AS calls, resolver.dollars(sum(usd)) AS cost FROM costs"
+        "SELECT basis, count(*) AS calls, billing.dollars(sum(usd)) AS cost FROM costs"
         " GROUP BY basis ORDER BY sum(usd) DESC NULLS LAST, basis"
     )

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
 from evidence_store.review import listings
 from evidence_store.review.standings import Standing, Standings
 from evidence_store.review.trail import passage_in
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
 
 _IN_CONFLICT = (Verdict.DISPUTED, Verdict.CONTRADICTED)
 _LAPSED = (Verdict.SUPERSEDED, Verdict.UNDETERMINED)
 
 
 @dataclass(frozen=True)
-class Pile:
+class QueueSection:
     kind: str
     """What its items are: answers, claims, citations, judgements or sources."""
     title: str
@@ -25,50 +25,50 @@ class Pile:
     items: Sequence[Any]
 
 
-def piles(reader: Reader, standings: Standings) -> dict[str, Pile]:
+def sections(reader: Reader, standings: Standings) -> dict[str, QueueSection]:
     answers, claims = listings.answers(reader, standings), standings.claims
     waiting = reader.rows(
         "SELECT id, counts FROM resolver.citations($up_to)"
         " WHERE (approved IS NULL OR approved AND NOT counts) AND NOT retracted ORDER BY seq"
     )
     return {
-        "changed": Pile(
+        "changed": QueueSection(
             "answers",
             "Answers whose verdicts have changed",
             "Whoever got these may still rely on them. One leaves this list when it is retracted.",
             [answer for answer in answers if answer["changed"]],
         ),
-        "conflict": Pile(
+        "conflict": QueueSection(
             "claims",
             "Claims that are disputed or contradicted",
             "Read the passages, then have a mistaken citation retracted or the sources ranked.",
             [claim for claim in claims if claim.verdict in _IN_CONFLICT],
         ),
-        "lapsed": Pile(
+        "lapsed": QueueSection(
             "claims",
             "Claims whose support has lapsed",
             "The source no longer says what was cited, or the copies held do not settle it.",
             [claim for claim in claims if claim.verdict in _LAPSED],
         ),
-        "held": Pile(
+        "held": QueueSection(
             "citations",
             "Citations that do not count",
             "The rules or a judge hold these back, or the quote is in no copy of the page yet.",
             [row["id"] for row in waiting if not row["counts"]],
         ),
-        "citations": Pile(
+        "citations": QueueSection(
             "citations",
             "Citations to sign off",
             "No reviewer has said that these passages mean what their claims say.",
             [row["id"] for row in waiting if row["counts"]],
         ),
-        "judgements": Pile(
+        "judgements": QueueSection(
             "judgements",
             "Judged passages to sign off",
             "Each decides a verdict, on a judge’s word alone.",
             standings.deciding_judgements(reader),
         ),
-        "answers": Pile(
+        "answers": QueueSection(
             "answers",
             "Answers to sign off",
             "No second actor has approved or rejected these.",
@@ -78,13 +78,13 @@ def piles(reader: Reader, standings: Standings) -> dict[str, Pile]:
                 if answer["approved"] is None and answer["title"] != ERASED
             ],
         ),
-        "failing": Pile(
+        "failing": QueueSection(
             "sources",
             "Sources whose last fetch failed",
             "Verdicts rest on older copies of these.",
             _sources_with(claims, "latest_fetch_failed"),
         ),
-        "unrated": Pile(
+        "unrated": QueueSection(
             "sources",
             "Sources to rate",
             "These decide verdicts, and no one has said what authority they have.",

@@ -13,10 +13,10 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from evidence_store.anchoring.differences import edits
+from evidence_store.db.records import Row
 from evidence_store.models.urls import parse_url, web_url
-from evidence_store.passages.differences import edits
 from evidence_store.review.words import WORDS
-from evidence_store.storage.records import Row
 
 # Direction overrides could show "03" for "30", and controls and surrogates would not show at all.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

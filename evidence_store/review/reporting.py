@@ -8,8 +8,10 @@ from datetime import datetime
 from evidence_store.answers.saving import answer, erased_answer
 from evidence_store.claims import erased
 from evidence_store.claims.governing import govern, rule
-from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands, Question
+from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.db.database import Database
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.errors import InputError
 from evidence_store.models.audit import Verification
 from evidence_store.models.reports import Report, ReportKind
@@ -19,9 +21,6 @@ from evidence_store.review import sources
 from evidence_store.review.findings import Finding, finding, saved_finding
 from evidence_store.review.rendering import render
 from evidence_store.review.trail import bearings, trail
-from evidence_store.storage.database import Database
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
 
 _ID = re.compile(r"(?:claim|cite|judg|ans)_[0-9a-f]+|[a-z]+_[0-9a-f]{6,}")
 _WITH_REPORTS = ("claim", "citation", "judgement", "answer")
@@ -36,7 +35,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class ReportData:
     """All that a report shows of the record."""
 
     kind: ReportKind
@@ -51,7 +50,12 @@ class Dossier:
 
     def report(self, verification: Verification | None, *, site: Row | None = None) -> Report:
         """With `site`, the page is one of the site's, and links to the others."""
-        page = {"dossier": self, "verification": verification, "title": self.title, **self.shown}
+        page = {
+            "report_data": self,
+            "verification": verification,
+            "title": self.title,
+            **self.shown,
+        }
         return Report(
             kind=self.kind,
             subject=self.subject,
@@ -63,9 +67,9 @@ class Dossier:
         )
 
 
-def gather(database: Database, request: Request) -> Dossier:
+def gather(database: Database, request: Request) -> ReportData:
     subject = request.subject.strip()
-    found: Dossier | None
+    found: ReportData | None
     with database.reading() as reader:
         kind = _kind(reader, subject)
         if kind is ReportKind.ANSWER:
@@ -82,9 +86,11 @@ def gather(database: Database, request: Request) -> Dossier:
     return replace(found, waiting=len(database.inbox.waiting()))
 
 
-def _dossier(reader: Reader, kind: ReportKind, subject: str, title: str, shown: Row) -> Dossier:
+def _report_data(
+    reader: Reader, kind: ReportKind, subject: str, title: str, shown: Row
+) -> ReportData:
     store_id = reader.value("SELECT store_id FROM record.format")
-    return Dossier(kind, subject, title, shown, reader.now, reader.up_to, store_id)
+    return ReportData(kind, subject, title, shown, reader.now, reader.up_to, store_id)
 
 
 def _kind(reader: Reader, subject: str) -> ReportKind:
@@ -97,7 +103,7 @@ def _kind(reader: Reader, subject: str) -> ReportKind:
     return ReportKind.SOURCE if is_url else ReportKind.CLAIM
 
 
-def _answer(reader: Reader, request: Request) -> Dossier:
+def _answer(reader: Reader, request: Request) -> ReportData:
     if request.as_of or request.known_at or request.scope:
         raise InputError(
             "An answer has its own date and scopes. Leave out --as-of, --known-at and --scope, "
@@ -111,10 +117,12 @@ def _answer(reader: Reader, request: Request) -> Dossier:
     findings = [saved_finding(reader, claim, saved.as_of, demands) for claim in saved.claims]
     shown = _around(reader, findings, saved.as_of, [saved.id])
     shown |= {"answer": saved, "demands": demands, "then_position": saved.ledger_position + 1}
-    return _dossier(reader, ReportKind.ANSWER, saved.id, saved.question or "A saved answer", shown)
+    return _report_data(
+        reader, ReportKind.ANSWER, saved.id, saved.question or "A saved answer", shown
+    )
 
 
-def _recorded_claim(reader: Reader, request: Request, question: Question) -> Dossier | None:
+def _recorded_claim(reader: Reader, request: Request, question: Question) -> ReportData | None:
     """By the record alone. What search finds may be of other matters, and is left out."""
     if not reader.held("claims", [question.claim.id]):
         return None
@@ -126,7 +134,7 @@ def _recorded_claim(reader: Reader, request: Request, question: Question) -> Dos
     return _claim(reader, finding(reader, question, rule(reader, question), then))
 
 
-def _unrecorded_claim(database: Database, request: Request, question: Question) -> Dossier:
+def _unrecorded_claim(database: Database, request: Request, question: Question) -> ReportData:
     claim = question.claim
     moments = [(request.as_of, request.known_at)] if request.as_of or request.known_at else []
     *then, now = [
@@ -146,13 +154,13 @@ def _unrecorded_claim(database: Database, request: Request, question: Question) 
         return _claim(same_moment, finding(same_moment, question, now, then[0] if then else None))
 
 
-def _claim(reader: Reader, found: Finding, remains: Row | None = None) -> Dossier:
+def _claim(reader: Reader, found: Finding, remains: Row | None = None) -> ReportData:
     """`remains` is what is left of the subject's entry, if it was erased."""
     ids = [remains["id"]] if remains else []
     now, first = found.now.ruling, found.first.ruling
     shown = _around(reader, [found], first.as_of if found.then else None, ids)
     shown["then_position"] = first.ledger_position
-    return _dossier(
+    return _report_data(
         reader, ReportKind.CLAIM, next(iter(ids), now.claim_id or now.claim), now.claim, shown
     )
 
@@ -182,7 +190,7 @@ def _around(
     }
 
 
-def _source(reader: Reader, request: Request) -> Dossier:
+def _source(reader: Reader, request: Request) -> ReportData:
     if request.scope:
         raise InputError("A source has no scope. Leave out --scope, or report on a claim.")
     made_at = reader.now
@@ -204,5 +212,5 @@ def _source(reader: Reader, request: Request) -> Dossier:
         "trail": acts,
         "then_position": reader.up_to,
     }
-    dossier = _dossier(reader, ReportKind.SOURCE, held.url, held.url, shown)
-    return replace(dossier, made_at=made_at)
+    report_data = _report_data(reader, ReportKind.SOURCE, held.url, held.url, shown)
+    return replace(report_data, made_at=made_at)

@@ -1,4 +1,4 @@
-"""The pages of `serve`. Each takes its turn at the database, and is rendered after it."""
+"""The pages of `serve`. Each is read under the lock, and rendered after it."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -6,20 +6,20 @@ from dataclasses import replace
 from datetime import datetime
 
 from evidence_store.calls.proofs import call_named
+from evidence_store.db.database import Database
 from evidence_store.errors import InputError
+from evidence_store.index import find
+from evidence_store.index.fulltext import searching
 from evidence_store.models.audit import Verification
 from evidence_store.models.claims import Verdict
 from evidence_store.pages.history import content_at
 from evidence_store.pages.texts import document
 from evidence_store.review import listings, queue
-from evidence_store.review.calls import calls
+from evidence_store.review.call_pages import calls
 from evidence_store.review.listings import Page
 from evidence_store.review.rendering import policy, render
-from evidence_store.review.reporting import Dossier, Request, gather
+from evidence_store.review.reporting import ReportData, Request, gather
 from evidence_store.review.standings import Keeper, Standing
-from evidence_store.search import finding
-from evidence_store.search.index import searching
-from evidence_store.storage.database import Database
 from evidence_store.times import by_end_of
 
 Query = Mapping[str, str]
@@ -40,21 +40,23 @@ class Site:
         name, number = query.get("pile"), _number(query)
         with self._database.reading() as reader:
             now = self._keeper.standings(reader)
-            piles = queue.piles(reader, now)
-            if name and name not in piles:
-                raise InputError(f"There is no list {name!r}. Choose one of: {', '.join(piles)}.")
+            sections = queue.sections(reader, now)
+            if name and name not in sections:
+                raise InputError(
+                    f"There is no list {name!r}. Choose one of: {', '.join(sections)}."
+                )
             pages = {}
-            for key in [name] if name else [key for key in piles if piles[key].items]:
-                page = Page.of(piles[key].items, number if name else 1)
+            for key in [name] if name else [key for key in sections if sections[key].items]:
+                page = Page.of(sections[key].items, number if name else 1)
                 page = page if name else replace(page, rows=page.rows[:_PREVIEWED])
-                if piles[key].kind == "citations":
+                if sections[key].kind == "citations":
                     page = replace(page, rows=queue.citations(reader, page.rows))
-                elif piles[key].kind == "judgements":
+                elif sections[key].kind == "judgements":
                     page = replace(page, rows=queue.judgements(reader, page.rows))
-                elif piles[key].kind == "sources":
+                elif sections[key].kind == "sources":
                     page = listings.described(reader, page)
                 pages[key] = page
-        return _page("queue", "To review", query, as_of=now.as_of, piles=piles, pages=pages)
+        return _page("queue", "To review", query, as_of=now.as_of, sections=sections, pages=pages)
 
     def claims(self, query: Query) -> str:
         as_of, found, counts = self._claims(query)
@@ -89,10 +91,10 @@ class Site:
     def search(self, query: Query) -> str:
         number, found = _number(query), None
         if text := query.get("q", "").strip():
-            filters = finding.Filters(_time(query, "as_of"))
+            filters = find.Filters(_time(query, "as_of"))
             wanted = range((number - 1) * _HITS, number * _HITS)
             with searching(self._database) as opened:
-                found = finding.find(*opened, text, filters, wanted)
+                found = find.find(*opened, text, filters, wanted)
         return _page("search", "Search", query, found=found, number=number)
 
     def text(self, query: Query) -> str:
@@ -105,10 +107,10 @@ class Site:
 
     def report(self, query: Query) -> str:
         kept = {name: query.get(name, "") for name in ("subject", "as_of", "known_at")}
-        return self._dossier(query).report(None, site=kept).html
+        return self._report_data(query).report(None, site=kept).html
 
     def report_file(self, query: Query) -> str:
-        return self._dossier(query).report(self._verify()).html
+        return self._report_data(query).report(self._verify()).html
 
     def integrity(self, query: Query) -> str:
         verification = self._verify() if query.get("check") else None
@@ -117,7 +119,7 @@ class Site:
     def trouble(self, message: str) -> str:
         return _page("trouble", "That did not work", {}, message=message)
 
-    def _dossier(self, query: Query) -> Dossier:
+    def _report_data(self, query: Query) -> ReportData:
         asked = _time(query, "as_of"), _time(query, "known_at")
         return gather(self._database, Request(query.get("subject", ""), *asked))
 

@@ -7,17 +7,17 @@ from itertools import groupby
 from operator import attrgetter
 
 from evidence_store.claims.evidence import found_by
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.index.hits import verdicts
 from evidence_store.models.claims import Authority
 from evidence_store.models.sources import Change, History, Revision
 from evidence_store.models.texts import ChangeKind
 from evidence_store.pages.diff import diff
 from evidence_store.pages.history import history
-from evidence_store.review.calls import Call, calls
+from evidence_store.review.call_pages import Call, calls
 from evidence_store.review.findings import authority_rule
 from evidence_store.review.timeline import Timeline, timeline
-from evidence_store.search.verdicts import verdicts
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
 
 # A report says where it has left something out.
 _MOST_CALLS = 5

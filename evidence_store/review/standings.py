@@ -7,12 +7,11 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from evidence_store.claims.governing import rule
-from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Demands, Question
+from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.db import queries as resolver
+from evidence_store.db.reader import Head, Reader
+from evidence_store.db.records import Row
 from evidence_store.models.claims import Assurance, Basis, Verdict
-from evidence_store.resolver import verdicts as resolver
-from evidence_store.storage.reader import Head, Reader
-from evidence_store.storage.records import Row
 
 _KEPT = 3
 _STEP_MINUTES = 10
@@ -82,7 +81,7 @@ class Standings:
 
 
 class Keeper:
-    """Used only within a turn at the database, so by one thread at a time."""
+    """Used only under the database's lock, so by one thread at a time."""
 
     def __init__(self) -> None:
         self._head: Head | None = None

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from evidence_store.anchoring.pointing import point_at
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.derive.pointers import as_parts
 from evidence_store.models.passages import Passage
 from evidence_store.pages.texts import document
-from evidence_store.passages.pointing import point_at
-from evidence_store.storage.reader import Reader
-from evidence_store.storage.records import Row
 
 _BEARINGS = """
     SELECT id, url

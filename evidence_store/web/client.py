@@ -10,8 +10,8 @@ from evidence_store.models.urls import web_url
 from evidence_store.web.addresses import Guard
 from evidence_store.web.errors import FetchError
 from evidence_store.web.headers import REDIRECT_STATUSES
+from evidence_store.web.throttle import Throttle
 from evidence_store.web.transport import Budget, Response, Transport
-from evidence_store.web.turns import Throttle
 
 
 @dataclass(frozen=True, slots=True)

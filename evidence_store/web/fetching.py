@@ -16,8 +16,8 @@ from evidence_store.web.addresses import Guard, Resolver, system_resolver
 from evidence_store.web.background import in_background
 from evidence_store.web.client import Client
 from evidence_store.web.robots import Robots
+from evidence_store.web.throttle import Throttle
 from evidence_store.web.transport import Connect, Transport, system_connect
-from evidence_store.web.turns import Throttle
 from evidence_store.web.visit import Visit
 
 HOSTS_AT_ONCE = 8

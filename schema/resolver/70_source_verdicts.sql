@@ -103,11 +103,11 @@ WITH RECURSIVE replacements AS MATERIALIZED (
     GROUP BY old_url, new_url
 ),
 
-heirs AS (
+descendants AS (
     SELECT old_url, new_url, since, 0 AS is_distant FROM replacements
     UNION
-    SELECT heirs.old_url, next.new_url, greatest(heirs.since, next.since), 1
-    FROM heirs JOIN replacements AS next ON next.old_url = heirs.new_url
+    SELECT descendants.old_url, next.new_url, greatest(descendants.since, next.since), 1
+    FROM descendants JOIN replacements AS next ON next.old_url = descendants.new_url
 ),
 
 -- A page that was reached through a redirect goes by either URL.
@@ -126,7 +126,7 @@ successors AS (
             since <= as_of AND list_contains(with_verdicts, new_url)
                 AND NOT list_contains(urls, new_url)
         ) AS yields
-    FROM named JOIN heirs ON old_url = url
+    FROM named JOIN descendants ON old_url = url
     GROUP BY claim_id, source
 )
 

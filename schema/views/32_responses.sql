@@ -21,11 +21,11 @@ SELECT
     p.tier,
     c.endpoint,
     c.request,
-    resolver.as_json(encode(c.request)) AS request_json,    -- The request as JSON. NULL when it is not JSON.
+    payloads.as_json(encode(c.request)) AS request_json,    -- The request as JSON. NULL when it is not JSON.
     p.constraints::JSON AS constraints,
     c.headers::JSON AS headers,
     c.payload,
-    resolver.as_json(c.payload) AS payload_json,    -- The payload as JSON. NULL for a stream, or whatever else is not JSON in UTF-8.
+    payloads.as_json(c.payload) AS payload_json,    -- The payload as JSON. NULL for a stream, or whatever else is not JSON in UTF-8.
     c.payload_sha256,
     p.results,
     c.connector,
@@ -42,8 +42,8 @@ SELECT
 FROM record.calls AS c
 JOIN resolver.parses(resolver.position_at(NULL)) AS p ON p.call_id = c.id
 JOIN record.ledger AS l ON l.seq = c.seq
-LEFT JOIN resolver.costs(resolver.position_at(NULL)) AS m ON m.call_id = c.id
-LEFT JOIN resolver.redeliveries(resolver.position_at(NULL)) AS d ON d.call_id = c.id;
+LEFT JOIN billing.costs(resolver.position_at(NULL)) AS m ON m.call_id = c.id
+LEFT JOIN payloads.redeliveries(resolver.position_at(NULL)) AS d ON d.call_id = c.id;
 
 -- One row for each result of a call, with its fullest text. A lead can back no claim.
 CREATE OR REPLACE VIEW leads AS

@@ -61,7 +61,7 @@ questions AS MATERIALIZED (
     FROM moments AS m JOIN recorded AS r USING (claim_id)
 ),
 
-turns AS (
+verdict_changes AS (
     SELECT
         q.id AS claim_id,
         q.as_of AS valid_from,
@@ -88,5 +88,5 @@ SELECT
         TIMESTAMPTZ '9999-12-31 23:59:59.999999+00'
     ) AS valid_to,
     answer.*
-FROM turns JOIN recorded AS r USING (claim_id)
+FROM verdict_changes JOIN recorded AS r USING (claim_id)
 ORDER BY r.seq, valid_from;

@@ -8,7 +8,7 @@ import duckdb
 import zstandard
 
 from evidence_store import Store
-from evidence_store.storage import schema
+from evidence_store.db import schema
 
 
 @contextmanager

@@ -2,8 +2,8 @@ import subprocess
 import sys
 
 from evidence_store import Store
+from evidence_store.db.inbox import Inbox, InboxEntry
 from evidence_store.models.captures import Capture
-from evidence_store.storage.inbox import Inbox, Parcel
 from tests.support.pages import URL, page, see
 
 WRITER = """
@@ -35,7 +35,9 @@ def test_a_copy_made_while_another_process_writes_is_whole(store, tmp_path):
 
 
 def test_a_copy_has_the_inbox_and_verifies_against_the_checkpoint(run, store, tmp_path):
-    Inbox(store.path).put(Parcel(actor="bob", item=Capture(url=URL, via="file", body=b"Made up.")))
+    Inbox(store.path).put(
+        InboxEntry(actor="bob", item=Capture(url=URL, via="file", body=b"Made up."))
+    )
     store.checkpoint(tmp_path / "kept")
     assert "COPIED" in run("backup", tmp_path / "copy").stdout
     copy = Store(tmp_path / "copy")

@@ -9,8 +9,8 @@ from warcio.archiveiterator import ArchiveIterator
 from evidence_store import Store, StoreError
 from evidence_store.audit import keys, notes
 from evidence_store.audit.bundles import layout
+from evidence_store.db.records import sha256
 from evidence_store.intake import snapshots
-from evidence_store.storage.records import sha256
 from tests.audit import own_verifier
 from tests.audit.tampering import copy_of, messages, tamper
 from tests.support.commands import Runner

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from evidence_store import StoreError
 from evidence_store.audit import checkpoints, notes
-from evidence_store.storage.records import digest, sha256
+from evidence_store.db.records import digest, sha256
 from tests.audit.tampering import copy_of, messages, tamper
 
 

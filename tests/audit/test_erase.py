@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from evidence_store import InputError, Store
+from evidence_store.db.inbox import Inbox, InboxEntry
 from evidence_store.models.captures import Capture
-from evidence_store.storage.inbox import Inbox, Parcel
 from tests.audit.tampering import copy_of, places_of, tamper
 from tests.support.clients import StockClient
 from tests.support.pages import URL, page, see
@@ -73,7 +73,7 @@ def store(_planted, tmp_path):
 def test_a_marker_is_in_no_table_and_no_file(store, tmp_path):
     store.checkpoint(tmp_path / "kept")
     waiting = Capture(url=URL, via="file", body=page(SECRET).encode())
-    Inbox(store.path).put(Parcel(actor="bob", item=waiting))
+    Inbox(store.path).put(InboxEntry(actor="bob", item=waiting))
     (store.path / "inbox/1-damaged.json").write_text(f'{{"url":"{URL}","error":"{MARKER}')
     folder = next(store.path.glob("objects/*"))
     for scratch in (store.path / ".evidence.duckdb.1.tmp", store.path / "inbox/.2.tmp"):

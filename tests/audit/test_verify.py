@@ -2,10 +2,10 @@ import pytest
 
 from evidence_store import Store, StoreFormatError
 from evidence_store.audit import digests, ledger
-from evidence_store.storage import schema
-from evidence_store.storage.database import Database
-from evidence_store.storage.kinds import KINDS
-from evidence_store.storage.records import digest
+from evidence_store.db import schema
+from evidence_store.db.database import Database
+from evidence_store.db.kinds import KINDS
+from evidence_store.db.records import digest
 from tests.audit.tampering import copy_of, messages, opened, tamper
 from tests.calls.wire import put
 from tests.providers.made_up import FARES, NAMES, SENTENCE, fixture

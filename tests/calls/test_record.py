@@ -7,8 +7,8 @@ import pytest
 import requests
 
 from evidence_store import InputError
-from evidence_store.storage import schema
-from evidence_store.storage.inbox import Parcel
+from evidence_store.db import schema
+from evidence_store.db.inbox import InboxEntry
 from tests.calls.wire import KEY, SECRET, held, reply, rows, signed
 from tests.providers.made_up import FARES, body, fixture
 
@@ -112,7 +112,7 @@ def test_no_planted_key_is_stored(store, providers):
     (store.path / "evidence.duckdb").rename(store.path / "earlier")
     (store.path / "evidence.duckdb").write_bytes(b"damaged" * 2000)
     call_every_way()
-    parcels = [Parcel.model_validate_json(p.read_bytes()) for p in store.path.glob("inbox/*")]
+    parcels = [InboxEntry.model_validate_json(p.read_bytes()) for p in store.path.glob("inbox/*")]
     assert len(parcels) == 6
     stored += repr(parcels).encode()
     stored += b"".join(path.read_bytes() for path in store.path.rglob("*") if path.is_file())

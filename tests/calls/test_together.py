@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from evidence_store import Store
-from evidence_store.storage.database import Database
+from evidence_store.db.database import Database
 
 
 def response(name):

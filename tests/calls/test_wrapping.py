@@ -9,8 +9,8 @@ import httpx2
 import pytest
 
 from evidence_store import InputError, Store
-from evidence_store.calls import keeping
-from evidence_store.storage.database import Database
+from evidence_store.calls import background_write
+from evidence_store.db.database import Database
 from tests.calls.wire import JSON, KEY, LAST_CHUNK, STREAM_HEAD, chunk, held, reply, rows
 from tests.providers.made_up import FARES, SENTENCE, body, fixture, stream
 from tests.support.server import Reply, redirect
@@ -184,7 +184,7 @@ def test_with_no_inbox_either_the_response_is_saved_elsewhere(
 
 
 def test_a_long_write_does_not_hold_the_agent_up(store, server, monkeypatch):
-    monkeypatch.setattr(keeping, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(background_write, "PATIENCE_SECONDS", 0.05)
     server.routes["/search"] = reply("exa-search")
     with Database.at(store.path).writing("bob"):
         assert Agent(httpx, False, store, server).post("/search")

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+from evidence_store.db.database import Database
 from evidence_store.intake.pipeline import take_in
-from evidence_store.storage.database import Database
 from tests.providers.made_up import fixture
 from tests.support.server import Reply
 

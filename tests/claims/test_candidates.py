@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks.claims import mismatches
 from benchmarks.traps import TRAPS, URL, captures
+from evidence_store.db.database import Database
 from evidence_store.intake.pipeline import take_in
-from evidence_store.storage.database import Database
 from tests.support.commands import Runner
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_store import Store
-from evidence_store.storage.statements import plain_statement, statement
+from evidence_store.db.statements import plain_statement, statement
 from tests.support.pages import URL, page, see
 
 CLAIM, AGAINST = "Shipping to Norway is free.", "We charge for all shipping to Norway."

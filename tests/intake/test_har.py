@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evidence_store.errors import InputError
-from evidence_store.intake.har import read_har
+from evidence_store.formats.har import read_har
 from evidence_store.models.captures import Capture, Redirect, Revisit, Via
 from evidence_store.reading import read as read_page
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_store import InputError
-from evidence_store.intake.saved_pages import saved_page
+from evidence_store.formats.saved_pages import saved_page
 from tests.support.pages import URL, ingest, page
 
 SENTENCE = "Refunds at the café take 30 days, and they go to the card that you paid with."

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_store import InputError
-from evidence_store.intake.url_lists import urls_in
+from evidence_store.formats.url_lists import urls_in
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evidence_store.errors import InputError
-from evidence_store.intake.warc import read_warc
+from evidence_store.formats.warc import read_warc
 from evidence_store.models.captures import Capture, Redirect, Revisit, Via
 from evidence_store.web import bodies
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from evidence_store import Store
-from evidence_store.exchange.exports import tables
-from tests.exchange.datasets import assert_mirrors, everything, read
-from tests.exchange.story import PRIVATE, SECRET
+from evidence_store.export import tables
+from tests.analysts.datasets import assert_mirrors, everything, read
+from tests.analysts.story import PRIVATE, SECRET
 from tests.support.commands import Runner
 from tests.support.pages import page, see
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.exchange.datasets import read
-from tests.exchange.story import tell
+from tests.analysts.datasets import read
+from tests.analysts.story import tell
 from tests.support.pages import URL, page, see
 
 GUIDE = Path(__file__).parents[2] / "docs" / "analysts.md"

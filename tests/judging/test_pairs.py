@@ -2,10 +2,10 @@
 
 import pytest
 
+from evidence_store.anchoring.document import Span
+from evidence_store.anchoring.locating import places
 from evidence_store.judging.issuers import issuer_in, named
 from evidence_store.judging.pairs import Pair
-from evidence_store.passages.document import Span
-from evidence_store.passages.locating import places
 from tests.support.made_up_pages import FILLER, URL, page
 
 

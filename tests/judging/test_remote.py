@@ -13,10 +13,10 @@ import pytest
 from evidence_store import Store
 from evidence_store.errors import InputError, JudgeError
 from evidence_store.intake.pipeline import take_in
-from evidence_store.judging import endpoints, remote
+from evidence_store.judging import remote
 from evidence_store.judging.judges import Opinion
 from evidence_store.judging.pairs import Pair
-from evidence_store.judging.remote import RemoteJudge
+from evidence_store.judging.remote import RemoteJudge, endpoints
 from evidence_store.models.claims import Stance
 from evidence_store.providers import parse
 from evidence_store.providers.proofs import prove

@@ -2,13 +2,13 @@
 
 import pytest
 
+from evidence_store.anchoring.differences import changes_value
+from evidence_store.anchoring.document import Document
+from evidence_store.anchoring.locating import places
 from evidence_store.judging.rules.mismatches import objections
 from evidence_store.judging.rules.vetoes import is_about_the_claim, vetoes
+from evidence_store.language.values import terms
 from evidence_store.models.texts import Block, BlockKind, Text, Visibility
-from evidence_store.passages.differences import changes_value
-from evidence_store.passages.document import Document
-from evidence_store.passages.locating import places
-from evidence_store.passages.values import terms
 
 URL = "https://shop.example/terms"
 

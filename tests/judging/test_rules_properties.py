@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import rules
+from evidence_store.anchoring.document import Document, extent
 from evidence_store.judging.rules.contrasts import contrasts
 from evidence_store.judging.rules.mismatches import objections, relied_on
 from evidence_store.judging.rules.quoting import claim_keys, quotations, sentence_keys
 from evidence_store.judging.rules.vetoes import vetoes
 from evidence_store.models.texts import Block, BlockKind, Text
-from evidence_store.passages.document import Document, extent
 
 URL = "https://shop.example/terms"
 LINES = [

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 import evidence_store
 from docs.interface import commands, methods, models
 from evidence_store import Store
-from evidence_store.storage.schema import FORMAT_VERSION
+from evidence_store.db.schema import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 

@@ -62,8 +62,9 @@ def write(folder):
 
 
 def leave_in_inbox(store):
-    from evidence_store.models.captures import Capture
     from evidence_store.storage.inbox import Inbox, Parcel
+
+    from evidence_store.models.captures import Capture
 
     capture = Capture(
         url=LATE,

@@ -10,8 +10,8 @@ import pytest
 
 from evidence_store import Store, StoreError
 from evidence_store.claims import rejudging
+from evidence_store.db import migrations, schema
 from evidence_store.intake import reextraction
-from evidence_store.storage import migrations, schema
 from tests.audit.tampering import copy_of, messages, tamper
 from tests.promises import released_story as story
 from tests.promises.conftest import PROJECT
@@ -175,7 +175,7 @@ def test_an_upgrade_that_fails_leaves_it_as_it_was(old, monkeypatch):
 KILLED = """
 import os, signal, sys
 from evidence_store import Store
-from evidence_store.storage import connections, migrations, writer
+from evidence_store.db import connections, migrations, writer
 
 def die(*_):
     os.kill(os.getpid(), signal.SIGKILL)

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from evidence_store import Store
-from evidence_store.storage import schema
+from evidence_store.db import schema
 from tests.promises.pin import HERE, answers, interface
 
 

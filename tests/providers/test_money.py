@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evidence_store.errors import InputError
+from evidence_store.formats.amounts import budget_in, readings
+from evidence_store.formats.invoices import read_invoice
+from evidence_store.formats.rate_cards import read_rate_card
 from evidence_store.models.costs import InvoiceLine
-from evidence_store.providers.money.amounts import budget_in, readings
-from evidence_store.providers.money.invoices import read_invoice
-from evidence_store.providers.money.prices import read_rate_card
 
 CARD = b"""dated = 2027-01-01
 [[rates]]

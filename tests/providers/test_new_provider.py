@@ -7,11 +7,11 @@ from importlib import metadata
 
 import pytest
 
+from evidence_store.formats.rate_cards import as_toml, bundled_rate_card, read_rate_card
 from evidence_store.intake import money
 from evidence_store.models.calls import Exchange
 from evidence_store.providers import parse, registry
 from evidence_store.providers.adapter import Adapter, Reading, SearchApi, Signature
-from evidence_store.providers.money.prices import as_toml, bundled_rate_card, read_rate_card
 from evidence_store.providers.parts.leads import lead
 from evidence_store.providers.parts.rates import rate
 from evidence_store.providers.wire.folding import Folded

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evidence_store.language.written_dates import Order, written_dates
 from evidence_store.models.dates import Precision
-from evidence_store.passages.written_dates import Order, written_dates
 
 
 @pytest.mark.parametrize(

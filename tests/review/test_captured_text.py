@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from evidence_store.exchange.cells import defused
+from evidence_store.formats.cells import defused
 from tests.support.pages import URL, page, see
 from tests.support.reports import HOSTILE_CLAIM, HOSTILE_URL, MARKUP, each, plant_markup, words
 

@@ -1,7 +1,7 @@
 """Small pages for the tests of judging."""
 
+from evidence_store.anchoring.document import Document
 from evidence_store.models.captures import Capture, Via
-from evidence_store.passages.document import Document
 from evidence_store.reading import read
 
 URL = "https://www.acme.example/terms"

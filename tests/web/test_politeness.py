@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from evidence_store.web.turns import MAX_DELAY_SECONDS, Throttle
+from evidence_store.web.throttle import MAX_DELAY_SECONDS, Throttle
 from tests.support.server import Reply, redirect
 
 PAGE = "http://shop.example/private/terms"

@@ -13,17 +13,17 @@ from pathlib import Path
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
+from evidence_store.anchoring.document import Document
 from evidence_store.audit import checkpoints, keys, ledger, merkle, notes
 from evidence_store.audit.bundles import layout
 from evidence_store.audit.checkpoints import Credentials
 from evidence_store.audit.notes import BadNoteError
+from evidence_store.db.records import Row, digest, sha256
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
-from evidence_store.exchange.warc import URN
+from evidence_store.export.warc_writing import URN
 from evidence_store.models.audit import Checkpoint, Problem, Subject, Trust, Verification
 from evidence_store.models.claims import Assurance, Judgement
-from evidence_store.passages.document import Document
-from evidence_store.storage.records import Row, digest, sha256
 
 _MOST_BYTES = 1 << 30
 _UNZIPPING = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)

@@ -8,14 +8,13 @@ from typing import NamedTuple
 from evidence_store.answers.saving import answer
 from evidence_store.audit.sets import Sets
 from evidence_store.claims.governing import rule
-from evidence_store.claims.identity import Claim
-from evidence_store.claims.resolving import Question, recorded_as, resolve
+from evidence_store.claims.questions import Claim, Question, recorded_as, resolve
+from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.models.audit import BundledClaim, Subject
 from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
-from evidence_store.pages.fetches import fetches_of
-from evidence_store.storage.reader import Reader
+from evidence_store.pages.snapshots import fetches_of
 
 
 class Pin(NamedTuple):
@@ -27,7 +26,7 @@ class Pin(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Matter:
+class Contents:
     subject: Subject
     entries: set[int]
     pages: set[str]
@@ -42,7 +41,7 @@ def gather(
     as_of: datetime | None,
     *,
     payloads: bool,
-) -> Matter:
+) -> Contents:
     """`reader` sees the record as the report did."""
     if report.kind is ReportKind.ANSWER:
         saved = answer(reader, report.subject)
@@ -66,7 +65,7 @@ def gather(
     claims = tuple(map(_bundled, rulings, given))
     subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
     entries = {seq for seq in sets.entries(reader, "bundled_if") if seq <= reader.up_to}
-    return Matter(subject, entries, pages, pins)
+    return Contents(subject, entries, pages, pins)
 
 
 def _sets(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from evidence_store.storage.records import Row
+from evidence_store.db.records import Row
 
 FORMAT = "evidence-store bundle 1"
 MANIFEST = "manifest"

@@ -8,9 +8,9 @@ from warcio.warcwriter import WARCWriter
 
 from evidence_store.audit.bundles.gathering import Pin
 from evidence_store.audit.bundles.layout import Records
+from evidence_store.db.records import Row, derived_id
 from evidence_store.derive.pointers import selectors
-from evidence_store.exchange.warc import URN, write_snapshot
-from evidence_store.storage.records import Row, derived_id
+from evidence_store.export.warc_writing import URN, write_snapshot
 
 _RELATIONS = {
     "wasAttributedTo": ("prov:entity", "prov:agent"),

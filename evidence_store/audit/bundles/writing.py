@@ -9,16 +9,16 @@ from pathlib import Path
 
 from evidence_store.audit import checkpoints, keys, ledger, merkle, notes
 from evidence_store.audit.bundles import checking, layout, standards
-from evidence_store.audit.bundles.gathering import Matter, gather
+from evidence_store.audit.bundles.gathering import Contents, gather
 from evidence_store.audit.checkpoints import Credentials, Head
+from evidence_store.db.database import Database
+from evidence_store.db.files import replacing
+from evidence_store.db.reader import Reader, among
+from evidence_store.db.records import Row, canonical, sha256
 from evidence_store.errors import InputError, StoreError
-from evidence_store.exchange.outputs import check_replaceable
+from evidence_store.export.outputs import check_replaceable
 from evidence_store.models.audit import Bundle, Checkpoint
 from evidence_store.models.reports import Report, ReportKind
-from evidence_store.storage.database import Database
-from evidence_store.storage.files import replacing
-from evidence_store.storage.reader import Reader, among
-from evidence_store.storage.records import Row, canonical, sha256
 
 
 def bundle(
@@ -73,7 +73,7 @@ def bundle(
 
 
 def _proved(
-    reader: Reader, matter: Matter, older: Checkpoint | None
+    reader: Reader, matter: Contents, older: Checkpoint | None
 ) -> tuple[Head, list[Row], dict[str, bytes]]:
     """The tree's head, each record with its proof, and the proof that links an older checkpoint."""
     size = reader.up_to

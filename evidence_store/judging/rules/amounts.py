@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from evidence_store.passages.tokens import clean
-from evidence_store.passages.units import Quantity, named
-from evidence_store.passages.values import Kind, Value, values
+from evidence_store.language.tokens import clean
+from evidence_store.language.units import Quantity, named
+from evidence_store.language.values import Kind, Value, values
 
 Test = Callable[[float, float], bool]
 

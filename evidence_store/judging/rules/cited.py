@@ -1,11 +1,11 @@
 """A claim and its passages, read once for all the rules."""
 
+from evidence_store.anchoring.document import Document, extent
+from evidence_store.anchoring.locating import Parts
 from evidence_store.judging.rules.amounts import amounts, implied
 from evidence_store.judging.rules.tables import header_amounts, row_amounts
+from evidence_store.language.markdown import spellings
 from evidence_store.models.texts import BlockKind
-from evidence_store.passages.document import Document, extent
-from evidence_store.passages.locating import Parts
-from evidence_store.passages.markdown import spellings
 
 
 class Cited:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from evidence_store.anchoring.document import Document, Sentence, Span, extent
 from evidence_store.judging.rules.mismatches import objections
+from evidence_store.language.markdown import spellings
+from evidence_store.language.scope import in_scope
+from evidence_store.language.tokens import fold, unnumbered
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.document import Document, Sentence, Span, extent
-from evidence_store.passages.markdown import spellings
-from evidence_store.passages.scope import in_scope
-from evidence_store.passages.tokens import fold, unnumbered
 
 
 def contrasts(

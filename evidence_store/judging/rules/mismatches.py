@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from evidence_store.anchoring.document import Document, Span
+from evidence_store.anchoring.locating import Parts
 from evidence_store.judging.rules.amounts import Amount, amounts
 from evidence_store.judging.rules.cited import Cited
 from evidence_store.judging.rules.qualifiers import other_period
@@ -10,13 +12,11 @@ from evidence_store.judging.rules.quantities import is_met, is_opposed, mismatch
 from evidence_store.judging.rules.substitutions import in_place
 from evidence_store.judging.rules.tables import other_row
 from evidence_store.judging.rules.vetoes import passage_vetoes
+from evidence_store.language.markdown import spellings
+from evidence_store.language.negation import negations, reversed_words, without_prefixed
+from evidence_store.language.tokens import fold
+from evidence_store.language.values import Kind, terms, values
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.document import Document, Span
-from evidence_store.passages.locating import Parts
-from evidence_store.passages.markdown import spellings
-from evidence_store.passages.negation import negations, reversed_words, without_prefixed
-from evidence_store.passages.tokens import fold
-from evidence_store.passages.values import Kind, terms, values
 
 _CLAUSE_END = re.compile(r"[,;，；]\s|\s[|—–]\s|$")
 # The formula of a right to withdraw. It reverses only a claim about reasons.

@@ -12,13 +12,13 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
+from evidence_store.anchoring.document import Document
+from evidence_store.language.boundaries import opens_sentences
+from evidence_store.language.patterns import deferred
+from evidence_store.language.stemming import common_terms, terms
+from evidence_store.language.tokens import clean
+from evidence_store.language.values import values
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.boundaries import opens_sentences
-from evidence_store.passages.document import Document
-from evidence_store.passages.patterns import deferred
-from evidence_store.passages.tokens import clean
-from evidence_store.passages.values import values
-from evidence_store.passages.words import common_terms, terms
 
 _WORD = r"[\p{L}\d]++(?:[.&-][\p{L}\d]++)*+"
 _CAPITALISED = rf"(?=\p{{Ll}}*+\p{{Lu}}){_WORD}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from evidence_store.language.patterns import deferred
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.patterns import deferred
 
 _NUMBERED = deferred(r"\b(\p{Ll}*\p{Lu}\p{L}*) (\d{1,3}(?:\.\d+)*)\b(?!,\d)")
 _PERIOD_WORDS = {

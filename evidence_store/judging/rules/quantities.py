@@ -11,10 +11,10 @@ from itertools import combinations
 from rapidfuzz.distance import Postfix
 
 from evidence_store.judging.rules.amounts import Amount, about
+from evidence_store.language.negation import negations
+from evidence_store.language.units import Quantity
+from evidence_store.language.values import Kind
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.negation import negations
-from evidence_store.passages.units import Quantity
-from evidence_store.passages.values import Kind
 
 _OPPOSED = [{a, b} for a in (operator.gt, operator.ge) for b in (operator.lt, operator.le)]
 _DAYS = (372, 31, 1)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import regex
 
+from evidence_store.anchoring.disowning import disowning
+from evidence_store.anchoring.document import Document, Sentence, Span, extent, sentence_spans
+from evidence_store.language.markdown import spellings
+from evidence_store.language.negation import negations
+from evidence_store.language.patterns import deferred
+from evidence_store.language.sentences import FOOTNOTE_MARK, possible_sentences
+from evidence_store.language.tokens import clean, fold, unnumbered
 from evidence_store.models.texts import Block, BlockKind
-from evidence_store.passages.disowning import disowning
-from evidence_store.passages.document import Document, Sentence, Span, extent, sentence_spans
-from evidence_store.passages.markdown import spellings
-from evidence_store.passages.negation import negations
-from evidence_store.passages.patterns import deferred
-from evidence_store.passages.sentences import FOOTNOTE_MARK, possible_sentences
-from evidence_store.passages.tokens import clean, fold, unnumbered
 
 # A claim may leave out the last full stop and footnote marks, but not a question mark.
 _CLOSING = deferred(rf"[.。]?(?:\s?(?<![\d\p{{L}}]){FOOTNOTE_MARK})*\s*$", regex.REVERSE)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rapidfuzz import fuzz
 
+from evidence_store.anchoring.document import Sentence
+from evidence_store.language.scope import names
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.document import Sentence
-from evidence_store.passages.scope import names
 
 # Out of 100. At this, two sections say the same kind of thing, each of its own subject.
 _PARALLEL = 65

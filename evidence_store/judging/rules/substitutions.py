@@ -6,9 +6,9 @@ import regex
 from rapidfuzz import fuzz, process
 
 from evidence_store.judging.rules.parties import is_german
+from evidence_store.language.numbers import ORDINALS
+from evidence_store.language.patterns import deferred
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.numbers import ORDINALS
-from evidence_store.passages.patterns import deferred
 
 _WORD = deferred(r"[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*|\d+")
 _ARTICLES = frozenset(("a", "an", "the", "s"))

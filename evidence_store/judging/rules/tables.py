@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from evidence_store.anchoring.document import Sentence
 from evidence_store.judging.rules.amounts import Amount, amounts
 from evidence_store.judging.rules.quantities import is_met, same
+from evidence_store.language.negation import negations
+from evidence_store.language.patterns import deferred
+from evidence_store.language.scope import names
+from evidence_store.language.stemming import common_terms, terms
+from evidence_store.language.units import Unit, named
+from evidence_store.language.values import Kind, values
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.models.texts import BlockKind
-from evidence_store.passages.document import Sentence
-from evidence_store.passages.negation import negations
-from evidence_store.passages.patterns import deferred
-from evidence_store.passages.scope import names
-from evidence_store.passages.units import Unit, named
-from evidence_store.passages.values import Kind, values
-from evidence_store.passages.words import common_terms, terms
 
 _NOTE = r"\ufe0f?(?:[\W¹²³]{0,3}|\[\w\]|(?:[,;:]| \(| [-–—]) ?.*)"
 _NO = deferred(

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
+from evidence_store.anchoring.disowning import disowning
+from evidence_store.anchoring.document import Document
+from evidence_store.anchoring.locating import Parts
 from evidence_store.judging.rules.cited import Cited
 from evidence_store.judging.rules.parties import other_party
 from evidence_store.judging.rules.qualifiers import other_version
@@ -10,9 +13,6 @@ from evidence_store.judging.rules.quantities import other_values
 from evidence_store.judging.rules.sections import other_section
 from evidence_store.judging.rules.tables import other_column, other_mark, other_row
 from evidence_store.models.passages import Mismatch, MismatchKind
-from evidence_store.passages.disowning import disowning
-from evidence_store.passages.document import Document
-from evidence_store.passages.locating import Parts
 
 
 def vetoes(claim: str, page: Document, parts: Parts, url: str) -> list[Mismatch]:

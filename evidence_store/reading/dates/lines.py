@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from evidence_store.language.written_dates import WrittenDate, written_dates
 from evidence_store.models.dates import Precision
 from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Text, Visibility
-from evidence_store.passages.written_dates import WrittenDate, written_dates
 from evidence_store.reading.dates.layout import Layout
 from evidence_store.reading.dates.ownership import Ownership
 from evidence_store.reading.dates.patterns import is_label

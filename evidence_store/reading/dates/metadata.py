@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from evidence_store.language.written_dates import WrittenDate, written_dates
 from evidence_store.models.dates import DateRole, Precision
-from evidence_store.passages.written_dates import WrittenDate, written_dates
 from evidence_store.reading.dates.ownership import Ownership
 from evidence_store.reading.dates.statements import Standing, Statement
 

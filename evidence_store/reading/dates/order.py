@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from evidence_store.language.written_dates import Order, written_dates
 from evidence_store.models.dates import DateRole
 from evidence_store.models.texts import Text
-from evidence_store.passages.written_dates import Order, written_dates
 from evidence_store.reading.dates.statements import Statement
 
 _DAY_FIRST_LANGUAGES = frozenset(["da", "de", "es", "fi", "fr", "it", "nl", "pl", "pt", "ru", "tr"])

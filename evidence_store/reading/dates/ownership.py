@@ -13,9 +13,9 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from evidence_store.language.written_dates import WrittenDate
 from evidence_store.models.texts import Text
 from evidence_store.models.urls import web_url
-from evidence_store.passages.written_dates import WrittenDate
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

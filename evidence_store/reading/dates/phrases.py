@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from evidence_store.language.written_dates import WrittenDate
 from evidence_store.models.dates import DateRole
-from evidence_store.passages.written_dates import WrittenDate
 from evidence_store.reading.dates.labels import read_label
 from evidence_store.reading.dates.patterns import SENTENCE_END, pattern
 from evidence_store.reading.dates.sentences import read_sentence

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
+from evidence_store.language.written_dates import WrittenDate
 from evidence_store.models.dates import DateRole
-from evidence_store.passages.written_dates import WrittenDate
 
 
 class Standing(IntEnum):

@@ -1,0 +1,1 @@
+"""Finding a quote in a text, and following it into other versions. No store."""

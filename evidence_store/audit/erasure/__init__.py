@@ -1,1 +1,0 @@
-"""Erasure: choosing what goes, leaving word of what went, and removing it."""

@@ -1,0 +1,183 @@
+"""A claim, a question about it, and putting that to the resolver in `schema/`."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from evidence_store.db import queries
+from evidence_store.db.kinds import KINDS
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical, derived_id
+from evidence_store.db.statements import plain_statement, statement
+from evidence_store.derive.echoes import echoes
+from evidence_store.derive.judgements import Judged
+from evidence_store.derive.quotations import new_quotations, sources_quoting
+from evidence_store.derive.sightings import supposed_sightings
+from evidence_store.errors import InputError
+from evidence_store.judging.rules.quoting import claim_keys
+from evidence_store.language.scope import names
+from evidence_store.models.base import storable
+from evidence_store.models.claims import Assurance, Tier
+from evidence_store.pages.locate import check_words
+
+_ID = re.compile(r"(?:claim|cite|judg)_[0-9a-f]+")
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    scope: Mapping[str, str]
+
+    @classmethod
+    def of(cls, text: str, scope: Mapping[str, str] | None = None) -> "Claim":
+        check_words(text, "claim")
+        tidied = {key.strip().lower(): value.strip() for key, value in (scope or {}).items()}
+        for key, value in tidied.items():
+            if not key or "=" in key or not names(value).strip():
+                raise InputError(
+                    f"{key}={value} is not a scope. Write it like operation=PutObject."
+                )
+        return cls(storable(text.strip()), dict(sorted(tidied.items())))
+
+    @classmethod
+    def named(cls, reader: Reader, typed: str, scope: Mapping[str, str] | None) -> "Claim":
+        """The claim in these words, or the one with this id, a citation's or a judgement's."""
+        if not _ID.fullmatch(typed.strip()):
+            return cls.of(typed, scope)
+        entry = reader.entry(typed, "claim", "citation", "judgement")
+        id = entry["id"]
+        if entry["kind"] != "claim":
+            table = KINDS[entry["kind"]].tables[0]
+            id = reader.value(f"SELECT claim_id FROM record.{table} WHERE seq = {entry['seq']}")
+        [row] = reader.having("claims.id", [id], "claim, scope")
+        return cls.of(row["claim"], json.loads(row["scope"]) | dict(scope or {}))
+
+    @property
+    def statement(self) -> str:
+        return statement(self.text)
+
+    @property
+    def scope_names(self) -> list[str]:
+        return [f"{key}={names(value)}" for key, value in self.scope.items()]
+
+    @property
+    def id(self) -> str:
+        return derived_id("claim", self.statement, self.scope_names)
+
+    @property
+    def row(self) -> Row:
+        return {
+            "id": self.id,
+            "claim": self.text,
+            "statement": self.statement,
+            "scope": canonical(self.scope),
+            "scope_names": self.scope_names,
+            "sentence_keys": claim_keys(self.text),
+        }
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a `verified` must also meet."""
+
+    max_age: timedelta | None = None
+    min_authority: Tier | None = None
+    require_review: bool = False
+    min_assurance: Assurance | None = None
+
+    def __post_init__(self) -> None:
+        if self.min_authority is Tier.EXCLUDED:
+            raise InputError("An excluded source never counts. Give a higher --min-authority.")
+
+    @classmethod
+    def saved_in(cls, answer: Row) -> "Demands":
+        age, tier, level = map(answer.get, ("max_age_seconds", "min_authority", "min_assurance"))
+        return cls(
+            None if age is None else timedelta(seconds=age),
+            Tier(tier) if tier else None,
+            answer["require_review"],
+            Assurance(level) if level else None,
+        )
+
+    @property
+    def row(self) -> Row:
+        """As an answer is saved with them."""
+        return {
+            "max_age_seconds": None if self.max_age is None else int(self.max_age.total_seconds()),
+            "min_authority": self.min_authority,
+            "require_review": self.require_review,
+            "min_assurance": self.min_assurance,
+        }
+
+
+@dataclass(frozen=True)
+class Question:
+    claim: Claim
+    as_of: datetime
+    sources: Sequence[str] | None = None
+    demands: Demands = Demands()
+    has_leads: bool = False
+    """Whether someone has named a source for it."""
+    judged: Judged = field(default_factory=Judged)
+    """What a judge has found that is not recorded."""
+
+
+def recorded_as(reader: Reader, claim: Claim) -> list[Row]:
+    """The recorded claims with the same words, in any scope and any formatting, oldest first."""
+    plain = plain_statement(claim.text)
+    same = {claim.statement, plain}
+    marked, claims = (
+        [row for row in queries.rows(reader, table, statements=same) if row["seq"] <= reader.up_to]
+        for table in ("restatements", "claims")
+    )
+    same |= {row["statement"] for row in marked if row["plain"] == plain}
+    return [row for row in claims if row["statement"] in same]
+
+
+def asked_as(claim: Claim, recorded: Sequence[Row]) -> str:
+    """The claim's statement for the resolver, which knows Markdown marks only if it has them."""
+    is_known = any(row["statement"] == claim.statement for row in recorded)
+    return claim.statement if is_known else plain_statement(claim.text)
+
+
+def sources_quoted(reader: Reader, claim: Claim) -> set[str]:
+    """Those that say the claim word for word, or perhaps do."""
+    return {fetch.source for fetch in sources_quoting(reader, claim.text)[1]}
+
+
+def resolve(reader: Reader, question: Question) -> list[Row]:
+    """One row for each source with a verdict, the governing one first; or one row without any."""
+    claim, recorded = question.claim, recorded_as(reader, question.claim)
+    asked: Row = {
+        "claim_id": claim.id,
+        "statement": asked_as(claim, recorded),
+        "scope_names": claim.scope_names,
+        "has_leads": bool(recorded) or question.has_leads,
+    }
+    supposed = question.judged.supposed(reader)
+    if not recorded:
+        for table, rows in _as_if_recorded(reader, claim, asked["statement"]).items():
+            supposed[table] = supposed.get(table, []) + rows
+    return queries.verdicts(
+        reader,
+        [asked],
+        question.as_of,
+        supposed=supposed,
+        sources=question.sources,
+        **vars(question.demands),
+    )
+
+
+def _as_if_recorded(reader: Reader, claim: Claim, statement: str) -> dict[str, list[Row]]:
+    """The rows that recording the claim would append. Asking writes nothing."""
+    content, quoting = sources_quoting(reader, claim.text)
+    if not (found := list(new_quotations(reader, claim.text, quoting))):
+        return {}
+    pointers = [(quotation.url, quotation.pointer) for quotation in found]
+    return {
+        "quotations": [quotation.row(statement) for quotation in found],
+        "sightings": supposed_sightings(reader, pointers, content),
+        "echoes": list(echoes(reader, pointers, set())),
+    }

@@ -1,0 +1,259 @@
+"""A store's database, shared between threads, processes and stock clients.
+
+Any open connection locks writers out, so the file is attached for one operation at a time.
+"""
+
+import errno
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import ClassVar
+from weakref import WeakValueDictionary
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from evidence_store.db import connections, migrations, schema, stock_clients
+from evidence_store.db._cache import Cache
+from evidence_store.db.inbox import Inbox
+from evidence_store.db.locks import database_lock, lock_timeout
+from evidence_store.db.objects import Objects
+from evidence_store.db.pending_wipes import PendingWipes
+from evidence_store.db.reader import Reader
+from evidence_store.db.upgraded_copy import UpgradedCopy
+from evidence_store.db.writer import Writer
+from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
+
+_LOCK_SECONDS = 120
+# Long enough for a stock client's quick query to end, which saves copying the file.
+_READER_SECONDS = 0.25
+_HOLDER_SECONDS = 2
+_RETRY_SECONDS = 0.05
+
+
+class Database:
+    """Get one with `Database.at`: DuckDB lets a process attach a file only once at a time."""
+
+    _open: ClassVar["WeakValueDictionary[Path, Database]"] = WeakValueDictionary()
+    _opening = threading.Lock()
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.stored_path = root / "evidence.duckdb"
+        self.objects = Objects(root)
+        self.inbox = Inbox(root)
+        self.pending_wipes = PendingWipes(self.stored_path, self.objects)
+        self._memory = Cache()
+        self._copy: UpgradedCopy | None = None
+        self._mutex = threading.Lock()
+        self._idle: DuckDBPyConnection | None = None
+
+    @classmethod
+    def at(cls, root: Path) -> "Database":
+        root = root.expanduser().resolve()
+        with cls._opening:
+            return cls._open.setdefault(root, cls(root))
+
+    @property
+    def path(self) -> Path:
+        """The file that `reading` uses."""
+        return self._copy.path if self._copy else self.stored_path
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        while True:
+            with self._locked(exclusive=False), self._connection() as connection:
+                if self._attach_current(connection):
+                    memory = self._copy.memory if self._copy else self._memory
+                    yield Reader(connection, self.objects, memory)
+                    return
+            self._upgrade()
+
+    @contextmanager
+    def reading_as_stored(self) -> Iterator[Reader]:
+        """Upgrades nothing, so the caller must cope with the tables of every format."""
+        with self._locked(exclusive=False), self._connection() as connection:
+            self._attach(connection, read_only=True)
+            yield Reader(connection, self.objects)
+
+    def require(self) -> None:
+        """Fail now if there is no store, or none that this release can read."""
+        with self.reading():
+            pass
+
+    @contextmanager
+    def writing(self, actor: str, *, create: bool = True, keep: bool = True) -> Iterator[Writer]:
+        """All that the block appends is durable when it ends, and none of it if it raises.
+
+        Without `keep` it is rolled back.
+        """
+        with self._locked(exclusive=True, create=create):
+            if not self.stored_path.exists():
+                connections.create(self.stored_path, actor)
+            with self._connection() as connection:
+                writer = self._begin(connection, actor, keep=keep)
+                yield writer
+                if keep:
+                    writer.seal()
+                connection.execute("COMMIT" if keep else "ROLLBACK")
+                if self.pending_wipes.pending and self._is_writable():
+                    # This write is safe whatever happens here, and the next one tries again.
+                    with suppress(OSError, duckdb.Error):
+                        self.pending_wipes.wipe(connection)
+
+    @contextmanager
+    def lending(self, connection: DuckDBPyConnection) -> Iterator[None]:
+        """Attach read-only to a connection of the caller's, which is closed afterwards."""
+        while True:
+            with self._locked(exclusive=False), ExitStack() as stack:
+                stack.enter_context(connection)
+                if self._attach_current(connection):
+                    yield
+                    return
+                stack.pop_all()
+            self._upgrade()
+
+    def _begin(self, connection: DuckDBPyConnection, actor: str, *, keep: bool) -> Writer:
+        if self._is_writable():
+            format = self._attach(connection, read_only=False)
+            connection.begin()
+            writer = Writer(connection, self.objects, actor, self._memory)
+            if format < schema.FORMAT_VERSION:
+                migrations.upgrade(connection, writer, format)
+            return writer
+        if keep:
+            raise StoreError(
+                f"The store at {self.root} is read-only, so this write was not made. "
+                "Copy it to a folder that you can write, or check its permissions."
+            )
+        if not self._copy or not self._copy.is_current:
+            self._copy = UpgradedCopy(self.stored_path)
+        connections.attach(connection, self._copy.path, read_only=False)
+        connection.begin()
+        return Writer(connection, self.objects, actor, self._copy.memory)
+
+    def _attach_current(self, connection: DuckDBPyConnection) -> bool:
+        """Attach the store or its upgraded copy, read-only. False if it must be upgraded first."""
+        if self._copy and not self._copy.is_current:
+            self._copy = None
+        if not self._copy:
+            if self._attach(connection, read_only=True) == schema.FORMAT_VERSION:
+                return True
+            connections.detach(connection)
+            if self._is_writable():
+                return False
+            self._copy = UpgradedCopy(self.stored_path)
+        connections.attach(connection, self._copy.path, read_only=True)
+        return True
+
+    def _is_writable(self) -> bool:
+        return os.access(self.stored_path, os.W_OK) and os.access(self.root, os.W_OK)
+
+    def _upgrade(self) -> None:
+        with self.writing("evidence-store", create=False):
+            pass
+
+    @contextmanager
+    def _locked(self, *, exclusive: bool, create: bool = False) -> Iterator[None]:
+        deadline = time.monotonic() + _LOCK_SECONDS
+        with self.explained():
+            if create:
+                self.root.mkdir(parents=True, exist_ok=True)
+            elif not self.stored_path.is_file():
+                raise StoreMissingError(
+                    f"There is no store at {self.root}. Name one with --store or $EVIDENCE_STORE, "
+                    "or start one with `ingest` or `fetch`."
+                )
+            if not self._mutex.acquire(timeout=_LOCK_SECONDS):
+                raise lock_timeout(self.root)
+            try:
+                with database_lock(self.root, exclusive=exclusive, deadline=deadline):
+                    yield
+            finally:
+                self._mutex.release()
+
+    @contextmanager
+    def _connection(self) -> Iterator[DuckDBPyConnection]:
+        connection, self._idle = self._idle or connections.connect(), None
+        try:
+            yield connection
+            # A checkpoint can fail on a full disk, but what was committed is safe in the WAL.
+            with suppress(duckdb.Error):
+                connections.detach(connection)
+                self._idle = connection
+        finally:
+            if self._idle is None:
+                connection.close()
+
+    def _attach(self, connection: DuckDBPyConnection, *, read_only: bool) -> int:
+        started = time.monotonic()
+        while True:
+            try:
+                # Opening to write would replay a leftover WAL, also into a store of a newer format.
+                if not read_only and self.stored_path.with_suffix(".duckdb.wal").exists():
+                    self._check_format(connection)
+                return connections.attach(connection, self.stored_path, read_only=read_only)
+            except duckdb.ResourceInUseException:
+                raise stock_clients.held_here(self.stored_path) from None
+            except duckdb.Error as error:
+                if not stock_clients.is_held(error):
+                    raise
+                waited = time.monotonic() - started
+                if not read_only and waited > _READER_SECONDS and self._evade_readers(connection):
+                    continue
+                if waited > _HOLDER_SECONDS:
+                    raise stock_clients.held_elsewhere(self.stored_path, error) from None
+                time.sleep(_RETRY_SECONDS)
+
+    def _evade_readers(self, connection: DuckDBPyConnection) -> bool:
+        try:
+            self._check_format(connection)
+        except duckdb.IOException:
+            return False  # even reading is refused, so the holder is a writer
+        return stock_clients.leave_to_readers(self.stored_path)
+
+    def _check_format(self, connection: DuckDBPyConnection) -> None:
+        connections.attach(connection, self.stored_path, read_only=True)
+        connections.detach(connection)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the system's and DuckDB's errors into ours."""
+        try:
+            yield
+        except (OSError, duckdb.Error) as error:
+            words = str(error).partition("\n")[0]
+            if any(os.strerror(code) in words for code in (errno.ENOSPC, errno.EFBIG)):
+                raise StoreError(
+                    f"The disk that holds {self.root} is full, so this write was not made. "
+                    "Earlier records are safe. Free some space, then try again."
+                ) from error
+            if "version number" in words or "newer version" in words:
+                raise StoreFormatError(
+                    f"A newer DuckDB wrote {self.stored_path}. Upgrade evidence-store and duckdb."
+                ) from error
+            raise StoreError(
+                f"The store at {self.root} cannot be used: {words}. Check the folder and its "
+                "permissions; if the store is damaged, restore it from a backup."
+            ) from error
+
+
+_inherited: list[DuckDBPyConnection | None] = []
+
+
+def _start_afresh() -> None:
+    """A forked child has neither its parent's threads nor a right to its locks."""
+    Database._opening = threading.Lock()
+    for database in Database._open.values():
+        _inherited.append(database._idle)  # closing it would wait for those threads for ever
+        database._idle, database._mutex = None, threading.Lock()
+        database._memory = Cache()  # a thread may have been halfway through changing it
+        if database._copy:
+            database._copy.memory = Cache()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)

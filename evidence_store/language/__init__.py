@@ -1,0 +1,1 @@
+"""Words, sentences, numbers, units, dates and negation, as pure functions of text."""

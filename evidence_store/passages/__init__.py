@@ -1,1 +1,0 @@
-"""Pure functions that find, follow and compare passages of text."""

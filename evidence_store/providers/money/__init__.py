@@ -1,1 +1,0 @@
-"""List prices and invoices."""

@@ -1,0 +1,1 @@
+"""Other people's SQL, its results, and `status`."""

@@ -1,1 +1,0 @@
-"""The files of a store: database, ledger, objects and inbox."""
