@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from evidence_store.models.answers import Answer, Check, CheckedClaim, Signoff
-from evidence_store.models.claims import Assurance, Evidence, Stance
+from evidence_store.models.claims import Assurance, Evidence, Stance, Verdict
+from evidence_store.models.passages import Passage
 from evidence_store.times import shown
 
 from ..terminal import Line, bold, count, dim, field, wrapped
@@ -50,6 +51,8 @@ def answer(saved: Answer) -> Iterator[Line]:
     for claim in saved.claims:
         yield ""
         yield from wrapped(claim.claim)
+        is_dated = claim.then.as_of != saved.as_of and claim.then.as_of == claim.now.as_of
+        yield from field("  As of", shown(claim.then.as_of) if is_dated else None)
         for label, given, ruling in (
             ("Then", claim.verdict_then, claim.then),
             ("Now", claim.verdict_now, claim.now),
@@ -57,6 +60,8 @@ def answer(saved: Answer) -> Iterator[Line]:
             shown_as = verdict(given, ruling.assurance if given is ruling.verdict else None)
             yield dim(f"  {label:<9}"), shown_as, f"  {_version(ruling.governing)}"
         yield from caveat_codes(caveat.code for caveat in claim.now.caveats)
+        for problem in claim.problem_codes:
+            yield from field("  Problem", problem.message, "red")
         if claim.changed:
             yield from field("  Why", claim.now.reason)
             wording = claim.now.governing.current_wording if claim.now.governing else None
@@ -75,12 +80,18 @@ def signoffs(given: Iterable[Signoff]) -> Iterator[Line]:
 
 
 def _claim(claim: CheckedClaim, as_of: datetime) -> Iterator[Line]:
-    yield verdict(claim.verdict, claim.assurance), f"  {claim.claim}"
+    fails = claim.verdict is Verdict.VERIFIED and not claim.ok
+    yield (
+        verdict(claim.verdict, claim.assurance),
+        bold(" BUT FAILS" * fails, "red"),
+        f"  {claim.claim}",
+    )
     yield from field("  Part of", claim.sentence)
     yield from field("  As of", shown(claim.as_of) if claim.as_of != as_of else None)
     shown_for = claim.governing or next(iter(claim.candidates), None)
     if shown_for and shown_for.passage:
         yield from field("  Source" if claim.governing else "  Nearest", _version(shown_for))
+        yield from field("  Under", _frame(shown_for.passage))
         yield from field(
             "", f'"{shown_for.current_wording or all_words(shown_for.passage)}"', "cyan"
         )
@@ -93,6 +104,13 @@ def _claim(claim: CheckedClaim, as_of: datetime) -> Iterator[Line]:
     if not claim.ok and not claim.problems:
         yield from field("  Why", claim.reason)
         yield from field("  Next", claim.next_step)
+
+
+def _frame(passage: Passage) -> str:
+    """What a row or a list's item cannot be read without."""
+    is_sentence = passage.sentence.endswith((".", "!", "?"))
+    over = [*(() if is_sentence else passage.headings[-1:]), passage.lead_in, passage.table_header]
+    return " > ".join(filter(None, over))
 
 
 def _version(evidence: Evidence | None) -> str:

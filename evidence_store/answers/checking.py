@@ -21,6 +21,7 @@ from evidence_store.index.fulltext import Index
 from evidence_store.judging.issuers import site_of
 from evidence_store.language.values import terms, values
 from evidence_store.models.answers import (
+    AnswerProblem,
     Check,
     CheckedClaim,
     Statement,
@@ -127,9 +128,10 @@ class Checker:
             return None
         linked = sources_named(reader, list(said.urls)) if said.urls else None
         there = replace(everywhere, sources=linked)
-        problems = [str(refusal)] if refusal else []
+        problems = [(AnswerProblem.QUOTE_REFUSED, str(refusal))] if refusal else []
         # What the judge did not read may contradict what is on record.
-        problems += filter(None, [everywhere.judged.failure])
+        if failure := everywhere.judged.failure:
+            problems.append((AnswerProblem.JUDGE_FAILED, failure))
         if not ruling.governing:
             ruling = with_candidates(reader, self.index, there, ruling)
         elif (
@@ -138,20 +140,28 @@ class Checker:
             and ruling.governing.url not in linked
             and rule(reader, replace(there, demands=Demands())).verdict is not Verdict.VERIFIED
         ):
-            problems.append(f"{ruling.governing.url} backs this claim. The linked page does not.")
+            message = f"{ruling.governing.url} backs this claim. The linked page does not."
+            problems.append((AnswerProblem.WRONG_LINK, message))
         if said.ended_by and ruling.verdict is Verdict.VERIFIED:
             later = rule(reader, replace(self.question(said, said.ended_by), demands=Demands()))
             if not _has_ended(later):
-                problems.append(f"No source shows that this had ended by {shown(said.ended_by)}.")
-        problems += (f"The answer gives no page for {mark}." for mark in said.undefined)
+                message = f"No source shows that this had ended by {shown(said.ended_by)}."
+                problems.append((AnswerProblem.NOT_ENDED, message))
+                step = "Correct the date, or ingest a capture that shows the change by then."
+                ruling = ruling.model_copy(update={"next_step": step})
+        for mark in said.undefined:
+            message = f"The answer gives no page for {mark}."
+            problems.append((AnswerProblem.UNDEFINED_REFERENCE, message))
         found_in = [ruling.governing.url] if ruling.governing else []
-        problems += _misquotes(reader, said.claim, said.urls or found_in, everywhere.as_of)
+        for message in _misquotes(reader, said.claim, said.urls or found_in, everywhere.as_of):
+            problems.append((AnswerProblem.MISQUOTED, message))
         return CheckedClaim(
             **vars(ruling),
             urls=said.urls,
             quote=said.quote,
             refusal=refusal.location if refusal else None,
-            problems=tuple(problems),
+            problems=tuple(message for _, message in problems),
+            problem_codes=tuple(dict.fromkeys(code for code, _ in problems)),
             sentence=said.sentence,
         )
 

@@ -6,7 +6,7 @@ are read, and a sentence that could mean something else has no parts.
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from evidence_store.language.values import Kind, Value, values
@@ -35,6 +35,7 @@ _PAST = rf"(?P<subject>.+?){_NO_ARTICLE} (?P<verb>(?-i:{'|'.join(_PRESENT)})) (?
 _LATER = r"(?:(?:,? and|,? but|;|,) (?P<later>.*\b(?:now|today|currently)\b.*))?"
 _LEADING = re.compile(rf"{_WHEN},? {_PAST}{_LATER}", re.IGNORECASE)
 _TRAILING = re.compile(rf"{_PAST},? {_WHEN}{_LATER}", re.IGNORECASE)
+_LABEL = re.compile(r"(?:[^\W\d]+ ){0,2}[^\W\d]+: ")
 _LONGEST = 400
 # Another clause, or another time, which the date may not cover.
 _TANGLED = re.compile(
@@ -61,6 +62,13 @@ class Part:
 def dated_parts(claim: str, as_of: datetime) -> list[Part]:
     """`as_of` is the answer's own date. No part is dated later."""
     text = " ".join(claim.split()).removesuffix(".")
+    if label := _LABEL.match(text):
+        parts = _parts(text[label.end() :], as_of)
+        return [replace(part, claim=label[0] + part.claim) for part in parts]
+    return _parts(text, as_of)
+
+
+def _parts(text: str, as_of: datetime) -> list[Part]:
     dates = [value for value in values(text) if value.dated] if len(text) <= _LONGEST else []
     if len(dates) != 1 or not (period := _period(dates[0].key, as_of)):
         return []

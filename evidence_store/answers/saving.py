@@ -46,6 +46,8 @@ def append_answer(
             "snapshot_id": claim.governing and claim.governing.snapshot_id,
             "assurance": claim.assurance,
             "as_of": claim.as_of if claim.as_of != checked.as_of else None,
+            # Their messages may quote a page, and would outlive its erasure.
+            "problems": [code.value for code in claim.problem_codes],
         }
         for claim in checked.claims
     ]
@@ -88,6 +90,7 @@ def answer(reader: Reader, typed_id: str) -> Answer:
                 changed=now.verdict != saved["verdict"],
                 then=before,
                 now=now,
+                problem_codes=saved.get("problems") or (),
             )
         )
     signoffs = reader.rows(

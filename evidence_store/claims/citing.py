@@ -10,7 +10,7 @@ from evidence_store.anchoring.locating import Parts, joined, places
 from evidence_store.anchoring.pointing import point_at
 from evidence_store.claims.evidence import mismatches_of
 from evidence_store.claims.examining import judge_citation
-from evidence_store.claims.explaining import command
+from evidence_store.claims.next_steps import command
 from evidence_store.claims.opinions import Opinions
 from evidence_store.claims.questions import Claim
 from evidence_store.db import queries

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from evidence_store.claims.explaining import command
+from evidence_store.claims.next_steps import command
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.models.claims import Caveat, Ruling, Verdict

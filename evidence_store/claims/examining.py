@@ -97,7 +97,8 @@ class _Work:
         try:
             each(lambda step: step(), steps)
         except JudgeError as error:
-            failure = f"The judge {self._by['judge']} failed: {str(error).rstrip('.')}."
+            opening = f"{self._by['judge']} failed: "
+            failure = f"The judge {opening}{str(error).removeprefix(opening).rstrip('.')}."
             return Judged(opinions=self._judged.opinions, failure=failure)
         return self._judged
 

@@ -1,11 +1,11 @@
 """An answer in words: the reason, the caveats, and the step that would settle it."""
 
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from evidence_store.claims import erased
+from evidence_store.claims.next_steps import command
 from evidence_store.claims.questions import Claim, Question
 from evidence_store.db.records import Row
 from evidence_store.derive.sightings import SPLICE
@@ -268,10 +268,7 @@ def without_verdict(
             "The nearest passage is in a saved page with no time, which governs at none.",
             f"Get the page: {command('fetch', best.url)}",
         )
-    step = next(
-        (_to_settle(each) for each in candidates if each.cite),
-        "Find a passage about the very thing that the claim is about, and `cite` it.",
-    )
+    step = _to_settle(candidates)
     if best.mismatches:
         doubt = "; ".join(mismatch.message for mismatch in best.mismatches)
         return f"No passage counts for it. In the nearest, {doubt}.", step
@@ -297,7 +294,12 @@ def settling_call(claim: Claim, candidate: Evidence, occurrence: int | None = No
     )
 
 
-def _to_settle(candidate: Evidence) -> str:
+def _to_settle(candidates: Sequence[Evidence]) -> str:
+    kinds = {mismatch.kind for mismatch in candidates[0].mismatches}
+    if MismatchKind.REJECTED in kinds or (candidates[0].judgement and kinds & _SAYS_OTHERWISE):
+        return "Fix the claim, or find a passage that says what it does, and `cite` that."
+    if not (candidate := next((each for each in candidates if each.cite), None)):
+        return "Find a passage about the very thing that the claim is about, and `cite` it."
     if candidate.judgement:
         return (
             "Fix the claim, or cite all the passages that it needs. If this one does back it: "
@@ -309,17 +311,3 @@ def _to_settle(candidate: Evidence) -> str:
             f"If it refutes it: {candidate.cite}"
         )
     return f"Read the passage and, if it backs the claim, cite it: {candidate.cite}"
-
-
-def command(
-    *words: str, scope: Mapping[str, str] | None = None, **options: str | bool | None
-) -> str:
-    flags = []
-    for option, value in options.items():
-        flag = "--" + option.strip("_").replace("_", "-")
-        flags += [flag, value] if value and isinstance(value, str) else [flag] * bool(value)
-    scopes = [word for pair in (scope or {}).items() for word in ("--scope", "=".join(pair))]
-    name, *arguments = words
-    if any(argument.startswith("-") for argument in arguments):
-        return shlex.join(["evidence-store", name, *flags, *scopes, "--", *arguments])
-    return shlex.join(["evidence-store", *words, *flags, *scopes])

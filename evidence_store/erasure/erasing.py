@@ -3,7 +3,7 @@
 from evidence_store import derive
 from evidence_store.audit import ledger
 from evidence_store.audit.backups import apart_from_backups
-from evidence_store.claims.explaining import command
+from evidence_store.claims.next_steps import command
 from evidence_store.db import kinds
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader, among

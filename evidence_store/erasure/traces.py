@@ -119,7 +119,7 @@ def answer_remains(reader: Reader, selection: Selection) -> dict[int, str]:
             'claims': (
                 SELECT list({
                     'claim_id': claim_id, 'verdict': verdict, 'assurance': assurance,
-                    'as_of': c.as_of::VARCHAR
+                    'as_of': c.as_of::VARCHAR, 'problems': problems
                 } ORDER BY n)
                 FROM record.answer_claims AS c WHERE c.seq = a.seq
             )

@@ -1,5 +1,7 @@
 """A whole answer: what checking it found, and how a saved one stands now."""
 
+from enum import StrEnum
+
 from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
@@ -28,6 +30,28 @@ class Statement(Model):
     """For such a part: by when the sentence says that it no longer held."""
 
 
+class AnswerProblem(StrEnum):
+    """Why a claim fails its answer, whatever its verdict."""
+
+    QUOTE_REFUSED = "quote_refused"
+    JUDGE_FAILED = "judge_failed"
+    WRONG_LINK = "wrong_link"
+    NOT_ENDED = "not_ended"
+    UNDEFINED_REFERENCE = "undefined_reference"
+    MISQUOTED = "misquoted"
+
+    @property
+    def message(self) -> str:
+        return {
+            self.QUOTE_REFUSED: "The quote that it offered was refused.",
+            self.JUDGE_FAILED: "The judge failed.",
+            self.WRONG_LINK: "Another page backed it, and the linked one did not.",
+            self.NOT_ENDED: "No source showed that it had ended when the answer says it did.",
+            self.UNDEFINED_REFERENCE: "The answer gave no page for one of its references.",
+            self.MISQUOTED: "The linked page did not have the words in quotation marks.",
+        }[self]
+
+
 class CheckedClaim(Ruling):
     urls: tuple[str, ...]
     """The sources that the answer gives for it."""
@@ -36,6 +60,7 @@ class CheckedClaim(Ruling):
     """What the page has instead, when the quote is not on it."""
     problems: tuple[str, ...] = ()
     """What is wrong with the answer's own reference, whatever the verdict."""
+    problem_codes: tuple[AnswerProblem, ...] = ()
     sentence: str | None = None
     """For one dated part of a sentence: the sentence."""
 
@@ -88,6 +113,8 @@ class AnswerClaim(Model):
     then: Ruling
     """Worked out again from the record as it was."""
     now: Ruling
+    problem_codes: tuple[AnswerProblem, ...] = ()
+    """As recorded when the answer was saved."""
 
 
 class Signoff(Model):

@@ -12,6 +12,7 @@ ALTER TABLE record.sightings ADD COLUMN rules INTEGER;
 ALTER TABLE record.answers ADD COLUMN min_assurance VARCHAR;
 ALTER TABLE record.answer_claims ADD COLUMN assurance VARCHAR;
 ALTER TABLE record.answer_claims ADD COLUMN as_of TIMESTAMPTZ;
+ALTER TABLE record.answer_claims ADD COLUMN problems VARCHAR[];
 
 CREATE TABLE record.restatements (
     seq BIGINT NOT NULL, statement VARCHAR NOT NULL, plain VARCHAR NOT NULL

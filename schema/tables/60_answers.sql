@@ -23,5 +23,6 @@ CREATE TABLE record.answer_claims (
     verdict VARCHAR NOT NULL,           -- Its verdict then.
     snapshot_id VARCHAR,                -- The snapshot that governed then.
     assurance VARCHAR,                  -- What that verdict rested on: asserted, judged, quoted or reviewed.
-    as_of TIMESTAMPTZ                   -- The claim's own date, where it is not the answer's.
+    as_of TIMESTAMPTZ,                  -- The claim's own date, where it is not the answer's.
+    problems VARCHAR[]                  -- Why it failed the answer whatever its verdict, such as wrong_link.
 );

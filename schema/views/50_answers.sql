@@ -24,7 +24,8 @@ SELECT
     c.verdict,
     c.snapshot_id,
     c.assurance,
-    c.as_of
+    c.as_of,
+    c.problems
 FROM record.answer_claims AS c
 JOIN record.answers AS a USING (seq)
 LEFT JOIN record.claims ON claims.id = c.claim_id

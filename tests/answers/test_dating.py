@@ -35,6 +35,7 @@ def part(claim, as_of=None, ended_by=None):
             "Refunds take 30 days for EU orders.",
             "Refunds take 2 weeks for EU orders.",
         ),
+        ("Fees: it was $5 until March and is now $7", "Fees: It is $5.", "Fees: It is $7."),
         ("it was 30 days until March and is now 14", "It is 30 days.", "It is 14 days."),
         ("Bikes cost $5 until March, and cost 7.50 today.", "Bikes cost $5.", "Bikes cost $7.50."),
         ("The fee was $1,200 before March, now $900.", "The fee is $1,200.", "The fee is $900."),

@@ -111,6 +111,25 @@ def test_a_rule_that_was_only_reworded_has_not_ended(store):
     assert claim.problems == ("No source shows that this had ended by 2026-03-31.",)
 
 
+def test_a_saved_answer_keeps_why_a_verified_claim_failed(judging, run, tmp_path):
+    sentence = f"The refund window was 30 days until February 2026. <{URL}>"
+    checked = judging.check(text=sentence, as_of="2026-06-01", save=True)
+    assert checked.claims[0].next_step.startswith("Correct the date")
+    [saved] = judging.answer(checked.answer_id).claims
+    assert (saved.verdict_then, saved.problem_codes) == ("verified", ("not_ended",))
+    shown = run("answer", checked.answer_id).stdout
+    assert "As of    2026-01-31" in shown
+    run("report", checked.answer_id, "-o", str(tmp_path / "report.html"))
+    for told in (shown, (tmp_path / "report.html").read_text()):
+        assert "No source showed that it had ended" in told
+
+
+def test_no_override_is_offered_where_the_value_differs(judging):
+    [claim] = judging.check([{"claim": "You can return goods within 90 days.", "url": URL}]).claims
+    assert claim.verdict == "unverified"
+    assert "--confirm" not in claim.next_step
+
+
 def test_a_claim_with_two_links_is_judged_on_both(store, judging):
     see(store, "2026-01-10", page(CARDS), url=(other := "https://blog.example/"))
     judge = Scripted([(FALSE, FOURTEEN)], [(FALSE, "blog.example")])

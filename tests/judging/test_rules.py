@@ -197,6 +197,17 @@ def test_a_rival_in_the_values_place_is_vetoed(claim, passage):
     assert vetoes(claim, *prose(passage), URL)
 
 
+@pytest.mark.parametrize("rate", [" per user per month", "/seat/month", " per month, per editor"])
+def test_a_price_keeps_what_it_is_charged_for(rate):
+    def vetoed(claim, passage=f"Team costs $24{rate}."):
+        return [veto.kind for veto in vetoes(claim, *prose(passage), URL)]
+
+    assert vetoed("Team costs $24 a month.") == vetoed("Team is $24 per month.") == ["value"]
+    assert vetoed("Team costs $24 per person per month.") == []
+    assert vetoed("Team members pay $24 a month each.") == []
+    assert vetoed("Solo is $9 a month.", f"Solo is $9 per month, and Team $24{rate}.") == []
+
+
 def test_values_may_stand_in_the_title_the_headings_or_another_passage():
     given = prose("It has 8 GB.", "It costs $900.", title="Models of 2024", headings=("13 inch",))
     claim = "The 13-inch model of 2024 has 8 GB and costs $900."

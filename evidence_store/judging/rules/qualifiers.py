@@ -1,4 +1,4 @@
-"""A number that the page has too, but for another product or another period."""
+"""A number that the page has too, but for another product, period or unit."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,11 @@ _PERIOD = deferred(
     r"(?:\bper |/ ?)(second|minute|hour|day|week|month|year)\b"
     rf"|(?<!\p{{L}}-)\b(?:{'|'.join(_PERIOD_WORDS)})\b"
 )
+_RATE = r"(?: ?/ ?|,? per )"
+_TERM = r"(?:day|week|month|mo|year|yr)\b"
+_PER_UNIT = deferred(rf"(?i){_RATE}(\p{{L}}+){_RATE}{_TERM}|{_RATE}{_TERM}{_RATE}(\p{{L}}+)")
+_ANY_UNIT = deferred(r"(?i)(?:\b(?:per|each|every)[ -]|/ ?)(\p{L}+)|\b(?:each|apiece)\b")
+_PRICE = deferred(r"\p{Sc} ?\d|\d ?\p{Sc}")
 
 
 def other_version(claim: str, said: str, context: str) -> Iterator[Mismatch]:
@@ -35,6 +40,18 @@ def other_period(claim: str, context: str) -> Iterator[Mismatch]:
     named = " ".join([context.lower(), *theirs])
     if ours and theirs and not any(period in named for period in ours):
         message = f"the claim says {min(ours.values())}, the page says {min(theirs.values())}"
+        yield Mismatch(kind=MismatchKind.VALUE, message=message)
+
+
+def dropped_unit(claim: str, said: str) -> Iterator[Mismatch]:
+    """As in "$24 a month" for "$24 per user per month"."""
+    units = [found[1] or found[2] for found in _PER_UNIT.finditer(said)]
+    # Where other prices stand beside it, the claim's may be one without a unit.
+    is_only_rate = len(units) == len(_PERIOD.findall(said.lower()))
+    names_one = any(not _periods(found[0]) for found in _ANY_UNIT.finditer(claim))
+    names_it = any(unit.lower() in claim.lower() for unit in units)
+    if units and is_only_rate and _PRICE.search(claim) and not (names_one or names_it):
+        message = f"the page's price is per {units[0]}, which the claim leaves out"
         yield Mismatch(kind=MismatchKind.VALUE, message=message)
 
 

@@ -8,7 +8,7 @@ from evidence_store.anchoring.document import Document
 from evidence_store.anchoring.locating import Parts
 from evidence_store.judging.rules.cited import Cited
 from evidence_store.judging.rules.parties import other_party
-from evidence_store.judging.rules.qualifiers import other_version
+from evidence_store.judging.rules.qualifiers import dropped_unit, other_version
 from evidence_store.judging.rules.quantities import other_values
 from evidence_store.judging.rules.sections import other_section
 from evidence_store.judging.rules.tables import other_column, other_mark, other_row
@@ -36,6 +36,7 @@ def passage_vetoes(cited: Cited) -> Iterator[Mismatch]:
     yield from _other_subject(cited)
     yield from other_values(cited.claim, cited.claimed, cited.stated, cited.around)
     yield from other_version(cited.claim, cited.said, cited.context)
+    yield from dropped_unit(cited.claim, cited.said)
     for row in cited.rows:
         yield from other_column(cited.claim, row, cited.rows)
         yield from other_mark(cited.claim, row)
