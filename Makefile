@@ -4,21 +4,27 @@ BIN := $(VENV)/bin
 OLD_CLIENT := $(VENV)/duckdb-1.4
 OLD_PACKAGES := duckdb==1.4.5 pytz
 UV := $(VENV)/uv/bin/uv
-TORCH_FROM ?= --extra-index-url https://download.pytorch.org/whl/cpu
 TESTS ?= -n auto --dist loadgroup --ignore tests/integration
+QUICK := tests/language tests/anchoring
 
-.PHONY: demo test test-newest test-lowest test-integration bench docs picture lint clean
+.PHONY: demo quick test test-data test-newest test-lowest test-integration bench docs picture lint clean
 
 # `make demo JUDGE=local` also checks an answer in its own words.
 demo: $(VENV)/.installed$(if $(filter local local:%,$(JUDGE)),-judge)
 	@$(BIN)/evidence-store demo $(if $(JUDGE),--judge '$(JUDGE)')
 
+quick: $(VENV)/.installed-dev
+	$(BIN)/pytest $(TESTS) -q -m 'not data' $(QUICK)
+
 test: $(VENV)/.installed-dev $(OLD_CLIENT)
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest $(TESTS) -m 'not data'
+
+test-data: $(VENV)/.installed-dev $(OLD_CLIENT)
+	EVIDENCE_EXAMPLES=200 $(BIN)/pytest $(TESTS) -m 'data or seeded'
 
 # The same tests at both ends of what pyproject.toml allows. Needs Python 3.13 and 3.11.
 test-newest test-lowest: test-%: $(VENV)/%/.installed
-	$(VENV)/$*/bin/pytest $(TESTS)
+	$(VENV)/$*/bin/pytest $(TESTS) -m 'not data'
 
 # Needs the programs that .ci/run installs.
 test-integration: $(VENV)/.installed-integration
@@ -27,7 +33,7 @@ test-integration: $(VENV)/.installed-integration
 # The first run generates the big stores, which takes about half an hour.
 bench: $(VENV)/.installed-judge $(VENV)/peers/.installed $(VENV)/peers/.installed-torch
 	$(BIN)/python -m benchmarks.speed
-	for part in reading dates passages claims judging growth; do \
+	for part in reading dates passages claims rules judging growth; do \
 		$(BIN)/python -m benchmarks.$$part || exit; \
 	done
 
@@ -91,9 +97,9 @@ $(VENV)/peers/.installed: benchmarks/speed/peers.txt | $(BIN)/python
 	@touch $@
 
 # For the bare model that the local judge is compared with. On Linux, the usual build of PyTorch
-# brings gigabytes of GPU libraries, so its makers' CPU build is offered too, and pip prefers that.
+# brings gigabytes of GPU libraries, so set PIP_EXTRA_INDEX_URL to its makers' CPU builds first.
 $(VENV)/peers/.installed-torch: $(VENV)/peers/.installed
-	$(@D)/bin/python -m pip install --quiet --retries 1 $(TORCH_FROM) torch==2.13.0
+	$(@D)/bin/python -m pip install --quiet torch==2.13.0
 	$(@D)/bin/python -m pip install --quiet transformers==5.27.1
 	@touch $@
 

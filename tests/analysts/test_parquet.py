@@ -29,7 +29,7 @@ from tests.support.pages import URL, page, see
 KILLED = """
 import os, signal, sys
 from evidence_store import Store
-from evidence_store.exchange.exports import tables
+from evidence_store.export import tables
 tables.ENTRIES_IN_A_PART, left = 40, int(sys.argv[4])
 def watch(event, arguments):
     global left

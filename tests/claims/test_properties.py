@@ -1,99 +1,155 @@
-"""What holds for any history, whatever order it arrives in."""
+"""What holds for any history, whatever order it arrives in.
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+A write costs far more than a row does, so all the seeded examples share a store, each with sources
+and claims of its own. EVIDENCE_EXAMPLES says how many there are.
+"""
 
-from evidence_store import QuoteRefusedError
+import os
+import shutil
+from dataclasses import dataclass
+from itertools import product, zip_longest
+from random import Random
+from string import ascii_lowercase
+
+import pytest
+
+from evidence_store import QuoteRefusedError, Store
+from evidence_store.claims.citing import Offer, cite
+from evidence_store.claims.questions import Claim
+from evidence_store.db.database import Database
+from evidence_store.models.claims import Stance
 from evidence_store.times import by_end_of
+from tests.support.extracts import by_extract, on_the_whole_record
 from tests.support.pages import ingest, page, warc
 
-URLS = ["https://shop.example/terms", "https://blog.example/review"]
-SENTENCES = [f"You can return goods within {days} days." for days in (14, 30)]
-CLAIM = "The refund window is 30 days."
+pytestmark = [pytest.mark.seeded, pytest.mark.xdist_group("seeded")]
+
+EXAMPLES = int(os.environ.get("EVIDENCE_EXAMPLES", 8))
 DAYS = [f"2026-0{month}-10" for month in range(1, 6)]
 ASKED = ["2026-01-01", "2026-02-10T12:00:00Z", "2026-03-20", "2026-07-01"]
 FIELDS = ("url", "version", "governs_from", "date_basis", "last_seen", "age_days")
 
-responses = st.one_of(
-    st.tuples(
-        st.builds(
-            page,
-            st.sampled_from([*SENTENCES, "We ship to Norway."]),
-            effective=st.sampled_from([None, None, "1 February 2026", "1 April 2026"]),
-        ),
-        st.just(200),
-    ),
-    st.sampled_from([(page(SENTENCES[1]), 200), ("Gone", 410), ("Busy", 503)]),
-)
-histories = st.dictionaries(
-    st.tuples(st.sampled_from(URLS), st.sampled_from(DAYS)), responses, min_size=2, max_size=6
-).map(lambda found: [(*key, *response) for key, response in found.items()])
 
+@dataclass
+class Example:
+    name: str
 
-def cite_all(store):
-    """Before any page is held, so that no order of arrival is favoured."""
-    for url in URLS:
-        store.cite(CLAIM, url=url, quote=SENTENCES[1])
-    store.cite(SENTENCES[0], url=URLS[0], quote=SENTENCES[0])
-
-
-def answers(store, **options):
-    return [
-        store.sql(
-            "SELECT * EXCLUDE (ledger_position) FROM governing(as_of := ?, known_at := ?)",
-            [as_of, options.get("known_at")],
+    def __post_init__(self):
+        self.random = Random(self.name)
+        self.urls = [f"https://{site}-{self.name}.example/terms" for site in ("shop", "blog")]
+        self.fourteen, self.thirty = (
+            f"You can return {self.name} within {n} days." for n in (14, 30)
         )
-        for as_of in ASKED
+        self.claim = f"The refund window for {self.name} is 30 days."
+        self.captures, self.as_of = self.history(), self.random.choice(ASKED)
+
+    def history(self):
+        times = self.random.sample(list(product(self.urls, DAYS)), self.random.randint(2, 6))
+        return [(*key, *self._response()) for key in times]
+
+    def _response(self):
+        if self.random.random() < 0.5:
+            return self.random.choice([(page(self.thirty), 200), ("Gone", 410), ("Busy", 503)])
+        said = self.random.choice([self.fourteen, self.thirty, "We ship to Norway."])
+        effective = self.random.choice([None, None, "1 February 2026", "1 April 2026"])
+        return page(said, effective=effective), 200
+
+
+ALL = [Example("goods" + "".join(n)) for n in product(ascii_lowercase, repeat=2)][:EXAMPLES]
+
+
+def cite_at_once(store, offers):
+    with Database.at(store.path).writing(store.actor) as writer:
+        for claim, offer in offers:
+            try:
+                cite(writer, Claim.of(claim), offer)
+            except QuoteRefusedError:
+                continue
+
+
+def all_at_once(histories):
+    return warc(*(capture for history in histories for capture in history))
+
+
+def answers(store, known_at=None):
+    query = "SELECT * EXCLUDE (ledger_position) FROM governing(as_of := ?, known_at := ?)"
+    return [store.sql(query, [as_of, known_at]) for as_of in ASKED]
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    def make(store):
+        return Store(
+            shutil.copytree(store.path, tmp_path_factory.mktemp("copy") / "s"), actor="alice"
+        )
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def cited(new_store):
+    """Before any page is held, so that no order of arrival is favoured."""
+    offers = [(e.claim, Offer(url, [e.thirty])) for e in ALL for url in e.urls]
+    offers += [(e.fourteen, Offer(e.urls[0], [e.fourteen])) for e in ALL]
+    cite_at_once(store := new_store(), offers)
+    return store
+
+
+@pytest.fixture(scope="module")
+def filled(cited, copy):
+    ingest(store := copy(cited), all_at_once(e.captures for e in ALL))
+    return store
+
+
+@pytest.fixture(scope="module")
+def revised(filled, copy):
+    """With later records of many kinds, and the time before them."""
+    store = copy(filled)
+    known_at = store.govern(ALL[0].claim).known_at
+    ingest(store, all_at_once(e.history() for e in ALL))
+    for example in ALL[::2]:
+        store.authority(example.urls[1], tier="original")
+    for example in ALL[::3]:
+        store.supersede(example.urls[0], by=example.urls[1], from_="2026-02-01")
+    for row in filled.sql("SELECT min(id) AS id FROM snapshots GROUP BY url ORDER BY url")[::5]:
+        store.retract(row["id"], reason="A bad capture")
+    for row in store.sql("SELECT id FROM citations ORDER BY id")[::7]:
+        Store(store.path, actor="bob").signoff(row["id"], reject=row["id"][-1] < "8", reason="Read")
+    against = [
+        (claim, Offer(e.urls[1], ["You can return"], Stance.CONTRADICTS))
+        for e in ALL[1::2]
+        for claim in (e.claim, e.thirty)
     ]
+    cite_at_once(store, against)
+    return store, known_at
 
 
-@settings(max_examples=8)
-@given(histories, st.randoms(use_true_random=False))
-def test_the_order_of_ingestion_does_not_matter(new_store, captures, random):
-    at_once, one_by_one = new_store(), new_store()
-    cite_all(at_once)
-    ingest(at_once, warc(*captures))
-    cite_all(one_by_one)
-    for capture in random.sample(captures, len(captures)):
-        ingest(one_by_one, warc(capture))
-    assert answers(at_once) == answers(one_by_one)
-    assert at_once.history(URLS[0]) == one_by_one.history(URLS[0])
+def test_the_order_of_ingestion_does_not_matter(cited, filled, copy):
+    one_by_one = copy(cited)
+    for captures in zip_longest(*(Random(e.name).sample(e.captures, len(e.captures)) for e in ALL)):
+        ingest(one_by_one, warc(*filter(None, captures)))
+    assert answers(filled) == answers(one_by_one)
+    for example in ALL:
+        assert filled.history(example.urls[0]) == one_by_one.history(example.urls[0])
 
 
-@settings(max_examples=6)
-@given(histories, histories, st.sampled_from(ASKED))
-def test_later_records_never_change_an_answer_at_a_fixed_known_at(new_store, first, later, as_of):
-    store = new_store()
-    cite_all(store)
-    snapshot = ingest(store, warc(*first)).snapshots[0]
-    claims = [CLAIM, SENTENCES[1], "Goods can be returned within 21 days."]
-    known_at = store.govern(CLAIM).known_at
-    before = [store.govern(claim, as_of=as_of, known_at=known_at) for claim in claims]
-    in_sql = answers(store, known_at=known_at)
-
-    ingest(store, warc(*later))
-    store.authority("blog.example", tier="original")
-    store.supersede(URLS[0], by=URLS[1], from_="2026-02-01")
-    store.retract(snapshot.id, reason="A bad capture")
-    for claim in claims:
-        try:
-            store.cite(claim, url=URLS[1], quote="You can return goods", contradicts=True)
-        except QuoteRefusedError:
-            continue
-
-    assert [store.govern(claim, as_of=as_of, known_at=known_at) for claim in claims] == before
-    assert answers(store, known_at=known_at) == in_sql
+def test_later_records_never_change_an_answer_at_a_fixed_known_at(filled, revised):
+    later, known_at = revised
+    assert answers(later, known_at) == answers(filled, known_at) != answers(later)
+    for at, e in enumerate(ALL):
+        claim = [e.claim, e.thirty, f"{e.name} can be returned within 21 days."][at % 3]
+        asked = {"as_of": e.as_of, "known_at": known_at}
+        now, then = (store.govern(claim, **asked) for store in (later, filled))
+        # Search ranks its suggestions by how rare each word is in the whole index.
+        ranked = (
+            set() if then.governing else {"candidates", "similar_claims", "reason", "next_step"}
+        )
+        assert now.model_dump(exclude=ranked) == then.model_dump(exclude=ranked)
 
 
-@settings(max_examples=6)
-@given(histories, st.booleans())
-def test_intervals_agree_with_governing_at_both_ends_and_between(new_store, captures, replaced):
-    store = new_store()
-    cite_all(store)
-    ingest(store, warc(*captures))
-    if replaced:
-        store.supersede(URLS[0], by=URLS[1], from_="2026-04-20")
-    same = "claim_id, verdict, url, version, governs_from, date_basis, quote"
+def test_intervals_agree_with_governing_at_both_ends_and_between(revised):
+    store = revised[0]
+    same = "claim_id, verdict, url, version, governs_from, date_basis, quote, assurance"
     intervals = store.sql(f"SELECT valid_from, valid_to, {same} FROM verdict_intervals()")
     spans = [(row.pop("valid_from"), row.pop("valid_to")) for row in intervals]
     for as_of in {*map(by_end_of, ASKED), *(end for span in spans for end in span)}:
@@ -101,15 +157,20 @@ def test_intervals_agree_with_governing_at_both_ends_and_between(new_store, capt
         assert covering == store.sql(f"SELECT {same} FROM governing(as_of := ?)", [as_of])
 
 
-@settings(max_examples=8)
-@given(histories)
-def test_sql_and_python_agree_and_recording_a_claim_does_not_change_it(new_store, captures):
-    store = new_store()
-    ingest(store, warc(*captures))
-    unrecorded = [store.govern(SENTENCES[1], as_of=as_of) for as_of in ASKED]
-    # This records the claim, with a citation that waits for ever.
-    store.cite(SENTENCES[1], url="https://nowhere.example/", quote=SENTENCES[1])
-    for ruling, [row] in zip(unrecorded, answers(store), strict=True):
+def test_an_extract_answers_as_the_whole_record_does(revised):
+    with Database.at(revised[0].path).reading() as reader:
+        as_of = by_end_of(ASKED[2])
+        assert by_extract(reader, as_of) == on_the_whole_record(reader, as_of)
+
+
+def test_sql_and_python_agree_and_recording_a_claim_does_not_change_it(filled, copy):
+    store = copy(filled)
+    unrecorded = [store.govern(e.thirty, as_of=e.as_of) for e in ALL]
+    # This records each claim, with a citation that waits for ever.
+    cite_at_once(store, [(e.thirty, Offer("https://nowhere.example/", [e.thirty])) for e in ALL])
+    in_sql = dict(zip(ASKED, answers(store), strict=True))
+    for example, ruling in zip(ALL, unrecorded, strict=True):
+        [row] = (row for row in in_sql[example.as_of] if row["claim"] == example.thirty)
         if ruling.governing:
             assert row["verdict"] == ruling.verdict
             assert row["caveats"] == [caveat.code for caveat in ruling.caveats]

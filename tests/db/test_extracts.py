@@ -8,6 +8,7 @@ from evidence_store import Store
 from evidence_store.db import _extracts, queries
 from evidence_store.db.database import Database
 from evidence_store.models.claims import Tier
+from tests.support.extracts import by_extract, on_the_whole_record
 from tests.support.judges import Scripted
 from tests.support.pages import ingest, page, see, warc
 
@@ -18,15 +19,6 @@ SHOP, OLD, BLOG, LAW, NEW_LAW = (
     f"https://{name}.example/terms" for name in ("shop", "old", "blog", "law", "newlaw")
 )
 DATES = [datetime(2026, month, 20, tzinfo=UTC) for month in (1, 2, 4)]
-WHOLE = """
-    WITH questions AS (
-        SELECT id AS claim_id, statement, scope_names, true AS has_leads, $as_of AS as_of
-        FROM record.claims WHERE seq <= $up_to
-    )
-    SELECT *, resolver.version() AS resolver_version FROM resolver.verdicts(
-        'questions', $up_to, NULL, NULL, NULL, NULL, false
-    )
-"""
 
 
 @pytest.fixture(scope="module")
@@ -64,17 +56,6 @@ def story(new_store):
     return Database.at(store.path), halfway
 
 
-def by_extract(reader, as_of):
-    asked = "SELECT id AS claim_id, statement, scope_names, true AS has_leads FROM record.claims"
-    questions = reader.rows(f"{asked} WHERE seq <= $up_to")
-    return ordered(row for one in questions for row in queries.verdicts(reader, [one], as_of))
-
-
-def ordered(rows):
-    tidy = (row | {"urls": sorted(row["urls"] or ())} for row in rows)
-    return sorted(tidy, key=lambda row: (row["claim_id"], row["place"]))
-
-
 @pytest.mark.parametrize("rewound", [False, True])
 @pytest.mark.parametrize("as_of", DATES, ids=str)
 def test_every_column_is_as_on_the_whole_record(story, as_of, rewound):
@@ -82,7 +63,7 @@ def test_every_column_is_as_on_the_whole_record(story, as_of, rewound):
     with database.reading() as reader:
         if rewound:
             reader.rewind(halfway)
-        assert by_extract(reader, as_of) == ordered(reader.rows(WHOLE, as_of=as_of))
+        assert by_extract(reader, as_of) == on_the_whole_record(reader, as_of)
 
 
 def test_the_story_needs_every_table(story, monkeypatch):

@@ -40,9 +40,9 @@ for name in ("chown", "fchown", "fchmod", "register_at_fork", "sched_getaffinity
     if hasattr(os, name):
         delattr(os, name)
 system, sys.platform = sys.platform, "win32"
-from evidence_store.storage import files, turns
+from evidence_store.db import files, locks
 sys.platform = system
-assert files.WINDOWS and not hasattr(turns, "fcntl")
+assert files.WINDOWS and not hasattr(locks, "fcntl")
 
 from concurrent.futures import ThreadPoolExecutor
 from evidence_store import Store
