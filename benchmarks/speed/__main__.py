@@ -13,6 +13,6 @@ _PARTS = ("pages", "responses", "writers", "questions", "anchoring", "verifying"
 if __name__ == "__main__":
     machine = f"{platform.system()}, {os.cpu_count()} cores"
     print(f"{machine}, Python {platform.python_version()}, DuckDB {duckdb.__version__}\n")
-    print("| Work | Ours | Against | Ratio | Aim |\n|---|---|---|---|---|")
+    print("| Work | Ours | Against | Ratio |\n|---|---|---|---|")
     for part in _PARTS:
         print_figures(import_module(f"benchmarks.speed.{part}").figures())

@@ -40,7 +40,6 @@ def figures() -> Iterator[Figure]:
             f"{1000 * own / len(planned):.1f} ms",
             f"LangExtract: {1000 * other / len(planned):.1f} ms",
             f"{other / own:.1f} times the speed",
-            "10 times the speed",
         )
     statuses = [each["statuses"][0] for each in theirs["alone"]]
     for name, edited in (("wrong accepts", True), ("right accepts", False)):

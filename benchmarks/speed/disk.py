@@ -29,7 +29,6 @@ def figures() -> Iterator[Figure]:
             f"{whole / 1e6:.1f} MB ({parts})",
             f"gzipped WARC: {zipped / 1e6:.1f} MB",
             f"{whole / zipped:.2f} times the size",
-            "2 times at most",
         )
         pages = [capture for _, capture in saved_pages(data_folder())][::2]
         packed = _packed(store)
@@ -45,7 +44,6 @@ def figures() -> Iterator[Figure]:
             f"{used / refetches:.0f} B in use; the files grew by {grown / refetches:.0f} B",
             "",
             "",
-            "2 kB",
         )
 
 

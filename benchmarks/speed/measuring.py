@@ -12,7 +12,6 @@ class Figure(NamedTuple):
     against: str
     """The peer or the floor, named, with its figure from the same run."""
     ratio: str
-    target: str = ""
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -25,8 +25,8 @@ def figures() -> Iterator[Figure]:
         ("warcdb, which reads no page", warcdb, ""),
     ):
         ratio = f"{theirs.seconds / own.seconds:.2f} times the speed"
-        yield Figure(_WORK, str(own), f"{name}: {theirs}", ratio, target)
-    yield Figure(f"{_WORK}: memory, workers included", f"{memory / 1e6:.0f} MB", "", "", "1 GB")
+        yield Figure(_WORK, str(own), f"{name}: {theirs}", ratio)
+    yield Figure(f"{_WORK}: memory, workers included", f"{memory / 1e6:.0f} MB", "", "")
 
 
 if __name__ == "__main__":

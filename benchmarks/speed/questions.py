@@ -38,7 +38,7 @@ def figures() -> Iterator[Figure]:
         ]
         times = list(zip(*turns, strict=True))
         slowest = [max(most, *each) for most, each in zip(slowest, times, strict=True)]
-        yield _on_both(work, *map(statistics.median, times), aim="2×, and 25 ms")
+        yield _on_both(work, *map(statistics.median, times))
     yield _on_both("The slowest of all those", *slowest)
 
     queries = [_query(n) for n in _sources(made_up.SIZES[1])]
@@ -48,29 +48,25 @@ def figures() -> Iterator[Figure]:
     with duckdb.connect() as connection:
         floor = median_ms(partial(_bare, index, connection, large, query) for query in queries)
     work = f"`find`, over {index.searcher().num_docs:,} passages"
-    yield Figure(
-        work, f"{ours:.0f} ms", f"{floor:.0f} ms: tantivy and ATTACH", _times(ours, floor), "5×"
-    )
+    yield Figure(work, f"{ours:.0f} ms", f"{floor:.0f} ms: tantivy and ATTACH", _times(ours, floor))
 
     query = "SELECT verdict, count(), max(quote), max(caveats) FROM governing() GROUP BY verdict"
     few, many = (min(seconds(partial(s.sql, query)) for _ in range(2)) for s in (small, large))
     growth = made_up.SIZES[1] // made_up.SIZES[0]
     against = f"{few:.1f} s for one claim in {growth}"
-    yield Figure(
-        "`governing()`, all claims", f"{many:.1f} s", against, _times(many, few), f"{growth}×"
-    )
+    yield Figure("`governing()`, all claims", f"{many:.1f} s", against, _times(many, few))
 
     govern = ["-m", "evidence_store.cli", "govern", made_up.claim(1, 0), "--store", str(small.path)]
     bare = ["-c", _FLOOR % str(small.path / "evidence.duckdb")]
     pairs = [[1000 * seconds(partial(_run, words)) for words in (govern, bare)] for _ in range(12)]
     cold, floor = map(statistics.median, zip(*pairs, strict=True))
     against = f"{floor:.0f} ms: imports and connecting"
-    yield Figure("A cold `govern`", f"{cold:.0f} ms", against, _times(cold, floor), "2×")
+    yield Figure("A cold `govern`", f"{cold:.0f} ms", against, _times(cold, floor))
 
 
-def _on_both(work: str, small: float, large: float, aim: str = "") -> Figure:
+def _on_both(work: str, small: float, large: float) -> Figure:
     against = f"{small:.0f} ms on the small store"
-    return Figure(work, f"{large:.0f} ms", against, _times(large, small), aim)
+    return Figure(work, f"{large:.0f} ms", against, _times(large, small))
 
 
 def _sources(snapshots: int) -> list[int]:

@@ -17,8 +17,8 @@ def figures() -> Iterator[Figure]:
         memory = peak_bytes(ours(folder / "store", "ingest", searches))
     work = f"Ingest {_CALLS:,} responses of {RESULTS_PER_CALL} results"
     ratio = f"{theirs.seconds / own.seconds:.2f} times the speed"
-    yield Figure(work, str(own), f"sqlite-utils: {theirs}", ratio, "as fast")
-    yield Figure(f"{work}: memory, workers included", f"{memory / 1e6:.0f} MB", "", "", "1 GB")
+    yield Figure(work, str(own), f"sqlite-utils: {theirs}", ratio)
+    yield Figure(f"{work}: memory, workers included", f"{memory / 1e6:.0f} MB", "", "")
 
 
 if __name__ == "__main__":

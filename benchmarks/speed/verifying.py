@@ -27,7 +27,7 @@ def figures() -> Iterator[Figure]:
             floor, taken = seconds(partial(_hash_all, store)), seconds(partial(_verify, store))
             against = f"{floor:.2f} s: decompressing and hashing"
             ratio = f"{floor / taken:.2f}× the speed"
-            yield Figure(f"`verify`, {name}", f"{taken:.2f} s", against, ratio, "0.5×")
+            yield Figure(f"`verify`, {name}", f"{taken:.2f} s", against, ratio)
         for name, store in stores.items():
             copy = shutil.copytree(
                 store.path, folder / "copy", ignore=shutil.ignore_patterns("index")
@@ -35,7 +35,7 @@ def figures() -> Iterator[Figure]:
             peaks = [peak_bytes(ours(copy, *words)) for words in (["verify"], ["ingest", *warcs])]
             shutil.rmtree(copy)
             shown = "`verify` {:.0f} MB, `ingest` {:.0f} MB".format(*(peak / 1e6 for peak in peaks))
-            yield Figure(f"Memory, {name}", shown, "", "", "1 GB")
+            yield Figure(f"Memory, {name}", shown, "", "")
 
 
 def _verify(store: Store) -> None:

@@ -35,7 +35,6 @@ def figures() -> Iterator[Figure]:
         f"{rate:.0f} calls/s",
         f"bare ATTACH, INSERT, DETACH: {floor:.0f} rows/s",
         f"{rate / floor:.2f} times the rate",
-        "half the rate",
     )
     counts = [len(times) - 1 for times in own]
     yield Figure(
@@ -43,7 +42,6 @@ def figures() -> Iterator[Figure]:
         _spread(own),
         f"bare: {_spread(bare)}",
         f"the least has {min(counts) * _PROCESSES / sum(counts):.2f} of an even share",
-        "none starves",
     )
 
 
