@@ -28,7 +28,8 @@ def build(
         if len(made) == 1:
             yield made[0]
         else:
-            yield shared_options(click.Group(word, made, help=made[0].get_short_help_str(80)))
+            about = "\n\n".join(each.get_short_help_str(80) for each in made)
+            yield shared_options(click.Group(word, made, help=about))
 
 
 def pairs(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What only a shell has: standard input, prompts and servers."""
+"""Behaviour that only the command line has: standard input, prompts and servers."""
 
 import os
 import sys
@@ -33,7 +33,7 @@ def _fetch(
     if not urls and not listing:
         raise click.UsageError("Give a URL, or a file of them with --list.")
     taken = fetch([*urls, *(urls_in(listing.read(MAX_BYTES + 1)) if listing else ())], **given)
-    # In an archive, such a snapshot is no trouble of today's.
+    # Only a live fetch exits 3 for this. Ingesting an archived failure does not.
     if any(snapshot.quality is Quality.UNREACHABLE for snapshot in taken.snapshots):
         session.status = ExitStatus.TROUBLE
     return taken

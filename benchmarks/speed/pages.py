@@ -19,10 +19,10 @@ def figures() -> Iterator[Figure]:
         pooled = run(peer("extract_pages.py", folder / "pooled.db", cores, *warcs))
         warcdb = run(peer("warcdb", "import", folder / "warcdb.db", *warcs))
         memory = peak_bytes(ours(folder / "store", "ingest", *warcs))
-    for name, theirs, target in (
-        ("trafilatura into SQLite", script, "1.5 times the speed"),
-        (f"the same with a pool of {cores}", pooled, ""),
-        ("warcdb, which reads no page", warcdb, ""),
+    for name, theirs in (
+        ("trafilatura into SQLite", script),
+        (f"the same with a pool of {cores}", pooled),
+        ("warcdb, which reads no page", warcdb),
     ):
         ratio = f"{theirs.seconds / own.seconds:.2f} times the speed"
         yield Figure(_WORK, str(own), f"{name}: {theirs}", ratio)

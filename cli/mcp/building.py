@@ -31,7 +31,7 @@ class Server(MCPServer):
                 raise ToolError(f"{name} has no {argument!r}. It takes: {', '.join(known[name])}.")
             # It would also parse a lone quote that looks like JSON.
             if isinstance(value, str) and _takes_several(known[name][argument]):
-                arguments = arguments | {argument: [value]}
+                arguments = arguments | {argument: [value] if value else []}
         return await super().call_tool(name, arguments, context)
 
     def offer_command(self, declared: Command, store: Store, wrapper: Function | None) -> None:
@@ -90,6 +90,8 @@ class Server(MCPServer):
 
 def _parameter(given: Parameter) -> inspect.Parameter:
     kind: Any = given.option.choices or (dict[str, str] if given.kind is dict else given.kind)
+    if within := given.option.within:
+        kind = Annotated[kind, Field(ge=within[0], le=within[1])]
     kind = kind | list[kind] if given.several else kind
     default = inspect.Parameter.empty if given.required else given.default
     if default in (None, ()):

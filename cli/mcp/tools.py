@@ -70,8 +70,10 @@ class Tools:
         end = offset + min(4 * limit, _MOST_SOURCES)
         return Found(hits=(), sources=found.sources[offset:end], more=len(found.sources) > end)
 
-    def fetch(self, urls: Annotated[list[str], Field(min_length=1, max_length=20)]) -> Receipt:
-        return self.store.fetch(urls, allow_private=self.permitted.allow_private)
+    def fetch(
+        self, urls: Annotated[list[str], Field(min_length=1, max_length=20)], **given: Any
+    ) -> Receipt:
+        return self.store.fetch(urls, allow_private=self.permitted.allow_private, **given)
 
     def read(
         self,
@@ -113,10 +115,10 @@ class Tools:
         return checked.model_copy(update=update | {"claims": tuple(_brief(c, 1) for c in shown)})
 
     def history(
-        self, url: str, limit: Annotated[int, Field(ge=1, le=50)] = 10, offset: Offset = 0
+        self, limit: Annotated[int, Field(ge=1, le=50)] = 10, offset: Offset = 0, **given: Any
     ) -> HistoryPage:
         """A source's snapshots and versions, with their dates, newest first."""
-        found, page = self.store.history(url), slice(offset, offset + limit)
+        found, page = self.store.history(**given), slice(offset, offset + limit)
         newest = {name: getattr(found, name)[::-1][page] for name in ("snapshots", "versions")}
         return HistoryPage(**vars(found) | newest, more=len(found.snapshots) > page.stop)
 

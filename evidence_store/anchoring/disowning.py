@@ -31,10 +31,10 @@ def disowning(run: Sequence[Sentence]) -> str | None:
             return heading
     if block.lead_in and _LEAD_IN.search(block.lead_in) and not _CONDITION.match(block.lead_in):
         return block.lead_in
-    return answer.text if (answer := retort(run)) else None
+    return answer.text if (answer := denial(run)) else None
 
 
-def retort(run: Sequence[Sentence]) -> Sentence | None:
+def denial(run: Sequence[Sentence]) -> Sentence | None:
     """A next sentence such as "That is false."."""
     following = run[-1].document.run(run[-1], 2)[1:]
     plain = (sentence for sentence in following if not _CONDITION.search(sentence.text))

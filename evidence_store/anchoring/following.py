@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import LCSseq, Postfix
 
 from evidence_store.anchoring.differences import changes_negation, changes_value
-from evidence_store.anchoring.disowning import disowning, retort
+from evidence_store.anchoring.disowning import denial, disowning
 from evidence_store.anchoring.document import Document, Sentence, Span, extent
 from evidence_store.anchoring.locating import Parts
 from evidence_store.models.passages import Presence
@@ -65,7 +65,7 @@ def _follow_part(origin: Document, span: Span, target: Document) -> Sighting:
     old = origin.around(span)
     if same := _unchanged(origin, old, target):
         if disowning(same) and not disowning(old):
-            whole = extent([*same, retort(same) or same[-1]])
+            whole = extent([*same, denial(same) or same[-1]])
             return Sighting(Presence.ALTERED, (whole,), changes_negation=True)
         place = extent(same)
         quote = next(target.find(origin.cut(span), within=place), place)

@@ -8,7 +8,7 @@ from evidence_store.answers import checking, saving
 from evidence_store.answers.checking import Checker
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims.opinions import Opinions
-from evidence_store.claims.questions import Demands
+from evidence_store.claims.questions import Requirements
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.errors import StoreMissingError
@@ -28,14 +28,14 @@ def audit(
     actor: str,
     draft: Draft,
     as_of: datetime | None,
-    demands: Demands,
+    requirements: Requirements,
     opinions: Opinions | None,
     *,
     allow_uncited: bool,
     save: bool,
 ) -> Check:
     def checker(reader: Reader, index: Index) -> Checker:
-        return Checker(reader, index, as_of or reader.now, demands, opinions, draft)
+        return Checker(reader, index, as_of or reader.now, requirements, opinions, draft)
 
     def with_dated_parts() -> Draft:
         with searching(database) as opened:
@@ -54,7 +54,7 @@ def audit(
             checked = checker(writer, index).check(refusals, allow_uncited=allow_uncited)
             if not save:
                 return _unrecorded(checked, position, writer.appended_ids)
-            id = saving.append_answer(writer, draft, checked, demands, dated=as_of is not None)
+            id = saving.append_answer(writer, draft, checked, requirements, dated=as_of is not None)
             return checked.model_copy(update={"answer_id": id})
 
     if save and not database.path.exists():

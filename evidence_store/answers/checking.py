@@ -13,7 +13,7 @@ from evidence_store.answers.drafts import Draft
 from evidence_store.claims.citing import Offer, cite
 from evidence_store.claims.governing import rule, sources_named, with_candidates, with_judge
 from evidence_store.claims.opinions import Opinions, each
-from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db.reader import Reader
 from evidence_store.db.writer import Writer
 from evidence_store.errors import QuoteRefusedError
@@ -64,7 +64,7 @@ class Checker:
     reader: Reader
     index: Index
     as_of: datetime
-    demands: Demands
+    requirements: Requirements
     opinions: Opinions | None
     draft: Draft
 
@@ -112,7 +112,7 @@ class Checker:
     def question(self, said: Statement, as_of: datetime | None = None) -> Question:
         """All sources decide the verdict. A judge reads all that the answer links for the claim."""
         claim, when = Claim.of(said.claim, said.scope), as_of or said.as_of or self.as_of
-        question = Question(claim, when, demands=self.demands, has_leads=True)
+        question = Question(claim, when, requirements=self.requirements, has_leads=True)
         if not self.opinions:
             return question
         links = [url for s in self.draft.statements if s.claim == said.claim for url in s.urls]
@@ -138,12 +138,15 @@ class Checker:
             linked
             and ruling.verdict is Verdict.VERIFIED
             and ruling.governing.url not in linked
-            and rule(reader, replace(there, demands=Demands())).verdict is not Verdict.VERIFIED
+            and rule(reader, replace(there, requirements=Requirements())).verdict
+            is not Verdict.VERIFIED
         ):
             message = f"{ruling.governing.url} backs this claim. The linked page does not."
             problems.append((AnswerProblem.WRONG_LINK, message))
         if said.ended_by and ruling.verdict is Verdict.VERIFIED:
-            later = rule(reader, replace(self.question(said, said.ended_by), demands=Demands()))
+            later = rule(
+                reader, replace(self.question(said, said.ended_by), requirements=Requirements())
+            )
             if not _has_ended(later):
                 message = f"No source shows that this had ended by {shown(said.ended_by)}."
                 problems.append((AnswerProblem.NOT_ENDED, message))

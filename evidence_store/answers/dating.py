@@ -51,7 +51,7 @@ _DAY, _TICK = timedelta(days=1), timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
-class Part:
+class DatedClaim:
     claim: str
     as_of: datetime | None = None
     """None is the answer's own date."""
@@ -59,7 +59,7 @@ class Part:
     """By then it must no longer be verified."""
 
 
-def dated_parts(claim: str, as_of: datetime) -> list[Part]:
+def dated_parts(claim: str, as_of: datetime) -> list[DatedClaim]:
     """`as_of` is the answer's own date. No part is dated later."""
     text = " ".join(claim.split()).removesuffix(".")
     if label := _LABEL.match(text):
@@ -68,7 +68,7 @@ def dated_parts(claim: str, as_of: datetime) -> list[Part]:
     return _parts(text, as_of)
 
 
-def _parts(text: str, as_of: datetime) -> list[Part]:
+def _parts(text: str, as_of: datetime) -> list[DatedClaim]:
     dates = [value for value in values(text) if value.dated] if len(text) <= _LONGEST else []
     if len(dates) != 1 or not (period := _period(dates[0].key, as_of)):
         return []
@@ -80,16 +80,16 @@ def _parts(text: str, as_of: datetime) -> list[Part]:
     subject, verb, rest, later = said.group("subject", "verb", "rest", "later")
     word, opening = said["word"].lower(), _in_the_present(subject, verb)
     if word in ("as of", "as at", "in", "on"):
-        parts = [Part(f"{opening} {rest}.", min(end - _TICK, as_of))]
+        parts = [DatedClaim(f"{opening} {rest}.", min(end - _TICK, as_of))]
     else:
         # "Until 28 February" may include that day, and so end as the next one begins.
         includes = word in ("until", "till") and end - start == _DAY
         ended_by = min(end if includes else end - _TICK, as_of)
-        parts = [Part(f"{opening} {rest}.", start - _TICK, ended_by)]
+        parts = [DatedClaim(f"{opening} {rest}.", start - _TICK, ended_by)]
     if not later:
         return parts
     present = _completed(later, subject, verb, rest)
-    return [*parts, Part(f"{opening} {present}.")] if present else []
+    return [*parts, DatedClaim(f"{opening} {present}.")] if present else []
 
 
 def _is_plain(said: re.Match[str], *, has_year: bool) -> bool:

@@ -10,7 +10,7 @@ from evidence_store.claims import erased
 from evidence_store.claims.citing import append_claim
 from evidence_store.claims.governing import rule
 from evidence_store.claims.opinions import each
-from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, derived_id
 from evidence_store.db.writer import Writer
@@ -35,7 +35,7 @@ def append_claims(writer: Writer, draft: Draft, checker: Checker) -> None:
 
 
 def append_answer(
-    writer: Writer, draft: Draft, checked: Check, demands: Demands, *, dated: bool
+    writer: Writer, draft: Draft, checked: Check, requirements: Requirements, *, dated: bool
 ) -> str:
     """Saving it again that day adds nothing, while the same snapshots give the same verdicts."""
     claims = [
@@ -55,7 +55,7 @@ def append_answer(
         "question": draft.question,
         "text": draft.text,
         "call_id": draft.call_id,
-        **demands.row,
+        **requirements.row,
         "ok": checked.ok,
     }
     when = checked.as_of if dated else checked.as_of.date().isoformat()
@@ -68,7 +68,7 @@ def append_answer(
 
 def answer(reader: Reader, typed_id: str) -> Answer:
     entry, row, saved_claims = _saved(reader, typed_id)
-    demands = Demands.saved_in(row)
+    requirements = Requirements.saved_in(row)
     then = reader.at(row["ledger_position"], entry["recorded_at"])
     claims = []
     for saved in saved_claims:
@@ -78,8 +78,8 @@ def answer(reader: Reader, typed_id: str) -> Answer:
         else:
             claim = Claim.named(reader, saved["claim_id"], None)
             own = saved.get("as_of")  # a claim about the past stays about the past
-            now = rule(reader, Question(claim, own or reader.now, demands=demands))
-            before = rule(then, Question(claim, own or row["as_of"], demands=demands))
+            now = rule(reader, Question(claim, own or reader.now, requirements=requirements))
+            before = rule(then, Question(claim, own or row["as_of"], requirements=requirements))
         claims.append(
             AnswerClaim(
                 claim_id=saved["claim_id"],
@@ -100,7 +100,7 @@ def answer(reader: Reader, typed_id: str) -> Answer:
     caveats = [caveat for claim in claims for caveat in (*claim.then.caveats, *claim.now.caveats)]
     lacking = [erased.EVIDENCE_ERASED] if erased.EVIDENCE_ERASED in caveats else []
     return Answer(
-        **{name: value for name, value in row.items() if name not in demands.row},
+        **{name: value for name, value in row.items() if name not in requirements.row},
         actor=entry["actor"],
         recorded_at=entry["recorded_at"],
         changed=any(claim.changed for claim in claims),

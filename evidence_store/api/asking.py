@@ -19,7 +19,7 @@ from evidence_store.times import When, by_end_of, duration
 
 if TYPE_CHECKING:
     from evidence_store.answers.drafts import Draft
-    from evidence_store.claims.questions import Demands
+    from evidence_store.claims.questions import Requirements
 
 Given = StrPath | Sequence[Mapping[str, object]]
 
@@ -55,7 +55,7 @@ class Asking(Ingesting):
         """
         from evidence_store.db import queries
 
-        queries.expect()  # first, so that the planning overlaps the imports
+        queries.plan_ahead()  # first, so that the planning overlaps the imports
         from evidence_store.claims import governing
 
         return governing.govern(
@@ -65,7 +65,7 @@ class Asking(Ingesting):
             known_at=by_end_of(known_at),
             url=url,
             scope=scope,
-            demands=demands(max_age, min_authority, require_review, min_assurance),
+            requirements=requirements(max_age, min_authority, require_review, min_assurance),
             opinions=self._opinions(),
         )
 
@@ -78,7 +78,7 @@ class Asking(Ingesting):
             "offset": Option("How many to skip.", "N"),
             "url_prefix": Option("A host, or the start of a URL.", "P"),
             "kind": Option("Only hits of this kind.", choices=HitKind),
-            "max_age": Option("Only what was seen this lately.", "30d"),
+            "max_age": Option("Only what was seen within this period.", "30d"),
             "min_authority": Option("Only sources of this tier or higher.", choices=Tier),
             "per_source": Option("One row for each source: match, no_match or no_snapshot."),
         },
@@ -160,7 +160,7 @@ class Asking(Ingesting):
         draft = replace(draft, question=question or draft.question)
         asked = (
             by_end_of(as_of),
-            demands(max_age, min_authority, require_review, min_assurance),
+            requirements(max_age, min_authority, require_review, min_assurance),
             self._opinions(),
         )
         fetched = None
@@ -187,7 +187,7 @@ class Asking(Ingesting):
         if text is not None and answer is None:
             return drafts.from_text(text) if isinstance(text, str) else drafts.from_bytes(text)
         if answer is None or text is not None:
-            raise InputError("Give one answer: a file, a call's id, a list of claims, or text=.")
+            raise InputError("Give exactly one answer to check.")
         if not isinstance(answer, str | os.PathLike):
             return drafts.from_claims(answer)
         if re.fullmatch(r"call_[0-9a-f]+", str(answer)):
@@ -196,14 +196,14 @@ class Asking(Ingesting):
         return drafts.from_file(Path(answer))
 
 
-def demands(
+def requirements(
     max_age: str | timedelta | None,
     min_authority: str | None,
     require_review: bool,
     min_assurance: str | None,
-) -> "Demands":
-    from evidence_store.claims.questions import Demands
+) -> "Requirements":
+    from evidence_store.claims.questions import Requirements
 
     tier = member(Tier, min_authority) if min_authority else None
     level = member(Assurance, min_assurance) if min_assurance else None
-    return Demands(duration(max_age), tier, require_review, level)
+    return Requirements(duration(max_age), tier, require_review, level)

@@ -43,9 +43,9 @@ class Citing(Base):
     ) -> Citation:
         """Record that a quote supports or contradicts a claim.
 
-        A quote that is not on the page is refused (`QuoteRefusedError`), with the page's nearest
-        sentence. If the page is not held yet, the citation waits for it. With a judge, it counts
-        only if the judge agrees. If `counts` is false, follow `next_step`.
+        A quote that is not on the page is refused, with the page's nearest sentence.
+        If the page is not held yet, the citation waits for it. With a judge, it counts
+        only if the judge agrees. If it does not count, the reply has the next step.
         """
         from evidence_store.claims import citing
         from evidence_store.claims.questions import Claim

@@ -5,7 +5,6 @@ docstring is the help, and its parameters are the options.
 """
 
 import inspect
-import os
 from collections import abc
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -50,7 +49,7 @@ _USUAL = {
     "ignore_robots": Option("Fetch what robots.txt disallows.", for_agents=False),
     "jobs": Option("Processes to read pages with.", "N", within=(1, None)),
     "known_at": Option("Hide all that was recorded later.", "T"),
-    "max_age": Option("Verify only by what was seen this lately.", "30d"),
+    "max_age": Option("Verify only by what was seen within this period.", "30d"),
     "min_assurance": Option("Verify only by this level or higher.", choices=Assurance),
     "min_authority": Option("Verify only by this tier or higher.", choices=Tier),
     "occurrence": Option("For a repeated quote: which one, from 1.", "N"),
@@ -104,19 +103,27 @@ class Command:
 
     def _parameter(self, given: inspect.Parameter) -> Parameter:
         option = self.options.get(given.name) or _USUAL.get(given.name) or Option()
-        kinds = {get_origin(k) or k for k in get_args(given.annotation) or [given.annotation]}
+        kinds = set(_kinds(given.annotation))
         plain = next((k for k in (str, bool, int, float) if k in kinds), str)
+        several = not kinds.isdisjoint((abc.Iterable, abc.Sequence, list))
         required = given.default is given.empty
         return Parameter(
             given.name,
             option,
-            kind=dict if abc.Mapping in kinds else plain,
-            several=not kinds.isdisjoint((abc.Iterable, abc.Sequence)),
+            kind=dict if abc.Mapping in kinds and not several else plain,
+            several=several,
             positional=given.kind is not given.KEYWORD_ONLY,
             required=required,
             default=None if required else given.default,
-            for_agents=option.for_agents and os.PathLike not in kinds,
+            for_agents=option.for_agents and not any(hasattr(k, "__fspath__") for k in kinds),
         )
+
+
+def _kinds(annotation: object) -> Iterator[object]:
+    """`Iterable[int] | None` gives `Iterable`, `int` and `NoneType`, and the union's own type."""
+    yield (origin := get_origin(annotation)) or annotation
+    for inner in () if origin is abc.Mapping else get_args(annotation):
+        yield from _kinds(inner)
 
 
 def command(*examples: str, name: str | None = None, **more: Any) -> Callable[[Method], Method]:

@@ -91,7 +91,9 @@ class Ingesting(Base):
         "recheck --older-than 7d",
         judged=True,
         progress="Fetched",
-        options={"older_than": Option("Leave out sources that were seen more lately.", "7d")},
+        options={
+            "older_than": Option("Leave out sources that were seen within this period.", "7d")
+        },
         exit_status="1 if a verdict has changed, otherwise 3 if a source could not be read or "
         "judged.",
     )

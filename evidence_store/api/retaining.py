@@ -21,7 +21,10 @@ class Retaining(Base):
 
     @command('hold https://shop.example/terms --reason "Dispute 2026-17"', "hold")
     def hold(self, target: str, *, reason: str) -> Recorded:
-        """Block the erasure of a page or a record, and of the evidence for it."""
+        """Block the erasure of a page or a record, and of the evidence for it.
+
+        On the command line, with no target, it lists the holds.
+        """
         from evidence_store.erasure import holds
 
         with self._writing(create=False) as writer:

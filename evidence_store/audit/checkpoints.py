@@ -28,7 +28,7 @@ class Credentials:
 
 
 @dataclass(frozen=True)
-class Head:
+class TreeHead:
     store_id: str
     size: int
     root: bytes
@@ -41,7 +41,7 @@ def checkpoint(database: Database, path: Path | None, credentials: Credentials) 
         check_replaceable(database, path)
     with database.reading_as_stored() as reader:
         whole = (0, whole_size(reader))
-        head = Head(store_id(reader), whole[1], ledger.tree(reader, whole[1], [whole])[whole])
+        head = TreeHead(store_id(reader), whole[1], ledger.tree(reader, whole[1], [whole])[whole])
     made, token = signed(head, keys.signer(credentials.key, database.root), credentials)
     if path:
         _token_path(path).unlink(missing_ok=True)  # an earlier checkpoint's
@@ -69,7 +69,7 @@ def whole_size(reader: Reader) -> int:
 
 
 def signed(
-    head: Head, signer: keys.Signer, credentials: Credentials
+    head: TreeHead, signer: keys.Signer, credentials: Credentials
 ) -> tuple[SavedCheckpoint, bytes | None]:
     """A checkpoint, with the authority's response if one was named."""
     origin = ORIGIN + head.store_id

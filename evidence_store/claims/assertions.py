@@ -8,7 +8,7 @@ from evidence_store.db import kinds
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import derived_id, plain
 from evidence_store.db.writer import Writer
-from evidence_store.derive.anchors import twins
+from evidence_store.derive.anchors import duplicates
 from evidence_store.derive.pointers import Pointer
 from evidence_store.errors import InputError
 from evidence_store.models.captures import Quality
@@ -149,7 +149,9 @@ def _left_open(reader: Reader, id: str, approved: bool) -> str:
             " It still does not count, because of its mismatch. If the passage does back the"
             " claim, `cite` it with --confirm REASON."
         ) * (not counts)
-    others = [twin["id"] for twin in twins(reader, cited, Pointer.of(cited)) if twin["counts"]]
+    others = [
+        other["id"] for other in duplicates(reader, cited, Pointer.of(cited)) if other["counts"]
+    ]
     return f" The same passage still counts as {', '.join(others)}: review that too." * bool(others)
 
 

@@ -9,11 +9,11 @@ from evidence_store.models.claims import Caveat, Evidence
 
 _JUDGE = Caveat(
     code="judge",
-    message="Older rules weighed a citation here. To apply today's: evidence-store judge",
+    message="A citation was checked under older rules. Run: evidence-store judge",
 )
 _REEXTRACT = Caveat(
     code="reextract",
-    message="Older rules read a page here. To apply today's: evidence-store reextract",
+    message="A page was read under older rules. Run: evidence-store reextract",
 )
 BASE_READINGS = """
     SELECT

@@ -178,7 +178,7 @@ def uncounted(reader: Reader, question: Question, recorded: Sequence[Row]) -> li
 
 
 def mismatches_of(row: Row) -> tuple[Mismatch, ...]:
-    """What speaks against a citation now: the rules, the judge, and a twin's rejection."""
+    """Why a citation does not count: the rules, the judge, or a rejected duplicate of it."""
     found = [Mismatch(**named) for named in json.loads(row["mismatches"] or "[]")]
     if row["rules"]:  # format 1 did not say whose rejection it was, so there it stays
         found = [mismatch for mismatch in found if mismatch.kind is not MismatchKind.REJECTED]

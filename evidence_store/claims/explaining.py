@@ -147,7 +147,7 @@ class Explanation:
         if "new_wording" in caveats:
             step = command("govern", self.question.claim.text, judge="local")
             return f"Read what is new with `diff` and cite it again, or have it judged: {step}"
-        if "assurance_too_low" in caveats and self.question.demands.min_assurance == "judged":
+        if "assurance_too_low" in caveats and self.question.requirements.min_assurance == "judged":
             return f"Have it judged, or signed off: {command('judge', judge='local')}"
         if unreviewed and not self._record:
             step = self._cite(url, *row["exhibit"]["wording"].split(SPLICE)[:1])
@@ -161,18 +161,18 @@ class Explanation:
         return f"Nothing is open. To see whether it still stands: {command('fetch', url)}"
 
     def _caveat(self, code: str) -> str:
-        row, actor = self.row, self.governing.actor
+        row, actor, required = self.row, self.governing.actor, self.question.requirements
         match code:
             case "too_old":
                 return (
                     f"It was last seen {row['age_days']} days before, more than --max-age allows."
                 )
             case "authority_too_low":
-                return f"The source is {row['tier']}, below {self.question.demands.min_authority}."
+                return f"The source is {row['tier']}, below {required.min_authority}."
             case "review_required":
                 return "No second actor has signed it off."
             case "assurance_too_low":
-                return f"It is {row['assurance']}, below {self.question.demands.min_assurance}."
+                return f"It is {row['assurance']}, below {required.min_assurance}."
             case "rejected":
                 return (
                     f"A reviewer rejected {self._record}. Its passage has changed, so a lesser "

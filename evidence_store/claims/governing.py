@@ -11,8 +11,8 @@ from evidence_store.claims.evidence import uncounted, weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
 from evidence_store.claims.questions import (
     Claim,
-    Demands,
     Question,
+    Requirements,
     recorded_as,
     resolve,
     sources_quoted,
@@ -36,7 +36,7 @@ def govern(
     known_at: datetime | None,
     url: str | None,
     scope: Mapping[str, str] | None,
-    demands: Demands,
+    requirements: Requirements,
     opinions: "Opinions | None" = None,
 ) -> Ruling:
     def answer(reader: Reader, index: "Index | None") -> tuple[Question | None, Ruling]:
@@ -49,7 +49,7 @@ def govern(
             if ruling := erased.ruling(reader, claim, as_of or reader.now):
                 return None, ruling
             raise
-        question = Question(named, as_of or reader.now, sources, demands)
+        question = Question(named, as_of or reader.now, sources, requirements)
         if opinions and index:
             question = with_judge(reader, index, opinions, question, [url] if url else [])
         ruling = rule(reader, question)

@@ -79,7 +79,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Demands:
+class Requirements:
     """What a `verified` must also meet."""
 
     max_age: timedelta | None = None
@@ -92,7 +92,7 @@ class Demands:
             raise InputError("An excluded source never counts. Give a higher --min-authority.")
 
     @classmethod
-    def saved_in(cls, answer: Row) -> "Demands":
+    def saved_in(cls, answer: Row) -> "Requirements":
         age, tier, level = map(answer.get, ("max_age_seconds", "min_authority", "min_assurance"))
         return cls(
             None if age is None else timedelta(seconds=age),
@@ -117,7 +117,7 @@ class Question:
     claim: Claim
     as_of: datetime
     sources: Sequence[str] | None = None
-    demands: Demands = Demands()
+    requirements: Requirements = Requirements()
     has_leads: bool = False
     """Whether someone has named a source for it."""
     judged: Judged = field(default_factory=Judged)
@@ -166,7 +166,7 @@ def resolve(reader: Reader, question: Question) -> list[Row]:
         question.as_of,
         supposed=supposed,
         sources=question.sources,
-        **vars(question.demands),
+        **vars(question.requirements),
     )
 
 

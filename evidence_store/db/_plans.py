@@ -55,7 +55,7 @@ def run(query: str, tables: Mapping[str, Sequence[Row]], given: Mapping[str, obj
     return _planner_of(os.getpid()).run(plan, arguments)
 
 
-def expect(query: str, tables: Iterable[str], given: Iterable[str]) -> None:
+def plan_ahead(query: str, tables: Iterable[str], given: Iterable[str]) -> None:
     """Have a process's first plan made on another core, while this one fetches its rows."""
     if not (planner := _planner_of(os.getpid())).names:
         plan = _plan(query, frozenset(tables), frozenset(given))

@@ -21,11 +21,11 @@ def interruptible(connection: DuckDBPyConnection) -> Iterator[None]:
     ):
         yield  # Ctrl-C is someone else's business
         return
-    heard, told = socket.socketpair()
-    told.setblocking(False)
-    watcher = threading.Thread(target=_watch, args=(heard, connection), daemon=True)
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    watcher = threading.Thread(target=_watch, args=(receiver, connection), daemon=True)
     watcher.start()
-    if (earlier := signal.set_wakeup_fd(told.fileno())) != -1:
+    if (earlier := signal.set_wakeup_fd(sender.fileno())) != -1:
         signal.set_wakeup_fd(earlier)  # an event loop is listening, and must miss nothing
     try:
         yield
@@ -35,12 +35,12 @@ def interruptible(connection: DuckDBPyConnection) -> Iterator[None]:
         raise
     finally:
         signal.set_wakeup_fd(earlier)
-        told.close()
+        sender.close()
         watcher.join()
 
 
-def _watch(heard: socket.socket, connection: DuckDBPyConnection) -> None:
-    with heard:
-        while numbers := heard.recv(64):
+def _watch(receiver: socket.socket, connection: DuckDBPyConnection) -> None:
+    with receiver:
+        while numbers := receiver.recv(64):
             if signal.SIGINT in numbers:
                 connection.interrupt()

@@ -48,9 +48,9 @@ def rows(reader: Reader, table: str, **given: Collection[Key]) -> list[Row]:
     return _extracts.extract(reader, [table], None, **given).rows(table)
 
 
-def expect() -> None:
+def plan_ahead() -> None:
     """Say that a question is coming. It only saves time."""
-    _plans.expect(_QUERY, TABLES, ("questions", "as_of", "require_review"))
+    _plans.plan_ahead(_QUERY, TABLES, ("questions", "as_of", "require_review"))
 
 
 def verdicts(

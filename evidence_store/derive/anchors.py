@@ -84,10 +84,12 @@ def inherited_rejection(id: str) -> Mismatch:
 def _rejected_twins(reader: Reader, citation: Row, pointer: Pointer) -> list[str]:
     if not reader.value("SELECT 1 FROM record.signoffs WHERE NOT approved LIMIT 1"):
         return []
-    return [twin["id"] for twin in twins(reader, citation, pointer) if twin["approved"] is False]
+    return [
+        other["id"] for other in duplicates(reader, citation, pointer) if other["approved"] is False
+    ]
 
 
-def twins(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
+def duplicates(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
     """The other citations, and the judgements, of one of the same sentences for the same claim."""
     rows = reader.rows(
         """

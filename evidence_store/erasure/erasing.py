@@ -34,22 +34,22 @@ def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach)
         without_index(database),
         database.writing(actor, create=False) as writer,
     ):
-        told, selection, entries = _planned(database, writer, typed, reason, reach)
+        erasure, selection, entries = _planned(database, writer, typed, reason, reach)
         if selection:
-            _refuse_if_held(told)
-            database.pending_wipes.expect(told.objects)
+            _refuse_if_held(erasure)
+            database.pending_wipes.expect(erasure.objects)
             clear_workspace(database)
-            for name in told.inbox:
+            for name in erasure.inbox:
                 (database.inbox.folder / name).unlink(missing_ok=True)
             id = _remove(writer, selection, entries, reason)
-            told = told.model_copy(update={"id": id, "done": True})
+            erasure = erasure.model_copy(update={"id": id, "done": True})
     if database.pending_wipes.pending:
         raise StoreError(
             f"The erasure is recorded, but its content is still in the files of {database.root}, "
             "which could not be rewritten. Check their permissions, and free as much space as the "
             "database takes. Then run this again."
         )
-    return told
+    return erasure
 
 
 def _planned(
@@ -62,22 +62,22 @@ def _planned(
     if selection.wording.quoted_in(reason):
         raise InputError("The reason quotes what is to be erased, and it is kept. Give another.")
     moved = {row["id"] for row, _ in selection.moved_judgements}
-    entries = selection.going.sets().entries(reader, "erased_if", staying=moved)
-    told = preview(reader, database.inbox, selection, entries)
-    if entries or told.inbox:
-        return told, selection, entries
+    entries = selection.to_erase.sets().entries(reader, "erased_if", staying=moved)
+    erasure = preview(reader, database.inbox, selection, entries)
+    if entries or erasure.inbox:
+        return erasure, selection, entries
     if id := reader.value(
         "SELECT arg_max(id, seq) FROM record.erasures WHERE target_key = $key",
         key=traces.key(target.name),
     ):
-        return told.model_copy(update={"id": id, "done": True}), None, entries
-    if told.kept:
+        return erasure.model_copy(update={"id": id, "done": True}), None, entries
+    if erasure.kept:
         raise InputError(f"Only providers' responses hold {target.name}. Add --payloads.")
     raise InputError(f"The store holds nothing of {target.name}. Check the URL.")
 
 
-def _refuse_if_held(told: Erasure) -> None:
-    for hold in told.holds:
+def _refuse_if_held(erasure: Erasure) -> None:
+    for hold in erasure.holds:
         raise InputError(
             f"Nothing was erased, because {hold.actor} put a hold on {hold.target}: {hold.reason}\n"
             f"If that is over: {command('release', hold.id, reason='REASON')}"
@@ -85,7 +85,7 @@ def _refuse_if_held(told: Erasure) -> None:
 
 
 def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str) -> str:
-    going, before = selection.going, writer.up_to
+    to_erase, before = selection.to_erase, writer.up_to
     remains = traces.answer_remains(writer, selection)
     erased = [
         {
@@ -98,7 +98,7 @@ def _remove(writer: Writer, selection: Selection, entries: set[int], reason: str
     ]
     gaps, lost = traces.gaps(writer, selection), traces.lost_bearings(writer, selection)
     # A passage names the snapshot in which it was first found. If its text stays, so does it.
-    moved_passages = going.sets(sources=selection.sources).rows(
+    moved_passages = to_erase.sets(sources=selection.sources).rows(
         writer,
         """
         SELECT p.* EXCLUDE (seq) REPLACE (s.id AS snapshot_id)
@@ -137,7 +137,7 @@ def _derive_again(writer: Writer, selection: Selection, before: int) -> set[int]
     for judgement, pointer in selection.moved_judgements:
         move_judgement(writer, judgement, pointer)
     survivors = {f.id for source in selection.sources for f in selection.survivors(source)}
-    derive.after_snapshots(writer, survivors if selection.going.snapshots else ())
+    derive.after_snapshots(writer, survivors if selection.to_erase.snapshots else ())
     quoted = set(
         writer.stream(f"SELECT statement, url FROM record.quotations WHERE seq > {before}")
     )

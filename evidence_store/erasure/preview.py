@@ -33,9 +33,9 @@ _SUMMARIES = {
 
 
 def preview(reader: Reader, inbox: Inbox, selection: Selection, entries: set[int]) -> Erasure:
-    going = selection.going
-    erased = [t for kind in _SUMMARIES for t in _named(reader, kind, getattr(going, f"{kind}s"))]
-    bodies = going.sets().ids(
+    to_erase = selection.to_erase
+    erased = [t for kind in _SUMMARIES for t in _named(reader, kind, getattr(to_erase, f"{kind}s"))]
+    bodies = to_erase.sets().ids(
         reader,
         "SELECT sha256 FROM record.snapshots WHERE sha256 IS NOT NULL"
         " GROUP BY sha256 HAVING bool_and(id IN $snapshots)",
@@ -54,8 +54,8 @@ def preview(reader: Reader, inbox: Inbox, selection: Selection, entries: set[int
         inbox=tuple(path.name for path in inbox.waiting() if _holds(path, selection, bodies)),
         kept=tuple(_kept(reader, selection, entries)),
         affected=(
-            *_named(reader, "claim", claims - going.claims),
-            *_named(reader, "answer", answers - going.answers),
+            *_named(reader, "claim", claims - to_erase.claims),
+            *_named(reader, "answer", answers - to_erase.answers),
         ),
         holds=tuple(hold for hold in holds(reader) if hold.target in guarded),
     )
@@ -70,9 +70,11 @@ def _named(reader: Reader, kind: str, ids: set[str], note: str = "") -> Iterator
 
 def _bearing_on(reader: Reader, selection: Selection) -> tuple[set[str], set[str], set[str]]:
     """The claims and the answers that lose evidence, and all else that a hold would guard."""
-    going = selection.going
-    sets = going.sets(sources=selection.sources, lost={row["statement"] for row in selection.lost})
-    claims = sets["affected"] = going.claims | sets.ids(
+    to_erase = selection.to_erase
+    sets = to_erase.sets(
+        sources=selection.sources, lost={row["statement"] for row in selection.lost}
+    )
+    claims = sets["affected"] = to_erase.claims | sets.ids(
         reader,
         """
         SELECT id FROM record.claims WHERE statement IN $lost OR statement IN (
@@ -108,9 +110,9 @@ def _kept(reader: Reader, selection: Selection, entries: set[int]) -> Iterator[T
         " GROUP BY text_id"
     )
     twin = " (the same body or text: --copies erases it too)"
-    yield from _named(reader, "snapshot", selection.twins, twin)
+    yield from _named(reader, "snapshot", selection.copies, twin)
     alike = " (some of the same sentences, so quotes of those stay)"
-    yield from _named(reader, "snapshot", set(sharing) - selection.twins, alike)
+    yield from _named(reader, "snapshot", set(sharing) - selection.copies, alike)
     held = " (a provider's text: --payloads erases it too)"
     yield from _named(reader, "call", selection.holding_calls, held)
     # To erase one of these would undo what it says, and so change verdicts.
@@ -128,17 +130,17 @@ def _kept(reader: Reader, selection: Selection, entries: set[int]) -> Iterator[T
 
 
 def _holds(path: Path, selection: Selection, bodies: set[str]) -> bool:
-    going, content = selection.going, b""
+    to_erase, content = selection.to_erase, b""
     with suppress(FileNotFoundError, ValidationError):
         item = InboxEntry.model_validate_json(content := path.read_bytes()).item
         if isinstance(item, Exchange):
-            named = any(url.encode() in (item.payload or b"") for url in going.urls)
+            named = any(url.encode() in (item.payload or b"") for url in to_erase.urls)
             quoting = named or quotes(selection.wording, item.payload, item.request)
             return selection.reach.payloads and quoting
         page = NewSnapshot.of(item)
         return (
-            not going.urls.isdisjoint((item.url, item.final_url))
-            or page.id in going.snapshots
+            not to_erase.urls.isdisjoint((item.url, item.final_url))
+            or page.id in to_erase.snapshots
             or (selection.reach.copies and page.sha256 in bodies)
         )
     # A damaged file cannot be read, but it may well begin with its URL.

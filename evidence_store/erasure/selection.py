@@ -1,4 +1,4 @@
-"""From what was named to all that holds it or quotes it."""
+"""Finding every record that holds or quotes the target of an erasure."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from evidence_store.erasure.wording import Wording
 from evidence_store.pages.snapshots import Fetch, fetches_of, redirecting_to
 from evidence_store.pages.texts import documents
 
-_TWINS = """
+_COPIES = """
     SELECT id FROM record.snapshots
     WHERE size > 0 AND sha256 IN (SELECT sha256 FROM record.snapshots WHERE id IN $snapshots)
     UNION
@@ -86,10 +86,10 @@ class Selection:
 
     def __init__(self, reader: Reader, target: Target, reach: Reach) -> None:
         self._reader, self.target, self.reach = reader, target, reach
-        self.going = ErasureSet()
-        getattr(self.going, f"{target.kind}s").add(target.name)
-        self.twins = self._choose_pages()
-        self.sources = set(redirecting_to(reader, self._urls() | self.going.urls))
+        self.to_erase = ErasureSet()
+        getattr(self.to_erase, f"{target.kind}s").add(target.name)
+        self.copies = self._choose_pages()
+        self.sources = set(redirecting_to(reader, self._urls() | self.to_erase.urls))
         self.history: dict[str, list[Fetch]] = defaultdict(list)
         for fetch in fetches_of(reader, self.sources):
             self.history[fetch.source].append(fetch)
@@ -104,30 +104,30 @@ class Selection:
         self.holding_calls = self._choose_calls()
 
     def survivors(self, source: str) -> list[Fetch]:
-        return [f for f in self.history[source] if f.id not in self.going.snapshots]
+        return [f for f in self.history[source] if f.id not in self.to_erase.snapshots]
 
     def _choose_pages(self) -> set[str]:
-        going = self.going
-        going.snapshots |= self._ids(
+        to_erase = self.to_erase
+        to_erase.snapshots |= self._ids(
             "SELECT id FROM record.snapshots WHERE url IN $urls OR final_url IN $urls"
         )
-        twins = self._ids(_TWINS) - going.snapshots
+        copies = self._ids(_COPIES) - to_erase.snapshots
         if self.reach.copies:
-            going.snapshots |= twins
-        going.texts = self._ids(
+            to_erase.snapshots |= copies
+        to_erase.texts = self._ids(
             "SELECT text_id FROM record.readings GROUP BY text_id"
             " HAVING bool_and(snapshot_id IN $snapshots)"
         )
-        going.passages = self._ids("SELECT id FROM record.passages WHERE text_id IN $texts")
-        return twins - going.snapshots
+        to_erase.passages = self._ids("SELECT id FROM record.passages WHERE text_id IN $texts")
+        return copies - to_erase.snapshots
 
     def _urls(self) -> set[str]:
         return self._ids("SELECT url, final_url FROM record.snapshots WHERE id IN $snapshots")
 
     def _wording(self) -> tuple[Wording, set[int]]:
         """Also the entries of the texts that stay, and have some of the same sentences."""
-        wording = Wording(documents(self._reader, self.going.texts).values())
-        rows = self.going.texts and self._rows(
+        wording = Wording(documents(self._reader, self.to_erase.texts).values())
+        rows = self.to_erase.texts and self._rows(
             """
             WITH erased AS (SELECT seq FROM record.texts WHERE id IN $texts),
             keys AS (SELECT unnest(sentence_keys) FROM record.blocks WHERE seq IN (FROM erased)),
@@ -148,27 +148,27 @@ class Selection:
 
     def _choose_claims(self) -> list[Row]:
         """Return the citations, quotations and judgements that lose their passage or claim."""
-        going, quoted = self.going, self.wording.quoted_in
+        to_erase, quoted = self.to_erase, self.wording.quoted_in
         displaced = {row["seq"]: row for row in self._losing_passage()}
         tied = {row["statement"] for row in displaced.values()}
         claims = self._reader.rows("SELECT id, claim, scope, statement FROM record.claims")
         for claim in claims:
             is_tied = claim["statement"] in tied
             if quoted(claim["claim"], tied=is_tied) or quoted(claim["scope"], tied=is_tied):
-                going.claims.add(claim["id"])
-        stated = {claim["statement"] for claim in claims if claim["id"] not in going.claims}
+                to_erase.claims.add(claim["id"])
+        stated = {claim["statement"] for claim in claims if claim["id"] not in to_erase.claims}
         lost = []
         for row in self._rows(_BEARINGS):
             id, seq = row["citation_id"], row["seq"]
-            orphaned = row["claim_id"] in going.claims or row["statement"] not in stated
-            if orphaned or {id, row["of_citation"]} & going.citations:
+            orphaned = row["claim_id"] in to_erase.claims or row["statement"] not in stated
+            if orphaned or {id, row["of_citation"]} & to_erase.citations:
                 self.successors.pop(seq, None)
             elif seq not in displaced:
                 continue
             if not id:
-                going.found.add(str(seq))
+                to_erase.found.add(str(seq))
             else:
-                (going.moved_citations if seq in self.successors else going.citations).add(id)
+                (to_erase.moved_citations if seq in self.successors else to_erase.citations).add(id)
             # A page that stays and says the claim word for word is found again by whoever asks.
             lost += [row] if id or row["judgement_id"] or seq in displaced else []
         return lost
@@ -184,9 +184,9 @@ class Selection:
         for row in rows:
             url, touched = row["url"], row["url"] in self.sources
             if not row["passage_id"]:
-                if url in self.going.urls or self.wording.quoted_in(row["quote"], tied=touched):
+                if url in self.to_erase.urls or self.wording.quoted_in(row["quote"], tied=touched):
                     yield row
-            elif row["text_id"] in self.going.texts or (
+            elif row["text_id"] in self.to_erase.texts or (
                 touched and row["text_id"] not in left[url]
             ):
                 if successor := self._successor(row):
@@ -215,7 +215,7 @@ class Selection:
             return None
         for fetch in reversed(self.survivors(row["url"])):
             seen = self.sightings[row["passage_id"]].get(fetch.base_text_id)
-            if not fetch.is_content or not seen or seen["read_text_id"] in self.going.texts:
+            if not fetch.is_content or not seen or seen["read_text_id"] in self.to_erase.texts:
                 continue
             if stands(seen, row["relies_on"]):
                 return Pointer(fetch.id, seen["read_text_id"], as_parts(seen["parts"]))
@@ -249,22 +249,24 @@ class Selection:
         ):
             said = f"{answer['question'] or ''}\n{answer['text']}"
             if answer["repeats_claim"] or self.wording.quoted_in(said, tied=bool(answer["tied"])):
-                self.going.answers.add(answer["id"])
+                self.to_erase.answers.add(answer["id"])
 
     def _choose_calls(self) -> set[str]:
         """Return the calls that hold some of it, and stay."""
-        holding = calls_holding(self._reader, self.wording, self.going.sets(sources=self.sources))
-        self.going.calls |= holding if self.reach.payloads else set()
-        self.going.calls |= self._ids(
+        holding = calls_holding(
+            self._reader, self.wording, self.to_erase.sets(sources=self.sources)
+        )
+        self.to_erase.calls |= holding if self.reach.payloads else set()
+        self.to_erase.calls |= self._ids(
             "SELECT attempt_id FROM record.calls WHERE id IN $calls AND attempt_id IS NOT NULL"
         )
-        return holding - self.going.calls
+        return holding - self.to_erase.calls
 
     def _rows(self, query: str, **more: set[str]) -> list[Row]:
-        return self.going.sets(sources=self.sources, **more).rows(self._reader, query)
+        return self.to_erase.sets(sources=self.sources, **more).rows(self._reader, query)
 
     def _ids(self, query: str) -> set[str]:
-        return self.going.sets().ids(self._reader, query)
+        return self.to_erase.sets().ids(self._reader, query)
 
 
 def stands(sighting: Row, relies_on: list[str]) -> bool:

@@ -47,7 +47,7 @@ def key(name: str) -> str:
 
 def gaps(reader: Reader, selection: Selection) -> list[Row]:
     """One for each source of each snapshot that said something of what governs."""
-    rows = selection.going.sets().rows(
+    rows = selection.to_erase.sets().rows(
         reader,
         f"""
         WITH {_RETRACTED_AT},
@@ -100,7 +100,7 @@ def lost_bearings(reader: Reader, selection: Selection) -> list[Row]:
             }
         )
     recorded = set(reader.values("SELECT statement FROM record.claims"))
-    for source in sorted(selection.sources) if selection.sharing or selection.twins else ():
+    for source in sorted(selection.sources) if selection.sharing or selection.copies else ():
         unasked = _unrecorded(reader, selection, source, sources[source])
         found += [row for row in unasked if row["statement"] not in recorded]
     return found
@@ -108,7 +108,7 @@ def lost_bearings(reader: Reader, selection: Selection) -> list[Row]:
 
 def answer_remains(reader: Reader, selection: Selection) -> dict[int, str]:
     """By entry: all of an answer but its words and its links."""
-    rows = selection.going.sets().rows(
+    rows = selection.to_erase.sets().rows(
         reader,
         """
         SELECT seq, {
@@ -145,7 +145,7 @@ def _unrecorded(reader: Reader, selection: Selection, url: str, source: _Source)
             if sentence.wording in skipped or len(sentence.text) > LONGEST_QUOTE:
                 continue
             skipped.add(sentence.wording)
-            if id in selection.going.texts and not selection.wording.stays(sentence.text):
+            if id in selection.to_erase.texts and not selection.wording.stays(sentence.text):
                 continue
             for quotation in new_quotations(reader, sentence.text, [fetch]):
                 pointer = quotation.pointer

@@ -15,7 +15,7 @@ from evidence_store.db.connections import literal
 from evidence_store.db.records import Row
 from evidence_store.errors import InputError
 from evidence_store.export import tables
-from evidence_store.export.destinations import Place
+from evidence_store.export.destinations import Destination
 from evidence_store.export.frozen import Frozen
 from evidence_store.models.base import Model
 from evidence_store.models.exports import Dataset, Moment
@@ -35,7 +35,7 @@ class _State(Model):
 
 
 class Share:
-    def __init__(self, place: Place, store_id: str) -> None:
+    def __init__(self, place: Destination, store_id: str) -> None:
         self._place, self._store_id = place, store_id
         self._state_name = f"{STATE_FOLDER}/{store_id}.json"
         self._found: _State | None = None

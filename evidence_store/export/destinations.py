@@ -16,7 +16,7 @@ from evidence_store.errors import InputError, StoreError
 _ONE_REQUEST_BYTES = 4 << 30
 
 
-class Place(Protocol):
+class Destination(Protocol):
     location: str
 
     def names(self, folder: str) -> set[str]:

@@ -11,7 +11,7 @@ from evidence_store.models.captures import Capture, Via
 from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
 from evidence_store.providers.saved import curl_locations, curl_output
 from evidence_store.providers.wire.dates import instant
-from evidence_store.providers.wire.encoding import Decoded
+from evidence_store.providers.wire.encoding import DecodedPayload
 from evidence_store.providers.wire.node import Node
 from evidence_store.web import bodies
 from evidence_store.web.headers import kept_headers
@@ -105,7 +105,7 @@ def _from_web_archive(data: bytes) -> _Saved:
 
 def _from_curl(data: bytes, url: str) -> _Saved:
     """Without its head, an error page or the start of a page would pass for the document."""
-    file = Decoded.of(data)
+    file = DecodedPayload.of(data)
     # PowerShell saves what curl prints as UTF-16, whatever charset the page names.
     is_recoded = file.codec != "utf-8"
     output = storable(file.text).encode() if is_recoded else data

@@ -37,7 +37,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class CsvTable:
     text: str
     delimiter: str
     heading_line: int
@@ -99,7 +99,7 @@ def table_in(
     headings: Mapping[str, Sequence[str]],
     required: set[str],
     is_value: Callable[[str], object] = lambda cell: False,
-) -> Table | None:
+) -> CsvTable | None:
     """The table under the row, and with the delimiter, that names the most columns.
 
     `headings` has the names that each column goes by, the most exact first. A row with a cell that
@@ -111,7 +111,7 @@ def table_in(
             for line, cells in islice(_records(text, delimiter), MOST_TITLE_ROWS + 1):
                 columns = _columns(cells, headings)
                 if required <= columns.keys() and not any(map(is_value, cells)):
-                    found.append(Table(text, delimiter, line, len(cells), columns))
+                    found.append(CsvTable(text, delimiter, line, len(cells), columns))
     return max(found, key=lambda table: (len(table.columns), table.width), default=None)
 
 

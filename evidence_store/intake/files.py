@@ -29,7 +29,7 @@ from evidence_store.models.calls import Exchange
 from evidence_store.models.receipts import Failure, PassedOver
 from evidence_store.models.urls import source_url
 from evidence_store.providers import configured_keys, exchanges_in, mask, parse
-from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.providers.wire.encoding import BOM, DecodedPayload
 from evidence_store.web.bodies import GZIP_MAGIC
 
 STDIN = "-"
@@ -70,7 +70,7 @@ class Context:
 
 def _request(path: Path) -> str:
     """A JSON body, or else a query string. It is part of the call's id, so it stays as it is."""
-    text = storable(Decoded.of(content(path, "Check --request.")).text.lstrip(BOM))
+    text = storable(DecodedPayload.of(content(path, "Check --request.")).text.lstrip(BOM))
     if not text.strip() or re.search(r"^[ \t]*\{", text, re.MULTILINE):
         _json(text, str(path), "Give --request the body that was sent.")
     return text
@@ -177,12 +177,14 @@ def _in_stream(
 
 
 def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | InputError]:
-    start = Decoded.of(data[:_HEAD_BYTES]).text.lstrip(BOM)
+    start = DecodedPayload.of(data[:_HEAD_BYTES]).text.lstrip(BOM)
     filename = None if name == STDIN else name.removesuffix(".gz")
     if page := saved_page(data, start, filename, context.url, context.fetched_at):
         yield page
     elif _HAR.match(start):
-        yield from read_har(_json(Decoded.of(data).text.lstrip(BOM), "The HAR", "Export it again."))
+        yield from read_har(
+            _json(DecodedPayload.of(data).text.lstrip(BOM), "The HAR", "Export it again.")
+        )
     elif data.startswith(_ARCHIVES) or data.startswith(b"ustar", 257):
         raise InputError("It is an archive of a kind that is not read. Unpack it, or use gzip.")
     elif len(data) <= _HEAD_BYTES and not start.strip():

@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 from evidence_store.anchoring.document import Document
 from evidence_store.judging.issuers import issuer_in
 from evidence_store.judging.overriding import OVERRIDES, TAKES_BACK
-from evidence_store.judging.ranking import Entry, Weights, page_terms, share
+from evidence_store.judging.ranking import IndexedSentence, Weights, page_terms, share
 from evidence_store.language.markdown import spellings
 from evidence_store.language.scope import in_scope
 from evidence_store.models.texts import BlockKind
 
-Passage = tuple[Entry, ...]
+Passage = tuple[IndexedSentence, ...]
 """Sentences that are judged together, in the page's order."""
 
 # The sentence that settles a claim is among the first 3 for 84% of claims, and the first 5 for 90%.
@@ -118,16 +118,16 @@ class Choice:
     def _nearness(self, passage: Passage, support: Passage) -> float:
         return max(share(self._topic, passage), share(self._topic_of(support), passage))
 
-    def _usable(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def _usable(self, entries: Iterable[IndexedSentence]) -> Iterator[IndexedSentence]:
         return _distinct(filter(self._is_in_scope, entries))
 
-    def _is_in_scope(self, entry: Entry) -> bool:
+    def _is_in_scope(self, entry: IndexedSentence) -> bool:
         return not self._scope or in_scope(self._page.context(entry.sentence.span), self._scope)
 
-    def _is_new(self, entry: Entry) -> bool:
+    def _is_new(self, entry: IndexedSentence) -> bool:
         return self._earlier is not None and _identity(entry) not in self._earlier
 
-    def _alone(self, entries: Iterable[Entry]) -> list[Passage]:
+    def _alone(self, entries: Iterable[IndexedSentence]) -> list[Passage]:
         return [self._answered((entry,)) for entry in entries]
 
     def _answered(self, passage: Passage) -> Passage:
@@ -135,7 +135,7 @@ class Choice:
         answers = (self._after((e,))[:1] for e in passage if e.sentence.text.endswith("?"))
         return tuple(sorted({*passage}.union(*answers), key=lambda entry: entry.place))
 
-    def _after(self, passage: Passage) -> Sequence[Entry]:
+    def _after(self, passage: Passage) -> Sequence[IndexedSentence]:
         return self._terms.entries[passage[-1].place + 1 :][:2]
 
     def _covering(self) -> Passage:
@@ -151,7 +151,7 @@ class Choice:
             chosen.append(best)
         return tuple(chosen)
 
-    def _with_neighbours(self, entry: Entry) -> Passage:
+    def _with_neighbours(self, entry: IndexedSentence) -> Passage:
         """Rows stand alone: together, one could lend its value to another."""
         if entry.sentence.block.kind is BlockKind.ROW:
             return (entry,)
@@ -198,7 +198,7 @@ def _without_values(terms: Iterable[str]) -> set[str]:
     return {term for term in terms if not term[0].isdigit()}
 
 
-def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
+def _distinct(entries: Iterable[IndexedSentence]) -> Iterator[IndexedSentence]:
     seen = set()
     for entry in entries:
         if _identity(entry) not in seen:
@@ -206,7 +206,7 @@ def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield entry
 
 
-def _identity(entry: Entry) -> object:
+def _identity(entry: IndexedSentence) -> object:
     """Equal for sentences that say the same. Under another heading, they may not."""
     return entry.sentence.wording, entry.sentence.frame
 

@@ -23,7 +23,7 @@ _HEADING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class IndexedSentence:
     sentence: Sentence
     place: int
     """Among the page's entries."""
@@ -42,7 +42,9 @@ class PageTerms:
         seen = [sentence for sentence in page.sentences if not sentence.hidden]
         over = lru_cache(maxsize=None)(self.terms)
         self.entries = [
-            Entry(sentence, place, self.terms(sentence.text), over(_context(sentence.block)))
+            IndexedSentence(
+                sentence, place, self.terms(sentence.text), over(_context(sentence.block))
+            )
             for place, sentence in enumerate(seen)
         ]
         self._counts = Counter(term for entry in self.entries for term in entry.own)
@@ -64,8 +66,8 @@ class PageTerms:
         count = len(self.entries) + 1
         return {term: math.log(count / (self._counts[term] + 0.5)) for term in sorted(question)}
 
-    def ranked(self, weights: Weights) -> list[Entry]:
-        def merit(entry: Entry) -> tuple[float, bool]:
+    def ranked(self, weights: Weights) -> list[IndexedSentence]:
+        def merit(entry: IndexedSentence) -> tuple[float, bool]:
             block = entry.sentence.block
             score = sum(
                 weight if term in entry.own else weight * _IN_CONTEXT
@@ -80,7 +82,7 @@ class PageTerms:
         return sorted(self.entries, key=merit, reverse=True)
 
 
-def share(weights: Weights, entries: Iterable[Entry]) -> float:
+def share(weights: Weights, entries: Iterable[IndexedSentence]) -> float:
     """How much of a question these sentences and their context speak of, from 0 to 1."""
     entries = list(entries)
     found = sum(weight for term, weight in weights.items() if any(e.has(term) for e in entries))

@@ -14,7 +14,7 @@ from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.models.urls import MASK, has_credentials
 from evidence_store.providers.registry import adapters
-from evidence_store.providers.wire.encoding import Decoded
+from evidence_store.providers.wire.encoding import DecodedPayload
 from evidence_store.providers.wire.node import Node
 from evidence_store.providers.wire.spans import value_at
 
@@ -113,7 +113,7 @@ class _Masker:
         return self.urls(self._fields(_SENT_FIELD, text), _URL_STRING)
 
     def payload(self, payload: bytes) -> bytes:
-        body = Decoded.of(payload)
+        body = DecodedPayload.of(payload)
         text = _within(_ECHOED_SETTINGS, self._fields(_ISSUED_FIELD, body.text), self.request)
         text = self.known(_SIGNED_URL_FIELD.sub(lambda field: self.urls(field[0], _URL), text))
         return payload if text == body.text else body.encode(text) + body.tail

@@ -17,7 +17,7 @@ from evidence_store.providers.registry import (
     route_of,
 )
 from evidence_store.providers.webhooks import delivery_id
-from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.providers.wire.encoding import BOM, DecodedPayload
 from evidence_store.providers.wire.events import is_event_stream, read_events
 from evidence_store.providers.wire.folding import fold
 from evidence_store.providers.wire.node import Node
@@ -56,7 +56,7 @@ def parse(exchange: Exchange) -> Parse:
 
 def _decode(exchange: Exchange) -> tuple[Call, tuple[Notice, ...]]:
     """The call, and what shows that its response did not arrive whole."""
-    text = Decoded.of(exchange.payload or b"").text.lstrip(BOM)
+    text = DecodedPayload.of(exchange.payload or b"").text.lstrip(BOM)
     breaks = [exchange.error] if exchange.error else []
     events: tuple[Node, ...] = ()
     if is_event_stream(text):

@@ -9,7 +9,7 @@ from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.providers.wire.dates import instant
-from evidence_store.providers.wire.encoding import BOM, Decoded
+from evidence_store.providers.wire.encoding import BOM, DecodedPayload
 from evidence_store.providers.wire.events import is_event_stream
 from evidence_store.providers.wire.node import Node
 from evidence_store.providers.wire.spans import Span, documents, skip_space
@@ -30,7 +30,7 @@ def exchanges_in(data: bytes) -> list[Exchange]:
 
     Nothing is masked yet. Raises `InputError` for broken JSON or an envelope that makes no sense.
     """
-    file = Decoded.of(data)
+    file = DecodedPayload.of(data)
     if _HTTP_HEAD.match(file.text):
         return [_from_curl(file)]
     if is_event_stream(file.text):
@@ -45,13 +45,13 @@ def exchanges_in(data: bytes) -> list[Exchange]:
 
 def curl_output(data: bytes) -> Exchange | None:
     """The answer that `curl -i` printed, whatever its body is."""
-    file = Decoded.of(data)
+    file = DecodedPayload.of(data)
     return _from_curl(file) if _HTTP_HEAD.match(file.text) else None
 
 
 def curl_locations(data: bytes) -> list[str]:
     """Where each redirect led that `curl -iL` followed."""
-    earlier = (headers_in(head["headers"]) for head in _heads(Decoded.of(data))[:-1])
+    earlier = (headers_in(head["headers"]) for head in _heads(DecodedPayload.of(data))[:-1])
     return [headers["location"] for headers in earlier if "location" in headers]
 
 
@@ -102,7 +102,7 @@ def _is_envelope(span: Span) -> bool:
     return "provider" in document or status is None or status[:3].isdigit()
 
 
-def _from_envelope(file: Decoded, span: Span) -> Exchange:
+def _from_envelope(file: DecodedPayload, span: Span) -> Exchange:
     envelope = Node(span.value)
     response, request = span.members["response"], span.members.get("request")
     if response.value is None:
@@ -149,7 +149,7 @@ def _time(node: Node) -> datetime | None:
     return moment
 
 
-def _heads(file: Decoded) -> list[re.Match[str]]:
+def _heads(file: DecodedPayload) -> list[re.Match[str]]:
     """Proxies, redirects and `100 Continue` each add a head. The last one is the answer's."""
     heads: list[re.Match[str]] = []
     while head := _HTTP_HEAD.match(file.text, heads[-1].end() if heads else 0):
@@ -157,7 +157,7 @@ def _heads(file: Decoded) -> list[re.Match[str]]:
     return heads
 
 
-def _from_curl(file: Decoded) -> Exchange:
+def _from_curl(file: DecodedPayload) -> Exchange:
     last = _heads(file)[-1]
     headers = headers_in(last["headers"])
     return Exchange(

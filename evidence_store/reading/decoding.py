@@ -9,7 +9,7 @@ from typing import NamedTuple
 import webencodings
 
 
-class Format(StrEnum):
+class MediaType(StrEnum):
     HTML = "text/html"
     PDF = "application/pdf"
     JSON = "application/json"
@@ -31,17 +31,17 @@ class Decoded(NamedTuple):
 
 
 _BY_MEDIA_TYPE = {
-    "text/html": Format.HTML,
-    "application/xhtml+xml": Format.HTML,
-    "text/markdown": Format.MARKDOWN,
-    "text/x-markdown": Format.MARKDOWN,
+    "text/html": MediaType.HTML,
+    "application/xhtml+xml": MediaType.HTML,
+    "text/markdown": MediaType.MARKDOWN,
+    "text/x-markdown": MediaType.MARKDOWN,
 }
 _BY_SUFFIX = {
-    ".md": Format.MARKDOWN,
-    ".markdown": Format.MARKDOWN,
-    ".mdx": Format.MARKDOWN,
-    ".json": Format.JSON,
-    ".txt": Format.PLAIN,
+    ".md": MediaType.MARKDOWN,
+    ".markdown": MediaType.MARKDOWN,
+    ".mdx": MediaType.MARKDOWN,
+    ".json": MediaType.JSON,
+    ".txt": MediaType.PLAIN,
 }
 _BOMS = {
     codecs.BOM_UTF8: "utf-8",
@@ -66,17 +66,17 @@ def media_type_of(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
-def format_of(body: bytes, content_type: str, name: str) -> Format | None:
+def format_of(body: bytes, content_type: str, name: str) -> MediaType | None:
     """By the body's signature, its declared type, its name, then its look. None if not text."""
     bom, encoding = _bom(body)
     start = body[len(bom) : _SNIFFED_BYTES].decode(encoding or "latin-1", "ignore")
     media_type = media_type_of(content_type)
-    if start.lstrip().startswith("%PDF-") or (media_type == Format.PDF and "%PDF-" in start):
-        return Format.PDF
+    if start.lstrip().startswith("%PDF-") or (media_type == MediaType.PDF and "%PDF-" in start):
+        return MediaType.PDF
     if media_type.startswith(("image/", "audio/", "video/", "font/")):
         return None
     if _HTML_DOCUMENT.match(start):
-        return Format.HTML
+        return MediaType.HTML
     is_binary = len(_BINARY.findall(start)) > max(2, len(start) / 50)
     if is_binary and "utf-16" not in content_type.lower():
         return None
@@ -84,8 +84,12 @@ def format_of(body: bytes, content_type: str, name: str) -> Format | None:
     if declared:
         return declared
     if media_type.endswith("json") or start.lstrip().startswith(("{", "[")):
-        return Format.JSON
-    return Format.HTML if media_type != Format.PLAIN and _HTML_TAG.match(start) else Format.PLAIN
+        return MediaType.JSON
+    return (
+        MediaType.HTML
+        if media_type != MediaType.PLAIN and _HTML_TAG.match(start)
+        else MediaType.PLAIN
+    )
 
 
 def decode(body: bytes, content_type: str, *, html: bool) -> Decoded:

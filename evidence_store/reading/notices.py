@@ -34,12 +34,12 @@ _MESSAGE_FIELD = re.compile(r"^(?:message|error|detail): ", re.IGNORECASE)
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」')
 
 
-class Notice(NamedTuple):
+class PageNotice(NamedTuple):
     kind: NoticeKind
     evidence: str
 
 
-def find_notice(document: ParsedBody) -> Notice | None:
+def find_notice(document: ParsedBody) -> PageNotice | None:
     main = [block for block in document.text.blocks if block.main]
     labelled = next(filter(None, map(_labelled, _labels(document.text.title, main))), None)
     if len(document.text.main) > LONGEST_NOTICE:
@@ -75,7 +75,9 @@ def find_notice(document: ParsedBody) -> Notice | None:
     return (labelled or marked) if is_quiet else None
 
 
-def _allowance(phrases: Mapping[str, Notice], said: Sequence[str], besides: Sequence[str]) -> int:
+def _allowance(
+    phrases: Mapping[str, PageNotice], said: Sequence[str], besides: Sequence[str]
+) -> int:
     """How much a page with no label may say besides its stock phrases."""
     told = (s for s in said if s in phrases or (s in besides and not s.endswith("?")))
     opening = phrases.get(next(told))
@@ -86,7 +88,9 @@ def _allowance(phrases: Mapping[str, Notice], said: Sequence[str], besides: Sequ
     return _size(phrases) if len(phrases) > 1 else 0
 
 
-def _opening_notice(labelled: Notice | None, main: Sequence[Block], words: str) -> Notice | None:
+def _opening_notice(
+    labelled: PageNotice | None, main: Sequence[Block], words: str
+) -> PageNotice | None:
     """Error pages can go on to offer the site's most read articles."""
     if labelled is None or stock.EXPLANATION.search(words[:LONGEST_NOTICE]):
         return None
@@ -114,7 +118,7 @@ def _labels(title: str | None, main: Sequence[Block]) -> Iterator[str]:
             yield line
 
 
-def _labelled(label: str) -> Notice | None:
+def _labelled(label: str) -> PageNotice | None:
     if len(label) > _LONGEST_LABEL:
         return None
     parts = [part.strip(" .!…。！") for part in _TITLE_PARTS.split(label.replace("’", "'"))]
@@ -122,7 +126,7 @@ def _labelled(label: str) -> Notice | None:
     return next((_quoting(kind, label) for kind in kinds), None)
 
 
-def _phrased(sentence: str) -> Notice | None:
+def _phrased(sentence: str) -> PageNotice | None:
     if stock.WIDGET.search(sentence) or stock.EXPLANATION.search(sentence):
         return None
     own_words = _QUOTATION.sub("it", sentence)
@@ -144,10 +148,10 @@ def _size(texts: Iterable[str]) -> int:
     return sum(map(len, texts))
 
 
-def _marked(tree: "HtmlElement", said: Sequence[str]) -> Notice | None:
+def _marked(tree: "HtmlElement", said: Sequence[str]) -> PageNotice | None:
     """What the markup gives away. Real pages have these marks too, beside something to say."""
     if not any(map(has_figures, said)) and tree.find(".//input[@type='password']") is not None:
-        return Notice(stock.LOGIN_WALL, "the page is a sign-in form")
+        return PageNotice(stock.LOGIN_WALL, "the page is a sign-in form")
     if _size(said) > _LONGEST_LABEL:
         return None
     for meta in tree.iter("meta"):
@@ -157,9 +161,9 @@ def _marked(tree: "HtmlElement", said: Sequence[str]) -> Notice | None:
     markup = " ".join([*tree.keys(), *tree.xpath("//script/text() | //@src | //@id")])
     for kind in stock.KINDS:
         if kind.markup and (mark := kind.markup.search(markup)):
-            return Notice(kind, f"its markup has {mark[0]}")
+            return PageNotice(kind, f"its markup has {mark[0]}")
     return None
 
 
-def _quoting(kind: NoticeKind, words: str) -> Notice:
-    return Notice(kind, f'"{" ".join(words.split())[:_LONGEST_EVIDENCE]}"')
+def _quoting(kind: NoticeKind, words: str) -> PageNotice:
+    return PageNotice(kind, f'"{" ".join(words.split())[:_LONGEST_EVIDENCE]}"')

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from evidence_store.models.captures import Capture, Quality, Reading
 from evidence_store.reading.dates import find_dates
-from evidence_store.reading.decoding import Decoded, Format, decode, format_of, media_type_of
+from evidence_store.reading.decoding import Decoded, MediaType, decode, format_of, media_type_of
 from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.limits import MAX_BODY_BYTES, Unreadable, enforce
 from evidence_store.reading.quality import judge_document, judge_transport
@@ -36,7 +36,9 @@ def _read_body(capture: Capture, extractor: str) -> Reading:
         return Reading(
             extractor=extractor, quality=Quality.EMPTY, reason=reason, media_type=media_type
         )
-    decoded = None if form is Format.PDF else decode(body, content_type, html=form is Format.HTML)
+    decoded = (
+        None if form is MediaType.PDF else decode(body, content_type, html=form is MediaType.HTML)
+    )
     form, document = _parse(form, body, decoded)
     judgement = judge_document(document, capture)
     return Reading(
@@ -51,17 +53,17 @@ def _read_body(capture: Capture, extractor: str) -> Reading:
     )
 
 
-def _parse(form: Format, body: bytes, decoded: Decoded | None) -> tuple[Format, ParsedBody]:
+def _parse(form: MediaType, body: bytes, decoded: Decoded | None) -> tuple[MediaType, ParsedBody]:
     """Each parser is imported here, when first needed: together they take a while to load."""
     if decoded is None:
         from evidence_store.reading.pdf import read_pdf
 
         return form, read_pdf(body)
-    if form is Format.HTML:
+    if form is MediaType.HTML:
         from evidence_store.reading.html import read_html
 
         return form, read_html(decoded.text)
-    if form is Format.MARKDOWN:
+    if form is MediaType.MARKDOWN:
         from evidence_store.reading.markdown import read_markdown
 
         return form, read_markdown(decoded.text)
@@ -69,6 +71,6 @@ def _parse(form: Format, body: bytes, decoded: Decoded | None) -> tuple[Format, 
     from evidence_store.reading.json_values import read_json
     from evidence_store.reading.plain import read_plain
 
-    if form is Format.JSON and (document := read_json(decoded.text)):
+    if form is MediaType.JSON and (document := read_json(decoded.text)):
         return form, document
-    return Format.PLAIN, read_plain(decoded.text)
+    return MediaType.PLAIN, read_plain(decoded.text)

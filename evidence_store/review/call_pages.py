@@ -12,7 +12,7 @@ _ASKED = "IN (SELECT unnest($ids::VARCHAR[]))"
 
 
 @dataclass(frozen=True)
-class Call:
+class CallPage:
     head: Row
     leads: list[Row]
     proofs: list[Row]
@@ -26,7 +26,7 @@ class Call:
             for layer in Layer
         }
 
-    def about(self, urls: set[str]) -> "Call":
+    def about(self, urls: set[str]) -> "CallPage":
         """Without its other results, which may be about other matters."""
         leads = [lead for lead in self.leads if lead["url"] in urls]
         ranks = {lead["rank"] for lead in leads}
@@ -34,7 +34,7 @@ class Call:
         return replace(self, leads=leads, proofs=proofs)
 
 
-def calls(reader: Reader, ids: Sequence[str]) -> list[Call]:
+def calls(reader: Reader, ids: Sequence[str]) -> list[CallPage]:
     """Those of the calls that stand, in the order given."""
     if not ids:
         return []
@@ -48,7 +48,7 @@ def calls(reader: Reader, ids: Sequence[str]) -> list[Call]:
         """,
         ids=ids,
     )
-    found = {head["id"]: Call(head, [], []) for head in heads}
+    found = {head["id"]: CallPage(head, [], []) for head in heads}
     for lead in reader.rows(
         "SELECT call_id, rank, url, raw_url, title, published, view, left(text, 600) AS text,"
         f" length(text) > 600 AS cut FROM leads WHERE call_id {_ASKED} ORDER BY rank",

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import groupby
 
 from evidence_store.claims.governing import rule
-from evidence_store.claims.questions import Claim, Demands, Question, recorded_as
+from evidence_store.claims.questions import Claim, Question, Requirements, recorded_as
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.models.answers import AnswerClaim
@@ -38,7 +38,7 @@ class Spell:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ClaimSection:
     then: Stand | None
     """None when no earlier time was asked about."""
     now: Stand
@@ -79,7 +79,7 @@ class Finding:
         return self.first_verdict != self.now.ruling.verdict
 
 
-def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -> Finding:
+def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -> ClaimSection:
     hindsight = None
     if then and then.ledger_position < reader.up_to and then.as_of != today.as_of:
         again = rule(reader, replace(now, as_of=then.as_of))
@@ -90,7 +90,7 @@ def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -
     fetches = [f for f in fetches_of(reader, [followed.url]) if f.version] if followed else []
     versions = {fetch.id: fetch.version for fetch in fetches}
     used = [ruling.governing.snapshot_id for ruling in (then, today) if ruling and ruling.governing]
-    return Finding(
+    return ClaimSection(
         then=_stand(reader, then) if then else None,
         now=_stand(reader, today),
         hindsight=hindsight,
@@ -100,11 +100,13 @@ def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -
     )
 
 
-def saved_finding(reader: Reader, saved: AnswerClaim, as_of: datetime, demands: Demands) -> Finding:
+def saved_finding(
+    reader: Reader, saved: AnswerClaim, as_of: datetime, requirements: Requirements
+) -> ClaimSection:
     then, now = saved.then, saved.now
     if then == now:  # an erased claim has one ruling for all times
         then = then.model_copy(update={"as_of": as_of})
-    question = Question(Claim.of(saved.claim, now.scope), now.as_of, demands=demands)
+    question = Question(Claim.of(saved.claim, now.scope), now.as_of, requirements=requirements)
     return replace(
         finding(reader, question, now, then),
         saved_verdict=saved.verdict_then,

@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Any
 
 from evidence_store.answers.saving import erased_answer
-from evidence_store.claims.questions import Demands
+from evidence_store.claims.questions import Requirements
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.errors import InputError
@@ -82,7 +82,7 @@ def _cell(value: object) -> object:
 
 
 def answers(reader: Reader, standings: Standings) -> list[Row]:
-    """The latest first, each with how many of its verdicts have `changed`, by its own demands."""
+    """The latest first, each with how many verdicts have `changed`, by its own requirements."""
     rows = reader.rows(
         """
         SELECT
@@ -103,9 +103,9 @@ def answers(reader: Reader, standings: Standings) -> list[Row]:
     )
     rows = sorted([*rows, *_erased_answers(reader)], key=itemgetter("recorded_at"), reverse=True)
     for row in rows:
-        demands = Demands.saved_in(row)
+        requirements = Requirements.saved_in(row)
         row["changed"] = sum(
-            standings.verdict(reader, id, own_date, demands) != verdict
+            standings.verdict(reader, id, own_date, requirements) != verdict
             for id, verdict, own_date in row["said"]
         )
     return rows

@@ -8,7 +8,7 @@ from datetime import datetime
 from evidence_store.answers.saving import answer, erased_answer
 from evidence_store.claims import erased
 from evidence_store.claims.governing import govern, rule
-from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
@@ -18,7 +18,7 @@ from evidence_store.models.reports import Report, ReportKind
 from evidence_store.models.urls import with_scheme
 from evidence_store.pages.history import why_no_content
 from evidence_store.review import sources
-from evidence_store.review.findings import Finding, finding, saved_finding
+from evidence_store.review.findings import ClaimSection, finding, saved_finding
 from evidence_store.review.rendering import render
 from evidence_store.review.trail import bearings, trail
 
@@ -113,10 +113,14 @@ def _answer(reader: Reader, request: Request) -> ReportData:
     terms = reader.row("FROM record.answers WHERE id = $id", id=saved.id) or erased_answer(
         reader.value("SELECT remains FROM record.erased WHERE id = $id", id=saved.id)
     )
-    demands = Demands.saved_in(terms)
-    findings = [saved_finding(reader, claim, saved.as_of, demands) for claim in saved.claims]
+    requirements = Requirements.saved_in(terms)
+    findings = [saved_finding(reader, claim, saved.as_of, requirements) for claim in saved.claims]
     shown = _around(reader, findings, saved.as_of, [saved.id])
-    shown |= {"answer": saved, "demands": demands, "then_position": saved.ledger_position + 1}
+    shown |= {
+        "answer": saved,
+        "requirements": requirements,
+        "then_position": saved.ledger_position + 1,
+    }
     return _report_data(
         reader, ReportKind.ANSWER, saved.id, saved.question or "A saved answer", shown
     )
@@ -145,7 +149,7 @@ def _unrecorded_claim(database: Database, request: Request, question: Question) 
             known_at=known_at,
             url=None,
             scope=claim.scope,
-            demands=Demands(),
+            requirements=Requirements(),
         )
         for as_of, known_at in [*moments, (None, None)]
     ]
@@ -154,7 +158,7 @@ def _unrecorded_claim(database: Database, request: Request, question: Question) 
         return _claim(same_moment, finding(same_moment, question, now, then[0] if then else None))
 
 
-def _claim(reader: Reader, found: Finding, remains: Row | None = None) -> ReportData:
+def _claim(reader: Reader, found: ClaimSection, remains: Row | None = None) -> ReportData:
     """`remains` is what is left of the subject's entry, if it was erased."""
     ids = [remains["id"]] if remains else []
     now, first = found.now.ruling, found.first.ruling
@@ -166,7 +170,7 @@ def _claim(reader: Reader, found: Finding, remains: Row | None = None) -> Report
 
 
 def _around(
-    reader: Reader, findings: list[Finding], then: datetime | None, ids: Iterable[str]
+    reader: Reader, findings: list[ClaimSection], then: datetime | None, ids: Iterable[str]
 ) -> Row:
     """The findings, with their sources and the people behind them."""
     evidence = [each for found in findings for stand in found.stands for each in stand.evidence]

@@ -19,7 +19,7 @@ from evidence_store.review.call_pages import calls
 from evidence_store.review.listings import Page
 from evidence_store.review.rendering import policy, render
 from evidence_store.review.reporting import ReportData, Request, gather
-from evidence_store.review.standings import Keeper, Standing
+from evidence_store.review.standings import Standing, StandingsCache
 from evidence_store.times import by_end_of
 
 Query = Mapping[str, str]
@@ -32,7 +32,7 @@ _HITS = 20
 class Site:
     def __init__(self, database: Database, verify: Callable[[], Verification]) -> None:
         database.require()
-        self._database, self._verify, self._keeper = database, verify, Keeper()
+        self._database, self._verify, self._keeper = database, verify, StandingsCache()
         self.policy = policy(forms=True)
 
     def queue(self, query: Query) -> str:

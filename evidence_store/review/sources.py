@@ -15,7 +15,7 @@ from evidence_store.models.sources import Change, History, Revision
 from evidence_store.models.texts import ChangeKind
 from evidence_store.pages.diff import diff
 from evidence_store.pages.history import history
-from evidence_store.review.call_pages import Call, calls
+from evidence_store.review.call_pages import CallPage, calls
 from evidence_store.review.findings import authority_rule
 from evidence_store.review.timeline import Timeline, timeline
 
@@ -32,7 +32,7 @@ class Source:
     history: History
     authority: Authority | None
     timeline: Timeline | None
-    calls: list[Call]
+    calls: list[CallPage]
     more_calls: bool
     custody: dict[str, Row]
     """For each snapshot, retracted ones too: who recorded it and when."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from evidence_store.claims.governing import rule
-from evidence_store.claims.questions import Claim, Demands, Question
+from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db import queries as resolver
 from evidence_store.db.reader import Head, Reader
 from evidence_store.db.records import Row
@@ -37,21 +37,23 @@ class Standing(NamedTuple):
 class Standings:
     def __init__(self, reader: Reader, as_of: datetime) -> None:
         self.as_of = as_of
-        rows = _ruled(reader, Standing._fields, as_of, Demands())
+        rows = _ruled(reader, Standing._fields, as_of, Requirements())
         self.claims = [Standing(**row) for row in reversed(rows)]
-        self._verdicts = {Demands(): {each.claim_id: each.verdict for each in self.claims}}
-        self._dated: dict[tuple[str, datetime, Demands], str] = {}
+        self._verdicts = {Requirements(): {each.claim_id: each.verdict for each in self.claims}}
+        self._dated: dict[tuple[str, datetime, Requirements], str] = {}
         self._deciding: list[str] | None = None
 
     def verdict(
-        self, reader: Reader, claim_id: str, own_date: datetime | None, demands: Demands
+        self, reader: Reader, claim_id: str, own_date: datetime | None, requirements: Requirements
     ) -> str | None:
         """Of a saved answer's claim. None if the claim was erased."""
-        present = self._under(reader, demands).get(claim_id)
+        present = self._under(reader, requirements).get(claim_id)
         if not (present and own_date):
             return present
-        if (key := (claim_id, own_date, demands)) not in self._dated:
-            question = Question(Claim.named(reader, claim_id, None), own_date, demands=demands)
+        if (key := (claim_id, own_date, requirements)) not in self._dated:
+            question = Question(
+                Claim.named(reader, claim_id, None), own_date, requirements=requirements
+            )
             self._dated[key] = rule(reader, question).verdict
         return self._dated[key]
 
@@ -73,14 +75,14 @@ class Standings:
             )
         return self._deciding
 
-    def _under(self, reader: Reader, demands: Demands) -> dict[str, str]:
-        if demands not in self._verdicts:
-            rows = _ruled(reader, ("claim_id", "verdict"), self.as_of, demands)
-            self._verdicts[demands] = {row["claim_id"]: row["verdict"] for row in rows}
-        return self._verdicts[demands]
+    def _under(self, reader: Reader, requirements: Requirements) -> dict[str, str]:
+        if requirements not in self._verdicts:
+            rows = _ruled(reader, ("claim_id", "verdict"), self.as_of, requirements)
+            self._verdicts[requirements] = {row["claim_id"]: row["verdict"] for row in rows}
+        return self._verdicts[requirements]
 
 
-class Keeper:
+class StandingsCache:
     """Used only under the database's lock, so by one thread at a time."""
 
     def __init__(self) -> None:
@@ -100,7 +102,9 @@ class Keeper:
         return self._kept[moment]
 
 
-def _ruled(reader: Reader, columns: Sequence[str], as_of: datetime, demands: Demands) -> list[Row]:
+def _ruled(
+    reader: Reader, columns: Sequence[str], as_of: datetime, requirements: Requirements
+) -> list[Row]:
     return reader.rows(
         f"""
         SELECT {", ".join(columns)}
@@ -110,8 +114,8 @@ def _ruled(reader: Reader, columns: Sequence[str], as_of: datetime, demands: Dem
         )
         """,
         as_of=as_of,
-        max_age=demands.max_age,
-        tier=demands.min_authority and demands.min_authority.value,
-        require_review=demands.require_review,
-        assurance=demands.min_assurance and demands.min_assurance.value,
+        max_age=requirements.max_age,
+        tier=requirements.min_authority and requirements.min_authority.value,
+        require_review=requirements.require_review,
+        assurance=requirements.min_assurance and requirements.min_assurance.value,
     )

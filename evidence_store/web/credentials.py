@@ -12,7 +12,7 @@ MIN_SECRET_LENGTH = 8
 """A shorter value may occur in a URL by chance, so it is masked only after its name."""
 
 
-class Credentials:
+class UrlCredentials:
     def __init__(self, typed: URL) -> None:
         self._typed = typed
         self._left_origin = False

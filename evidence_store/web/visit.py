@@ -10,7 +10,7 @@ from evidence_store.models.captures import Capture, Previous, Redirect, Refusal,
 from evidence_store.models.urls import has_credentials, normalise
 from evidence_store.web.bodies import BodyError
 from evidence_store.web.client import Client, redirect_target
-from evidence_store.web.credentials import Credentials
+from evidence_store.web.credentials import UrlCredentials
 from evidence_store.web.errors import FetchError, RefusedError
 from evidence_store.web.headers import NOT_MODIFIED, kept_headers
 from evidence_store.web.robots import Robots
@@ -37,7 +37,7 @@ class Visit:
         self._source = normalise(typed.href)
         self._previous = previous.get(self._source)
         self._budget = Budget(timeout)
-        self._credentials = Credentials(typed)
+        self._credentials = UrlCredentials(typed)
         self._hops = [typed]
         self._redirects: list[Redirect] = []
         self._response: Response | None = None

@@ -17,7 +17,7 @@ epoch_us((
 )::TIMESTAMPTZ);
 
 -- A date or time as an instant, whatever the client's zone. A bare date is the end of that day,
--- and a time without a zone is UTC. It reads a subset of what times.py reads. 03/01/2026 is
+-- and a time without a zone is UTC. It reads fewer forms than times.py does. 03/01/2026 is
 -- refused, and so are CST and the hours around a change of the clocks, where DuckDB would guess.
 CREATE OR REPLACE MACRO resolver.instant(given) AS
 CASE
@@ -36,15 +36,15 @@ CASE
     END
     WHEN NOT regexp_full_match(
         trim(given::VARCHAR),
-        '\d{4}[-/]\d\d?[-/]\d\d?[T ]([01]?\d|2[0-3]):\d\d(:\d\d(\.\d+)?)?'
-        || ' ?(Z|UTC|GMT|[+-][01]\d(:?[0-5]\d)?)?'
+        '\d{4}[-/]\d\d?[-/]\d\d?(T| +)([01]?\d|2[0-3]):\d\d(:\d\d(\.\d+)?)?'
+        || ' *((?i:Z|UTC|GMT)|[+-][01]\d(:?[0-5]\d)?)?'
     ) THEN error('Write the time ' || given::VARCHAR || ' like 2026-03-01 09:30+01:00.')
     WHEN regexp_matches(given::VARCHAR, ':.*[+-]')
         THEN regexp_replace(
-            regexp_replace(trim(given::VARCHAR), ' ([+-])', '\1'),
+            regexp_replace(trim(given::VARCHAR), ' +([+-])', '\1'),
             '([T ]\d+:\d\d)([+-])', '\1:00\2'
         )::TIMESTAMPTZ
-    ELSE make_timestamptz(epoch_us(rtrim(given::VARCHAR, ' ZUTCGM')::TIMESTAMP))
+    ELSE make_timestamptz(epoch_us(rtrim(upper(given::VARCHAR), ' ZUTCGM')::TIMESTAMP))
 END;
 
 -- The ledger position at a time, or now. A write is seen whole or not at all.

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evidence_store.answers.dating import Part, dated_parts
+from evidence_store.answers.dating import DatedClaim, dated_parts
 from evidence_store.times import by_end_of
 
 NOW = by_end_of("2026-06-15")
 
 
 def part(claim, as_of=None, ended_by=None):
-    return Part(claim, by_end_of(as_of), by_end_of(ended_by))
+    return DatedClaim(claim, by_end_of(as_of), by_end_of(ended_by))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ and claims of its own. EVIDENCE_EXAMPLES says how many there are.
 
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product, zip_longest
 from random import Random
@@ -58,13 +59,11 @@ class Example:
 ALL = [Example("goods" + "".join(n)) for n in product(ascii_lowercase, repeat=2)][:EXAMPLES]
 
 
-def cite_at_once(store, offers):
+def cite_at_once(store, offers, unless=()):
     with Database.at(store.path).writing(store.actor) as writer:
         for claim, offer in offers:
-            try:
+            with suppress(*unless):
                 cite(writer, Claim.of(claim), offer)
-            except QuoteRefusedError:
-                continue
 
 
 def all_at_once(histories):
@@ -109,8 +108,9 @@ def revised(filled, copy):
     ingest(store, all_at_once(e.history() for e in ALL))
     for example in ALL[::2]:
         store.authority(example.urls[1], tier="original")
-    for example in ALL[::3]:
-        store.supersede(example.urls[0], by=example.urls[1], from_="2026-02-01")
+    for at, example in enumerate(ALL[::3]):
+        start = "2026-04-20" if at % 2 else "2026-02-01"
+        store.supersede(example.urls[0], by=example.urls[1], from_=start)
     for row in filled.sql("SELECT min(id) AS id FROM snapshots GROUP BY url ORDER BY url")[::5]:
         store.retract(row["id"], reason="A bad capture")
     for row in store.sql("SELECT id FROM citations ORDER BY id")[::7]:
@@ -120,7 +120,7 @@ def revised(filled, copy):
         for e in ALL[1::2]
         for claim in (e.claim, e.thirty)
     ]
-    cite_at_once(store, against)
+    cite_at_once(store, against, unless=[QuoteRefusedError])
     return store, known_at
 
 
@@ -136,8 +136,12 @@ def test_the_order_of_ingestion_does_not_matter(cited, filled, copy):
 def test_later_records_never_change_an_answer_at_a_fixed_known_at(filled, revised):
     later, known_at = revised
     assert answers(later, known_at) == answers(filled, known_at) != answers(later)
-    for at, e in enumerate(ALL):
-        claim = [e.claim, e.thirty, f"{e.name} can be returned within 21 days."][at % 3]
+    claims = (
+        (e, claim)
+        for e in ALL
+        for claim in (e.claim, e.thirty, f"{e.name} can be returned within 21 days.")
+    )
+    for e, claim in claims:
         asked = {"as_of": e.as_of, "known_at": known_at}
         now, then = (store.govern(claim, **asked) for store in (later, filled))
         # Search ranks its suggestions by how rare each word is in the whole index.
@@ -157,20 +161,28 @@ def test_intervals_agree_with_governing_at_both_ends_and_between(revised):
         assert covering == store.sql(f"SELECT {same} FROM governing(as_of := ?)", [as_of])
 
 
-def test_an_extract_answers_as_the_whole_record_does(revised):
-    with Database.at(revised[0].path).reading() as reader:
-        as_of = by_end_of(ASKED[2])
+@pytest.mark.parametrize(("as_of", "rewound"), [(ASKED[2], False), (ASKED[1], True)])
+def test_an_extract_answers_as_the_whole_record_does(revised, as_of, rewound):
+    store, known_at = revised
+    with Database.at(store.path).reading() as reader:
+        if rewound:
+            reader = reader.at(store_position(reader, known_at), known_at)
+        as_of = by_end_of(as_of)
         assert by_extract(reader, as_of) == on_the_whole_record(reader, as_of)
 
 
-def test_sql_and_python_agree_and_recording_a_claim_does_not_change_it(filled, copy):
-    store = copy(filled)
-    unrecorded = [store.govern(e.thirty, as_of=e.as_of) for e in ALL]
+def store_position(reader, known_at):
+    return reader.value("SELECT resolver.position_at($known_at)", known_at=known_at)
+
+
+def test_sql_and_python_agree_and_recording_a_claim_does_not_change_it(new_store):
+    ingest(store := new_store(), all_at_once(e.captures for e in ALL))
+    unrecorded = [(e, day, store.govern(e.thirty, as_of=day)) for e in ALL for day in ASKED]
     # This records each claim, with a citation that waits for ever.
     cite_at_once(store, [(e.thirty, Offer("https://nowhere.example/", [e.thirty])) for e in ALL])
     in_sql = dict(zip(ASKED, answers(store), strict=True))
-    for example, ruling in zip(ALL, unrecorded, strict=True):
-        [row] = (row for row in in_sql[example.as_of] if row["claim"] == example.thirty)
+    for example, day, ruling in unrecorded:
+        [row] = (row for row in in_sql[day] if row["claim"] == example.thirty)
         if ruling.governing:
             assert row["verdict"] == ruling.verdict
             assert row["caveats"] == [caveat.code for caveat in ruling.caveats]

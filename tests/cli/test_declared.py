@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -25,7 +26,11 @@ class Echo(Model):
 
 
 class Part:
-    @command("echo a", tool=READS, options={"also": Option("More words.")})
+    @command(
+        "echo a",
+        tool=READS,
+        options={"also": Option("More words."), "pages": Option(within=(1, 5))},
+    )
     def echo(
         self,
         word: str,
@@ -33,6 +38,8 @@ class Part:
         also: str | Iterable[str] = (),
         as_of: When | None = None,
         file: StrPath | None = None,
+        folder: Path | None = None,
+        pages: list[int] | None = None,
     ) -> Echo:
         """Say it back."""
         return Echo(said=[word, *also, str(as_of)])
@@ -45,7 +52,12 @@ def test_a_new_command_needs_nothing_but_its_method(store):
 
     tools.offer_command(Part.echo.command, store, None)
     [tool] = asyncio.run(tools.list_tools())
-    assert list(tool.input_schema["properties"]) == ["word", "also", "as_of"]
+    assert list(tool.input_schema["properties"]) == ["word", "also", "as_of", "pages"]
+    assert {"type": "array", "items": {"type": "integer", "minimum": 1, "maximum": 5}} in (
+        tool.input_schema["properties"]["pages"]["anyOf"]
+    )
+    empty = asyncio.run(tools.call_tool("echo", {"word": "a", "also": ""}))
+    assert empty.structured_content["said"] == ["a", "None"]
     replied = asyncio.run(tools.call_tool("echo", {"word": "a", "also": '["b"]'}))
     assert replied.structured_content["said"] == ["a", '["b"]', "None"]
 

@@ -197,13 +197,18 @@ def test_a_rival_in_the_values_place_is_vetoed(claim, passage):
     assert vetoes(claim, *prose(passage), URL)
 
 
-@pytest.mark.parametrize("rate", [" per user per month", "/seat/month", " per month, per editor"])
+@pytest.mark.parametrize(
+    "rate",
+    [" per user per month", "/seat/month", " per month, per editor", " per active user a month"],
+)
 def test_a_price_keeps_what_it_is_charged_for(rate):
     def vetoed(claim, passage=f"Team costs $24{rate}."):
         return [veto.kind for veto in vetoes(claim, *prose(passage), URL)]
 
     assert vetoed("Team costs $24 a month.") == vetoed("Team is $24 per month.") == ["value"]
-    assert vetoed("Team costs $24 per person per month.") == []
+    assert vetoed("Team is $24 each month.") == vetoed("It is $24/mo for all users.") == ["value"]
+    assert vetoed("Team costs $24 per person per month.") == vetoed("$24 a seat a month") == []
+    assert vetoed("Setup costs $99.", f"Setup costs $99, then $24{rate}.") == []
     assert vetoed("Team members pay $24 a month each.") == []
     assert vetoed("Solo is $9 a month.", f"Solo is $9 per month, and Team $24{rate}.") == []
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from evidence_store.models.calls import Exchange
 from evidence_store.providers import mask
 from evidence_store.providers.wire.dates import bound, instant, stated
-from evidence_store.providers.wire.encoding import Decoded
+from evidence_store.providers.wire.encoding import DecodedPayload
 from evidence_store.providers.wire.events import read_events
 from evidence_store.providers.wire.folding import fold
 from evidence_store.providers.wire.node import Node
@@ -38,7 +38,7 @@ objects = st.dictionaries(strings, values, max_size=3)
 
 @given(st.binary(max_size=12))
 def test_any_bytes_come_back_from_their_text(data):
-    decoded = Decoded.of(data)
+    decoded = DecodedPayload.of(data)
     assert decoded.encode(decoded.text) + decoded.tail == data
 
 

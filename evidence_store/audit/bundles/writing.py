@@ -10,7 +10,7 @@ from pathlib import Path
 from evidence_store.audit import checkpoints, keys, ledger, merkle, notes
 from evidence_store.audit.bundles import checking, layout, standards
 from evidence_store.audit.bundles.gathering import Contents, gather
-from evidence_store.audit.checkpoints import Credentials, Head
+from evidence_store.audit.checkpoints import Credentials, TreeHead
 from evidence_store.db.database import Database
 from evidence_store.db.files import replacing
 from evidence_store.db.reader import Reader, among
@@ -74,7 +74,7 @@ def bundle(
 
 def _proved(
     reader: Reader, matter: Contents, older: Checkpoint | None
-) -> tuple[Head, list[Row], dict[str, bytes]]:
+) -> tuple[TreeHead, list[Row], dict[str, bytes]]:
     """The tree's head, each record with its proof, and the proof that links an older checkpoint."""
     size = reader.up_to
     paths = {seq: merkle.inclusion(seq - 1, size) for seq in matter.entries}
@@ -96,7 +96,7 @@ def _proved(
     linked = (
         {layout.CONSISTENCY: _readable({"size": older.size, "proof": proof(link)})} if older else {}
     )
-    return Head(checkpoints.store_id(reader), size, hashes[0, size]), lines, linked
+    return TreeHead(checkpoints.store_id(reader), size, hashes[0, size]), lines, linked
 
 
 def _write(path: Path, files: dict[str, bytes]) -> None:

@@ -20,7 +20,7 @@ from evidence_store.language.stemming import common_terms, terms
 from evidence_store.models.claims import Stance
 
 if TYPE_CHECKING:
-    from evidence_store.judging.local.model import Chances, Model
+    from evidence_store.judging.local.model import Chances, EntailmentModel
 
 
 @dataclass(frozen=True)
@@ -132,11 +132,11 @@ def _overrides(pair: Pair) -> bool:
 
 
 @cache
-def _loaded(files: ModelFiles) -> "Model":
+def _loaded(files: ModelFiles) -> "EntailmentModel":
     folder = files.folder()
     try:
-        from evidence_store.judging.local.model import Model
+        from evidence_store.judging.local.model import EntailmentModel
 
-        return Model(folder, files.revision)
+        return EntailmentModel(folder, files.revision)
     except Exception as error:  # each library has its own errors for a damaged file
         raise JudgeError(f"Could not load the model {files}: {error}") from error

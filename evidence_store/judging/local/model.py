@@ -30,7 +30,7 @@ _LONGEST_FOR_DEBERTA = 1024
 _ALONE_FROM = 384
 
 
-class Model:
+class EntailmentModel:
     def __init__(self, folder: Path, revision: str) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         self._stances = stances_of(config.get("id2label", {}))

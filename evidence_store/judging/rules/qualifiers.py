@@ -17,11 +17,15 @@ _PERIOD = deferred(
     r"(?:\bper |/ ?)(second|minute|hour|day|week|month|year)\b"
     rf"|(?<!\p{{L}}-)\b(?:{'|'.join(_PERIOD_WORDS)})\b"
 )
-_RATE = r"(?: ?/ ?|,? per )"
+_RATE = r"(?: ?/ ?|,? (?:per|an?|each|every) )"
 _TERM = r"(?:day|week|month|mo|year|yr)\b"
-_PER_UNIT = deferred(rf"(?i){_RATE}(\p{{L}}+){_RATE}{_TERM}|{_RATE}{_TERM}{_RATE}(\p{{L}}+)")
-_ANY_UNIT = deferred(r"(?i)(?:\b(?:per|each|every)[ -]|/ ?)(\p{L}+)|\b(?:each|apiece)\b")
-_PRICE = deferred(r"\p{Sc} ?\d|\d ?\p{Sc}")
+_UNIT = rf"(?!{_TERM})((?:\p{{L}}+ )?\p{{L}}+)"
+_PER_UNIT = deferred(
+    rf"(?i)(?: ?/ ?| per ){_UNIT}{_RATE}{_TERM}|{_RATE}{_TERM}(?: ?/ ?|,? per ){_UNIT}"
+)
+_ANY_UNIT = deferred(rf"(?i)(?:\b(?:per|each|every|apiece)\b|/|{_TERM} an?\b)(?![ -]?{_TERM})")
+_PRICE = r"(?:\p{Sc} ?\d[\d,.]*|\d ?(?:\p{Sc}|\b(?:USD|EUR|GBP|dollars|euros|pounds)\b))"
+_PRICE_A_TERM = deferred(rf"(?i){_PRICE}(?:{_RATE}{_TERM}| (?:monthly|yearly|annually))")
 
 
 def other_version(claim: str, said: str, context: str) -> Iterator[Mismatch]:
@@ -47,10 +51,8 @@ def dropped_unit(claim: str, said: str) -> Iterator[Mismatch]:
     """As in "$24 a month" for "$24 per user per month"."""
     units = [found[1] or found[2] for found in _PER_UNIT.finditer(said)]
     # Where other prices stand beside it, the claim's may be one without a unit.
-    is_only_rate = len(units) == len(_PERIOD.findall(said.lower()))
-    names_one = any(not _periods(found[0]) for found in _ANY_UNIT.finditer(claim))
-    names_it = any(unit.lower() in claim.lower() for unit in units)
-    if units and is_only_rate and _PRICE.search(claim) and not (names_one or names_it):
+    is_only_rate = not _PRICE_A_TERM.search(_PER_UNIT.sub("", said))
+    if units and is_only_rate and _PRICE_A_TERM.search(claim) and not _ANY_UNIT.search(claim):
         message = f"the page's price is per {units[0]}, which the claim leaves out"
         yield Mismatch(kind=MismatchKind.VALUE, message=message)
 

@@ -7,7 +7,7 @@ from evidence_store.models.proofs import Layer, Owner, Proof, Result
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class ProofCheck:
     layer: Layer
     name: str
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 
 from evidence_store.models.calls import Constraints, Lead, Outcome, Parse, View
 from evidence_store.models.proofs import Layer, Owner, Proof
-from evidence_store.providers.proofs.check import Check
+from evidence_store.providers.proofs.check import ProofCheck
 from evidence_store.providers.proofs.filters import within_dates, within_domains
 
-_REQUEST = Check(Layer.CONTRACT, "request")
-_SENT = Check(Layer.CONTRACT, "filter_sent")
-_DOMAINS = Check(Layer.CONTRACT, "domains")
-_DATES = Check(Layer.CONTRACT, "dates")
-_COUNT = Check(Layer.CONTRACT, "count")
-_SIZE = Check(Layer.CONTRACT, "size")
-_VIEWS = Check(Layer.CONTRACT, "views")
+_REQUEST = ProofCheck(Layer.CONTRACT, "request")
+_SENT = ProofCheck(Layer.CONTRACT, "filter_sent")
+_DOMAINS = ProofCheck(Layer.CONTRACT, "domains")
+_DATES = ProofCheck(Layer.CONTRACT, "dates")
+_COUNT = ProofCheck(Layer.CONTRACT, "count")
+_SIZE = ProofCheck(Layer.CONTRACT, "size")
+_VIEWS = ProofCheck(Layer.CONTRACT, "views")
 
 
 def contract_proofs(parse: Parse) -> list[Proof]:
@@ -32,7 +32,9 @@ def contract_proofs(parse: Parse) -> list[Proof]:
         *_sizes(leads, rules),
         *(_view(leads, view) for view in rules.views),
         *(
-            Check(Layer.CONTRACT, name).unknown("It was sent; a response does not show its effect.")
+            ProofCheck(Layer.CONTRACT, name).unknown(
+                "It was sent; a response does not show its effect."
+            )
             for name in rules.uncheckable
         ),
     ]
@@ -57,7 +59,7 @@ def _filters(leads: list[Lead], rules: Constraints) -> list[Proof]:
 
 
 def _each(
-    check: Check, leads: list[Lead], within: Callable[[Lead], bool | None], doubt: str
+    check: ProofCheck, leads: list[Lead], within: Callable[[Lead], bool | None], doubt: str
 ) -> Proof:
     if not leads:
         return check.unknown("There are no results to show it.")
@@ -88,7 +90,7 @@ def _sizes(leads: list[Lead], rules: Constraints) -> Iterator[Proof]:
         yield _at_most(_SIZE, total, rules.max_total_characters, "characters in all excerpts")
 
 
-def _at_most(check: Check, found: int, limit: int, what: str) -> Proof:
+def _at_most(check: ProofCheck, found: int, limit: int, what: str) -> Proof:
     detail = f"{found:,} {what}, against a limit of {limit:,}."
     return check.passed(detail) if found <= limit else check.failed(Owner.VENDOR, detail)
 

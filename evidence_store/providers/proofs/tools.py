@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from evidence_store.models.calls import Parse
 from evidence_store.models.proofs import Layer, Owner, Proof
 from evidence_store.models.tools import UNNAMED_TOOL, ToolSchema, ToolUse
-from evidence_store.providers.proofs.check import Check
+from evidence_store.providers.proofs.check import ProofCheck
 from evidence_store.providers.wire.node import Node
 
-_IN_SCHEMA = Check(Layer.CONTRACT, "in_schema")
-_OFFERED = Check(Layer.TOOL, "offered")
-_INVOKED = Check(Layer.TOOL, "invoked")
-_OUTPUT = Check(Layer.TOOL, "output")
+_IN_SCHEMA = ProofCheck(Layer.CONTRACT, "in_schema")
+_OFFERED = ProofCheck(Layer.TOOL, "offered")
+_INVOKED = ProofCheck(Layer.TOOL, "invoked")
+_OUTPUT = ProofCheck(Layer.TOOL, "output")
 _OPEN_ENDED = ("$ref", "anyOf", "oneOf", "allOf", "patternProperties", "additionalProperties")
 
 

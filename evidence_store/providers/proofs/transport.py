@@ -6,14 +6,14 @@ from evidence_store.models.calls import Exchange, Level, Outcome, Parse
 from evidence_store.models.proofs import Layer, Owner, Proof
 from evidence_store.providers.parsing import BROKEN_OFF, NOT_JSON
 from evidence_store.providers.parts.jobs import WEBHOOK
-from evidence_store.providers.proofs.check import Check
+from evidence_store.providers.proofs.check import ProofCheck
 
 GIVEN_UP = "The caller stopped waiting before the response had ended."
 
-_ANSWERED = Check(Layer.TRANSPORT, "answered")
-_PARSED = Check(Layer.TRANSPORT, "parsed")
-_SUCCEEDED = Check(Layer.TRANSPORT, "succeeded")
-_SIGNED = Check(Layer.TRANSPORT, "signed")
+_ANSWERED = ProofCheck(Layer.TRANSPORT, "answered")
+_PARSED = ProofCheck(Layer.TRANSPORT, "parsed")
+_SUCCEEDED = ProofCheck(Layer.TRANSPORT, "succeeded")
+_SIGNED = ProofCheck(Layer.TRANSPORT, "signed")
 # Exa has answered a bad key with 400, and Brave with 422, so the status alone does not tell.
 _ABOUT_THE_ACCOUNT = re.compile(
     r"api.?key|subscription.token|credit|unauthori[sz]ed", re.IGNORECASE

@@ -8,7 +8,7 @@ BOM = "\ufeff"
 
 
 @dataclass(frozen=True, slots=True)
-class Decoded:
+class DecodedPayload:
     text: str
     """With its byte order mark, if it has one."""
     codec: str

@@ -6,17 +6,17 @@ from itertools import groupby
 
 from evidence_store.models.dates import DateRole, Precision
 from evidence_store.reading.dates.order import is_possible
-from evidence_store.reading.dates.statements import Standing, Statement
+from evidence_store.reading.dates.statements import Certainty, DateStatement
 
-Values = Mapping[Statement, str | None]
+Values = Mapping[DateStatement, str | None]
 """What each statement means. None is a date whose order of day and month is unsettled."""
 
 # What software writes for "no date".
 _PLACEHOLDERS = ("0001-01-01", "1899-12-3", "1900-01-01", "1969-12-31", "1970-01-01")
-_FOR_MACHINES = (Standing.JSON_LD, Standing.META, Standing.MICRODATA)
+_FOR_MACHINES = (Certainty.JSON_LD, Certainty.META, Certainty.MICRODATA)
 
 
-def choose(values: Values, fetched_at: datetime | None) -> set[Statement]:
+def choose(values: Values, fetched_at: datetime | None) -> set[DateStatement]:
     credible = {s: value for s, value in values.items() if _is_credible(s, value, fetched_at)}
     chosen = {role: _highest(credible, role) for role in DateRole}
     if (published := chosen[DateRole.PUBLISHED]) and published.standing in _FOR_MACHINES:
@@ -24,15 +24,15 @@ def choose(values: Values, fetched_at: datetime | None) -> set[Statement]:
     return {statement for statement in chosen.values() if statement}
 
 
-def _is_credible(statement: Statement, value: str | None, fetched_at: datetime | None) -> bool:
-    if statement.standing is Standing.ASIDE:
+def _is_credible(statement: DateStatement, value: str | None, fetched_at: datetime | None) -> bool:
+    if statement.standing is Certainty.ASIDE:
         return False
     return value is None or (
         is_possible(statement.role, value, fetched_at) and not value.startswith(_PLACEHOLDERS)
     )
 
 
-def _highest(values: Values, role: DateRole) -> Statement | None:
+def _highest(values: Values, role: DateRole) -> DateStatement | None:
     """The statement of the highest standing, unless one of equal standing disagrees."""
     ranked = sorted((s for s in values if s.role is role), key=lambda s: s.standing)
     for _, peers in groupby(ranked, key=lambda s: s.standing):
@@ -43,7 +43,7 @@ def _highest(values: Values, role: DateRole) -> Statement | None:
     return None
 
 
-def _agreed(values: Values) -> Statement | None:
+def _agreed(values: Values) -> DateStatement | None:
     """The most exact of statements that agree, as "March 2025" does with "1 March 2025"."""
     days = {statement: value[:10] for statement, value in values.items() if value}
     best = max((s for s in days if not s.qualified), key=lambda s: len(days[s]), default=None)
@@ -52,9 +52,9 @@ def _agreed(values: Values) -> Statement | None:
     return None
 
 
-def _as_readers_see_it(published: Statement, values: Values) -> Statement | None:
+def _as_readers_see_it(published: DateStatement, values: Values) -> DateStatement | None:
     """Check a publication date from metadata against the date shown by the headline."""
-    shown = _agreed({s: value for s, value in values.items() if s.standing is Standing.DATELINE})
+    shown = _agreed({s: value for s, value in values.items() if s.standing is Certainty.DATELINE})
     if shown is None:
         return published
     if published.written.precision in (Precision.YEAR, Precision.MONTH):

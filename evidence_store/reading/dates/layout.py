@@ -12,7 +12,7 @@ from evidence_store.reading.dates.patterns import (
     names_another_text,
     pattern,
 )
-from evidence_store.reading.dates.statements import Phrase, Standing
+from evidence_store.reading.dates.statements import Certainty, Phrase
 from evidence_store.reading.dates.vocabulary import ANNEX
 from evidence_store.reading.typography import marker
 
@@ -44,18 +44,18 @@ class Layout:
         self.names = "\n".join(name[:NAME_LENGTH] for name in [text.title or "", path, *titles])
         """All that the page calls itself, one name a line."""
 
-    def standing(self, index: int, phrase: Phrase) -> Standing | None:
+    def standing(self, index: int, phrase: Phrase) -> Certainty | None:
         """None when, in this place, the phrase is not about the document at all."""
         block = self._blocks[index]
         if phrase.basis == "dateline":
-            return Standing.DATELINE if self._is_by_headline(index) else None
+            return Certainty.DATELINE if self._is_by_headline(index) else None
         if phrase.basis == "label" and self._is_under_another_text(index):
             return None
         if block.visibility is Visibility.HIDDEN or index > self._end:
-            return Standing.ASIDE
+            return Certainty.ASIDE
         if phrase.role is DateRole.EFFECTIVE and not self._dates_the_whole(index, phrase):
-            return Standing.ASIDE
-        return Standing.OPENING if self._is_opening(index) else Standing.BODY
+            return Certainty.ASIDE
+        return Certainty.OPENING if self._is_opening(index) else Certainty.BODY
 
     def _is_opening(self, index: int) -> bool:
         return self._read_before[index] < OPENING_LENGTH

@@ -10,7 +10,7 @@ from evidence_store.reading.dates.layout import Layout
 from evidence_store.reading.dates.ownership import Ownership
 from evidence_store.reading.dates.patterns import is_label
 from evidence_store.reading.dates.phrases import read_line
-from evidence_store.reading.dates.statements import Statement
+from evidence_store.reading.dates.statements import DateStatement
 from evidence_store.reading.typography import ends_with_colon
 
 PLACE_LENGTH = 300
@@ -24,7 +24,7 @@ _ABOUT_THE_DOCUMENT = re.compile(
 )
 
 
-def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterator[Statement]:
+def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterator[DateStatement]:
     layout = Layout(text, url)
     for index, line, dates in _dated_lines(text.blocks):
         for written, phrase in read_line(line, dates, layout.names):
@@ -32,7 +32,7 @@ def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterat
                 continue  # An issue of a magazine, or a month in an archive's menu.
             standing = layout.standing(index, phrase)
             if standing and not (ownership and ownership.disowns(index, line, written)):
-                yield Statement(
+                yield DateStatement(
                     role=phrase.role,
                     written=written,
                     raw=line[written.start : written.end],

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from evidence_store.language.written_dates import WrittenDate, written_dates
 from evidence_store.models.dates import DateRole, Precision
 from evidence_store.reading.dates.ownership import Ownership
-from evidence_store.reading.dates.statements import Standing, Statement
+from evidence_store.reading.dates.statements import Certainty, DateStatement
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -55,16 +55,16 @@ _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?=T|$)")
 _MIDNIGHT = re.compile(r"(?<=\d)[T ]00:00(?::00(?:\.0+)?)?(?![:.\d]).*")
 
 
-def stated_in_fields(fields: Mapping[str, str]) -> Iterator[Statement]:
+def stated_in_fields(fields: Mapping[str, str]) -> Iterator[DateStatement]:
     """Read a PDF's information dictionary or Markdown's front matter."""
     for name, value in fields.items():
         if _EFFECTIVE_FIELD.fullmatch(name):
-            yield from _statement(DateRole.EFFECTIVE, value, "metadata", name, Standing.OPENING)
+            yield from _statement(DateRole.EFFECTIVE, value, "metadata", name, Certainty.OPENING)
         else:
             yield from _field(name, value, "metadata")
 
 
-def stated_in_html(tree: HtmlElement, ownership: Ownership) -> Iterator[Statement]:
+def stated_in_html(tree: HtmlElement, ownership: Ownership) -> Iterator[DateStatement]:
     for script in tree.iter("script"):
         if "ld+json" in script.get("type", "").lower():
             yield from _json_ld(script.text or "", ownership)
@@ -79,11 +79,11 @@ def _may_be_dated(element: HtmlElement) -> bool:
     return _role_by_class(element.get("class", "")[:_LONGEST_CLASSES]) is not None
 
 
-def _stated_by(element: HtmlElement) -> Iterator[Statement]:
+def _stated_by(element: HtmlElement) -> Iterator[DateStatement]:
     if named := [name for name in element.get("itemprop", "").split() if name in _SCHEMA_ROLES]:
         for name in dict.fromkeys(named):
             role, value = _SCHEMA_ROLES[name], _value(element)
-            yield from _statement(role, value, "microdata", name, Standing.MICRODATA)
+            yield from _statement(role, value, "microdata", name, Certainty.MICRODATA)
     elif element.tag == "meta":
         name = element.get("property") or element.get("name") or ""
         yield from _field(name, element.get("content", ""), "meta")
@@ -91,22 +91,22 @@ def _stated_by(element: HtmlElement) -> Iterator[Statement]:
         yield from _marked_up(element)
 
 
-def _field(name: str, value: str, basis: str) -> Iterator[Statement]:
+def _field(name: str, value: str, basis: str) -> Iterator[DateStatement]:
     key = re.sub(r"[\W_]", "", _NAMESPACE.sub("", name.lower()))
     if key in _VAGUE_FIELDS:
-        yield from _statement(_VAGUE_FIELDS[key], value, basis, name, Standing.VAGUE)
+        yield from _statement(_VAGUE_FIELDS[key], value, basis, name, Certainty.VAGUE)
     for role, names in _FIELD_ROLES.items():
         if names.fullmatch(key):
-            yield from _statement(role, value, basis, name, Standing.META)
+            yield from _statement(role, value, basis, name, Certainty.META)
 
 
-def _json_ld(source: str, ownership: Ownership) -> Iterator[Statement]:
+def _json_ld(source: str, ownership: Ownership) -> Iterator[DateStatement]:
     for node in _page_nodes(source):
         address = node.get("url")
         elsewhere = isinstance(address, str) and not ownership.is_this_page(address)
         for name, role in _SCHEMA_ROLES.items():
             if isinstance(value := node.get(name), str):
-                standing = Standing.ASIDE if elsewhere else Standing.JSON_LD
+                standing = Certainty.ASIDE if elsewhere else Certainty.JSON_LD
                 yield from _statement(role, value, "json_ld", name, standing)
 
 
@@ -128,13 +128,13 @@ def _page_nodes(source: str) -> Iterator[dict[str, Any]]:
                 yield node
 
 
-def _marked_up(element: HtmlElement) -> Iterator[Statement]:
+def _marked_up(element: HtmlElement) -> Iterator[DateStatement]:
     """Read `<time pubdate>`, and the class names of the hAtom microformat and its kin."""
     names = element.get("class", "")[:_LONGEST_CLASSES]
     role = _role_by_class(names) if element.get("pubdate") is None else DateRole.PUBLISHED
     if role:
         place = f'class="{names[:FIELD_LENGTH].lower()}"' if names else "pubdate"
-        yield from _statement(role, _value(element), "markup", place, Standing.MARKUP)
+        yield from _statement(role, _value(element), "markup", place, Certainty.MARKUP)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -152,11 +152,11 @@ def _value(element: HtmlElement) -> str:
 
 
 def _statement(
-    role: DateRole, value: str, basis: str, place: str, standing: Standing
-) -> Iterator[Statement]:
+    role: DateRole, value: str, basis: str, place: str, standing: Certainty
+) -> Iterator[DateStatement]:
     raw = " ".join(value.split())
     if len(raw) <= FIELD_LENGTH and (written := _parse(raw)):
-        yield Statement(role, written, raw, basis, place, standing)
+        yield DateStatement(role, written, raw, basis, place, standing)
 
 
 def _parse(raw: str) -> WrittenDate | None:

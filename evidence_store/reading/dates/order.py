@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from evidence_store.language.written_dates import Order, written_dates
 from evidence_store.models.dates import DateRole
 from evidence_store.models.texts import Text
-from evidence_store.reading.dates.statements import Statement
+from evidence_store.reading.dates.statements import DateStatement
 
 _DAY_FIRST_LANGUAGES = frozenset(["da", "de", "es", "fi", "fr", "it", "nl", "pl", "pt", "ru", "tr"])
 _DAY_FIRST_REGIONS = frozenset(["au", "gb", "ie", "in", "nz", "uk"])
@@ -31,14 +31,14 @@ class DateOrder:
     """The evidence that one page gives of the order in which it writes day and month."""
 
     def __init__(
-        self, text: Text, statements: Sequence[Statement], url: str, fetched_at: datetime | None
+        self, text: Text, statements: Sequence[DateStatement], url: str, fetched_at: datetime | None
     ) -> None:
         self._text = text
         self._url = url
         self._fetched_at = fetched_at
         self._plain_days = {s.written.values[0][:10] for s in statements if not s.written.ambiguous}
 
-    def settle(self, statement: Statement) -> str | None:
+    def settle(self, statement: DateStatement) -> str | None:
         """The statement's value, by the strongest kind of evidence that there is."""
         values = statement.written.values
         if not statement.written.ambiguous:
@@ -64,7 +64,7 @@ class DateOrder:
                         shown.setdefault(mark, set()).add(date.order)
         return shown
 
-    def _customs(self, statement: Statement) -> set[Order]:
+    def _customs(self, statement: DateStatement) -> set[Order]:
         """The orders that go with the page's language and region, and the label's language."""
         language, *subtags = re.split("[-_]", (self._text.language or "").lower())
         region = subtags[-1] if subtags else None

@@ -7,7 +7,7 @@ from evidence_store.language.written_dates import WrittenDate
 from evidence_store.models.dates import DateRole
 
 
-class Standing(IntEnum):
+class Certainty(IntEnum):
     """How surely a statement is about the whole page. The lowest number stands highest."""
 
     OPENING = auto()
@@ -38,13 +38,13 @@ class Phrase:
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class DateStatement:
     role: DateRole
     written: WrittenDate
     raw: str
     basis: str
     place: str
-    standing: Standing
+    standing: Certainty
     block: int | None = None
     language: str | None = None
     """The language of the label, which may not be the one that the page declares."""

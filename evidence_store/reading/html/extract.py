@@ -21,7 +21,7 @@ _MOSTLY = 0.7
 _OUTSIZED = f"boolean({'/*' * 80}) or count(//*) > 30000"
 
 
-class Extract:
+class MainWords:
     """The words that trafilatura keeps. It splits and joins blocks in its own way."""
 
     def __init__(self, tree: HtmlElement, furniture: Collection[HtmlElement]) -> None:

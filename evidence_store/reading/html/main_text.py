@@ -69,9 +69,9 @@ def _evident(candidates: Sequence[Placed], signposts: set[Placed]) -> set[Placed
 def _extracted(
     candidates: Sequence[Placed], tree: HtmlElement, furniture: set[HtmlElement]
 ) -> set[Placed]:
-    from evidence_store.reading.html.extract import Extract  # slow to load
+    from evidence_store.reading.html.extract import MainWords  # slow to load
 
-    extract = Extract(tree, furniture)
+    extract = MainWords(tree, furniture)
     return {draft for draft in candidates if draft.text in extract}
 
 
