@@ -5,7 +5,10 @@ OLD_CLIENT := $(VENV)/duckdb-1.4
 OLD_PACKAGES := duckdb==1.4.5 pytz
 UV := $(VENV)/uv/bin/uv
 TESTS ?= -n auto --dist loadgroup --ignore tests/integration
-QUICK := tests/language tests/anchoring
+# What needs no store, and the main paths through one.
+QUICK := tests/anchoring tests/cases tests/providers tests/web tests/test_times.py tests/test_urls.py \
+	tests/reading tests/index tests/claims/test_false_citations.py tests/cli/test_declared.py \
+	tests/answers/test_drafts.py tests/judging/test_findings.py tests/judging/test_rules.py
 
 .PHONY: demo quick test test-data test-newest test-lowest test-integration bench docs picture lint clean
 

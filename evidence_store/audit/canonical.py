@@ -1,6 +1,6 @@
 """Rows as canonical JSON, written by DuckDB, which is many times quicker at it than Python.
 
-`storage.records` is the recipe. This only has to agree with it nearly always: a record that fails
+`db.records` is the recipe. This only has to agree with it nearly always: a record that fails
 here is put to the recipe before it is called damaged.
 """
 

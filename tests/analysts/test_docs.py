@@ -126,7 +126,7 @@ def test_spend_by_basis_keeps_the_unknown_unknown(story):
 
 
 @pytest.mark.parametrize(("old", "zone"), [(True, "Pacific/Kiritimati"), (False, "America/Adak")])
-def test_StockClients_give_the_same_rows_for_every_recipe(story, old, zone):
+def test_stock_clients_give_the_same_rows_for_every_recipe(story, old, zone):
     with StockClient(story.path / "evidence.duckdb", old=old, zone=zone) as client:
         for query in RECIPES.values():
             same_rows(client, story, query)

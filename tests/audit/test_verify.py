@@ -186,7 +186,7 @@ def test_a_broken_file_is_a_problem_and_not_a_traceback(copy, kept):
 
 def test_duckdb_writes_every_row_as_the_recipe_does(full, monkeypatch):
     monkeypatch.setattr(digests, "_by_the_recipe", pytest.fail)
-    monkeypatch.setattr(digests, "_STRETCH_BYTES", 100_000)
+    monkeypatch.setattr(digests, "_RANGE_BYTES", 100_000)
     assert full.verify().ok
 
 
