@@ -48,7 +48,7 @@ def again(new_store, tmp_path):
 
 
 @pytest.mark.parametrize("old", [True, False])
-def test_a_StockClient_has_the_copy_to_itself(demo_store, tmp_path, old):
+def test_a_stock_client_has_the_copy_to_itself(demo_store, tmp_path, old):
     copy = tmp_path / "new folder" / "copy.duckdb"
     assert "as of ledger entry" in Runner(demo_store)("export", "--duckdb", copy).stdout
     expected = [[*row.values()] for row in demo_store.sql("SELECT claim, verdict FROM governing()")]
