@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import regex
 
+from evidence_store.language.marks import MARK
 from evidence_store.language.patterns import deferred
 from evidence_store.language.sentences import sentences
 from evidence_store.language.tokens import UNSPACED, fold, key_words, skeleton, tokens, unnumbered
@@ -73,6 +74,12 @@ class Sentence:
     @property
     def hidden(self) -> bool:
         return self.block.visibility is Visibility.HIDDEN
+
+    @property
+    def uncertain(self) -> bool:
+        """Whether a reader may see something else here than these words."""
+        over = f"{self.block.lead_in} {self.text}"
+        return self.block.visibility is Visibility.UNCERTAIN or MARK.search(over) is not None
 
     @cached_property
     def wording(self) -> str:

@@ -104,7 +104,8 @@ def _unchanged(
 
 
 def _same(old: Sentence, new: Sentence) -> bool:
-    return old.wording == new.wording and old.frame == new.frame and (old.hidden or not new.hidden)
+    is_as_plain = (old.hidden or not new.hidden) and (old.uncertain or not new.uncertain)
+    return old.wording == new.wording and old.frame == new.frame and is_as_plain
 
 
 def _is_twin(origin: Document, old: Sentence, target: Document, new: Sentence) -> bool:

@@ -67,6 +67,7 @@ class MismatchKind(StrEnum):
     SCOPE = "scope"
     ROW = "row"
     HIDDEN = "hidden"
+    UNCERTAIN = "uncertain"
     PART = "part_of_sentence"
     REJECTED = "rejected"
     JUDGE = "judge"

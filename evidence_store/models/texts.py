@@ -19,6 +19,12 @@ class Visibility(StrEnum):
     VISIBLE = "visible"
     HIDDEN = "hidden"
     STRUCK = "struck"
+    UNCERTAIN = "uncertain"
+    """We cannot tell whether a reader sees it, or sees it in this order. It never verifies alone."""
+
+    @property
+    def may_show(self) -> bool:
+        return self in (Visibility.VISIBLE, Visibility.UNCERTAIN)
 
 
 class Block(Model):
@@ -35,7 +41,7 @@ class Block(Model):
     page: int | None = None
     """The page of a PDF, from 1."""
     main: bool = True
-    """False for navigation, banners, comments and other boilerplate, and when not visible."""
+    """False for navigation, banners, comments and other boilerplate, and when hidden or struck."""
     visibility: Visibility = Visibility.VISIBLE
 
 

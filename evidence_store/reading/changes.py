@@ -22,7 +22,6 @@ from evidence_store.models.texts import (
     ChangeKind,
     Comparison,
     Text,
-    Visibility,
 )
 from evidence_store.reading.alignment import differing, related
 from evidence_store.reading.volatile import quotes_prices, steady
@@ -61,7 +60,7 @@ def compare_texts(before: Text, after: Text) -> Comparison:
 
 
 def _visible(text: Text) -> list[Block]:
-    return [block for block in text.blocks if block.visibility is Visibility.VISIBLE]
+    return [block for block in text.blocks if block.visibility.may_show]
 
 
 def _middles(old: list[Block], new: list[Block]) -> tuple[list[Block], list[Block]]:

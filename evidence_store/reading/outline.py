@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from evidence_store.models.texts import Block, BlockKind, Visibility
+from evidence_store.models.texts import Block, BlockKind
 from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.lead_ins import LeadIns, numbering_style
 from evidence_store.reading.limits import MAX_BLOCKS, MAX_CHARACTERS, enforce
@@ -19,12 +19,12 @@ _FIELD_OR_CLAUSE = re.compile(r"[:：].*\d|\b(?:19|20)\d\d$|[,;，；]$|\b(?:and
 
 def outline(drafts: Sequence[RawBlock]) -> tuple[Block, ...]:
     enforce(MAX_BLOCKS, len(drafts), "blocks")
-    _promote_titles([draft for draft in drafts if draft.visibility is Visibility.VISIBLE])
+    _promote_titles([draft for draft in drafts if draft.visibility.may_show])
     # Boilerplate has its own context, so that a menu's heading never stands above the document.
     contexts = {main: (_Headings(), LeadIns()) for main in (True, False)}
     blocks, size = [], 0
     for draft in drafts:
-        visible = draft.visibility is Visibility.VISIBLE
+        visible = draft.visibility.may_show
         headings, lead_ins = contexts[draft.main or not visible]
         if visible:
             above, lead_in = headings.advance(draft), lead_ins.advance(draft)

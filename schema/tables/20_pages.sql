@@ -77,7 +77,7 @@ CREATE TABLE record.blocks (
     table_header VARCHAR,               -- The header of its table.
     page INTEGER,                       -- Its page in a PDF, from 1.
     main BOOLEAN NOT NULL,              -- False for navigation and other boilerplate.
-    visibility VARCHAR NOT NULL,        -- visible, hidden or struck.
+    visibility VARCHAR NOT NULL,        -- visible, hidden, struck or uncertain.
     sentence_keys UINTEGER[] NOT NULL   -- Short hashes of its sentences, to find quoted claims.
 );
 

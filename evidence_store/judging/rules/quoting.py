@@ -56,7 +56,7 @@ def _whole(document: Document, claim: str) -> Iterator[Span]:
         if (
             (not fold(before) or unnumbered(run[0].text) == run[0].text[len(before) :])
             and (not fold(after) or _CLOSING.fullmatch(document.whole, span.end, whole.end))
-            and all(sentence.block.main and not sentence.hidden for sentence in run)
+            and all(sentence.block.main and not sentence.uncertain for sentence in run)
             and _stands_alone(run)
             and _same_cells(claim, run)
         ):

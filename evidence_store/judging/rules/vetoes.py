@@ -43,6 +43,9 @@ def passage_vetoes(cited: Cited) -> Iterator[Mismatch]:
     if any(sentence.hidden for sentence in cited.sentences):
         message = "the page hides this passage from its readers"
         yield Mismatch(kind=MismatchKind.HIDDEN, message=message)
+    if any(sentence.uncertain for sentence in cited.sentences):
+        message = "we cannot tell all that a reader sees here, so a person must look at the page"
+        yield Mismatch(kind=MismatchKind.UNCERTAIN, message=message)
     for words in filter(None, map(disowning, cited.runs)):
         yield Mismatch(kind=MismatchKind.NEGATION, message=f'the page says of it: "{words}"')
 

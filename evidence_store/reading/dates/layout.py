@@ -69,7 +69,7 @@ class Layout:
         return (
             self._start <= index <= self._end
             and self._read_before[index] < HEADLINE_LENGTH
-            and block.visibility is Visibility.VISIBLE
+            and block.visibility.may_show
             and block.table_header is None
         )
 
