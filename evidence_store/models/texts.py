@@ -20,7 +20,7 @@ class Visibility(StrEnum):
     HIDDEN = "hidden"
     STRUCK = "struck"
     UNCERTAIN = "uncertain"
-    """We cannot tell whether a reader sees it, or sees it in this order. It never verifies alone."""
+    """We cannot tell whether a reader sees it, or in this order. It never verifies alone."""
 
     @property
     def may_show(self) -> bool:
