@@ -185,6 +185,11 @@ def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | Input
         yield from read_har(
             _json(DecodedPayload.of(data).text.lstrip(BOM), "The HAR", "Export it again.")
         )
+    elif _is_office_file(data):
+        raise InputError(
+            "It is an office file, which names no web address. Ingest it alone, with --url and "
+            "--fetched-at."
+        )
     elif data.startswith(_ARCHIVES) or data.startswith(b"ustar", 257):
         raise InputError("It is an archive of a kind that is not read. Unpack it, or use gzip.")
     elif len(data) <= _HEAD_BYTES and not start.strip():
@@ -198,6 +203,10 @@ def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | Input
             "It is not a WARC, a HAR or a provider's JSON. If it is a saved page, ingest it "
             "alone, with --url and --fetched-at."
         )
+
+
+def _is_office_file(data: bytes) -> bool:
+    return data.startswith(b"PK") and b"[Content_Types].xml" in data
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:

@@ -16,7 +16,7 @@ __all__ = ["compare", "extractor", "read"]
 
 RULES = 2
 """Raise this with any change that can alter a reading."""
-_LIBRARIES = ("trafilatura", "lxml", "pypdfium2", "markdown-it-py")
+_LIBRARIES = ("trafilatura", "lxml", "pypdfium2", "markdown-it-py", "feedparser", "xlfmt")
 
 
 def read(capture: Capture) -> Reading:
@@ -29,8 +29,9 @@ def read(capture: Capture) -> Reading:
 def compare(before: Text, after: Text) -> Comparison:
     """Whether two texts from one extractor are one version, and the blocks that differ."""
     from evidence_store.reading.changes import compare_texts
+    from evidence_store.reading.json_values import with_rows_of
 
-    return compare_texts(before, after)
+    return compare_texts(with_rows_of(after, before), with_rows_of(after, after))
 
 
 @cache

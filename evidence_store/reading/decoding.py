@@ -15,6 +15,9 @@ class MediaType(StrEnum):
     JSON = "application/json"
     MARKDOWN = "text/markdown"
     PLAIN = "text/plain"
+    XML = "application/xml"
+    DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+    XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 class EncodingSource(StrEnum):
@@ -29,6 +32,10 @@ class Decoded(NamedTuple):
     encoding: str
     basis: EncodingSource
 
+
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+"""How old office files start, and new ones that have a password."""
+OFFICE_FILES = (b"PK\x03\x04", COMPOUND_FILE)
 
 _BY_MEDIA_TYPE = {
     "text/html": MediaType.HTML,
@@ -53,7 +60,16 @@ _SNIFFED_BYTES = 1024
 _PRESCANNED_BYTES = 65_536
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _HTML_DOCUMENT = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.I)
+_XML_ROOT = re.compile(
+    r"""(?: \s | <\?.*?\?> | <!--.*?--> | <!DOCTYPE [^>\[]* (?:\[.*?\]\s*)? > )*+
+        < (?:[\w.-]+:)? (?P<root>[\w.-]+) (?P<attributes>[^<>]*)""",
+    re.S | re.X,
+)
+_XML_SUFFIXES = (".xml", ".rss", ".atom", ".rdf", ".akn")
+_HTML_ROOTS = ("html", "head", "body", "meta", "script", "div", "p", "h1", "svg")
 _HTML_TAG = re.compile(r"\s*<[a-z!?]|.*?<(?:html|body|/p|/div|br)\b", re.I | re.S)
+_HTML_PAGE = re.compile(r"<(?:html[\s>]|div class=|a href=|br>)", re.I)
+_XHTML = re.compile(r"xmlns=.http://www.w3.org/1999/xhtml")
 _CHARSET = r"""charset\s*=\s*["']?\s*([\w:.-]+)"""
 _DECLARATION = re.compile(
     rf"""<!--.*?(?:-->|\Z) | <script\b.*?(?:</script|\Z) | <meta\s[^<>]*?{_CHARSET}
@@ -80,6 +96,9 @@ def format_of(body: bytes, content_type: str, name: str) -> MediaType | None:
     is_binary = len(_BINARY.findall(start)) > max(2, len(start) / 50)
     if is_binary and "utf-16" not in content_type.lower():
         return None
+    prolog = body[len(bom) : _PRESCANNED_BYTES].decode(encoding or "latin-1", "ignore")
+    if _is_xml(prolog, media_type, name):
+        return MediaType.XML
     declared = _BY_MEDIA_TYPE.get(media_type) or _BY_SUFFIX.get(PurePosixPath(name).suffix.lower())
     if declared:
         return declared
@@ -90,6 +109,20 @@ def format_of(body: bytes, content_type: str, name: str) -> MediaType | None:
         if media_type != MediaType.PLAIN and _HTML_TAG.match(start)
         else MediaType.PLAIN
     )
+
+
+def _is_xml(start: str, media_type: str, name: str) -> bool:
+    """Feeds are often served as HTML, and pieces of HTML as XML, so the first element decides."""
+    match = _XML_ROOT.match(start)
+    if not match or match["root"].lower() in _HTML_ROOTS or _XHTML.search(match["attributes"]):
+        return False
+    if match["root"] in ("rss", "feed", "RDF"):
+        return True
+    is_marked = start.lstrip().startswith("<?xml") or "xmlns" in match["attributes"]
+    if _BY_MEDIA_TYPE.get(media_type) is MediaType.HTML:
+        return is_marked and not _HTML_PAGE.search(start)
+    is_named = media_type.endswith(("/xml", "+xml")) or name.lower().endswith(_XML_SUFFIXES)
+    return is_marked or is_named
 
 
 def decode(body: bytes, content_type: str, *, html: bool) -> Decoded:

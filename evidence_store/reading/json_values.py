@@ -1,14 +1,13 @@
 """JSON: a row for each record in an array, and a block for every other value, under its path."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
 from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Text
-from evidence_store.reading.document import ParsedBody
+from evidence_store.reading.document import ParsedBody, within_limits
 from evidence_store.reading.limits import (
-    MAX_BLOCKS,
-    MAX_CHARACTERS,
     MAX_NESTING,
     Unreadable,
     enforce,
@@ -21,6 +20,8 @@ Value: TypeAlias = "dict[str, Value] | list[Value] | str | bool | None"
 _NAMING_FIELDS = ("name", "title", "id", "key", "version")
 # A longer string is prose, whose sentences should be quotable without the rest of their record.
 _LONGEST_CELL = 200
+_NAME = re.compile(r"[^|]*?:(?= |$)")
+_NEXT_FIELD = re.compile(rf"{re.escape(CELL_SEPARATOR)}(?={_NAME.pattern})")
 
 
 def read_json(source: str) -> ParsedBody | None:
@@ -32,19 +33,42 @@ def read_json(source: str) -> ParsedBody | None:
         return None
     except RecursionError:
         raise Unreadable(f"past the limit of {MAX_NESTING} nested values") from None
-    blocks, size = [], 0
-    for block in _blocks(value, (), 1):
-        blocks.append(block)
-        size += sum(map(len, (block.text, block.lead_in or "", *block.headings)))
-        enforce(MAX_BLOCKS, len(blocks), "blocks")
-        enforce(MAX_CHARACTERS, size, "characters of text")
-    return ParsedBody(Text(blocks=tuple(blocks)))
+    return ParsedBody(Text(blocks=blocks_of(value)))
+
+
+def blocks_of(value: Value) -> tuple[Block, ...]:
+    """An object's members come in the order of their keys, since their own has no meaning."""
+    return within_limits(_blocks(value, (), 1))
+
+
+def with_rows_of(model: Text, text: Text) -> Text:
+    """`text`, with each record that `model` has in another order written as it is there.
+
+    A row keeps the page's order of keys, so that it can be quoted as the page has it.
+    """
+    written = {fields: block.text for block in model.blocks if (fields := _record(block))}
+    if not written:
+        return text
+    blocks = tuple(
+        block.model_copy(update={"text": row}) if (row := written.get(_record(block))) else block
+        for block in text.blocks
+    )
+    return text.model_copy(update={"blocks": blocks})
+
+
+def _record(block: Block) -> frozenset[str]:
+    """The cells of a row in which each has a name of its own. Nothing for other blocks."""
+    if block.kind is not BlockKind.ROW or block.table_header:
+        return frozenset()
+    cells = _NEXT_FIELD.split(block.text)
+    names = {field[0] for cell in cells if (field := _NAME.match(cell))}
+    return frozenset(cells if len(names) == len(cells) else ())
 
 
 def _blocks(value: Value, path: tuple[str, ...], depth: int) -> Iterator[Block]:
     enforce(MAX_NESTING, depth, "nested values")
     if isinstance(value, dict):
-        for key, member in value.items():
+        for key, member in sorted(value.items()):
             if _is_cell(member):
                 yield Block(text=_field(key, member), headings=path)
             else:

@@ -5,10 +5,8 @@ import re
 from markdown_it import MarkdownIt
 
 from evidence_store.models.texts import Text
+from evidence_store.reading.converted import drafts_in
 from evidence_store.reading.document import ParsedBody
-from evidence_store.reading.html.flow import flow
-from evidence_store.reading.html.page import parse
-from evidence_store.reading.html.styles import Styles
 from evidence_store.reading.limits import MAX_MARKDOWN_LINES, MAX_MARKDOWN_NESTING, enforce
 from evidence_store.reading.lines import line_count
 from evidence_store.reading.outline import first_heading, outline
@@ -31,8 +29,7 @@ def read_markdown(source: str) -> ParsedBody:
     markdown.enable(["table", "strikethrough"])
     tokens = markdown.parse(source)
     enforce(MAX_MARKDOWN_NESTING, max((t.level for t in tokens), default=0), "nested blocks")
-    tree = parse(markdown.renderer.render(tokens, markdown.options, {}))
-    blocks = outline(flow(tree, Styles(tree)))
+    blocks = outline(drafts_in(markdown.renderer.render(tokens, markdown.options, {})))
     title = metadata.get("title") or first_heading(blocks)
     text = Text(blocks=blocks, title=title, language=metadata.get("lang") or None)
     return ParsedBody(text, metadata=metadata)

@@ -4,6 +4,7 @@ import pytest
 
 from evidence_store.models.captures import Quality
 from evidence_store.models.texts import Visibility
+from evidence_store.reading import compare
 from tests.support.reading import blocks, lines, main, pdf, reading
 
 GERMAN = "Für größere Pakete fällt eine Gebühr von 5 € an."
@@ -103,11 +104,33 @@ def test_json_values_keep_their_path_and_their_spelling():
     source = """{"api": {"version": 1.10, "beta": false}, "tags": ["a", "b"], "plans": [
         {"name": "Solo", "fee": 5, "limits": {"seats": 1}, "note": "Not for use in firms."}]}"""
     assert [(b.headings, b.lead_in, b.text) for b in blocks(source, "application/json")] == [
-        (("api",), None, "version: 1.10"),
         (("api",), None, "beta: false"),
-        (("tags",), None, "a"),
-        (("tags",), None, "b"),
+        (("api",), None, "version: 1.10"),
         (("plans",), None, "name: Solo | fee: 5"),
         (("plans", "Solo", "limits"), None, "seats: 1"),
         (("plans", "Solo", "note"), None, "Not for use in firms."),
+        (("tags",), None, "a"),
+        (("tags",), None, "b"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "same"),
+    [
+        ('{"a": 1, "b": {"c": 2, "d": {"e": 3}}}', '{"b": {"d": {"e": 3}, "c": 2}, "a": 1}', True),
+        (
+            '[{"a": 1, "b": "", "c": [{"d": 3, "e": 4}]}]',
+            '[{"c": [{"e": 4, "d": 3}], "b": "", "a": 1}]',
+            True,
+        ),
+        ('[{"a": 1, "b": 2}, {"b": 2, "a": 1}]', '[{"b": 2, "a": 1}, {"a": 1, "b": 2}]', True),
+        ('[{"a": "x | y", "b": 2}]', '[{"b": 2, "a": "x | y"}]', True),
+        ('[{"a": 1, "b": 2}]', '[{"b": 1, "a": 2}]', False),
+        ('[{"a": 1, "b": 2}, {"a": 3, "b": 4}]', '[{"a": 3, "b": 4}, {"a": 1, "b": 2}]', False),
+        ('{"a": ["x", "y"]}', '{"a": ["y", "x"]}', False),
+        ("[[1, 2]]", "[[2, 1]]", False),
+    ],
+)
+def test_the_order_of_keys_makes_no_version_and_that_of_an_array_does(before, after, same):
+    one, other = (reading(source, "application/json").text for source in (before, after))
+    assert compare(one, other).same is compare(other, one).same is same

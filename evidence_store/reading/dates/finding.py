@@ -26,7 +26,8 @@ def find_dates(
     if (tree := document.tree) is not None:
         ownership = Ownership(tree, text, document.origins, url)
         statements += islice(stated_in_html(tree, ownership), MAX_STATEMENTS)
-    statements += islice(stated_in_lines(text, url, ownership), MAX_STATEMENTS)
+    if not document.is_listing:
+        statements += islice(stated_in_lines(text, url, ownership), MAX_STATEMENTS)
 
     order = DateOrder(text, statements, url, fetched_at)
     values = {statement: order.settle(statement) for statement in statements}

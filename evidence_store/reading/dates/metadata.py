@@ -35,6 +35,7 @@ _VAGUE_FIELDS = {
     "datecreated": DateRole.PUBLISHED,
     "creationdate": DateRole.PUBLISHED,
     "moddate": DateRole.MODIFIED,
+    "lastsaved": DateRole.MODIFIED,
 }
 _NAMESPACE = re.compile(r"^(?:(?:og|article|dc|dcterms|citation|parsely|sailthru|prism)[-_:.])+")
 _EFFECTIVE_FIELD = re.compile(r"effective[-_ ]?(?:date|from)?", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""Office Open XML: Word's DOCX and Excel's XLSX."""

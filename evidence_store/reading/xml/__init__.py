@@ -1,0 +1,1 @@
+"""XML: feeds, documents such as statutes, and data."""
