@@ -5,6 +5,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import LCSseq
 
+from evidence_store.anchoring.spellings import changes_case_of_code, spelled_alike
 from evidence_store.language.negation import negations, reversed_words
 from evidence_store.language.tokens import Token, clean, tokens, unnumbered
 from evidence_store.language.values import values
@@ -13,7 +14,12 @@ from evidence_store.models.passages import Difference
 
 def changes_value(before: str, after: str) -> bool:
     """Whether a number, unit, date, version or identifier came, went, changed or changed places."""
-    return _stated(before) != _stated(after)
+    before, after = clean(before), clean(after)
+    if _stated(before) != _stated(after):
+        old, new = spelled_alike(before, after)
+        if (old, new) == (before, after) or _stated(old) != _stated(new):
+            return True
+    return changes_case_of_code(before, after)
 
 
 def changes_negation(before: str, after: str) -> bool:
