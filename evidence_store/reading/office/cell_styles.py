@@ -1,5 +1,6 @@
 """How a spreadsheet shows a cell: its number format, its font and its fill."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -52,6 +53,9 @@ _BUILT_IN = {
     49: "@",
 }
 _LONGEST_FORMAT = 255
+_LITERAL = r'"[^"]*"|[\\_*].|\[[^]]*]'
+_REGION = re.compile(r"\[\$-[\w,-]*]")
+_DOT = re.compile(rf"({_LITERAL})|\.(?!0)")
 _NAMED_COLOURS = {
     "theme": {"0": WHITE, "1": BLACK},
     "indexed": {"0": BLACK, "1": WHITE, "8": BLACK, "9": WHITE},
@@ -108,7 +112,7 @@ class CellStyle:
 
 def cell_styles(sheet: Element) -> Iterator[CellStyle]:
     codes = {
-        integer(code.get("numFmtId")): code.get("formatCode", "")[:_LONGEST_FORMAT]
+        integer(code.get("numFmtId")): _plain_code(code.get("formatCode", ""))
         for code in sheet.iterfind("{*}numFmts/*")
     }
     fonts, fills = (dict(enumerate(sheet.iterfind(f"{{*}}{n}/*"))) for n in ("fonts", "fills"))
@@ -128,6 +132,17 @@ def altering_rules(sheet: Element) -> Iterator[str]:
         is_struck = is_set(rule.find("{*}font/{*}strike"))
         if is_struck or ink == ground or rule.find("{*}numFmt") is not None:
             yield str(index)
+
+
+def _plain_code(code: str) -> str:
+    """xlfmt takes a region for a dollar sign, drops a date's dots, and knows no eras."""
+    code = _REGION.sub("", code[:_LONGEST_FORMAT])
+    letters = re.sub(f"{_LITERAL}|general", "", code.lower())
+    if not re.search("[dy]", letters):
+        return code
+    if re.search("[beg]", letters):
+        return _BUILT_IN[14]
+    return _DOT.sub(lambda match: match[1] or r"\.", code)
 
 
 def _ground(fill: Element | None) -> str | None:
