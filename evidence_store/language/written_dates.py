@@ -50,7 +50,7 @@ _MONTH_NAMES = (
     "november nov novembre noviembre novembro",
     "december dec dezember dez décembre decembre déc diciembre dic dicembre dezembro",
 )
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _HAN_DIGITS = str.maketrans("〇零○一二三四五六七八九", "000123456789")
 _CENTURY_PIVOT = 69  # POSIX: a two-digit year from 69 up is in the 1900s
 
@@ -59,7 +59,9 @@ _BEFORE = r"(?<![\dA-Za-zÀ-ÿ_])(?<![\dA-Za-z][-/_])(?<!\d\.)"
 _AFTER = r"(?!\d|[-./]\d)"
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
 _NAME = r"(?P<name>[A-Za-zÀ-ÿ]{3,10})\.?"
-_DAY = r"(?P<day>\d\d?)(?:\^?(?:st|nd|rd|th|er|ᵉʳ|ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\.?[º°]|\.)?"
+_DAY = (
+    r"(?P<day>\d\d?)(?:(?:\^| (?=(?:st|nd|rd|th)\b))?(?:st|nd|rd|th|er|ᵉʳ|ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ)|\.?[º°]|\.)?"
+)
 _GAP = r"\s{0,3}"
 _TO_YEAR = rf"(?:{_GAP},{_GAP}|\s{{1,3}}(?:(?:del?|of)\s)?)"
 _HAN = "[〇零○一二三四五六七八九十]"
@@ -80,6 +82,13 @@ _FORMS = (
 )
 _TERSE_FORMS = (
     rf"(?P<first>\d\d?)(?P<s>[./])(?P<second>\d\d?)(?P=s)(?P<year>\d\d){_AFTER}",
+    rf"(?P<day>\d\d?)(?P<s>[-/]){_NAME}(?P=s)(?P<year>\d\d){_AFTER}",
+    rf"{_NAME}(?P<s>[-/])(?P<day>\d\d?)(?P=s){_YEAR}(?!\d)",
+    rf"{_YEAR}(?P<s>[-/ ]){_NAME}(?P=s)(?P<day>\d\d?)(?![\d:])",
+    rf"{_YEAR}\. (?P<month>\d\d?)\. (?P<day>\d\d?){_AFTER}",
+    # The parts of a date that were set in boxes of their own can run together.
+    rf"{_DAY}{_GAP}{_NAME}{_YEAR}(?!\d)",
+    rf"{_NAME}{_GAP}{_DAY}{_YEAR}(?!\d)",
     rf"(?P<month>\d\d?)[./]{_YEAR}{_AFTER}",
     rf"{_YEAR}[-/](?P<month>\d\d){_AFTER}",
 )
@@ -108,7 +117,7 @@ def _matches(text: str, forms: tuple[str, ...]) -> Iterator[re.Match[str]]:
     for form in forms:
         for match in _compiled(form).finditer(text):
             name = match.groupdict().get("name")
-            if name is None or name.lower() in _MONTHS:
+            if name is None or name.lower() in MONTHS:
                 yield match
 
 
@@ -132,7 +141,7 @@ def _read(match: re.Match[str]) -> WrittenDate:
         order = Order.DAY_FIRST if day_first else Order.MONTH_FIRST
         either = day_first and month_first
         return WrittenDate(*match.span(), values, Precision.DAY, None if either else order)
-    month = _MONTHS[parts["name"].lower()] if "name" in parts else _number(parts["month"])
+    month = MONTHS[parts["name"].lower()] if "name" in parts else _number(parts["month"])
     if parts.get("day"):
         return WrittenDate(*match.span(), _day(year, month, _number(parts["day"])), Precision.DAY)
     return WrittenDate(*match.span(), tuple(v[:7] for v in _day(year, month, 1)), Precision.MONTH)

@@ -28,7 +28,7 @@ def _is_credible(statement: DateStatement, value: str | None, fetched_at: dateti
     if statement.standing is Certainty.ASIDE:
         return False
     return value is None or (
-        is_possible(statement.role, value, fetched_at) and not value.startswith(_PLACEHOLDERS)
+        is_possible(statement, value, fetched_at) and not value.startswith(_PLACEHOLDERS)
     )
 
 

@@ -10,10 +10,13 @@ from evidence_store.reading.dates.lines import stated_in_lines
 from evidence_store.reading.dates.metadata import stated_in_fields, stated_in_html
 from evidence_store.reading.dates.order import DateOrder
 from evidence_store.reading.dates.ownership import Ownership
+from evidence_store.reading.dates.statements import Certainty
+from evidence_store.reading.dates.subjects import days_of_things
 from evidence_store.reading.document import ParsedBody
 
 MAX_STATEMENTS = 500
 """From the text, and again from the markup. A page with more is a listing."""
+_UNLABELLED = (Certainty.MARKUP, Certainty.DATELINE)
 
 
 def find_dates(
@@ -28,6 +31,13 @@ def find_dates(
         statements += islice(stated_in_html(tree, ownership), MAX_STATEMENTS)
     if not document.is_listing:
         statements += islice(stated_in_lines(text, url, ownership), MAX_STATEMENTS)
+    if tree is not None and any(s.standing in _UNLABELLED for s in statements):
+        days = days_of_things(tree)
+        statements = [
+            s
+            for s in statements
+            if s.standing not in _UNLABELLED or days.isdisjoint(s.written.values)
+        ]
 
     order = DateOrder(text, statements, url, fetched_at)
     values = {statement: order.settle(statement) for statement in statements}

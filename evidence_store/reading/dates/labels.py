@@ -17,10 +17,14 @@ from evidence_store.reading.dates.patterns import (
 )
 from evidence_store.reading.dates.statements import Phrase
 from evidence_store.reading.dates.vocabulary import (
+    ANNEX,
+    AT_THE_EARLIEST,
     DATE,
     ENDING,
     FOR,
     NEW,
+    OCCASION,
+    STARTING,
     VOCABULARIES,
     WE,
     WEEKDAY,
@@ -37,13 +41,17 @@ _OF_THIS = (
     rf" (?:\w+ ){{0,2}}(?:{ANY_DOCUMENT})"
 )
 _VERSION_NOUNS = "version fassung versión"
+_LINE_END = r"\W*$| ?[|·•]"
 _AND = r" ?(?:and|und|et|y|&|/) ?$"
 
 
 def read_label(window: str, names: str) -> Iterator[Phrase]:
     found = _label_before_date(window)
     if not found:
-        if _is_dateline(window):
+        if starts := pattern(rf"\W*(?:{STARTING}) @").match(window):
+            if document_nouns(names) and pattern(_LINE_END).match(window, starts.end()):
+                yield Phrase(DateRole.EFFECTIVE, "label", None)
+        elif _is_dateline(window):
             yield Phrase(DateRole.PUBLISHED, "dateline", None)
         return
     match, role, language = found
@@ -51,9 +59,10 @@ def read_label(window: str, names: str) -> Iterator[Phrase]:
     if role is DateRole.EFFECTIVE:
         holds = _is_masthead(before, match[0], names) and _is_complete(match[0], after)
     else:
-        holds = _opens_a_field(before, match[0], window)
+        holds = _opens_a_field(before, match[0], window) or _is_its_name(before, window, names)
     if holds:
-        yield Phrase(role, "label", language, qualified=bool(match["whom"]))
+        is_open = role is DateRole.EFFECTIVE and pattern(AT_THE_EARLIEST).match(after)
+        yield Phrase(role, "label", language, qualified=bool(match["whom"] or is_open))
     if joint := pattern(_AND).search(before):  # "Last updated and effective: @"
         yield from read_label(f"{before[: joint.start()]}: @{after}", names)
 
@@ -110,12 +119,26 @@ def _opens_a_field(before: str, label: str, window: str) -> bool:
     set_apart = pattern(rf"(?:[#(,.。]|{_SEPARATOR}|{TIME}|^(?:{ANY_LABEL}){_AND}) ?$").search(
         before
     )
-    return len(window) <= SHORT_LINE and bool(set_apart or not label[0].islower())
+    if len(window) <= SHORT_LINE:
+        return bool(set_apart or not label[0].islower())
+    # A title, its date and the opening paragraph can share one line.
+    is_title = len(before) <= SHORT_LINE / 2 and not re.search(r'[.,;"“] ?\w', before)
+    return is_title and ":" in label and label[0].isupper()
+
+
+def _is_its_name(before: str, window: str, names: str) -> bool:
+    """As in "Terms last updated: @"."""
+    nouns = document_nouns(before)
+    is_name = bool(nouns) and nouns <= document_nouns(names) and len(before.split()) <= 4
+    is_another = names_another_text(before) or pattern(f"{NEW}|{WE}|{ANNEX}").search(before)
+    return is_name and not is_another and len(window) <= SHORT_LINE
 
 
 def _is_dateline(window: str) -> bool:
     """Whether a lone date is set apart from the few words around it, as under a headline."""
     if len(window) > SHORT_LINE or re.search("[#©]", window) or names_another_text(window):
+        return False
+    if pattern(rf"(?:{OCCASION})\W*@").search(window):
         return False
     place = r"(?:\S+ ){0,2}\S+,"
     before = rf"\W*|(?:{ANY_BY})\b.{{2,60}}|.*{_SEPARATOR}|{place}|(?:{DATE}) ?:|(?:\w+ )?(?:am|le)"
@@ -126,5 +149,5 @@ def _is_dateline(window: str) -> bool:
 @cache
 def _label(vocabulary: Vocabulary, role: DateRole) -> re.Pattern[str]:
     whom = rf"(?P<whom> \(?(?:{FOR}) [^:@#.]{{1,60}}(?=:))"
-    between = rf"(?:[ :|,.\])】–—-]|\b(?:{vocabulary.on}|the|{WEEKDAY})\b|{TIME}){{0,12}}"
+    between = rf"(?:[ :|,.\])】–—-]|\b(?:{vocabulary.on}|the|in|{WEEKDAY})\b|{TIME}){{0,12}}"
     return pattern(rf"{WORD_START}(?:{vocabulary.labels[role]})(?:{_OF_THIS}|{whom})?{between}@")

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from evidence_store.language.written_dates import WrittenDate, written_dates
 from evidence_store.models.dates import Precision
 from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Text, Visibility
+from evidence_store.reading.dates.labels import SHORT_LINE
 from evidence_store.reading.dates.layout import Layout
 from evidence_store.reading.dates.ownership import Ownership
-from evidence_store.reading.dates.patterns import is_label
+from evidence_store.reading.dates.patterns import is_label, pattern, unglued
 from evidence_store.reading.dates.phrases import read_line
 from evidence_store.reading.dates.statements import DateStatement
+from evidence_store.reading.dates.vocabulary import TOOL
 from evidence_store.reading.typography import ends_with_colon
 
 PLACE_LENGTH = 300
@@ -18,7 +20,9 @@ PLACE_LENGTH = 300
 MAX_DATES_READ = 5000
 """Reading the words around a date is the costly step. A page with more dates is a data table."""
 
-_MAY_HOLD_A_DATE = re.compile(r"\d{4}|\d[./]\d\d?[./]\d\d|年")
+_MAY_HOLD_A_DATE = re.compile(r"\d{4}|\d[./]\d\d?[./]\d\d|\d[-/]\w{3}[-/]\d\d|年")
+_MAY_BE_GLUED = re.compile(r"[a-z\d][A-Z][a-zA-Z]|[A-Za-z]{2}\d|[A-Z]{9}|[a-z]{9}\.? ?\d")
+_BETWEEN_LINKS = " |·•⋅/–—-()[].›>»"
 _ABOUT_THE_DOCUMENT = re.compile(
     r"(?:versi[oó]n|rev(?:ision)?|status|author|owner|approved by|版本号?)?\W*", re.IGNORECASE
 )
@@ -27,7 +31,16 @@ _ABOUT_THE_DOCUMENT = re.compile(
 def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterator[DateStatement]:
     layout = Layout(text, url)
     for index, line, dates in _dated_lines(text.blocks):
-        for written, phrase in read_line(line, dates, layout.names):
+        found = list(read_line(line, dates, layout.names))
+        is_labelled = any(phrase.basis != "dateline" for _, phrase in found)
+        if (
+            ownership
+            and not is_labelled
+            and (bare := _without_links(line, ownership.links(index))) != line
+        ):
+            again = read_line(bare, dates, layout.names)
+            found = [pair for pair in again if pair[1].basis == "label"] or found
+        for written, phrase in found:
             if phrase.basis == "dateline" and written.precision is Precision.MONTH:
                 continue  # An issue of a magazine, or a month in an archive's menu.
             standing = layout.standing(index, phrase)
@@ -45,12 +58,34 @@ def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterat
                 )
 
 
+def _without_links(line: str, links: list[str]) -> str:
+    """Blank the row of links, such as "Print" and "Archive", that a date line starts or ends with.
+
+    One link of another kind may name what the date is about, and a link in lower case goes on
+    with a sentence.
+    """
+    start, end, leading = 0, len(line), 0
+    for link in links:
+        if (rest := line[start:].lstrip(_BETWEEN_LINKS)).startswith(link):
+            start, leading = len(line) - len(rest) + len(link), leading + 1
+    if leading == 1 and not pattern(TOOL).search(line[:start]):
+        start = 0
+    for link in reversed(links):
+        rest = line[:end].rstrip(_BETWEEN_LINKS.replace(")", "") if ")" in link else _BETWEEN_LINKS)
+        is_clause = link[0].islower() or rest.removesuffix(link).rstrip().endswith(tuple(",:–—-"))
+        if rest.endswith(link) and (not is_clause or pattern(TOOL).search(link)):
+            end = len(rest) - len(link)
+    return " " * start + line[start:end].ljust(len(line) - start)
+
+
 def _dated_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, str, list[WrittenDate]]]:
     allowance = MAX_DATES_READ
     for index, block in enumerate(blocks):
         if block.visibility is Visibility.STRUCK or not _MAY_HOLD_A_DATE.search(block.text):
             continue
         for line in _lines(blocks, index):
+            if _MAY_BE_GLUED.search(head := line[:SHORT_LINE]):
+                line = unglued(head) + line[SHORT_LINE:]
             if dates := written_dates(line, terse=True):
                 allowance -= len(dates)
                 if allowance < 0:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from evidence_store.language.written_dates import WrittenDate, written_dates
 from evidence_store.models.dates import DateRole, Precision
 from evidence_store.reading.dates.ownership import Ownership
 from evidence_store.reading.dates.statements import Certainty, DateStatement
+from evidence_store.reading.dates.subjects import describes_a_page, is_property_of_a_thing, nodes_in
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -41,7 +41,6 @@ _NAMESPACE = re.compile(r"^(?:(?:og|article|dc|dcterms|citation|parsely|sailthru
 _EFFECTIVE_FIELD = re.compile(r"effective[-_ ]?(?:date|from)?", re.IGNORECASE)
 
 _SCHEMA_ROLES = {"datePublished": DateRole.PUBLISHED, "dateModified": DateRole.MODIFIED}
-_PAGE_TYPE = re.compile(r"(?:Article|Posting|Page|Report|Recipe|HowTo|CreativeWork|Review)$")
 
 _LONGEST_CLASSES = 500
 _DATE_WORD = re.compile("dat|time|publish|posted|modified")
@@ -49,6 +48,7 @@ _PUBLISHED_CLASS = re.compile(
     r"(?<![a-z])(?:published|pubdate|(?:entry|post|article|publish|publication|news|blog)"
     r"[-_]*(?:meta[-_]+)?(?:date|time|datum)|date[-_]?(?:published|posted|header)|posted-on)(?![a-z])"
 )
+_SUBJECT_CLASS = re.compile(r"\b(?:bday|dday|dt-?start|dt-?end|anniversary)\b")
 _MODIFIED_CLASS = re.compile(r"(?<![a-z])(?:last[-_]?)?(?:updated?|modified)(?![a-z])")
 
 _PDF_DATE = re.compile(r"D:(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(Z|[+-]\d\d'?\d\d)?)?")
@@ -82,7 +82,7 @@ def _may_be_dated(element: HtmlElement) -> bool:
 
 def _stated_by(element: HtmlElement) -> Iterator[DateStatement]:
     if named := [name for name in element.get("itemprop", "").split() if name in _SCHEMA_ROLES]:
-        for name in dict.fromkeys(named):
+        for name in () if is_property_of_a_thing(element) else dict.fromkeys(named):
             role, value = _SCHEMA_ROLES[name], _value(element)
             yield from _statement(role, value, "microdata", name, Certainty.MICRODATA)
     elif element.tag == "meta":
@@ -102,31 +102,13 @@ def _field(name: str, value: str, basis: str) -> Iterator[DateStatement]:
 
 
 def _json_ld(source: str, ownership: Ownership) -> Iterator[DateStatement]:
-    for node in _page_nodes(source):
+    for node in filter(describes_a_page, nodes_in(source)):
         address = node.get("url")
         elsewhere = isinstance(address, str) and not ownership.is_this_page(address)
         for name, role in _SCHEMA_ROLES.items():
             if isinstance(value := node.get(name), str):
                 standing = Certainty.ASIDE if elsewhere else Certainty.JSON_LD
                 yield from _statement(role, value, "json_ld", name, standing)
-
-
-def _page_nodes(source: str) -> Iterator[dict[str, Any]]:
-    """The nodes that describe a page, and not its comments, images or lists of other pages."""
-    try:
-        pending = [json.loads(source.strip().removesuffix(";"), strict=False)]
-    except (ValueError, RecursionError):
-        return
-    while pending:
-        node = pending.pop()
-        if isinstance(node, list):
-            pending += reversed(node)
-        elif isinstance(node, dict):
-            pending += [node.get("@graph"), node.get("mainEntity")]
-            types = node.get("@type")
-            names = types if isinstance(types, list) else [types]
-            if any(isinstance(name, str) and _PAGE_TYPE.search(name) for name in names):
-                yield node
 
 
 def _marked_up(element: HtmlElement) -> Iterator[DateStatement]:
@@ -140,7 +122,7 @@ def _marked_up(element: HtmlElement) -> Iterator[DateStatement]:
 
 @lru_cache(maxsize=1 << 12)
 def _role_by_class(names: str) -> DateRole | None:
-    if not _DATE_WORD.search(names := names.lower()):
+    if not _DATE_WORD.search(names := names.lower()) or _SUBJECT_CLASS.search(names):
         return None
     if _PUBLISHED_CLASS.search(names):
         return DateRole.PUBLISHED

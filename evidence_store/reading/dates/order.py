@@ -20,11 +20,21 @@ _GENERIC_DOMAINS = frozenset(["ai", "co", "io", "me", "tv", "us"])
 _NUMERIC_DATE = re.compile(r"\d[-./] ?\d\d?[-./] ?\d{4}")
 
 
-def is_possible(role: DateRole, value: str, fetched_at: datetime | None) -> bool:
-    """A page may take effect in the future, but was not written there. A day allows for zones."""
-    if role is DateRole.EFFECTIVE or fetched_at is None:
+_ZONES = timedelta(days=1)
+POSTDATING = timedelta(days=31)
+"""Sites put up a revision some days before the date that it shows."""
+
+
+def is_possible(statement: DateStatement, value: str, fetched_at: datetime | None) -> bool:
+    """A page may take effect in the future, but was not written there."""
+    if statement.role is DateRole.EFFECTIVE or fetched_at is None:
         return True
-    return value[:10] <= (fetched_at + timedelta(days=1)).date().isoformat()
+    is_shown_revision = statement.role is DateRole.MODIFIED and statement.block is not None
+    return _is_by(value, fetched_at + (POSTDATING if is_shown_revision else _ZONES))
+
+
+def _is_by(value: str, time: datetime) -> bool:
+    return value[:10] <= time.date().isoformat()
 
 
 class DateOrder:
@@ -44,12 +54,14 @@ class DateOrder:
         if not statement.written.ambiguous:
             return values[0]
         by_order = dict(zip(Order, values, strict=True))
-        possible = {v for v in values if is_possible(statement.role, v, self._fetched_at)}
+        possible = {v for v in values if is_possible(statement, v, self._fetched_at)}
         if len(possible) == 1:
             return possible.pop()
         shown = {by_order[order] for order in self._shown.get(_separator(statement.raw), ())}
         repeated = self._plain_days.intersection(values)
         evidence = shown | repeated or {by_order[order] for order in self._customs(statement)}
+        if not evidence and self._fetched_at and statement.role is not DateRole.EFFECTIVE:
+            evidence = {v for v in values if _is_by(v, self._fetched_at + _ZONES)}
         return evidence.pop() if len(evidence) == 1 else None
 
     @cached_property

@@ -14,8 +14,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from evidence_store.language.written_dates import WrittenDate
-from evidence_store.models.texts import Text
+from evidence_store.models.texts import BlockKind, Text
 from evidence_store.models.urls import web_url
+from evidence_store.reading.dates.patterns import ANY_LABEL, document_nouns, pattern
+from evidence_store.reading.dates.subjects import is_about_a_thing, is_fact_sheet
+from evidence_store.reading.typography import ends_with_colon
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -40,7 +43,6 @@ _FOREIGN_NAME = re.compile(
     r"|related|teasers?|recommend\w*|popular|trending|recent|similar|more-(?:stories|news|posts))"
     r"(?![a-z])"
 )
-_FOREIGN_TYPE = re.compile(r"/(?:Comment|UserComments|Review|Answer|Event|VideoObject|ImageObject)")
 
 
 class Ownership:
@@ -84,6 +86,13 @@ class Ownership:
                 return not any(own[end - 1] for end in ends)
         return False
 
+    def links(self, block: int) -> list[str]:
+        """The words of the links and buttons in a block."""
+        if self._text.blocks[block].kind is BlockKind.ROW:
+            return []
+        found = islice(self._origins[block].iter("a", "button"), _MOST_REPEATS)
+        return [words for link in found if (words := _words(link))]
+
     def _letters_of(self, holder: HtmlElement) -> tuple[str, bytes]:
         """An element's letters and digits, and for each of them whether it is the page's own."""
         if holder not in self._letters:
@@ -99,6 +108,14 @@ class Ownership:
             if child.tag not in _NEVER_TEXT and child not in self._holders:
                 yield from self._runs(child)
             yield child.tail, element
+
+    @cached_property
+    def _is_article(self) -> bool:
+        """A policy's table of facts is about itself, and an article's about its subject."""
+        headline = self._tree.find(".//h1")
+        return not document_nouns(
+            f"{self._text.title} {'' if headline is None else _words(headline)}"
+        )
 
     @cached_property
     def _addresses(self) -> set[str | None]:
@@ -135,10 +152,11 @@ class Ownership:
             return False
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
         return (
-            element.tag in _FOREIGN_TAGS
+            (element.tag in _FOREIGN_TAGS and not _is_date_box(element))
             or element.tag in _NEVER_TEXT
             or bool(_FOREIGN_NAME.search(names))
-            or bool(_FOREIGN_TYPE.search(element.get("itemtype", "")))
+            or is_about_a_thing(element)
+            or (self._is_article and is_fact_sheet(element))
             or self._is_teaser(element)
         )
 
@@ -162,6 +180,17 @@ class Ownership:
         links = [*heading.iterancestors("a")]
         links += [link for link in heading.iter("a") if link.text_content().strip() == words]
         return any(not self.is_this_page(link.get("href", "")) for link in links)
+
+
+def _is_date_box(element: HtmlElement) -> bool:
+    """Markdown has no box but the quotation, so pages set their own date line in one."""
+    if element.tag != "blockquote" or element.get("cite") or element.find(".//cite") is not None:
+        return False
+    above = element.getprevious()
+    if above is not None and ends_with_colon(_words(above)):
+        return False
+    opening = pattern(rf"\W*(?:{ANY_LABEL})")
+    return any(opening.match(_words(line)) for line in (element, *element[:2]))
 
 
 def _page(link: str, base: str) -> str | None:

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from evidence_store.language.written_dates import MONTHS
+from evidence_store.models.dates import DateRole
 from evidence_store.reading.dates.vocabulary import LAW, OTHER_VERSION, VOCABULARIES
 
 # Like `\b`, but Chinese is written without spaces.
@@ -13,9 +15,12 @@ SENTENCE_END = r"[.!?](?: |$)|[。;]"
 TIME = r"(?:(?:at|um|à) )?\d\d?[:.h]\d\d(?::\d\d)?(?: ?(?:[ap]\.?m\.?|uhr))?(?: (?-i:[A-Z]{2,4}))?"
 
 ANY_LABEL = "|".join(label for v in VOCABULARIES for label in v.labels.values())
+ANY_REVISION = "|".join(v.labels[DateRole.MODIFIED] for v in VOCABULARIES)
 ANY_DOCUMENT = "|".join(v.document for v in VOCABULARIES)
 ANY_BY = "|".join(v.by for v in VOCABULARIES)
 _ANY_ON = "|".join(v.on for v in VOCABULARIES)
+
+_ANY_MONTH = "|".join(MONTHS)
 
 _LONGEST_LABEL = 60
 
@@ -30,6 +35,13 @@ def is_label(text: str) -> bool:
     """Whether the text is a date's label and nothing else, like a table's header cell."""
     label = pattern(rf"\W*(?:{ANY_LABEL})(?: ?\b(?:{_ANY_ON}))*\W*")
     return len(text) <= _LONGEST_LABEL and bool(label.fullmatch(text))
+
+
+def unglued(text: str) -> str:
+    """With the spaces that inline elements lack, as in "TermsLast updatedMay 5, 2025"."""
+    text = pattern(rf"(?-i:(?<=[a-z\d])(?=[A-Z]))(?=(?:{ANY_LABEL}))").sub(" ", text)
+    glued = rf"\b(?:{ANY_LABEL})(?: ?(?:{_ANY_ON}))?(?<=[a-z])(?=\d|(?:{_ANY_MONTH})\.? ?\d)"
+    return pattern(glued).sub(r"\g<0> ", text)
 
 
 def document_nouns(text: str) -> set[str]:

@@ -13,7 +13,7 @@ from evidence_store.reading.dates.labels import read_label
 from evidence_store.reading.dates.patterns import SENTENCE_END, pattern
 from evidence_store.reading.dates.sentences import read_sentence
 from evidence_store.reading.dates.statements import Phrase
-from evidence_store.reading.dates.vocabulary import ENDING, LAW
+from evidence_store.reading.dates.vocabulary import AT_THE_LATEST, ENDING, LAW
 
 REACH = 240
 """Characters read on each side of a date: a long subject and predicate, but bounded work."""
@@ -35,12 +35,19 @@ def read_line(
         before = "#".join(gaps[max(0, index - _NEIGHBOURS) : index + 1])[-REACH:]
         after = "#".join(gaps[index + 1 : index + 1 + _NEIGHBOURS])[:REACH]
         window = re.sub(r"\s+", " ", f"{before}@{after}")
+        window = pattern(AT_THE_LATEST).sub(_bare_date, window)
         phrases = [*read_sentence(window, names)] or [*read_label(window, names)]
         if not phrases and effective and _continues(gaps[index]):
             # "Effective 1 May for new members and 1 June for all others" states two dates.
             phrases = [replace(effective, qualified=True)]
         effective = next((p for p in phrases if p.role is DateRole.EFFECTIVE), None)
         yield from ((date, phrase) for phrase in phrases)
+
+
+def _bare_date(match: re.Match[str]) -> str:
+    """The date alone, in the place of "the earlier of @ or your acceptance"."""
+    before = match.string[: match.start()]
+    return "@" if before.endswith(" ") else " @"
 
 
 def _continues(gap: str) -> bool:

@@ -42,7 +42,9 @@ _EN_IN_FORCE = (
     r"(?:becomes? |became )?effective|in (?:effect|force)|(?:takes?|took) effect"
     r"|(?:comes?|came|goes|go|went|enters?|entered) into (?:effect|force)"
 )
-_EN_LAST = r"(?:(?:last|latest|most recently) )?"
+_EN_LATEST = r"(?:last|latest|most recent(?:ly)?)[ -]"
+_EN_LAST = rf"(?:{_EN_LATEST})?"
+_EN_CHANGE = r"(?:updat(?:e|ion)|revision|modification|amendment|change|edit)s?"
 _EN_CHANGED = r"(?:updated|modified|revised|amended|edited|changed)"
 _EN_FROM = r"on and (?:from|after)|as of|as from|as at|on|from|since|starting|beginning|at"
 _EN_ON = rf"(?:(?:{_EN_FROM})(?: on| from)?:? )?"
@@ -54,14 +56,15 @@ ENGLISH = Vocabulary(
     subject=rf"(?:this|these|the present|(?P<weak>the|our)) {_words(4, _EN_BREAKS)}{{noun}}"
     rf"(?: (?:of|and|&) (?:the |our )?{_words(4, 'is|are|was|were|not|that|which')}\w+)??",
     labels={
-        EFFECTIVE: r"(?:last |current )?effective(?: date)?|date effective"
+        EFFECTIVE: r"(?:last |current )?effective(?: date| time)?|date effective"
         r"|date of (?:effect|entry into force)|with effect (?=from)"
         r"|(?:valid|applicable|applies) (?=from|as of|since)|in (?:effect|force)|takes? effect"
-        r"|commencement date|entry into force",
-        MODIFIED: rf"(?:date |page )?{_EN_LAST}{_EN_CHANGED}(?: date)?"
-        r"|(?:revision|modification|version) date|(?:revision|version) (?:of|dated)|current as of"
-        r"|(?:date of )?(?:the )?(?:last|latest) (?:update|revision|modification|change|edit)"
-        r"(?: date)?|update(?: date|(?=:))",
+        r"|commencement date|date of commencement|entry into force",
+        MODIFIED: rf"(?:date |page )?{_EN_LAST}(?:reviewed(?: and | & |/))?"
+        rf"{_EN_CHANGED}(?: date| time)?"
+        rf"|(?:{_EN_CHANGE}|version) (?:date|time)|(?:revision|version) (?:of|dated)|current as of"
+        rf"|(?:date of )?(?:the )?{_EN_LATEST}(?:\w+ )??{_EN_CHANGE}(?: date| time| made)?"
+        rf"|date of (?:this )?(?:{_EN_CHANGE}|version)|(?:update|revision)(?= ?:)|rev\.",
         PUBLISHED: r"(?:(?:first|originally|date) )?(?:published|posted|issued)(?: date| online)?"
         r"|(?:publication|publish|issue) date|date of (?:publication|issue)",
     },
@@ -260,6 +263,32 @@ RESERVATION = (
     r"|.{0,40}\b(?:said|says|announced|whichever)\b"
 )
 """After a date, limits whom it holds for, or makes it hearsay."""
+STARTING = (
+    r"(?:starting|beginning|from)(?: on| from)?|ab(?: dem)?|[àa] (?:compter|partir) du"
+    r"|a partir del?|a (?:partire|decorrere) dal|vanaf"
+)
+"""Under a document's title, these make an effective date without a label."""
+_ACCEPTANCE = r"[^@#.;|]{0,60}?\b(?:accept|agree|consent|sign|use|click|acknowledg)[^@#.;|]{0,80}?"
+AT_THE_LATEST = (
+    rf"(?:the )?(?:earl[iy]e(?:r|st)|sooner|first)(?: to occur)? of:? "
+    rf"(?:(?:\(\w\) )?@[,;]? (?:or|and) {_ACCEPTANCE}(?=[.;|#]|$)"
+    rf"|{_ACCEPTANCE} (?:or|and) (?:\(\w+\) )?@)"
+    rf"|(?:@,? or {_ACCEPTANCE}|(?:(?<=:)|(?<=effective)|(?<=effect)\b){_ACCEPTANCE} or (?:on )?@)"
+    r"[ ,(]+(?:whichever (?:\w+ ){1,2}(?:earl[iy]e(?:r|st)|sooner|first)|if (?:earlier|sooner))\)?"
+    r"|(?:no later than|spätestens(?: ab| am)?|au plus tard le|a más tardar el) @"
+)
+"""A date by which a document binds everyone, though a reader may accept it sooner."""
+AT_THE_EARLIEST = r".{0,120}\b(?:whichever (?:\w+ ){1,2}(?:late(?:r|st)|last)|if later)\b"
+TOOL = (
+    r"\b(?:print\w*|download|pdf|share|home|back|versions|archives?|history|drucken|versionen"
+    r"|herunterladen|imprim[ei]r|télécharger|descargar|versiones)\b"
+)
+"""Links that do something with the page, and do not name another."""
+OCCASION = (
+    r"\b(?:founded|established|born|died|opened|closed|launched|released?|held|deadline|due|when"
+    r"|starts?|ends?|expires|gegründet|geboren|gestorben|termin|beginn|fondée?|née?|fundad[oa])\b"
+)
+"""Before a date, makes it that of something that the page tells of."""
 FOR = r"for|für|pour|para"
 DATE = r"date|datum|fecha|日期|时间|時間|\w{0,2}日時"
 WEEKDAY = (
