@@ -20,6 +20,7 @@ from typing import NamedTuple
 from benchmarks.common import scratch_store
 from evidence_store import Store
 from evidence_store.formats.url_lists import urls_in
+from tests.support.office import docx, paragraph, xlsx
 from tests.support.pages import URL, ingest, page, warc
 from tests.support.reading import lines, pdf
 
@@ -89,6 +90,16 @@ def long_pdf(count: int) -> bytes:
     return pdf(*(lines(700, *map(sentence, range(n * 40, n * 40 + 40))) for n in range(count)))
 
 
+def workbook(count: int) -> bytes:
+    price = {"num_format": "$0.00"}
+    rows = ([sentence(n), n % 30, (n % 90 + 0.5, price)] for n in range(count))
+    return xlsx(["Service", "Weight", "Price"], *rows)
+
+
+def repeated(outer: str, inner: str) -> Callable[[int], str]:
+    return lambda count: outer.format("".join(inner.format(n, sentence(n)) for n in range(count)))
+
+
 def two_versions(count: int) -> bytes:
     before = sentences(count)
     after = [s if n % 10 else s.replace("takes", "needs") for n, s in enumerate(before)]
@@ -128,6 +139,27 @@ KINDS = {
     "HTML table": Kind(1000, "rows", table, save_page),
     "MHTML": Kind(1000, "paragraphs", mhtml, save_page),
     "PDF": Kind(30, "pages", long_pdf, save_page),
+    "DOCX": Kind(1000, "paragraphs", lambda n: docx(*map(paragraph, sentences(n))), save_page),
+    "XLSX": Kind(1000, "rows", workbook, save_page),
+    "Feed": Kind(
+        200,
+        "items",
+        repeated(
+            "<rss><channel>{}</channel></rss>",
+            "<item><title>Part {}</title><description>{}</description></item>",
+        ),
+        save_page,
+    ),
+    "XML statute": Kind(
+        1000,
+        "sections",
+        repeated("<act>{}</act>", "<section><num>§ {}</num><p>{}</p></section>"),
+        save_page,
+        "a.xml",
+    ),
+    "XML data": Kind(
+        1000, "records", repeated("<a>{}</a>", '<b id="{}" note="{}"/>'), save_page, "a.xml"
+    ),
     "Markdown": Kind(
         1000, "items", csv("# Terms", lambda i: f"- {sentence(i)}"), save_page, "a.md"
     ),

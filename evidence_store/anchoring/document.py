@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 
 import regex
 
+from evidence_store.anchoring.records import named_cells
 from evidence_store.language.marks import MARK
 from evidence_store.language.patterns import deferred
 from evidence_store.language.sentences import sentences
@@ -130,6 +131,19 @@ class Document:
             path, frame = _setting(block)
             sections.setdefault((frame, path[1:], block.visibility), {})[number] = block
         return sections
+
+    def worded_like(self, sentence: Sentence) -> list[Sentence]:
+        """The sentences with its wording, or the rows with its named cells in any order."""
+        cells = named_cells(sentence.block)
+        reordered = self.sentences_in(self._records.get(cells, ())) if cells else ()
+        return self.by_wording[sentence.wording] or list(reordered)
+
+    @cached_property
+    def _records(self) -> dict[tuple[str, ...], list[int]]:
+        records: dict[tuple[str, ...], list[int]] = {}
+        for number, block in enumerate(self._blocks):
+            records.setdefault(named_cells(block), []).append(number)
+        return records
 
     def sentences_in(self, numbers: Iterable[int]) -> Iterator[Sentence]:
         """Those of the blocks with these numbers."""

@@ -15,6 +15,7 @@ from evidence_store.anchoring.differences import changes_negation, changes_value
 from evidence_store.anchoring.disowning import denial, disowning
 from evidence_store.anchoring.document import Document, Sentence, Span, extent
 from evidence_store.anchoring.locating import Parts
+from evidence_store.anchoring.records import named_cells
 from evidence_store.models.passages import Presence
 
 # Out of 100: how alike a new sentence must be to count as the old one, altered. Standing in the
@@ -88,7 +89,7 @@ def _unchanged(
 ) -> Sequence[Sentence] | None:
     runs = [
         run
-        for first in target.by_wording[old[0].wording]
+        for first in target.worded_like(old[0])
         if len(run := target.run(first, len(old))) == len(old)
         and all(map(_same, old, run))
         and not _is_twin(origin, old[0], target, first)
@@ -105,7 +106,9 @@ def _unchanged(
 
 def _same(old: Sentence, new: Sentence) -> bool:
     is_as_plain = (old.hidden or not new.hidden) and (old.uncertain or not new.uncertain)
-    return old.wording == new.wording and old.frame == new.frame and is_as_plain
+    cells = named_cells(old.block)
+    says_the_same = old.wording == new.wording or (bool(cells) and cells == named_cells(new.block))
+    return says_the_same and old.frame == new.frame and is_as_plain
 
 
 def _is_twin(origin: Document, old: Sentence, target: Document, new: Sentence) -> bool:

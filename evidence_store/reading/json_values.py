@@ -1,10 +1,10 @@
 """JSON: a row for each record in an array, and a block for every other value, under its path."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from evidence_store.anchoring.records import named_cells
 from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Text
 from evidence_store.reading.document import ParsedBody, within_limits
 from evidence_store.reading.limits import (
@@ -20,8 +20,6 @@ Value: TypeAlias = "dict[str, Value] | list[Value] | str | bool | None"
 _NAMING_FIELDS = ("name", "title", "id", "key", "version")
 # A longer string is prose, whose sentences should be quotable without the rest of their record.
 _LONGEST_CELL = 200
-_NAME = re.compile(r"[^|]*?:(?= |$)")
-_NEXT_FIELD = re.compile(rf"{re.escape(CELL_SEPARATOR)}(?={_NAME.pattern})")
 
 
 def read_json(source: str) -> ParsedBody | None:
@@ -46,23 +44,16 @@ def with_rows_of(model: Text, text: Text) -> Text:
 
     A row keeps the page's order of keys, so that it can be quoted as the page has it.
     """
-    written = {fields: block.text for block in model.blocks if (fields := _record(block))}
+    written = {fields: block.text for block in model.blocks if (fields := named_cells(block))}
     if not written:
         return text
     blocks = tuple(
-        block.model_copy(update={"text": row}) if (row := written.get(_record(block))) else block
+        block.model_copy(update={"text": row})
+        if (row := written.get(named_cells(block)))
+        else block
         for block in text.blocks
     )
     return text.model_copy(update={"blocks": blocks})
-
-
-def _record(block: Block) -> frozenset[str]:
-    """The cells of a row in which each has a name of its own. Nothing for other blocks."""
-    if block.kind is not BlockKind.ROW or block.table_header:
-        return frozenset()
-    cells = _NEXT_FIELD.split(block.text)
-    names = {field[0] for cell in cells if (field := _NAME.match(cell))}
-    return frozenset(cells if len(names) == len(cells) else ())
 
 
 def _blocks(value: Value, path: tuple[str, ...], depth: int) -> Iterator[Block]:

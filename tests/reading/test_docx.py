@@ -231,9 +231,9 @@ def test_notes_are_main_text_and_margins_and_comments_are_not():
         comments=f"<w:comment>{paragraph('Is it?')}</w:comment>",
     )
     assert main(body)[1].startswith("It is free.")
-    assert main(body)[2:] == ["[1] Not on Sundays.", "Effective 1 May 2031"]
+    assert main(body)[2:] == ["(1) Not on Sundays.", "Effective 1 May 2031"]
     assert [(b.text, b.visibility) for b in blocks(body) if not b.main][-3:] == [
-        ("[2] Dropped.", "struck"),
+        ("(2) Dropped.", "struck"),
         ("Acme Ltd", "visible"),
         ("Is it?", "visible"),
     ]

@@ -158,6 +158,10 @@ def test_a_row_whose_only_value_is_gone_does_not_head_the_next():
     assert rows(*cells)[-1] == ("Team | 50", "Plan | Fee", None)
 
 
+def test_a_first_row_without_values_heads_nothing():
+    assert rows(FEES[0], ["Trial"], *FEES[1:])[-1] == ("Team | 50", "Plan | Fee", None)
+
+
 def test_a_value_that_may_not_show_is_uncertain():
     def rule(book, sheet):
         struck = book.add_format({"font_strikeout": True})

@@ -116,6 +116,15 @@ def test_unknown_elements_are_inline_among_words_and_blocks_elsewhere():
     assert main(source, XML) == ["Pay the clerk by 10 5.", "fee: 1", "fine: 2"]
 
 
+def test_a_document_is_known_by_its_sentences():
+    source = """<policy><part name="Tickets"><intro>You may not:</intro><item>Sell a ticket.</item>
+    <item>Lend it to anybody else.</item><fine currency="EUR" id="f1">50</fine></part></policy>"""
+    assert outlined(source)[-2:] == [
+        ("Lend it to anybody else.", ("Tickets",), "You may not:"),
+        ("fine: 50 (currency: EUR)", ("Tickets",), None),
+    ]
+
+
 def test_data_is_rows_of_named_values():
     source = """<rates day="2025-03-05"><rate currency="USD" value="1.10"/>
     <rate currency="JPY"><value>160</value><note>Not for use in firms.</note></rate></rates>"""

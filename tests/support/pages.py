@@ -28,7 +28,7 @@ def warc(*captures):
     for capture in captures:
         url, when, html, status, headers = (*capture, *(200, {})[len(capture) - 3 :])
         fields = {"Content-Type": "text/html; charset=utf-8"} | headers
-        body = html.encode()
+        body = html if isinstance(html, bytes) else html.encode()
         record = writer.create_warc_record(
             url,
             "response",

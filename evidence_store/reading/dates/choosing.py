@@ -11,8 +11,15 @@ from evidence_store.reading.dates.statements import Certainty, DateStatement
 Values = Mapping[DateStatement, str | None]
 """What each statement means. None is a date whose order of day and month is unsettled."""
 
-# What software writes for "no date".
-_PLACEHOLDERS = ("0001-01-01", "1899-12-3", "1900-01-01", "1969-12-31", "1970-01-01")
+# What software writes for "no date", and the time in the template of python-docx.
+_PLACEHOLDERS = (
+    "0001-01-01",
+    "1899-12-3",
+    "1900-01-01",
+    "1969-12-31",
+    "1970-01-01",
+    "2013-12-23T23:15:00Z",
+)
 _FOR_MACHINES = (Certainty.JSON_LD, Certainty.META, Certainty.MICRODATA)
 
 

@@ -104,11 +104,14 @@ class _Table:
             for at in columns
         )
         header = CELL_SEPARATOR.join(names) if self.heads else None
+        has_sections = any(r.is_lone for r in self.body[:1]) and any(
+            r.is_lone for r in self.body[2:]
+        )
         for index, row in enumerate(rows):
             if row.is_lone and min(row.cells) <= columns[0]:
                 # Unless it is set off, it may be a row that has no values.
                 draft = row.paragraph(depth, introduces=True)
-                if not (row.is_set_off or index == len(self.heads)):
+                if not row.is_set_off and (row.first.is_figure or not has_sections):
                     draft.kind = BlockKind.ROW
                 yield draft
                 continue

@@ -1,10 +1,7 @@
 """A Word document, as the HTML that it stands for."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from html import escape
-from typing import NamedTuple
 
 from evidence_store.language.marks import mark
 from evidence_store.models.texts import Block, Visibility
@@ -12,19 +9,16 @@ from evidence_store.reading.converted import attributes, drafts_in, wrapped
 from evidence_store.reading.limits import MAX_CHARACTERS, MAX_TABLE_COLUMNS, enforce
 from evidence_store.reading.office.ink import WHITE
 from evidence_store.reading.office.package import Package, integer
+from evidence_store.reading.office.word_paragraphs import Paragraphs
 from evidence_store.reading.office.word_runs import (
     REMOVED,
     Piece,
     Runs,
     Setting,
     formula,
-    markup_of,
-    visibility_of,
 )
 from evidence_store.reading.office.word_styles import (
-    Item,
     Numbering,
-    Properties,
     Styles,
     is_set,
     stated,
@@ -32,13 +26,7 @@ from evidence_store.reading.office.word_styles import (
 )
 from evidence_store.reading.outline import outline
 from evidence_store.reading.paging import margin_drafts
-from evidence_store.reading.typography import ends_sentence, ends_with_colon
 from evidence_store.reading.xml.trees import Element, attribute, name_of
-
-_HEADING_STYLE = re.compile(r"heading ?([1-9])")
-_BODY_LEVEL = 9
-_MOST_WORDS_IN_TITLE = 8
-_DEEPEST_LIST = 20
 
 
 def word_blocks(package: Package, name: str, document: Element) -> tuple[Block, ...]:
@@ -57,7 +45,7 @@ def word_blocks(package: Package, name: str, document: Element) -> tuple[Block, 
             by_id = {attribute(note, "id"): note for note in package.part(part)}
             for note in cited:
                 if (found := by_id.pop(note.id, None)) is not None:
-                    label = f"[{note.number}]" if note.number else ""
+                    label = f"({note.number})" if note.number else ""
                     setting = page._replace(visibility=note.visibility)
                     notes.append(story(part).markup(found, setting, label))
     margins, comments = (
@@ -73,12 +61,6 @@ def word_blocks(package: Package, name: str, document: Element) -> tuple[Block, 
     around = [*margin_drafts([(text, None) for text in shown]), *unseen, *comments]
     # Outlined apart, since none of these stands under the last heading.
     return (*outline(drafts), *outline(drafts_in("".join(notes))), *outline(around))
-
-
-class _Level(NamedTuple):
-    series: str | None
-    level: int
-    indent: int
 
 
 @dataclass
@@ -97,35 +79,30 @@ class _Story:
 
     def markup(self, parent: Element, setting: Setting, opening: str = "") -> str:
         parts: list[str] = []
-        lists = _Lists()
-        pieces = [Piece(f"{opening} ", setting.visibility)] if opening else []
+        flow = Paragraphs(in_table=setting.in_table)
+        flow.pieces += [Piece(f"{opening} ", setting.visibility)] if opening else []
         for child in _within(parent, "p", "tbl", "altChunk", "oMathPara", "oMath"):
-            name = name_of(child)
-            if name == "p":
-                own = stated(child, "pPr")
-                style = value(own.get("pStyle")) or self._styles.default
-                layout = {**self._styles.inherited(style, "pPr"), **own}
-                look = {**setting.properties, **self._styles.inherited(style, "rPr")}
-                inside = setting._replace(properties=look).shaded(layout)
-                pieces += self.runs.pieces(child, inside)
-                ending = {**look, **stated(child.find("{*}pPr"), "rPr")}
-                # Where the paragraph's own end is deleted or hidden, the next one carries it on.
-                is_joined = any(is_set(ending.get(key)) for key in ("vanish", *REMOVED))
-                if is_joined and "specVanish" not in ending:
-                    continue
-                item = self._numbering.advance(child, style)
-                if item and item.label and any(piece.markup for piece in pieces):
-                    pieces.insert(0, _label(item, pieces, visibility_of(ending, inside)))
-                parts.append(
-                    _paragraph(pieces, self._rank(style, layout), item, layout, lists, setting)
-                )
+            if name_of(child) == "p":
+                parts.append(self._paragraph(child, setting, flow))
             else:
-                parts.append(f"<p>{markup_of(pieces, in_table=setting.in_table)}</p>")
-                parts.append(lists.within(self._other(child, setting)))
-            pieces = []
+                parts += (flow.rest(), flow.within_lists(self._other(child, setting)))
             parts += self._boxes(setting)
-        parts += (f"<p>{markup_of(pieces, in_table=setting.in_table)}</p>", *self._boxes(setting))
-        return "".join(part for part in parts if part != "<p></p>")
+        return "".join(parts) + flow.rest()
+
+    def _paragraph(self, paragraph: Element, setting: Setting, flow: Paragraphs) -> str:
+        own = stated(paragraph, "pPr")
+        style = value(own.get("pStyle")) or self._styles.default
+        layout = {**self._styles.inherited(style, "pPr"), **own}
+        look = {**setting.properties, **self._styles.inherited(style, "rPr")}
+        inside = setting._replace(properties=look).shaded(layout)
+        flow.pieces += self.runs.pieces(paragraph, inside)
+        ending = {**look, **stated(paragraph.find("{*}pPr"), "rPr")}
+        # Where the paragraph's own end is deleted or hidden, the next one carries it on.
+        is_joined = any(is_set(ending.get(key)) for key in ("vanish", *REMOVED))
+        if is_joined and "specVanish" not in ending:
+            return "" if flow.shown else flow.rest()
+        item = self._numbering.advance(paragraph, style)
+        return flow.end(self._styles.name(style), layout, item)
 
     def _other(self, element: Element, setting: Setting) -> str:
         if name_of(element) == "tbl":
@@ -143,15 +120,6 @@ class _Story:
         for box, visibility in boxes:
             inside = Setting(self._styles.base, None, visibility, setting.in_table)
             yield f"<blockquote>{self.markup(box, inside)}</blockquote>"
-
-    def _rank(self, style: str | None, layout: Properties) -> int:
-        """1 for the title, more for a heading, and 0 for other text."""
-        name = self._styles.name(style)
-        named = _HEADING_STYLE.fullmatch(name)
-        level = integer(
-            value(layout.get("outlineLvl")), int(named[1]) - 1 if named else _BODY_LEVEL
-        )
-        return 1 if name == "title" else level + 2 if 0 <= level < _BODY_LEVEL else 0
 
     def _table(self, table: Element, setting: Setting) -> str:
         own = stated(table, "tblPr")
@@ -202,76 +170,6 @@ class _Story:
                 cells.append(above[column])
             column += width
         return cells
-
-
-class _Lists:
-    """Word has no nested lists, only paragraphs with a level and an indent."""
-
-    def __init__(self) -> None:
-        self._open: list[_Level] = []
-        self.is_announced = False
-
-    def enter(self, item: Item | None, indent: int) -> None:
-        """Move on to a list's item, or to a paragraph that may be indented under one."""
-        stack = self._open
-        if item is None:
-            while stack and indent < max(1, stack[-1].indent):
-                stack.pop()
-            return
-        for index, opened in enumerate(stack):
-            if opened.series == item.series and opened.level >= item.level:
-                del stack[index:]
-                break
-        else:
-            while stack and not self.is_announced and _closes(stack[-1], item, indent):
-                stack.pop()
-        stack.append(_Level(item.series, item.level, indent))
-        del stack[_DEEPEST_LIST:]
-
-    def within(self, markup: str) -> str:
-        return "<ul>" * len(self._open) + markup + "</ul>" * len(self._open)
-
-
-def _closes(opened: _Level, item: Item, indent: int) -> bool:
-    return opened.series != item.series and opened.indent >= indent
-
-
-def _paragraph(
-    pieces: list[Piece],
-    rank: int,
-    item: Item | None,
-    layout: Properties,
-    lists: _Lists,
-    setting: Setting,
-) -> str:
-    markup = markup_of(pieces, in_table=setting.in_table)
-    shown = [piece for piece in pieces if piece.visibility.may_show and piece.markup.strip()]
-    if not markup or not shown:
-        return f"<p>{markup}</p>"
-    words = "".join(piece.markup for piece in pieces if piece.visibility.may_show).strip()
-    # Contracts set whole clauses in heading styles, to have them numbered.
-    is_long = len(words.split()) > _MOST_WORDS_IN_TITLE
-    is_clause = is_long and (ends_sentence(words) or words.endswith((":", ";", ",", " and", " or")))
-    is_clause &= not words.endswith("?")
-    is_bold = all("b" in piece.tags for piece in shown)
-    is_title = item and item.label and not item.level and is_bold and not is_long
-    if rank and not is_clause and not setting.in_table:
-        lists.enter(None, 0)
-        return f"<h{min(rank, 6)}>{markup}</h{min(rank, 6)}>"
-    if is_title and not ends_with_colon(words):
-        item, layout = None, {}
-    indent = layout.get("ind", item.indent if item else None)
-    lists.enter(item, integer(attribute(indent, "left") or attribute(indent, "start")))
-    lists.is_announced = ends_with_colon(words)
-    return lists.within(f"<li>{markup}</li>" if item else f"<p>{markup}</p>")
-
-
-def _label(item: Item, pieces: list[Piece], visibility: Visibility) -> Piece:
-    """A number is set like the words after it, so that a title in bold is all in bold."""
-    first = next((piece for piece in pieces if piece.visibility.may_show), pieces[0])
-    tags = tuple(tag for tag in first.tags if tag == "b")
-    seen = visibility if first.visibility.may_show else first.visibility
-    return Piece(f"{escape(item.label)} ", seen, tags)
 
 
 def _within(parent: Iterable[Element], *names: str) -> Iterator[Element]:

@@ -90,7 +90,7 @@ class Runs:
         own = stated(run, "rPr")
         named = self.styles.inherited(value(own.get("rStyle")), "rPr")
         look = {**setting.properties, **named, **own}
-        visibility, tags = visibility_of(look, setting), _tags(look)
+        visibility, tags = _visibility(look, setting), _tags(look)
         for child in _contents(run):
             name = name_of(child)
             if name in ("fldChar", "instrText", "delInstrText"):
@@ -176,7 +176,7 @@ def markup_of(pieces: list[Piece], *, in_table: bool) -> str:
     return "".join(parts)
 
 
-def visibility_of(look: Properties, setting: Setting) -> Visibility:
+def _visibility(look: Properties, setting: Setting) -> Visibility:
     if not setting.visibility.may_show:
         return setting.visibility
     if is_set(look.get("vanish")):

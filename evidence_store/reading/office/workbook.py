@@ -10,7 +10,13 @@ from evidence_store.language.marks import mark
 from evidence_store.models.texts import CELL_SEPARATOR, Block, BlockKind, Visibility
 from evidence_store.reading.document import within_limits
 from evidence_store.reading.drafts import RawBlock
-from evidence_store.reading.limits import MAX_BLOCKS, MAX_CELLS, MAX_TABLE_COLUMNS, enforce
+from evidence_store.reading.limits import (
+    MAX_BLOCKS,
+    MAX_CELLS,
+    MAX_CHARACTERS,
+    MAX_TABLE_COLUMNS,
+    enforce,
+)
 from evidence_store.reading.office.cell_styles import CellStyle, altering_rules, cell_styles
 from evidence_store.reading.office.package import Package, integer, is_on
 from evidence_store.reading.office.sheet_tables import Cell, Grid, passages
@@ -38,7 +44,7 @@ class _Workbook:
         self._from_1904 = is_on(attribute(book.find("{*}workbookPr"), "date1904"))
         self._is_stale = is_on(attribute(book.find("{*}calcPr"), "fullCalcOnLoad"))
         self._known: dict[tuple[str | None, ...], tuple[Cell, dict[Visibility, str]]] = {}
-        self._visited = 0
+        self._visited = self._size = 0
 
     def blocks(self) -> Iterator[Block]:
         links = self._package.links(self._name)
@@ -88,9 +94,11 @@ class _Workbook:
                 column = _address(source.get("r", ""))[1] or column + 1
                 if len(source):
                     cell, rest = self._cell(source)
+                    self._size += len(cell.text)
                     if cell.text:
                         grid.setdefault(number, {})[column] = replace(cell)
                     unseen += [RawBlock(text, visibility=how) for how, text in rest.items()]
+            enforce(MAX_CHARACTERS, self._size, "characters of text")
             enforce(MAX_BLOCKS, len(grid) + len(unseen), "blocks")
         return grid, unseen, hidden_rows
 
@@ -210,7 +218,8 @@ def _hidden_columns(sheet: Element, columns: list[int]) -> set[int]:
 def _remove_hidden(grid: Grid, rows: set[int], columns: set[int]) -> Iterator[RawBlock]:
     for number, row in list(grid.items()):
         gone = [row.pop(at) for at in sorted(row) if number in rows or at in columns]
-        if cells := [cell.text for cell in dict.fromkeys(gone) if cell not in row.values()]:
+        shown = set(row.values())  # A merged cell shows as long as any part of it does.
+        if cells := [cell.text for cell in dict.fromkeys(gone) if cell not in shown]:
             yield RawBlock(CELL_SEPARATOR.join(cells), BlockKind.ROW, visibility=Visibility.HIDDEN)
         if not row:
             del grid[number]

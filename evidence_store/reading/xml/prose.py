@@ -14,59 +14,31 @@ from evidence_store.models.texts import Text, Visibility
 from evidence_store.reading.converted import drafts_in, wrapped
 from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.outline import first_heading, outline
-from evidence_store.reading.typography import marker, tidy
+from evidence_store.reading.typography import ends_sentence, has_figures, marker, tidy
+from evidence_store.reading.xml import tags
 from evidence_store.reading.xml.trees import Element, attribute, has_own_words, name_of, words_in
 
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_TITLES = _names("title heading header head titel subheading crossheading gliederungstitel langue")
-_NUMBERS = _names("num number pnumber enum label no enbez gliederungsbez ti.art no.parag dt")
-_PARAGRAPHS = _names("p para simpara text content chapeau continuation proviso alinea al la")
-_BLOCKS = _PARAGRAPHS | _names(
-    "paragraph list itemizedlist orderedlist unorderedlist blocklist ul ol dl dd li item listitem"
-    " table tgroup tabular quotedstructure quotedcontent blockamendment blockquote pre div section"
-)
-_LISTS = _names("list itemizedlist orderedlist unorderedlist blocklist ul ol")
-_NOTES = _names("note footnote authorialnote fn sidenote")
-_METADATA = _names("meta metadata teiheader")
-_PICTURES = _names("img image graphic inline-graphic imagedata")
-_STRUCK = _names("del s strike deleted deletedtext deleted-phrase repeal")
-_NOT_IN_FORCE = _names("repealed prospective proposed deleted omitted expired discarded")
-_STYLES = {
-    **dict.fromkeys(("b", "strong", "bold"), "b"),
-    **dict.fromkeys(("sup", "superior", "superscript", "footnoteref", "noteref"), "sup"),
-    **dict.fromkeys(("sub", "inferior", "subscript"), "sub"),
-    **dict.fromkeys(_names("i u em e emph emphasis italic hi span inline smallcaps ins"), "span"),
-}
-_TABLE_PARTS = {name: name for name in _names("table caption thead tbody tfoot tr td th")} | {
-    "row": "tr",
-    "entry": "td",
-    "cell": "td",
-    "ent": "td",
-    "tgroup": "table",
-    "gpotable": "table",
-    "boxhd": "tr",
-    "ched": "th",
-}
-_BREAKS = {"br": "<br>", "eol": " ", "lb": " ", "break": "<br>"}
 _LONGEST_TITLE = 300
 _LONGEST_NUMBER = 30
+_FOR_PROGRAMS = re.compile(r"^[{]|^col|(?:id|identifier|ref|ur[il]|class|style|width)$", re.I)
 _DIVISION = re.compile(r"§|[^\W\d]{3,}\.?\s+\w")
 
 
 def is_prose(root: Element) -> bool:
-    """Whether it has paragraphs, or markup among words."""
-    return any(
-        _name(e) in ("p", "para") or _is_provision(e) or (len(e) and has_own_words(e))
-        for e in root.iter()
-    )
+    """Whether it has paragraphs, markup among words, or most of its words in sentences."""
+    balance = 0
+    for element in root.iter():
+        is_mixed = len(element) > 0 and has_own_words(element)
+        if is_mixed or _name(element) in ("p", "para") or _is_provision(element):
+            return True
+        words = (element.text or "").strip()
+        balance += len(words) if _is_clause(words) else -len(words)
+        balance -= sum(map(len, element.values()))
+    return balance > 0
 
 
 def read_prose(root: Element) -> ParsedBody:
-    about = [part for part in root if _name(part) in _METADATA]
+    about = [part for part in root if _name(part) in tags.METADATA]
     fields = {
         name_of(e): words for part in about for e in part.iter() if (words := tidy(e.text or ""))
     }
@@ -89,11 +61,15 @@ def _name(element: Element) -> str:
     return name_of(element).lower()
 
 
+def _is_clause(words: str) -> bool:
+    return ends_sentence(words) or words.endswith((":", ";", ",", "—", " and", " or"))
+
+
 def _is_provision(element: Element) -> bool:
     """Whether it is the text under a number or a heading."""
     above = element.getprevious()
     is_headed = above is not None and _name(above) in ("num", "enum", "heading", "header")
-    return is_headed and _name(element) in _PARAGRAPHS
+    return _name(element) == "pnumber" or (is_headed and _name(element) in tags.PARAGRAPHS)
 
 
 def _block(element: Element, number: str = "") -> str:
@@ -101,20 +77,26 @@ def _block(element: Element, number: str = "") -> str:
     name = _name(element)
     if _is_table(element):
         return f"<p>{number}</p>{_table(element)}"
-    if name in _PICTURES or name == "math":
+    if name in tags.PICTURES or name == "math":
         return f"<p>{number} {_inline(element, [])}</p>"
-    if has_own_words(element) or any(_name(child) in _STYLES for child in element):
-        return _running_text(element, number)
-    if name in _PARAGRAPHS and all(map(_is_inline, element)):
-        return _running_text(element, number)
-    markup = _division(element, number)
-    return f"<ul>{markup}</ul>" if name in _LISTS and "<ul>" not in markup[:4] else markup
+    is_text = has_own_words(element) or any(_name(child) in tags.STYLES for child in element)
+    if is_text or not len(element) or (name in tags.PARAGRAPHS and all(map(_is_inline, element))):
+        markup = _running_text(element, number)
+    else:
+        markup = _division(element, number)
+    return f"<ul>{markup}</ul>" if name in tags.LISTS and not markup.startswith("<ul>") else markup
 
 
 def _division(element: Element, number: str) -> str:
     """An element that holds only blocks, perhaps under a number and a title."""
-    children = [child for child in element if len(child) or child.text or _name(child) in _PICTURES]
-    own, title = (_take(element, children, names) for names in (_NUMBERS, _TITLES))
+    children = [
+        child
+        for child in element
+        if len(child) or child.text or _name(child) in tags.PICTURES or _holds_figures(child)
+    ]
+    own, title = (_take(element, children, names) for names in (tags.NUMBERS, tags.TITLES))
+    if not str(element.tag).startswith("{"):  # Standards use these for their own purposes.
+        title = title or escape(element.get("title") or element.get("name") or "")
     if not (own or title):
         return _blocks(children, number)
     children.sort(key=_is_facts)  # The rest of that box must not lead into the text.
@@ -144,7 +126,7 @@ def _blocks(children: list[Element], number: str) -> str:
 
 def _take(element: Element, children: list[Element], names: frozenset[str]) -> str:
     """Remove the division's number or title from its children, and return it."""
-    longest = _LONGEST_NUMBER if names is _NUMBERS else _LONGEST_TITLE
+    longest = _LONGEST_NUMBER if names is tags.NUMBERS else _LONGEST_TITLE
     # Some schemas keep both in a box of facts that opens the division.
     boxes = [child for child in children[:1] if _is_facts(child)]
     for found in (*children[:3], *(e for box in boxes for e in box.iter())):
@@ -167,17 +149,28 @@ def _as_number(number: str, division: Element) -> str:
     """A style sheet adds the marks without which "2" would run into the words after it."""
     if not number.isalnum():
         return number
-    is_inner = any(_name(e) in _NUMBERS for a in division.iterancestors() for e in islice(a, 2))
+    is_inner = any(_name(e) in tags.NUMBERS for a in division.iterancestors() for e in islice(a, 2))
     return f"({number})" if is_inner or not number[0].isdigit() else f"{number}."
 
 
 def _running_text(element: Element, number: str) -> str:
     notes: list[str] = []
     words = _line(element, notes)
-    is_named = _name(element) in _BLOCKS | _TITLES | _NUMBERS or len(element)
-    if not is_named and len(words.split()) < 4:
-        words = f"{escape(name_of(element))}: {words}"  # A bare value says nothing.
+    is_named = _name(element) in tags.BLOCKS | tags.TITLES | tags.NUMBERS or len(element)
+    if not is_named and not _is_clause(words_in(element).strip()):
+        # A bare value says nothing without its name and unit.
+        details = escape(", ".join(f"{key}: {value}" for key, value in _details(element)))
+        words = f"{escape(name_of(element))}: {words}" + (details and f" ({details})")
     return f"<div>{number} {_shown(element, words)}</div>{''.join(notes)}"
+
+
+def _details(element: Element) -> list[tuple[str, str]]:
+    return sorted(item for item in element.items() if not _FOR_PROGRAMS.search(item[0]))
+
+
+def _holds_figures(element: Element) -> bool:
+    """Whether an empty element has values in its attributes."""
+    return any(has_figures(value) for _, value in _details(element))
 
 
 def _line(element: Element, notes: list[str]) -> str:
@@ -186,10 +179,12 @@ def _line(element: Element, notes: list[str]) -> str:
     for child in element:
         previous = child.getprevious()
         touches = previous is not None and not previous.tail
-        if touches and not {_name(child), _name(previous)} & _STYLES.keys():  # type: ignore[arg-type]
+        if touches and not {_name(child), _name(previous)} & tags.STYLES.keys():  # type: ignore[arg-type]
             parts.append(" ")
         parts += (_inline(child, notes), _words(child.tail, element))
-    return "".join(parts).strip() if _name(element) in _NUMBERS | _TITLES else "".join(parts)
+    return (
+        "".join(parts).strip() if _name(element) in tags.NUMBERS | tags.TITLES else "".join(parts)
+    )
 
 
 def _words(text: str | None, element: Element) -> str:
@@ -201,55 +196,55 @@ def _words(text: str | None, element: Element) -> str:
 
 def _is_not_in_force(element: Element) -> bool:
     states = (element.get(name) for name in ("status", "Status", "changed"))
-    return any(state and state.lower() in _NOT_IN_FORCE for state in states)
+    return any(state and state.lower() in tags.NOT_IN_FORCE for state in states)
 
 
 def _shown(element: Element, markup: str) -> str:
-    is_struck = any(_name(e) in _STRUCK for e in (element, *element.iterancestors()))
+    is_struck = any(_name(e) in tags.STRUCK for e in (element, *element.iterancestors()))
     return wrapped(markup, Visibility.STRUCK) if is_struck else markup
 
 
 def _inline(element: Element, notes: list[str]) -> str:
     name = _name(element)
-    if name in _BREAKS:
-        return _BREAKS[name]
-    if name in _PICTURES or name == "math":
+    if name in tags.BREAKS:
+        return tags.BREAKS[name]
+    if name in tags.PICTURES or name == "math":
         drawn = " ".join(f"{name_of(e)} {e.values()} {e.text}" for e in element.iter())
         return mark("formula" if name == "math" else "picture", drawn)
-    if name in _NOTES:
+    if name in tags.NOTES:
         notes.append(f"<blockquote>{_block(element)}</blockquote>")
         return ""
     if not _is_inline(element):
         return _block(element)
     is_reference = "footnote" in element.get("class", "").lower()
-    tag = "del" if name in _STRUCK else "sup" if is_reference else _STYLES.get(name, "span")
-    space = " " if name in _NUMBERS | _TITLES else ""
+    tag = "del" if name in tags.STRUCK else "sup" if is_reference else tags.STYLES.get(name, "span")
+    space = " " if name in tags.NUMBERS | tags.TITLES else ""
     inside = _line(element, notes)
     return inside + space if tag == "span" else f"<{tag}>{inside}</{tag}>{space}"
 
 
 def _is_inline(element: Element) -> bool:
-    if _name(element) in _NOTES:
+    if _name(element) in tags.NOTES:
         return True
-    return _name(element) not in _BLOCKS and all(map(_is_inline, element))
+    return _name(element) not in tags.BLOCKS and all(map(_is_inline, element))
 
 
 def _is_table(element: Element) -> bool:
-    parts = [_TABLE_PARTS.get(_name(child)) for child in element]
-    return _TABLE_PARTS.get(_name(element)) == "table" and bool({"tr", "tbody"} & set(parts))
+    parts = [tags.TABLE_PARTS.get(_name(child)) for child in element]
+    return tags.TABLE_PARTS.get(_name(element)) == "table" and bool({"tr", "tbody"} & set(parts))
 
 
 def _table(table: Element) -> str:
     """In HTML's own terms or in those of CALS, which names the columns that a cell spans."""
     specs = table.findall("{*}colspec")
     columns = {spec.get("colname"): index for index, spec in enumerate(specs)}
-    loose = [child for child in table if _name(child) not in _TABLE_PARTS]
+    loose = [child for child in table if _name(child) not in tags.TABLE_PARTS]
     inside = "".join(part for child in table for part in _table_part(child, columns))
     return f"{_blocks(loose, '')}<table>{inside}</table>"
 
 
 def _table_part(element: Element, columns: dict[str | None, int]) -> Iterator[str]:
-    tag = _TABLE_PARTS.get(_name(element))
+    tag = tags.TABLE_PARTS.get(_name(element))
     if tag in ("td", "th", "caption"):
         first, last = (columns.get(element.get(end, ""), 0) for end in ("namest", "nameend"))
         more = element.get("morerows", "")
@@ -261,6 +256,6 @@ def _table_part(element: Element, columns: dict[str | None, int]) -> Iterator[st
     elif tag:
         yield f"<{tag}>"
         for child in element:
-            is_part = _name(child) in _TABLE_PARTS
+            is_part = _name(child) in tags.TABLE_PARTS
             yield from _table_part(child, columns) if is_part else (_block(child),)
         yield f"</{tag}>"

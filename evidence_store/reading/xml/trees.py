@@ -1,9 +1,8 @@
 """XML as a tree. Nothing outside the body is ever loaded."""
 
 import re
-from html import unescape
+from html import escape, unescape
 from typing import TypeAlias
-from xml.sax.saxutils import escape
 
 from lxml import etree
 
