@@ -36,6 +36,11 @@ class Line:
     """Set off like a title: bold, or larger than the running text."""
 
 
+def dangles(text: str) -> bool:
+    """Whether a text ends where no sentence can."""
+    return _DANGLING.search(text[-_TAIL:]) is not None
+
+
 def line_count(source: str) -> int:
     return max(map(source.count, "\n\r\f"))
 
@@ -65,7 +70,7 @@ def joined(lines: Sequence[Line]) -> str:
 def _continues(first: Line, above: Line, line: Line, reaches_stop: bool) -> bool:
     tail = above.text[-_TAIL:]
     closed = ends_sentence(tail) or ends_with_colon(tail)
-    dangling = _DANGLING.search(tail) is not None
+    dangling = dangles(tail)
     if marker(first.text) == above.text:
         return True
     if marker(line.text):

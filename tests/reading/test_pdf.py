@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from evidence_store.models.captures import Quality
 from evidence_store.models.texts import BlockKind
+from tests.support.pdfs import document
 from tests.support.reading import lines, pdf, reading, texts
 
 CONTRACT = pdf(
@@ -96,3 +97,10 @@ def test_a_date_in_a_running_header_is_main_text_once():
     header = lines(760, "Effective 1 May 2031")
     body = pdf(header + lines(700, "Pay."), header + lines(700, "Ask."))
     assert reading(body, "application/pdf").text.main == "Pay.\nEffective 1 May 2031\nAsk."
+
+
+def test_a_locked_pdf_says_so():
+    lock = f"<</Filter/Standard/V 1/R 2/P -4/O({'o' * 32})/U({'u' * 32})>>"
+    body = document(lines(700, "Pay."), objects=[lock], trailer="/Encrypt 3 0 R/ID[(a)(a)]")
+    result = reading(body, "application/pdf")
+    assert (result.quality, result.reason) == (Quality.ERROR, "the PDF needs a password")

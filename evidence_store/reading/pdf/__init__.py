@@ -1,5 +1,5 @@
-"""PDF: from the characters as they were drawn to paragraphs and rows."""
+"""PDF: from the characters as they were drawn to the paragraphs and rows that a reader sees."""
 
-from evidence_store.reading.pdf.paragraphs import read_pdf
+from evidence_store.reading.pdf.document import read_pdf
 
 __all__ = ["read_pdf"]

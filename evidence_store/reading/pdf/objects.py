@@ -1,0 +1,294 @@
+"""What a page draws, in the order that it paints: text, shapes and pictures."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from evidence_store.reading.pdf.geometry import Box, Matrix, Rule, around
+
+Handle = Any
+"""A pointer of pdfium's. Its bytes identify the thing."""
+
+_BOLD = re.compile(rb"(?i)bold|black|heavy|cmbx|-medi$|demi")
+_THICKEST_RULE = 3.0
+# In brightness, from 0 to 255. Dark ink can be read on anything pale.
+_DARK, _PALE = 150, 200
+_MOST_SEGMENTS = 5000
+
+
+@dataclass(slots=True, eq=False)
+class TextObject:
+    handle: Handle
+    order: int
+    number: int
+    """Its place among the texts alone."""
+    box: Box
+    baseline: float
+    size: float
+    bold: bool
+    askew: bool
+    inked: bool
+    """False in the mode that draws nothing, which OCR programs use."""
+    plain: bool
+    """Dark, opaque, and not cut off: it is seen unless another thing is in the way."""
+    white: bool
+
+    def leads_to(self, other: "TextObject") -> bool:
+        return (
+            other.order == self.order + 1
+            and (other.baseline, other.size, other.bold) == (self.baseline, self.size, self.bold)
+            and 0 < other.box.left - self.box.left < self.box.width + 0.4 * self.size
+        )
+
+
+class Shape(NamedTuple):
+    """Anything but text that may hide text, or be a ground on which it cannot be read."""
+
+    order: int
+    box: Box
+    pale: bool = False
+    pixels: int = 0
+    """Only a picture has any."""
+
+
+class Drawing:
+    """Turns the page so that most of its text is upright, and lists what is on it."""
+
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self.texts: dict[bytes, TextObject] = {}
+        self.shapes: list[Shape] = []
+        self.across: list[Rule] = []
+        self.down: list[Rule] = []
+        self.slants: list[Rule] = []
+        """Short slanting strokes, as through an old price, each by the level of its middle."""
+        self.shades: list[Box] = []
+        """Filled boxes, whose edges can stand for a table's lines."""
+        self._floats = [ctypes.c_float() for _ in range(4)]
+        self._colour = [ctypes.c_uint() for _ in range(4)]
+        self._name = ctypes.create_string_buffer(128)
+        self._bold: dict[bytes, bool] = {}
+        self._layers: dict[bytes, bool] = {}
+        self._clips: dict[bytes, Box | None] = {}
+        found = list(_walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, None))
+        self.upright, self.paper = _turn(page, self._quarter_turns(found))
+        for order, (handle, kind, own, outer) in enumerate(found):
+            place = outer.then(self.upright) if outer else self.upright
+            box = place.box(*self._bounds(handle))
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                text = self._text(handle, order, box, own.then(place))
+                text.plain &= outer is None and self._is_whole(handle, box)
+                self.texts[bytes(handle)] = text
+            elif kind == raw.FPDF_PAGEOBJ_PATH:
+                self._path(handle, order, box, own.then(place))
+            else:
+                self.shapes.append(Shape(order, box, pixels=_pixels(handle)))
+
+    def _bounds(self, handle: Handle) -> tuple[float, float, float, float]:
+        x0, y0, x1, y1 = self._floats
+        raw.FPDFPageObj_GetBounds(handle, x0, y0, x1, y1)
+        return x0.value, y0.value, x1.value, y1.value
+
+    def _quarter_turns(self, found: list["_Found"]) -> int:
+        turns = {}
+        for index, (_, kind, own, outer) in enumerate(found):
+            if kind == raw.FPDF_PAGEOBJ_TEXT and not outer and own.b == 0 and own.a > 0:
+                turns[index] = 0
+            elif kind == raw.FPDF_PAGEOBJ_TEXT:
+                a, b, *_ = own.then(outer) if outer else own
+                angle = math.atan2(b, a) / (math.pi / 2)
+                if abs(angle - round(angle)) < 0.1:
+                    turns[index] = round(angle) % 4
+        if len(set(turns.values())) < 2:
+            return next(iter(turns.values()), 0)
+        lengths: Counter[int] = Counter()
+        for index, turn in turns.items():
+            x0, y0, x1, y1 = self._bounds(found[index].handle)
+            lengths[turn] += int(max(x1 - x0, y1 - y0))
+        return lengths.most_common(1)[0][0]
+
+    def _text(self, handle: Handle, order: int, box: Box, matrix: Matrix) -> TextObject:
+        raw.FPDFTextObj_GetFontSize(handle, self._floats[0])
+        a, b, c, d, _, baseline = matrix
+        askew = a <= 0 or abs(b) > 0.1 * a
+        height = math.hypot(c, d) if askew else abs(d)
+        size = abs(self._floats[0].value) * min(height, 4 * math.hypot(a, b))
+        if not askew and box.height > 3 * size:
+            # Vertical writing, or a font of pictures with a scale of its own.
+            askew = box.width < 1.5 * size
+            size = size if askew else box.height
+        mode = raw.FPDFTextObj_GetTextRenderMode(handle)
+        inked = mode not in (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+        is_solid = mode == raw.FPDF_TEXTRENDERMODE_FILL and not raw.FPDFPageObj_HasTransparency(
+            handle
+        )
+        brightness = self._brightness(raw.FPDFPageObj_GetFillColor, handle)
+        plain, white = is_solid and brightness < _DARK, is_solid and brightness > 254
+        bold = self._is_bold(raw.FPDFTextObj_GetFont(handle))
+        return TextObject(
+            handle,
+            order,
+            len(self.texts),
+            box,
+            baseline,
+            round(size, 1),
+            bold,
+            askew,
+            inked,
+            plain,
+            white,
+        )
+
+    def _is_bold(self, font: Handle) -> bool:
+        if (key := bytes(font)) not in self._bold:
+            self._name.value = b""
+            raw.FPDFFont_GetBaseFontName(font, self._name, len(self._name))
+            self._bold[key] = _BOLD.search(self._name.value) is not None
+        return self._bold[key]
+
+    def _brightness(self, get_colour: Any, handle: Handle) -> float:
+        """As it comes out on white paper."""
+        red, green, blue, alpha = self._colour
+        if not get_colour(handle, red, green, blue, alpha):
+            return _DARK
+        own = 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value
+        return 255 - (255 - own) * alpha.value / 255
+
+    def _is_whole(self, handle: Handle, box: Box) -> bool:
+        """Whether it is on the paper, inside its clipping paths, and in no optional layer."""
+        clip = raw.FPDFPageObj_GetClipPath(handle)
+        for index in range(raw.FPDFClipPath_CountPaths(clip)):
+            window = self._window(clip, index)
+            if window is None or not window.encloses(box):
+                return False
+        for index in range(raw.FPDFPageObj_CountMarks(handle)):
+            if self._is_layer(raw.FPDFPageObj_GetMark(handle, index)):
+                return False
+        return self.paper.encloses(box)
+
+    def _is_layer(self, mark: Handle) -> bool:
+        if (key := bytes(mark)) not in self._layers:
+            name = (raw.FPDF_WCHAR * 3)()
+            raw.FPDFPageObjMark_GetName(mark, name, ctypes.sizeof(name), ctypes.c_ulong())
+            self._layers[key] = bytes(name) == "OC\0".encode("utf-16-le")
+        return self._layers[key]
+
+    def _window(self, clip: Handle, index: int) -> Box | None:
+        """A clipping path, if it is a plain box."""
+        key = bytes(raw.FPDFClipPath_GetPathSegment(clip, index, 0))
+        if key not in self._clips:
+            count = min(raw.FPDFClipPath_CountPathSegments(clip, index), 6)
+            segments = (raw.FPDFClipPath_GetPathSegment(clip, index, n) for n in range(count))
+            points = [self._point(segment, self.upright) for segment in segments]
+            box = _as_box(points)
+            self._clips[key] = box and box.grown(1)
+        return self._clips[key]
+
+    def _point(self, segment: Handle, matrix: Matrix) -> tuple[float, float]:
+        x, y = self._floats[:2]
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        return matrix.point(x.value, y.value)
+
+    def _path(self, handle: Handle, order: int, box: Box, matrix: Matrix) -> None:
+        filled, stroked = ctypes.c_int(), ctypes.c_int()
+        raw.FPDFPath_GetDrawMode(handle, filled, stroked)
+        if filled:
+            brightness = self._brightness(raw.FPDFPageObj_GetFillColor, handle)
+            if min(box.width, box.height) <= _THICKEST_RULE:
+                self._rule(box, brightness)
+                return
+            self.shapes.append(Shape(order, box, pale=brightness > _PALE))
+            for part in filter(None, map(_as_box, self._outlines(handle, matrix))):
+                if min(part.width, part.height) <= _THICKEST_RULE:
+                    self._rule(part, brightness)
+                elif brightness < 254:
+                    self.shades.append(part)
+        if stroked:
+            raw.FPDFPageObj_GetStrokeWidth(handle, self._floats[0])
+            is_thick = self._floats[0].value * math.hypot(matrix.a, matrix.b) > _THICKEST_RULE
+            brightness = self._brightness(raw.FPDFPageObj_GetStrokeColor, handle)
+            if is_thick:
+                self.shapes.append(Shape(order, box, pale=brightness > _PALE))
+            for outline in self._outlines(handle, matrix):
+                for (x0, y0), (x1, y1) in pairwise(outline):
+                    line = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+                    if min(line.width, line.height) < 1:
+                        self._rule(line, brightness)
+                    elif len(outline) == 2 and line.height < min(30, 1.5 * line.width):
+                        self.slants.append(Rule(line.centre[1], line.left, line.right))
+
+    def _rule(self, box: Box, brightness: float) -> None:
+        x, y = box.centre
+        if brightness >= 254:
+            return
+        if box.width > max(box.height, 2):
+            self.across.append(Rule(y, box.left, box.right))
+        elif box.height > 2:
+            self.down.append(Rule(x, box.top, box.bottom))
+
+    def _outlines(self, handle: Handle, matrix: Matrix) -> list[list[tuple[float, float]]]:
+        """The runs of straight lines in a path."""
+        outlines: list[list[tuple[float, float]]] = []
+        for index in range(min(raw.FPDFPath_CountSegments(handle), _MOST_SEGMENTS)):
+            segment = raw.FPDFPath_GetPathSegment(handle, index)
+            if not outlines or raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
+                outlines.append([])
+            outlines[-1].append(self._point(segment, matrix))
+        return outlines
+
+
+def count_objects(page: pdfium.PdfPage) -> int:
+    return sum(1 for _ in _walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, None))
+
+
+class _Found(NamedTuple):
+    handle: Handle
+    kind: int
+    own: Matrix
+    outer: Matrix | None
+    """That of the groups around it, if there are any. A group can clip, fade or be switched off."""
+
+
+def _walk(parent: Handle, count: Any, child: Any, outer: Matrix | None) -> Iterator[_Found]:
+    m = raw.FS_MATRIX()
+    for index in range(count(parent)):
+        handle = child(parent, index)
+        kind = raw.FPDFPageObj_GetType(handle)
+        raw.FPDFPageObj_GetMatrix(handle, m)
+        own = Matrix(m.a, m.b, m.c, m.d, m.e, m.f)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            inner = own.then(outer) if outer else own
+            yield from _walk(handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
+        else:
+            yield _Found(handle, kind, own, outer)
+
+
+def _turn(page: pdfium.PdfPage, quarters: int) -> tuple[Matrix, Box]:
+    """From the file's coordinates to ours, and the paper in ours."""
+    page.set_rotation(90 * quarters)
+    x0, y0, x1, y1 = page.get_bbox()
+    matrix = (
+        Matrix(1, 0, 0, -1, -x0, y1),
+        Matrix(0, 1, 1, 0, -y0, -x0),
+        Matrix(-1, 0, 0, 1, x1, -y0),
+        Matrix(0, -1, -1, 0, y1, x1),
+    )[quarters]
+    return matrix, matrix.box(x0, y0, x1, y1)
+
+
+def _as_box(points: list[tuple[float, float]]) -> Box | None:
+    is_square = all(min(abs(p[0] - q[0]), abs(p[1] - q[1])) < 0.5 for p, q in pairwise(points))
+    return around(Box(*p, *p) for p in points) if is_square and len(points) in (4, 5) else None
+
+
+def _pixels(handle: Handle) -> int:
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
+    return width.value * height.value
