@@ -72,6 +72,12 @@ def test_uslm():
     assert compare(*(reading(source.replace("T09", t), XML).text for t in ("T09", "T10"))).same
 
 
+def test_a_title_may_be_a_division_or_stand_among_paragraphs():
+    source = """<doc><title><num>Title 9</num><heading>Air</heading><section><SECTNO>§ 9.1</SECTNO>
+    <SUBJECT>Kites.</SUBJECT><P>Fly.</P><HD>Fees</HD><P>Pay.</P></section></title></doc>"""
+    assert outlined(source)[-1] == ("Pay.", ("Title 9 Air", "§ 9.1 Kites.", "Fees"), None)
+
+
 def test_akoma_ntoso():
     source = """<akomaNtoso><act><body><chapter><num>Chapter I</num><heading>Fees</heading>
     <article><num>Article 1</num><paragraph><num>1.</num><list><intro><p>It excludes:</p></intro>

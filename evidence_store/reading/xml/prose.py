@@ -79,6 +79,9 @@ def _block(element: Element, number: str = "") -> str:
         return f"<p>{number}</p>{_table(element)}"
     if name in tags.PICTURES or name == "math":
         return f"<p>{number} {_inline(element, [])}</p>"
+    if _is_title(element):  # One that does not open its division.
+        notes: list[str] = []
+        return f"<h3>{number} {_shown(element, _line(element, notes))}</h3>{''.join(notes)}"
     is_text = has_own_words(element) or any(_name(child) in tags.STYLES for child in element)
     if is_text or not len(element) or (name in tags.PARAGRAPHS and all(map(_is_inline, element))):
         markup = _running_text(element, number)
@@ -131,6 +134,7 @@ def _take(element: Element, children: list[Element], names: frozenset[str]) -> s
     boxes = [child for child in children[:1] if _is_facts(child)]
     for found in (*children[:3], *(e for box in boxes for e in box.iter())):
         fits = _name(found) in names and 0 < len(words_in(found).strip()) <= longest
+        fits &= names is tags.NUMBERS or _is_title(found)
         if fits and _name(element) != "dl" and not _is_facts(element):
             notes: list[str] = []
             words = _shown(found, _line(found, notes))
@@ -139,6 +143,13 @@ def _take(element: Element, children: list[Element], names: frozenset[str]) -> s
                 children[:] = [child for child in children if child is not found]
                 return words
     return ""
+
+
+def _is_title(element: Element) -> bool:
+    """In the United States Code, a title is also the largest division."""
+    is_division = any(_name(child) in tags.NUMBERS | tags.TITLES for child in element)
+    is_short = _name(element) in tags.TITLES and 0 < len(words_in(element)) <= _LONGEST_TITLE
+    return is_short and not is_division
 
 
 def _is_facts(element: Element) -> bool:

@@ -5,9 +5,14 @@ def _names(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-TITLES = _names("title heading header head titel subheading crossheading gliederungstitel langue")
-NUMBERS = _names("num number pnumber enum label no enbez gliederungsbez ti.art no.parag dt")
-PARAGRAPHS = _names("p para simpara text content chapeau continuation proviso alinea al la")
+TITLES = _names(
+    "title heading header head hd subheading crossheading subject marginalnote sti.art titel"
+    " gliederungstitel langue doctitle h1 h2 h3 h4 h5 h6"
+)
+NUMBERS = _names(
+    "num number pnumber enum label no sectno enbez gliederungsbez ti.art no.parag no.p dt"
+)
+PARAGRAPHS = _names("p para simpara txt text content chapeau continuation proviso alinea al la")
 BLOCKS = PARAGRAPHS | _names(
     "paragraph list itemizedlist orderedlist unorderedlist blocklist ul ol dl dd li item listitem"
     " table tgroup tabular quotedstructure quotedcontent blockamendment blockquote pre div section"
