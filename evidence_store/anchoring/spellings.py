@@ -10,7 +10,7 @@ from evidence_store.language.units import Unit, unit_at
 
 _WORD = re.compile(r"(?<![\w@-])-{0,2}[A-Za-z_]\w*(?:[.-][A-Za-z]\w*)*")
 _CODE_BEFORE = re.compile(r"[`$<={]$|\w[(\[.:][\"']?$")
-_CODE_AFTER = re.compile(r"[`\[>]|\((?!s\))| ?=|[\"']:|::")
+_CODE_AFTER = re.compile(r"[`>]|\[(?!\d+])|\((?!s\))| ?=|[\"']:|::")
 _CAMEL = re.compile(r"[a-z][A-Z]")
 _SHORTEST_MISSPELT = 7
 _LONGEST_SYMBOL = 4

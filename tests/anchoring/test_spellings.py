@@ -13,6 +13,7 @@ from evidence_store.anchoring.differences import changes_value
         *[("e-commerce", "eCommerce"), ("Saas", "SaaS"), ("Example.com", "example.com")],
         *[("(Linkedin)", "(LinkedIn)"), ("Paypal/Visa", "PayPal/Visa"), ("5 Kg", "5 kg")],
         *[("HTML/Javascript", "HTML/JavaScript"), ("Javascript-based", "JavaScript-based")],
+        ("Javascript[2]", "JavaScript[2]"),
         ("Javascript, JavaScript", "JavaScript, JavaScript"),
     ],
 )

@@ -2,8 +2,9 @@ import pytest
 
 from evidence_store.language.marks import MARK
 from evidence_store.models.texts import BlockKind
+from evidence_store.reading.office import workbook
 from tests.support.office import xlsx
-from tests.support.reading import blocks, main
+from tests.support.reading import blocks, main, reading
 
 BOLD = {"bold": True}
 FEES = [["Plan", "Fee"], ["Solo", 5], ["Team", 50]]
@@ -62,6 +63,23 @@ def test_each_table_on_a_sheet_has_its_own_header(between):
 def test_a_table_without_a_header_borrows_none():
     assert len(rows(*FEES, [], ["Staff"], ["Leeds", 9], ["York", 4])) == 2
     assert rows(["Name", "Acme"], ["Seats", 5], ["Town", "Leeds"]) == []
+
+
+def test_a_row_of_words_among_figures_is_no_new_header():
+    shade = {"bg_color": "silver"}
+    assert rows(*FEES[:2], [("Firm", shade), ("ask", shade)], FEES[2])[-1][1] == "Plan | Fee"
+    assert rows(["Seats", 5], ["Town", "Leeds"], ["Fee", 6]) == []
+
+
+def test_a_table_of_words_goes_on_after_an_empty_row():
+    header = [(name, BOLD) for name in ("Firm", "Task", "Land")]
+    firms = [["Acme", "Mail", "Peru"], [], ["Bolt", "Logs", "Chad"], ["Cork", "Tax", "Fiji"]]
+    assert [row[1] for row in rows(header, *firms)] == ["Firm | Task | Land"] * 3
+
+
+def test_months_can_head_columns():
+    months = [(day, {"num_format": "mmm-yy"}) for day in (45658, 45689)]
+    assert rows(["Plan", *months], ["Solo", 5, 6])[0][1] == "Plan | Jan-25 | Feb-25"
 
 
 def test_tables_side_by_side():
@@ -187,6 +205,12 @@ def test_only_the_cells_in_use_are_visited():
         sheet.merge.append([10, 0, 1_000_000, 16_000])
 
     assert main(xlsx(*FEES, edit=spread))[-2:] == ["Team | 50", "Far away."]
+
+
+def test_merged_areas_are_limited(monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_CELLS", 5)
+    body = xlsx(*FEES, edit=lambda book, sheet: sheet.merge.append([0, 0, 9, 9]))
+    assert reading(body).reason == "past the limit of 5 merged or conditionally formatted cells"
 
 
 def test_a_real_workbook(data):

@@ -68,7 +68,7 @@ class CellStyle:
     font: Element | None = None
     ground: str | None = WHITE
     """None if it is not known."""
-    stands_out: bool = False
+    is_bold: bool = False
 
     def visibility(self, font: Element | None) -> Visibility:
         if font is None:
@@ -121,7 +121,7 @@ def cell_styles(sheet: Element) -> Iterator[CellStyle]:
         ground = _ground(fills.get(integer(style.get("fillId"))))
         is_bold = font is not None and is_set(font.find("{*}b"))
         number_format = codes.get(code) or _BUILT_IN.get(code, "General")
-        yield CellStyle(number_format, font, ground, is_bold or ground != WHITE)
+        yield CellStyle(number_format, font, ground, is_bold)
 
 
 def altering_rules(sheet: Element) -> Iterator[str]:

@@ -1,94 +1,29 @@
 """The tables on a sheet, which has only cells: where each lies, its caption and its header."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 
-from evidence_store.models.texts import CELL_SEPARATOR, BlockKind, Visibility
+from evidence_store.models.texts import CELL_SEPARATOR, BlockKind
 from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.limits import MAX_CHARACTERS, enforce
-from evidence_store.reading.typography import ends_sentence, ends_with_colon
+from evidence_store.reading.office.sheet_rows import Grid, Row
+from evidence_store.reading.typography import ends_sentence
 
 _ROWS_WEIGHED = 8
 _MOST_HEADER_ROWS = 4
 _MOST_CAPTIONS = 4
 _LONGEST_LABEL = 80
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?|.*[^\W\d]{3}.*|\d\d?[./]\d\d?[./]\d{2,4}")
-_FIGURE = re.compile(r"[^\w]{0,3}\d[\d.,\s]*[^\w]{0,3}")
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Cell:
-    """A merged cell is the same object in each slot that it covers."""
-
-    text: str
-    is_number: bool = False
-    stands_out: bool = False
-    is_uncertain: bool = False
-
-    @property
-    def is_figure(self) -> bool:
-        return self.is_number or _FIGURE.fullmatch(self.text) is not None
-
-
-Grid = dict[int, dict[int, Cell]]
-
-
-@dataclass
-class _Row:
-    number: int
-    cells: dict[int, Cell]
-    after_gap: bool = False
-
-    @cached_property
-    def is_lone(self) -> bool:
-        return len(set(self.cells.values())) == 1
-
-    @cached_property
-    def shape(self) -> frozenset[tuple[int, bool]]:
-        return frozenset((column, cell.is_figure) for column, cell in self.cells.items())
-
-    @property
-    def stands_out(self) -> bool:
-        return all(cell.stands_out for cell in self.cells.values())
-
-    @property
-    def is_set_off(self) -> bool:
-        """Whether a lone cell looks like the title of what follows."""
-        is_marked = self.stands_out or self.after_gap or len(self.cells) > 1
-        return is_marked or self.first.text.isupper() or ends_with_colon(self.first.text)
-
-    @property
-    def first(self) -> Cell:
-        return next(iter(self.cells.values()))
-
-    @property
-    def is_labels(self) -> bool:
-        """Whether it has only words, years and dates, as a header does."""
-        return all(not c.is_figure or _PERIOD.fullmatch(c.text) for c in self.cells.values())
-
-    @property
-    def visibility(self) -> Visibility:
-        is_uncertain = any(cell.is_uncertain for cell in self.cells.values())
-        return Visibility.UNCERTAIN if is_uncertain else Visibility.VISIBLE
-
-    def paragraph(self, depth: int = 0, *, introduces: bool = False) -> RawBlock:
-        prominent = self.stands_out and not introduces
-        draft = RawBlock(self.first.text, depth=depth, prominent=prominent, introduces=introduces)
-        draft.visibility = self.visibility
-        return draft
 
 
 @dataclass
 class _Table:
-    captions: list[_Row]
-    heads: list[_Row]
-    body: list[_Row] = field(default_factory=list)
+    captions: list[Row]
+    heads: list[Row]
+    body: list[Row] = field(default_factory=list)
     shapes: set[frozenset[tuple[int, bool]]] = field(default_factory=set)
 
-    def add(self, rows: Sequence[_Row]) -> None:
+    def add(self, rows: Sequence[Row]) -> None:
         self.body += rows
         self.shapes.update(row.shape for row in rows if not row.is_lone)
 
@@ -132,25 +67,25 @@ def passages(
         yield from _in_lane(rows, headed)
 
 
-def _lanes(grid: Grid, hidden: set[int]) -> list[list[_Row]]:
+def _lanes(grid: Grid, hidden: set[int]) -> list[list[Row]]:
     """The rows from top to bottom, with a table that stands beside another in a lane of its own."""
-    bands: list[list[_Row]] = []
+    bands: list[list[Row]] = []
     for above, number in pairwise([0, *sorted(grid)]):
         if not bands or not all(between in hidden for between in range(above + 1, number)):
             bands.append([])
-        bands[-1].append(_Row(number, dict(sorted(grid[number].items()))))
-    lanes: dict[int, list[_Row]] = {}
+        bands[-1].append(Row(number, dict(sorted(grid[number].items()))))
+    lanes: dict[int, list[Row]] = {}
     for band in bands:
         for start, end in pairwise([0, *_starts_beside(band), 1 << 20]):
             parts = ((r, {c: v for c, v in r.cells.items() if start <= c < end}) for r in band)
-            rows = [_Row(row.number, cells) for row, cells in parts if cells]
+            rows = [Row(row.number, cells) for row, cells in parts if cells]
             for row in rows[:1]:
                 row.after_gap = True
             lanes.setdefault(start, []).extend(rows)
     return list(lanes.values())
 
 
-def _starts_beside(band: list[_Row]) -> Iterator[int]:
+def _starts_beside(band: list[Row]) -> Iterator[int]:
     """An empty column parts two tables if row labels follow it. Before figures it is a spacer."""
     rows = [row for row in band if not row.is_lone]
     used = sorted({column for row in rows for column in row.cells})
@@ -164,9 +99,9 @@ def _starts_beside(band: list[_Row]) -> Iterator[int]:
                 yield left + 1
 
 
-def _in_lane(rows: list[_Row], headed: set[tuple[int, int]]) -> Iterator[list[RawBlock]]:
+def _in_lane(rows: list[Row], headed: set[tuple[int, int]]) -> Iterator[list[RawBlock]]:
     table: _Table | None = None
-    lone: list[_Row] = []
+    lone: list[Row] = []
     full = [row for row in rows if not row.is_lone]
     breaks = {row.number for above, row in pairwise(rows) if above.is_lone or row.after_gap}
     position = 0
@@ -193,7 +128,7 @@ def _in_lane(rows: list[_Row], headed: set[tuple[int, int]]) -> Iterator[list[Ra
     yield from _finished(table, lone)
 
 
-def _unbroken(rows: list[_Row], breaks: set[int]) -> list[_Row]:
+def _unbroken(rows: list[Row], breaks: set[int]) -> list[Row]:
     """A header may have an empty row below it, so the second row always counts."""
     for index, (above, row) in enumerate(pairwise(rows[1:]), 2):
         is_break = row.number in breaks or (row.stands_out and not above.stands_out)
@@ -202,27 +137,29 @@ def _unbroken(rows: list[_Row], breaks: set[int]) -> list[_Row]:
     return rows
 
 
-def _goes_on(table: _Table, ahead: list[_Row], lone: list[_Row], *, is_apart: bool) -> bool:
+def _goes_on(table: _Table, ahead: list[Row], lone: list[Row], *, is_apart: bool) -> bool:
     row = ahead[0]
     if not table.body:
         return True
-    if row.shape not in table.shapes or row.stands_out:
-        is_new = is_apart or row.stands_out or not table.heads
-        is_wider = len(row.cells) > len(table.body[-1].cells)
-        is_named = row.is_labels and (is_apart or row.shape not in table.shapes or is_wider)
-        if is_new and is_named and _header(ahead):
-            return False
+    last, is_known = table.body[-1], row.shape in table.shapes
+    if is_apart and is_known and not row.stands_out and any(h.stands_out for h in table.heads):
+        return len(row.cells) > 2 or not lone
+    # Without an empty row above it, a new header must differ plainly from the rows.
+    is_wider = not table.heads and len(row.cells) > len(last.cells)
+    is_new = is_apart or is_wider or (row.is_bold and not last.is_bold and not is_known)
+    if is_new and row.is_labels and _header(ahead):
+        return False
     if not is_apart:
         return True
     # Accounts have empty rows between their sections, which all stand under one header.
-    return row.shape in table.shapes and (len(row.cells) > 2 or not lone) and _has_figures(row)
+    return is_known and (len(row.cells) > 2 or not lone) and _has_figures(row)
 
 
-def _has_figures(row: _Row) -> bool:
+def _has_figures(row: Row) -> bool:
     return any(cell.is_figure for cell in row.cells.values())
 
 
-def _header(rows: list[_Row]) -> list[_Row]:
+def _header(rows: list[Row]) -> list[Row]:
     """The rows that name the columns, if the first does."""
     first, count = rows[0], 1
     while count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _groups(rows[count - 1], rows[count]):
@@ -247,13 +184,13 @@ def _header(rows: list[_Row]) -> list[_Row]:
     return rows[:count] if over_figures or (len(names) > 2 and are_names) else []
 
 
-def _groups(upper: _Row, lower: _Row) -> bool:
+def _groups(upper: Row, lower: Row) -> bool:
     """Whether a header's row names groups of the columns that the next row names."""
     is_merged = len(set(upper.cells.values())) < len(upper.cells)
     return is_merged and upper.is_labels and lower.is_labels and not lower.after_gap
 
 
-def _notes_and_captions(lone: list[_Row], *, follows_table: bool) -> tuple[list[_Row], list[_Row]]:
+def _notes_and_captions(lone: list[Row], *, follows_table: bool) -> tuple[list[Row], list[Row]]:
     """Lines that touch the table above are its notes. The last few others head the next one."""
     start = 0
     if follows_table:
@@ -266,7 +203,7 @@ def _notes_and_captions(lone: list[_Row], *, follows_table: bool) -> tuple[list[
     return lone[:start], lone[start:]
 
 
-def _finished(table: _Table | None, notes: list[_Row]) -> Iterator[list[RawBlock]]:
+def _finished(table: _Table | None, notes: list[Row]) -> Iterator[list[RawBlock]]:
     if table:
         yield list(table.drafts())
     yield [row.paragraph() for row in notes]

@@ -18,8 +18,10 @@ from evidence_store.reading.limits import (
     enforce,
 )
 from evidence_store.reading.office.cell_styles import CellStyle, altering_rules, cell_styles
+from evidence_store.reading.office.ink import WHITE
 from evidence_store.reading.office.package import Package, integer, is_on
-from evidence_store.reading.office.sheet_tables import Cell, Grid, passages
+from evidence_store.reading.office.sheet_rows import Cell, Grid
+from evidence_store.reading.office.sheet_tables import passages
 from evidence_store.reading.outline import outline
 from evidence_store.reading.typography import tidy
 from evidence_store.reading.xml.trees import Element, attribute, words_in
@@ -193,7 +195,7 @@ def _shown(
         if not (formatted := tidy(style.formatted(text))):
             words[Visibility.HIDDEN] = text
         text = formatted
-    return Cell(text, is_number, style.stands_out, is_uncertain), words
+    return Cell(text, is_number, style.ground != WHITE, style.is_bold, is_uncertain), words
 
 
 def _address(reference: str) -> tuple[int, int]:
