@@ -21,6 +21,7 @@ from evidence_store.intake import files
 from evidence_store.pages.locate import LONGEST_QUOTE
 from evidence_store.reading import limits
 from evidence_store.web import bodies, fetching, visit
+from tests.support.office import docx
 from tests.support.pages import URL, page, see, warc
 from tests.support.reading import pdf
 from tests.support.server import Reply, redirect
@@ -48,7 +49,12 @@ STATED = {
     "A saved page": {limits.MAX_BODY_BYTES},
     "All streams": {limits.MAX_PDF_BYTES},
     "PDF pages": {limits.MAX_PDF_PAGES},
-    "HTML tags": {limits.MAX_TAGS},
+    "Files in a DOCX": {limits.MAX_ZIP_ENTRIES},
+    "One part of it": {limits.MAX_BODY_BYTES},
+    "All its parts": {limits.MAX_UNPACKED_BYTES},
+    "Cells in a workbook": {limits.MAX_CELLS},
+    "Tags of HTML": {limits.MAX_TAGS},
+    "Nested XML": {limits.MAX_XML_NESTING},
     "Lines of plain text": {limits.MAX_LINES},
     "Lines of Markdown": {limits.MAX_MARKDOWN_LINES},
     "Nested HTML": {limits.MAX_NESTING},
@@ -182,6 +188,8 @@ def test_a_fetch_past_a_limit_is_a_snapshot_that_says_so(capped, server):
         ("a.pdf", lambda: deflated_pdf(*[deflate_bomb(63)] * 99), "bytes in a PDF's streams"),
         ("a.pdf", lambda: pdf(*[""] * 5001), "PDF pages"),
         ("a.html", lambda: b"<p>a" * 16 * MIB, "HTML tags"),
+        ("a.docx", lambda: docx(" " * 64 * MIB), "bytes in one part of a zip, unpacked"),
+        ("a.xml", lambda: b"<a>" + b"<b/>" * 15 * MIB, "XML tags"),
         ("a.txt", lambda: b"a\n" * 32 * MIB, "lines"),
         ("a.md", lambda: b"- a\n" * 16 * MIB, "lines of Markdown"),
         ("a.html", lambda: b"<div>" * MIB, "nested elements"),
