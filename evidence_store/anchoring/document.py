@@ -7,16 +7,26 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain, islice
+from heapq import merge
+from itertools import accumulate, chain, groupby, islice
 from typing import NamedTuple, TypeVar
 
 import regex
 
 from evidence_store.anchoring.records import named_cells
+from evidence_store.language import references
 from evidence_store.language.marks import MARK
 from evidence_store.language.patterns import deferred
 from evidence_store.language.sentences import sentences
-from evidence_store.language.tokens import UNSPACED, fold, key_words, skeleton, tokens, unnumbered
+from evidence_store.language.tokens import (
+    UNSPACED,
+    Token,
+    fold,
+    key_words,
+    skeleton,
+    tokens,
+    unnumbered,
+)
 from evidence_store.models.texts import Block, BlockKind, Text, Visibility
 
 Key = TypeVar("Key")
@@ -84,10 +94,11 @@ class Sentence:
 
     @cached_property
     def wording(self) -> str:
-        """Equal for sentences with the same words, numbering aside. A row keeps its columns."""
+        """Equal for sentences with the same words, numbers of clauses and notes aside."""
+        text = references.without(self.block.reference_marks, self.text)
         if self.block.kind is BlockKind.ROW:
-            return " | ".join(map(fold, self.text.split("|")))
-        return fold(unnumbered(self.text))
+            return " | ".join(map(fold, text.split("|")))
+        return fold(unnumbered(text))
 
 
 class _OnDemand(dict[Key, list[Sentence]]):
@@ -104,6 +115,8 @@ class _Folded(NamedTuple):
     """The tokens of the blocks with those numbers, between single spaces."""
     starts: list[int]
     """Where each block starts among them."""
+    has_references: bool
+    """False if their reference marks are left out."""
 
 
 class Document:
@@ -178,15 +191,28 @@ class Document:
         return "\n".join([*filter(None, dict.fromkeys(lines)), self.cut(extent(run))])
 
     def find(self, quote: str, within: Span | None = None) -> Iterator[Span]:
-        """Each place where the quote stands, from the start of a word to the end of one."""
-        folded = self._fold(self._blocks_over(within)) if within else self._folded
-        needle, at = fold(quote), -1
+        """Each place where the quote stands, from the start of a word to the end of one.
+
+        It may leave out the reference marks.
+        """
+        needle = fold(quote)
+        foldings = self._fold(self._blocks_over(within)) if within else self._folded
+        for span, _ in groupby(merge(*(self._spans(needle, folded) for folded in foldings))):
+            if not within or (within.start <= span.start and span.end <= within.end):
+                yield span
+
+    def _spans(self, needle: str, folded: _Folded) -> Iterator[Span]:
+        at = -1
         while needle and (at := folded.keys.find(f" {needle} ", at + 1)) >= 0:
             first, last = self._token_at(folded, at + 1), self._token_at(folded, at + len(needle))
             span = Span(first.start, last.end)
-            inside = not within or (within.start <= span.start and span.end <= within.end)
-            if inside and not any(_INSIDE_WORD.match(self.whole, edge) for edge in span):
+            if not any(self._is_inside_word(edge) for edge in span):
                 yield span
+
+    def _is_inside_word(self, edge: int) -> bool:
+        block = self._blocks[self._block_at(edge)]
+        is_before_mark = self.whole.startswith(block.reference_marks, edge)
+        return not is_before_mark and _INSIDE_WORD.match(self.whole, edge) is not None
 
     def _block_at(self, position: int) -> int:
         return bisect_right(self._starts, position) - 1
@@ -213,18 +239,28 @@ class Document:
         return [skeleton(block.text) for block in self._blocks]
 
     @cached_property
-    def _folded(self) -> _Folded:
+    def _folded(self) -> list[_Folded]:
         return self._fold(range(len(self._blocks)))
 
-    def _fold(self, numbers: range) -> _Folded:
-        parts = [f"{keys} " if (keys := fold(self._blocks[n].text)) else "" for n in numbers]
-        return _Folded(numbers, " " + "".join(parts), list(accumulate(map(len, parts), initial=1)))
+    def _fold(self, numbers: range) -> list[_Folded]:
+        """As the text stands, and without its reference marks if it has any."""
+        blocks = [self._blocks[number] for number in numbers]
+        foldings = {True: [fold(block.text) for block in blocks]}
+        if any(block.reference_marks for block in blocks):
+            foldings[False] = [
+                " ".join(t.key for t in _tokens(b.text, b.reference_marks))
+                if b.reference_marks
+                else keys
+                for b, keys in zip(blocks, foldings[True], strict=True)
+            ]
+        return [_joined(numbers, keys, has_references) for has_references, keys in foldings.items()]
 
     def _token_at(self, folded: _Folded, position: int) -> Span:
         at = bisect_right(folded.starts, position) - 1
         number, earlier = folded.numbers[at], folded.keys.count(" ", folded.starts[at], position)
-        token = _tokens(self._blocks[number].text)[earlier]
-        return Span(self._starts[number] + token.start, self._starts[number] + token.end)
+        block, offset = self._blocks[number], self._starts[number]
+        token = _tokens(block.text, () if folded.has_references else block.reference_marks)[earlier]
+        return Span(offset + token.start, offset + token.end)
 
 
 def sentence_spans(
@@ -239,7 +275,17 @@ def extent(run: Sequence[Sentence]) -> Span:
     return Span(run[0].start, run[-1].end)
 
 
-_tokens = lru_cache(maxsize=8)(tokens)
+def _joined(numbers: range, keys: Sequence[str], has_references: bool) -> _Folded:
+    parts = [f"{each} " if each else "" for each in keys]
+    starts = list(accumulate(map(len, parts), initial=1))
+    return _Folded(numbers, " " + "".join(parts), starts, has_references)
+
+
+@lru_cache(maxsize=8)
+def _tokens(text: str, left_out: tuple[str, ...]) -> list[Token]:
+    for start, end in references.spans(left_out, text):
+        text = text[:start] + " " * (end - start) + text[end:]
+    return tokens(text)
 
 
 def _place(run: Sequence[Sentence], position: int) -> int:

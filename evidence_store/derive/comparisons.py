@@ -1,39 +1,55 @@
 """Settling, for each two consecutive snapshots, whether they are one version."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
+from evidence_store.db.records import Row
 from evidence_store.db.writer import Writer
 from evidence_store.derive.rereading import current_texts
+from evidence_store.models.texts import Comparison
 from evidence_store.pages.snapshots import Fetch
 from evidence_store.pages.texts import document
 from evidence_store.reading import compare, extractor
 
 
-def compare_neighbours(
-    writer: Writer, fetches: Sequence[Fetch], anew: Collection[str] = ()
-) -> None:
-    """The snapshots in `anew` are compared again, if another extractor compared them."""
-    pairs = {
-        (before.base_text_id, after.base_text_id): (before.id, after.id)
-        for before, after in pairwise(fetch for fetch in fetches if fetch.version)
-        if not after.compared
-        or (
-            after.id in anew
-            and after.source == before.source
-            and after.base_text_id != before.base_text_id
-        )
-    }
-    afters = [after for _, after in pairs] if anew else []
-    for row in writer.having("comparisons.after_text_id", afters):
-        if row["extractor"] == extractor():
-            pairs.pop((row["before_text_id"], row["after_text_id"]), None)
-    texts = current_texts(writer, (id for pair in pairs.values() for id in pair))
-    for (before, after), pair in pairs.items():
-        comparison = compare(*(document(writer, texts[id]).text for id in pair))
-        row = {"before_text_id": before, "after_text_id": after, "extractor": extractor()}
-        writer.append(
-            "comparison",
-            comparisons=row | {"same": comparison.same},
-            changes=[vars(change) for change in comparison.changes],
-        )
+class Comparisons:
+    """Those among some snapshots. One that the record lacks is made and appended."""
+
+    def __init__(self, writer: Writer, fetches: Sequence[Fetch], anew: Collection[str]) -> None:
+        """The snapshots in `anew` are compared again, if another extractor compared them."""
+        self._writer, self._anew = writer, anew
+        texts = {fetch.base_text_id for fetch in fetches}
+        rows = writer.having("comparisons.after_text_id", texts) if len(texts) > 1 else []
+        self._held: dict[tuple[str, str], Row] = {
+            (row["before_text_id"], row["after_text_id"]): row
+            for row in sorted(rows, key=lambda row: row["seq"])
+        }
+
+    def of_neighbours(self, fetches: Iterable[Fetch]) -> None:
+        dated = pairwise(fetch for fetch in fetches if fetch.fetched_at)
+        self._make((before, after) for before, after in dated if before.source == after.source)
+
+    def are_unrelated(self, before: Fetch, after: Fetch) -> bool:
+        self._make([(before, after)])
+        return bool(self._held.get((before.base_text_id, after.base_text_id), {}).get("unrelated"))
+
+    def _make(self, pairs: Iterable[tuple[Fetch, Fetch]]) -> None:
+        due = {(a.base_text_id, b.base_text_id): (a, b) for a, b in pairs if self._is_due(a, b)}
+        texts = current_texts(self._writer, (fetch.id for pair in due.values() for fetch in pair))
+        for (before, after), pair in due.items():
+            if pair[0].sha256 == pair[1].sha256:  # only a header made them read differently
+                found = Comparison(same=True)
+            else:
+                found = compare(*(document(self._writer, texts[f.id]).text for f in pair))
+            row = {"before_text_id": before, "after_text_id": after, "extractor": extractor()}
+            self._held[before, after] = row | found.model_dump(exclude={"changes"})
+            changes = [vars(change) for change in found.changes]
+            self._writer.append(
+                "comparison", comparisons=self._held[before, after], changes=changes
+            )
+
+    def _is_due(self, before: Fetch, after: Fetch) -> bool:
+        if before.base_text_id == after.base_text_id:
+            return False
+        held = self._held.get((before.base_text_id, after.base_text_id))
+        return not held or (after.id in self._anew and held["extractor"] != extractor())

@@ -161,10 +161,11 @@ class _Run:
             read.append((page, prepared))
             self._report(len(read), page.capture.url)
         added: set[str] = set()
+        readings = {page.id: prepared.reading for page, prepared in read}
         if read or calls:
             with self.database.writing(self.actor) as writer:
-                added = append_pages(writer, read) | append_calls(writer, calls)
-        readings = {page.id: prepared.reading for page, prepared in read}
+                readings |= (new := append_pages(writer, read))
+                added = new.keys() | append_calls(writer, calls)
         self.snapshots += [
             page.taken(fate_of(page.id, added), readings.get(page.id)) for page in batch.pages
         ]

@@ -14,6 +14,7 @@ from evidence_store.db.records import derived_id
 from evidence_store.derive.rereading import append_rereading, read_capture, stored_capture
 from evidence_store.intake.snapshots import append_quality
 from evidence_store.intake.workers import Workers
+from evidence_store.models.captures import Quality
 from evidence_store.models.receipts import Progress
 from evidence_store.models.sources import Reextraction
 from evidence_store.pages.snapshots import look_up
@@ -40,10 +41,11 @@ def reextract(
                 for id, last in (due := _outdated(writer, batch)).items():
                     reading, text = readings[id]
                     append_rereading(writer, id, reading, text, rebases=True)
-                    if reading.quality != last:
+                    # Only the history can lift a doubt.
+                    if reading.quality != (Quality.CONTENT if last == Quality.DOUBTFUL else last):
                         append_quality(writer, derived_id("qual", id, writer.up_to), id, reading)
                         differently[id] = reading.quality
-                derive.after_snapshots(writer, due.keys(), anew=True)
+                differently |= derive.after_snapshots(writer, due.keys(), anew=True)
             reread += len(due)
             if progress:
                 progress(reread, captures[-1].url)

@@ -8,8 +8,9 @@ from evidence_store.db.objects import compressed
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
+from evidence_store.derive import doubts
 from evidence_store.derive.rereading import read_capture, stored_capture
-from evidence_store.models.captures import Capture, Reading
+from evidence_store.models.captures import Capture, Quality, Reading
 from evidence_store.models.receipts import Fate, TakenSnapshot
 from evidence_store.pages.texts import TextRecord, append_reading, append_texts
 
@@ -59,8 +60,10 @@ def prepare(capture: Capture) -> Prepared:
     return Prepared(*read_capture(capture), packed)
 
 
-def append_pages(writer: Writer, pages: Sequence[tuple[NewSnapshot, Prepared]]) -> set[str]:
-    """Append those that the store lacks, and return their ids."""
+def append_pages(
+    writer: Writer, pages: Sequence[tuple[NewSnapshot, Prepared]]
+) -> dict[str, Reading]:
+    """Append those that the store lacks, and return their readings in the light of the history."""
     held = writer.held("snapshots", (page.id for page, _ in pages)) if pages else set()
     new = {page.id: (page, prepared) for page, prepared in pages if page.id not in held}
     append_texts(writer, (prepared.text for _, prepared in new.values()))
@@ -71,8 +74,12 @@ def append_pages(writer: Writer, pages: Sequence[tuple[NewSnapshot, Prepared]]) 
         writer.append("snapshot", page.id, snapshots=_row(page))
         append_quality(writer, derived_id("qual", page.id), page.id, prepared.reading)
         append_reading(writer, page.id, prepared.reading, prepared.text.id)
-    derive.after_snapshots(writer, new.keys())
-    return set(new)
+    doubted = derive.after_snapshots(writer, new.keys())
+    doubt = {"quality": Quality.DOUBTFUL, "reason": doubts.REASON}
+    return {
+        id: p.reading.model_copy(update=doubt) if doubted.get(id) is Quality.DOUBTFUL else p.reading
+        for id, (_, p) in new.items()
+    }
 
 
 def append_quality(writer: Writer, id: str, snapshot_id: str, reading: Reading) -> None:

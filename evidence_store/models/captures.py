@@ -23,6 +23,7 @@ class Quality(StrEnum):
     EMPTY = "empty"
     GONE = "gone"
     UNREACHABLE = "unreachable"
+    DOUBTFUL = "doubtful"
 
 
 class Redirect(Model):

@@ -1,5 +1,6 @@
 """The text of a page, and how two texts differ."""
 
+from datetime import datetime
 from enum import StrEnum
 
 from evidence_store.models.base import Model
@@ -43,6 +44,8 @@ class Block(Model):
     main: bool = True
     """False for navigation, banners, comments and other boilerplate, and when hidden or struck."""
     visibility: Visibility = Visibility.VISIBLE
+    reference_marks: tuple[str, ...] = ()
+    """What in its text only points to a note, such as "[2]". A claim may leave these out."""
 
 
 class Text(Model):
@@ -90,3 +93,7 @@ class Comparison(Model):
     same: bool
     """Whether the two texts are one version: their main wording is the same."""
     changes: tuple[BlockChange, ...] = ()
+    shifted_to: datetime | None = None
+    """If all that differs is date lines, by one day: the latest day that they name."""
+    unrelated: bool = False
+    """Whether the later text seems to be another page altogether."""

@@ -21,13 +21,8 @@ _FETCHES = """
 """
 OF_SOURCES = f"{_FETCHES}, timeline AS MATERIALIZED (FROM resolver.timeline('fetches', $up_to))"
 """The start of a query on the `fetches` and the `timeline` of `$sources`."""
-_PLACED = """
-    t.version,
-    t.previous_text_id IS NULL OR t.previous_text_id = t.base_text_id
-        OR t.comparison_seq IS NOT NULL AS compared
-    FROM fetches AS f LEFT JOIN timeline AS t USING (source, id)
-"""
-_UNPLACED = "NULL AS version, false AS compared FROM fetches AS f"
+_PLACED = "t.version FROM fetches AS f LEFT JOIN timeline AS t USING (source, id)"
+_UNPLACED = "NULL AS version FROM fetches AS f"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +38,12 @@ class Fetch:
     sha256: str | None
     quality: str
     reason: str | None
+    overruled: bool
     base_text_id: str
     """What comparisons and sightings are filed under."""
     text_id: str
     reading_seq: int
     version: int | None
-    compared: bool
-    """Whether it is settled if this is the same version as the content snapshot before it."""
 
     @property
     def is_content(self) -> bool:
@@ -66,7 +60,7 @@ def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True)
         f"""{start}
         SELECT
             source, id, f.url, f.final_url, f.fetched_at, f.http_status, f.sha256, f.quality,
-            f.reason, f.base_text_id, f.text_id, f.reading_seq, {placed}
+            f.reason, f.overruled, f.base_text_id, f.text_id, f.reading_seq, {placed}
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
         sources=wanted,

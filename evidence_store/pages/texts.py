@@ -37,7 +37,9 @@ class TextRecord:
         for block in text.blocks:
             quotable = block.visibility is not Visibility.STRUCK
             place = {"start": start if quotable else None, "sentence_keys": sentence_keys(block)}
-            rows.append(vars(block) | place)
+            rows.append(
+                vars(block) | place | {"reference_marks": list(block.reference_marks) or None}
+            )
             start += len(block.text) + 1 if quotable else 0
         return cls(derived_id("text", text.model_dump_json(exclude_defaults=True)), text, rows)
 
@@ -84,7 +86,8 @@ def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
         heads = reader.having("texts.id", missing)
         blocks: dict[int, list[Block]] = {head["seq"]: [] for head in heads}
         for row in reader.rows(
-            "SELECT * EXCLUDE (n, start, sentence_keys) FROM record.blocks"
+            "SELECT * EXCLUDE (n, start, sentence_keys)"
+            " REPLACE (coalesce(reference_marks, []) AS reference_marks) FROM record.blocks"
             f" WHERE {among(blocks)} ORDER BY seq, n"
         ):
             blocks[row.pop("seq")].append(Block.model_validate(row))

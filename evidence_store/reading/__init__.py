@@ -16,7 +16,16 @@ __all__ = ["compare", "extractor", "read"]
 
 RULES = 2
 """Raise this with any change that can alter a reading."""
-_LIBRARIES = ("trafilatura", "lxml", "pypdfium2", "markdown-it-py", "feedparser", "xlfmt")
+_LIBRARIES = (
+    "trafilatura",
+    "lxml",
+    "tinycss2",
+    "cssselect",
+    "pypdfium2",
+    "markdown-it-py",
+    "feedparser",
+    "xlfmt",
+)
 
 
 def read(capture: Capture) -> Reading:

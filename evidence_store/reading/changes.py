@@ -8,11 +8,14 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import takewhile
 
 from rapidfuzz.distance import OSA
 
 from evidence_store.anchoring.differences import changes_negation, changes_value
 from evidence_store.language.negation import negations
+from evidence_store.language.references import without
 from evidence_store.language.tokens import fold, unnumbered
 from evidence_store.models.texts import (
     CELL_SEPARATOR,
@@ -24,11 +27,12 @@ from evidence_store.models.texts import (
     Text,
 )
 from evidence_store.reading.alignment import differing, related
-from evidence_store.reading.volatile import quotes_prices, steady
+from evidence_store.reading.likeness import is_another_page
+from evidence_store.reading.volatile import moved_day, quotes_prices, steady
 
 _SHORTEST_MISSPELT_WORD = 5
 
-_Form = tuple[str, BlockKind, bool]
+_Form = tuple[str, BlockKind, bool, tuple[str, ...]]
 """All that a block's wording and key depend on."""
 
 
@@ -56,7 +60,26 @@ def compare_texts(before: Text, after: Text) -> Comparison:
     if all(change.kind is ChangeKind.EDITED for change in changes):
         # Nothing came or went that would shift the numbering, so "9.99 Monthly" may be a price.
         changes += _renumbered(old, new)
-    return Comparison(same=not changes, changes=tuple(changes))
+    # Most pairs share most of their blocks, and need no closer look.
+    is_rewritten = 2 * sum(len(change.before or "") for change in changes) > len(before.main)
+    unrelated = is_rewritten and is_another_page(before, after)
+    return Comparison(
+        same=not changes,
+        changes=tuple(changes),
+        shifted_to=_shifted_to(changes),
+        unrelated=unrelated,
+    )
+
+
+def _shifted_to(changes: Sequence[BlockChange]) -> datetime | None:
+    """A script that prints a page's dates in the visitor's time moves them all by the same day."""
+    moves = (moved_day(change.before or "", change.after or "") for change in changes)
+    pairs = list(filter(None, takewhile(bool, moves)))
+    is_shift = len(pairs) == len(changes) and {(new - old).days for old, new in pairs} in (
+        {1},
+        {-1},
+    )
+    return max(map(max, pairs)) if is_shift else None
 
 
 def _visible(text: Text) -> list[Block]:
@@ -77,7 +100,7 @@ def _shared_length(old: Sequence[Block], new: Sequence[Block]) -> int:
 
 
 def _form(block: Block) -> _Form:
-    return block.text, block.kind, block.lead_in is None
+    return block.text, block.kind, block.lead_in is None, block.reference_marks
 
 
 def _units(sides: Sequence[Sequence[Block]], *, among_prices: bool) -> Iterator[list[_Unit]]:
@@ -166,7 +189,7 @@ def _numbered(units: Sequence[_Unit]) -> dict[str, list[_Unit]]:
 
 
 def _figures(unit: _Unit) -> list[str]:
-    text = unit.block.text
+    text = without(unit.block.reference_marks, unit.block.text)
     if text == unit.wording or unnumbered(text) != unit.wording:
         return []
     return re.findall(r"\d+", text.removesuffix(unit.wording))

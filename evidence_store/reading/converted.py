@@ -3,8 +3,7 @@
 from evidence_store.models.texts import Visibility
 from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.html.flow import flow
-from evidence_store.reading.html.page import parse
-from evidence_store.reading.html.styles import Styles
+from evidence_store.reading.html.page import parse, spell_out
 
 # HTML has no tag for "we cannot tell", so this stands in the text. Unicode keeps it for such use.
 _DOUBT = "\ufdd0"
@@ -28,7 +27,7 @@ def attributes(visibility: Visibility) -> str:
 def drafts_in(markup: str) -> list[RawBlock]:
     """The blocks of a piece of HTML that has no site around it."""
     tree = parse(markup)
-    drafts: list[RawBlock] = [*flow(tree, Styles(tree))]
+    drafts: list[RawBlock] = [*flow(tree, spell_out(tree))]
     for draft in drafts if _DOUBT in markup else ():
         if _DOUBT in draft.text and draft.visibility is Visibility.VISIBLE:
             draft.visibility = Visibility.UNCERTAIN

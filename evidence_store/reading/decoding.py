@@ -126,15 +126,29 @@ def _is_xml(start: str, media_type: str, name: str) -> bool:
 
 
 def decode(body: bytes, content_type: str, *, html: bool) -> Decoded:
-    """Decode in the order of the HTML standard: BOM, header, <meta>, then detection."""
+    """Decode in the order of the HTML standard: BOM, header, <meta>, then detection.
+
+    Servers change their minds about the same bytes, so a label that is plainly wrong is skipped.
+    """
     bom, name = _bom(body)
     if name:
         return _decoded(body[len(bom) :], name, EncodingSource.BOM)
-    if (charset := re.search(_CHARSET, content_type, re.I)) and (name := _named(charset[1])):
+    charset = re.search(_CHARSET, content_type, re.I)
+    if charset and (name := _named(charset[1])) and _fits(body, name):
         return _decoded(body, name, EncodingSource.HEADER)
-    if html and (name := _declared(body)):
+    if html and (name := _declared(body)) and _fits(body, name):
         return _decoded(body, name, EncodingSource.META)
     return _decoded(body, _detected(body), EncodingSource.DETECTED)
+
+
+def _fits(body: bytes, name: str) -> bool:
+    return body.isascii() or name.startswith("utf-16") or (name == "utf-8") == _is_utf8(body)
+
+
+def _is_utf8(body: bytes) -> bool:
+    """A few damaged characters aside."""
+    text = body.decode("utf-8", "replace")
+    return text.count("\ufffd") * 4 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def _decoded(body: bytes, name: str, basis: EncodingSource) -> Decoded:
@@ -168,9 +182,7 @@ _DETECTABLE = (
 
 def _detected(body: bytes) -> str:
     """The library alone often takes Western text for another Latin code page."""
-    as_utf8 = body.decode("utf-8", "replace")
-    damaged = as_utf8.count("\ufffd")
-    if damaged * 4 <= len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
+    if _is_utf8(body):
         return "utf-8"
 
     from charset_normalizer import from_bytes

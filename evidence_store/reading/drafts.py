@@ -26,3 +26,5 @@ class RawBlock:
     page: int | None = None
     main: bool = True
     visibility: Visibility = Visibility.VISIBLE
+    reference_marks: tuple[str, ...] = ()
+    """Each one that the markup shows to be one, as often as it does."""

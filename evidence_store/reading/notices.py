@@ -60,6 +60,8 @@ def find_notice(document: ParsedBody) -> PageNotice | None:
         labelled = phrases[title]
     if labelled and labelled.kind is stock.PLACEHOLDER and not phrases:
         return None if own or data else marked or labelled
+    if not (labelled or phrases or own or data) and (apology := _apology(said)):
+        return apology
     if phrases:
         phrased = min(phrases.values(), key=lambda notice: stock.KINDS.index(notice.kind))
         if phrased.kind is not stock.PLACEHOLDER:
@@ -73,6 +75,12 @@ def find_notice(document: ParsedBody) -> PageNotice | None:
     is_plain = labelled and (marked or labelled.kind is stock.NOT_FOUND)
     is_quiet = _size(own + data) <= (_SAID_BESIDE_LABEL if is_plain else 0)
     return (labelled or marked) if is_quiet else None
+
+
+def _apology(said: Sequence[str]) -> PageNotice | None:
+    """A page that says sorry in its heading or first sentence, and offers only courtesies."""
+    sorry = next(filter(stock.SORRY.search, said[:2]), None)
+    return _quoting(stock.FAILURE, sorry) if sorry and not any(map(has_figures, said)) else None
 
 
 def _allowance(

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from evidence_store.language.references import reference_marks, without
 from evidence_store.models.texts import Block, BlockKind
 from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.lead_ins import LeadIns, numbering_style
@@ -14,6 +15,7 @@ from evidence_store.reading.typography import ends_sentence, ends_with_colon, ma
 _IMPLIED_LEVEL = 10
 _LONGEST_TITLE = 120
 _MOST_WORDS_IN_PLAIN_TITLE = 9
+_CLAUSE_NUMBER = re.compile(r"((?:\d{1,3}\.)+)(\d{1,2})\b")
 _FIELD_OR_CLAUSE = re.compile(r"[:：].*\d|\b(?:19|20)\d\d$|[,;，；]$|\b(?:and|or)$")
 
 
@@ -26,8 +28,14 @@ def outline(drafts: Sequence[RawBlock]) -> tuple[Block, ...]:
     for draft in drafts:
         visible = draft.visibility.may_show
         headings, lead_ins = contexts[draft.main or not visible]
+        marks = (
+            ()
+            if draft.kind is BlockKind.CODE
+            else reference_marks(draft.text, draft.reference_marks)
+        )
         if visible:
-            above, lead_in = headings.advance(draft), lead_ins.advance(draft)
+            worded = replace(draft, text=without(marks, draft.text)) if marks else draft
+            above, lead_in = headings.advance(worded), lead_ins.advance(worded)
         else:
             above, lead_in = headings.path, None
         is_item = draft.kind is BlockKind.PARAGRAPH and lead_in and marker(draft.text)
@@ -43,6 +51,7 @@ def outline(drafts: Sequence[RawBlock]) -> tuple[Block, ...]:
                 page=draft.page,
                 main=draft.main and visible,
                 visibility=draft.visibility,
+                reference_marks=marks,
             )
         )
     return tuple(blocks)
@@ -72,6 +81,8 @@ class _Headings:
         while stack and draft.scope[: len(stack[-1].scope)] != stack[-1].scope:
             stack.pop()
         if draft.kind is not BlockKind.HEADING:
+            while stack and _is_later_clause(draft.text, stack[-1].text):
+                stack.pop()
             self.path = self.path[: len(stack)]
             return self.path
         while stack and stack[-1].scope == draft.scope and stack[-1].level >= draft.level:
@@ -80,6 +91,14 @@ class _Headings:
         stack.append(_Heading(draft.text, draft.level, draft.scope))
         self.path = (*above, draft.text)
         return above
+
+
+def _is_later_clause(text: str, heading: str) -> bool:
+    """Clause 3.2 does not stand under the heading of 3.1, even if it has none of its own."""
+    ours, theirs = _CLAUSE_NUMBER.match(text), _CLAUSE_NUMBER.match(heading)
+    if not (ours and theirs and marker(text)):
+        return False
+    return ours[1] == theirs[1] and 0 < int(ours[2]) - int(theirs[2]) <= 2
 
 
 def _promote_titles(drafts: Sequence[RawBlock]) -> None:

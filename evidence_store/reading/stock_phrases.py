@@ -218,12 +218,15 @@ SUPPOSITION = _any(
 )
 """Before a stock phrase, makes it something that could happen and not something that has."""
 
+SORRY = _any(r"\b(?:sorry|apolog\w+|oops|entschuldig\w+|désolée?s?|sentimos|desculpe)\b|抱歉")
+
 APOLOGY = _any(
-    r"\b(?:sorry|apolog\w+|oops|please(?! note)|try again|(?:go|head|be) back|home ?page)\b",
+    SORRY.pattern,
+    r"\b(?:please(?! note)|try again|(?:go|head|be) back|home ?page)\b",
     r"\b(?:patience|inconvenience|working on|looking for|been notified|forgot|have an account)\b",
-    r"\b(?:bitte|leider|startseite|entschuldig\w+|vergessen|veuillez|désolée?s?|accueil)\b",
-    r"\b(?:oubliée?s?|por favor|sentimos|olvidad\w+|riprova|desculpe|пожалуйста)\b",
-    r"请|抱歉|首页|ください",
+    r"\b(?:bitte|leider|startseite|vergessen|veuillez|accueil)\b",
+    r"\b(?:oubliée?s?|por favor|olvidad\w+|riprova|пожалуйста)\b",
+    r"请|首页|ください",
 )
 """What notices say out of courtesy."""
 

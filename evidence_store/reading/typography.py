@@ -13,6 +13,7 @@ _SENTENCE_END = re.compile(r"""[.!?。！？।؟]["'”’»“)\]」』）]*\s
 _RAISED = str.maketrans("0123456789+-−–=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 _NUMERIC = re.compile(r"[-+−–]?[0-9]+[-+−]?|[-+−]")
+_NUMBERS = re.compile(r"[0-9]{1,3}(?:(?:, ?|[-–])[0-9]{1,3})+|\([0-9]{1,2}\)")
 _ORDINAL = re.compile(r"st|nd|rd|th|er|re|[èe]re|[èe]me|e|[oaºª]s?|TM|SM", re.I)
 
 BULLETS = "•◦▪▫‣·●○■□➢►✓✔\uf0a7\uf0b7"
@@ -70,8 +71,8 @@ def marker(text: str) -> str:
 def superscript(text: str, *, after: str) -> str:
     """Raised text, written so that it cannot merge with the number before it."""
     raised = text.strip()
-    if _NUMERIC.fullmatch(raised):
-        return text.translate(_RAISED)
+    if _NUMERIC.fullmatch(raised) or _NUMBERS.fullmatch(raised):
+        return text.replace(", ", ",").translate(_RAISED)
     is_exponent = raised[:1].isalnum() or raised.startswith(("-", "−", "("))
     if after[-1:].isdigit() and is_exponent and not _ORDINAL.fullmatch(raised):
         return "^" + text.lstrip()

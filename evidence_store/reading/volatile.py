@@ -6,12 +6,18 @@ number must not be round, and its page must quote no prices.
 
 import re
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
+from evidence_store.language.references import without
+from evidence_store.language.written_dates import written_dates
+from evidence_store.models.dates import Precision
 from evidence_store.models.texts import Block, BlockKind
+from evidence_store.reading.date_lines import is_date_line
 from evidence_store.reading.typography import has_price
 
 _LONGEST_STATUS_LINE = 160
 _LONGEST_PRICE_TAG = 40
+_MOST_WORDS_IN_LABEL = 4
 _COUNT = r"\d[\d.,\s]{0,12}[km万]?"
 _ROUND = re.compile(r"\d[.,\s]?000\b|(?<![\d.,])(?:\d00|\d+0[km万])\b", re.IGNORECASE)
 _COUNTED = (
@@ -38,6 +44,7 @@ _STATUS = re.compile(
     rf"""|{_EVENT}?(?:{_AUTHOR} )?{_AGE}(?: {_AUTHOR})?"""
     r"""|(?:this )?page (?:was )?(?:generated|rendered|served|loaded) (?:at|on|in) .*\d.*"""
     r"""|(?:generated|rendered) (?:(?:at|on) .*\d:\d\d.*|in [\d.]+ ?(?:ms|s|seconds))"""
+    r"""|(?:ctrl|cmd|alt|⌘|⌃|⌥) ?\+? ?[a-z/]"""  # a shortcut, by the visitor's keyboard
     r"""|(?:request|ray|trace|session) id:? \S+|(?:current|server) time:? .*\d.*""",
     re.IGNORECASE,
 )
@@ -54,7 +61,7 @@ def quotes_prices(blocks: Iterable[Block]) -> bool:
 
 def steady(block: Block, *, among_prices: bool) -> str:
     """The block's text without its volatile words."""
-    text = block.text
+    text = without(block.reference_marks, block.text)
     if "©" in text or "opyright" in text or "eserved" in text or text.startswith(("(c)", "(C)")):
         text = _COPYRIGHT_AFTER_NAME.sub(r"\1", _COPYRIGHT.sub(r"\1", text))
         text = _BEFORE_COPYRIGHT.sub("", text)
@@ -64,6 +71,29 @@ def steady(block: Block, *, among_prices: bool) -> str:
     parts = _PARTS.split(text)[::2]
     kept = [part for part in parts if not _is_volatile(part, among_prices)]
     return text if kept == parts else " ".join(filter(None, kept))
+
+
+def moved_day(before: str, after: str) -> tuple[datetime, datetime] | None:
+    """The two days of a line that only dates the page, if nothing else in it differs."""
+    (old, old_rest), (new, new_rest) = _day_and_rest(before), _day_and_rest(after)
+    is_dating = not any(map(str.isalnum, old_rest)) or is_date_line(before)
+    if (
+        old
+        and new
+        and old_rest == new_rest
+        and is_dating
+        and len(old_rest.split()) <= _MOST_WORDS_IN_LABEL
+    ):
+        return old, new
+    return None
+
+
+def _day_and_rest(text: str) -> tuple[datetime | None, str]:
+    match written_dates(text) if len(text) <= _LONGEST_STATUS_LINE else []:
+        case [found] if found.precision is Precision.DAY and len(found.values) == 1:
+            day = datetime.fromisoformat(found.values[0]).replace(tzinfo=UTC)
+            return day, text[: found.start] + text[found.end :]
+    return None, text
 
 
 def _is_volatile(part: str, among_prices: bool) -> bool:

@@ -40,6 +40,7 @@ WORDS = {
         "empty": "empty",
         "gone": "gone",
         "unreachable": "unreachable",
+        "doubtful": "perhaps another page",
     },
     "presence": {"present": "On the page", "altered": "Worded differently", "absent": "Not there"},
     "cost": {

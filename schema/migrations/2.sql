@@ -1,4 +1,7 @@
 ALTER TABLE record.readings ADD COLUMN rebases BOOLEAN;
+ALTER TABLE record.blocks ADD COLUMN reference_marks VARCHAR[];
+ALTER TABLE record.comparisons ADD COLUMN shifted_to TIMESTAMPTZ;
+ALTER TABLE record.comparisons ADD COLUMN unrelated BOOLEAN;
 ALTER TABLE record.rates ADD COLUMN per_million_input_tokens DECIMAL(18, 9);
 ALTER TABLE record.rates ADD COLUMN per_million_output_tokens DECIMAL(18, 9);
 ALTER TABLE record.citations ADD COLUMN quotes VARCHAR[];

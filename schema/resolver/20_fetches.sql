@@ -26,7 +26,8 @@ latest_qualities AS (
     SELECT
         snapshot_id AS id,
         arg_max(quality, (overruled, seq)) AS quality,
-        arg_max_null(reason, (overruled, seq)) AS reason
+        arg_max_null(reason, (overruled, seq)) AS reason,
+        bool_or(overruled) AS overruled
     FROM record.qualities
     WHERE seq <= up_to AND snapshot_id IN (SELECT id FROM held) AND id NOT IN (FROM withdrawn)
     GROUP BY snapshot_id

@@ -12,19 +12,31 @@ WITH ordered AS (
 ),
 
 compared AS (
-    SELECT before_text_id, after_text_id, max(seq) AS seq, arg_max(same, seq) AS same
+    SELECT
+        before_text_id, after_text_id, max(seq) AS seq, arg_max(same, seq) AS same,
+        arg_max_null(shifted_to, seq) AS shifted_to
     FROM record.comparisons
     WHERE seq <= up_to
     GROUP BY before_text_id, after_text_id
+),
+
+stepped AS (
+    SELECT
+        ordered.*,
+        c.seq AS comparison_seq,
+        -- A date line that moves by a day, when both days were over before the last copy was
+        -- fetched, tells of the visitor's time zone and not of an edit.
+        coalesce(
+            previous_text_id = base_text_id OR c.same
+                OR epoch_us(previous_fetched_at) - epoch_us(c.shifted_to) >= 2 * 86400000000,
+            false
+        ) AS unchanged
+    FROM ordered LEFT JOIN compared AS c
+        ON c.before_text_id = previous_text_id AND c.after_text_id = base_text_id
 )
 
-SELECT
-    ordered.*,
-    c.seq AS comparison_seq,
-    sum(CASE WHEN previous_text_id = base_text_id OR c.same THEN 0 ELSE 1 END)
-        OVER (PARTITION BY source ORDER BY n)::INTEGER AS version
-FROM ordered
-LEFT JOIN compared AS c ON c.before_text_id = previous_text_id AND c.after_text_id = base_text_id;
+SELECT *, count(*) FILTER (NOT unchanged) OVER (PARTITION BY source ORDER BY n)::INTEGER AS version
+FROM stepped;
 
 -- When each version starts to govern, on what basis, and whether it ever does.
 CREATE OR REPLACE MACRO resolver.versions(timeline_table, up_to) AS TABLE
@@ -46,7 +58,10 @@ runs AS (
         arg_min(sha256, n) AS sha256,
         arg_min_null(previous_fetched_at, n) AS previous_last_seen,
         arg_max(asserted, asserted_seq) AS asserted,
-        CASE WHEN min(effective_from) = max(effective_from) THEN min(effective_from) END AS stated,
+        -- A script may print the date in the visitor's time zone, and so a day off.
+        CASE WHEN epoch_us(max(effective_from)) - epoch_us(min(effective_from)) <= 86400000000
+            THEN max(effective_from)
+        END AS stated,
         bool_and(effective_to_the_day) AS stated_to_the_day,
         list_distinct(flatten(list(effective_dates))) AS all_stated
     FROM query_table(timeline_table) LEFT JOIN assertions USING (id)

@@ -23,7 +23,7 @@ CREATE TABLE record.qualities (
     seq BIGINT NOT NULL,
     id VARCHAR NOT NULL,                -- The record's id.
     snapshot_id VARCHAR NOT NULL,       -- The snapshot.
-    quality VARCHAR NOT NULL,           -- content, blocked, error, empty, gone or unreachable.
+    quality VARCHAR NOT NULL,           -- content, blocked, error, empty, gone, unreachable or doubtful.
     reason VARCHAR,                     -- Why it was judged so.
     overruled BOOLEAN NOT NULL          -- True when a person said so, false when the extractor did.
 );
@@ -78,7 +78,8 @@ CREATE TABLE record.blocks (
     page INTEGER,                       -- Its page in a PDF, from 1.
     main BOOLEAN NOT NULL,              -- False for navigation and other boilerplate.
     visibility VARCHAR NOT NULL,        -- visible, hidden, struck or uncertain.
-    sentence_keys UINTEGER[] NOT NULL   -- Short hashes of its sentences, to find quoted claims.
+    sentence_keys UINTEGER[] NOT NULL,  -- Short hashes of its sentences, to find quoted claims.
+    reference_marks VARCHAR[]           -- What in its text only points to a note, such as [2].
 );
 
 -- Whether the texts of two consecutive snapshots are one version. The latest for a pair holds.
@@ -87,7 +88,9 @@ CREATE TABLE record.comparisons (
     before_text_id VARCHAR NOT NULL,    -- The earlier snapshot's base text.
     after_text_id VARCHAR NOT NULL,     -- The later snapshot's base text.
     extractor VARCHAR NOT NULL,         -- The one extractor version that read both for the comparison.
-    same BOOLEAN NOT NULL               -- Whether their main wording is the same.
+    same BOOLEAN NOT NULL,              -- Whether their main wording is the same.
+    shifted_to TIMESTAMPTZ,             -- If all that differs is date lines, by one day: the latest day that they name.
+    unrelated BOOLEAN                   -- True when the later one seems to be another page altogether.
 );
 
 -- The blocks that a comparison found changed.

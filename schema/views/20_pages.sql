@@ -30,7 +30,7 @@ SELECT
     s.http_status,
     s.sha256,
     s.size,
-    f.quality,                          -- content, blocked, error, empty, gone or unreachable.
+    f.quality,                          -- content, blocked, error, empty, gone, unreachable or doubtful.
     f.reason,                           -- Why it was judged so.
     t.version,                          -- Its version of the source. NULL unless dated content.
     d.published,                        -- When the page says it was published: ISO 8601, cut to its precision.
@@ -104,8 +104,7 @@ SELECT
     c.changes_negation,
     c.cosmetic
 FROM resolver.timeline('fetches', resolver.position_at(NULL)) AS t
-JOIN record.comparisons AS compared ON compared.seq = t.comparison_seq AND NOT compared.same
-JOIN record.changes AS c ON c.seq = t.comparison_seq;
+JOIN record.changes AS c ON c.seq = t.comparison_seq AND NOT t.unchanged;
 
 -- The blocks of every text. Joined by line feeds, those with a start make the text.
 CREATE OR REPLACE VIEW blocks AS

@@ -12,14 +12,26 @@ HERE = Path(__file__).parent
 CASES = [json.loads(line) for line in (HERE / "cases.jsonl").read_text("utf-8").splitlines()]
 
 
+def step(value, name):
+    return value[int(name)] if isinstance(value, list) else value and value.get(name)
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_case(store, run, case):
-    for file in case["files"]:
-        html = (HERE / file["path"]).read_text("utf-8")
-        headers = {"Content-Type": file["content_type"]}
-        ingest(store, warc((file["url"], file["fetched_at"], html, 200, headers)))
+    captures = [
+        (
+            f["url"],
+            f["fetched_at"],
+            (HERE / f["path"]).read_bytes(),
+            200,
+            {"Content-Type": f["content_type"]},
+        )
+        for f in case["files"]
+    ]
+    for capture in captures:
+        ingest(store, warc(capture))
     for words in case["before"]:
         run(*words)
     result = run.json(*case["command"], status=None)
     for path, allowed in case["expect"].items():
-        assert reduce(dict.get, path.split("."), result) in allowed, case["why"]
+        assert reduce(step, path.split("."), result) in allowed, case["why"]

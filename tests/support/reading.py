@@ -1,7 +1,11 @@
 """Made-up bodies, and short ways to read them."""
 
+from evidence_store.anchoring.document import Document
+from evidence_store.anchoring.locating import places
+from evidence_store.judging.rules.quoting import quotations
+from evidence_store.judging.rules.vetoes import vetoes
 from evidence_store.models.captures import Capture, Via
-from evidence_store.reading import read
+from evidence_store.reading import compare, read
 
 URL = "https://example.org/legal/terms"
 
@@ -67,3 +71,21 @@ def lines(top, *rows, font="R", size=10):
     """Operators that draw rows of text, one below the other."""
     drawn = " T* ".join(f"({row}) Tj" for row in rows)
     return f"BT /{font} {size} Tf {size * 1.2} TL 72 {top} Td {drawn} ET\n"
+
+
+def document(body, content_type="text/html"):
+    return Document(reading(body, content_type).text)
+
+
+def verifies(claim, body):
+    return bool(quotations(document(body), claim))
+
+
+def is_one_version(before, after):
+    return compare(reading(before).text, reading(after).text).same
+
+
+def held_back(claim, quote, body):
+    """The kinds of veto on a citation."""
+    page = document(body)
+    return {found.kind for found in vetoes(claim, page, places(page, quote)[0], URL)}

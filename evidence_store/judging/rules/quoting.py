@@ -10,6 +10,7 @@ from evidence_store.anchoring.document import Document, Sentence, Span, extent, 
 from evidence_store.language.markdown import spellings
 from evidence_store.language.negation import negations
 from evidence_store.language.patterns import deferred
+from evidence_store.language.references import without
 from evidence_store.language.sentences import FOOTNOTE_MARK, possible_sentences
 from evidence_store.language.tokens import clean, fold, unnumbered
 from evidence_store.models.texts import Block, BlockKind
@@ -23,7 +24,9 @@ def sentence_keys(block: Block) -> list[int]:
     """Short hashes of a main block's sentences. They narrow a search; they never decide one."""
     if not block.main:
         return []
-    return [_key(block.text[start:end]) for start, end in sentence_spans(block, possible_sentences)]
+    texts = [block.text[start:end] for start, end in sentence_spans(block, possible_sentences)]
+    bare = (without(block.reference_marks, text) for text in texts)
+    return [_key(text) for text in (*texts, *(text for text in bare if text not in texts))]
 
 
 def claim_keys(claim: str) -> list[int]:
@@ -53,9 +56,13 @@ def _whole(document: Document, claim: str) -> Iterator[Span]:
         whole = extent(run)
         before = document.cut(Span(whole.start, span.start))
         after = document.cut(Span(span.end, whole.end))
+        unmarked = without(run[-1].block.reference_marks, f"…{after}")[1:]
         if (
             (not fold(before) or unnumbered(run[0].text) == run[0].text[len(before) :])
-            and (not fold(after) or _CLOSING.fullmatch(document.whole, span.end, whole.end))
+            and (
+                fold(unmarked) in ("", ".", "。")
+                or _CLOSING.fullmatch(document.whole, span.end, whole.end)
+            )
             and all(sentence.block.main and not sentence.uncertain for sentence in run)
             and _stands_alone(run)
             and _same_cells(claim, run)
@@ -83,5 +90,5 @@ def _same_cells(claim: str, run: list[Sentence]) -> bool:
     """A claim that draws a row's columns must put each value in the right one."""
     if len(run) > 1 or run[0].block.kind is not BlockKind.ROW or "|" not in claim:
         return True
-    cells = [fold(cell) for cell in claim.strip().split("|")]
+    cells = [fold(cell) for cell in without(run[0].block.reference_marks, claim.strip()).split("|")]
     return run[0].wording in (" | ".join(cells), " | ".join(cells[1:-1]))

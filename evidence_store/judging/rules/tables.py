@@ -19,10 +19,11 @@ from evidence_store.models.texts import BlockKind
 
 _NOTE = r"\ufe0f?(?:[\W¹²³]{0,3}|\[\w\]|(?:[,;:]| \(| [-–—]) ?.*)"
 _NO = deferred(
-    r"(?i)(?:[✗✘✕✖❌❎☒×x⛔🚫–—−-]+|[✗✘✕✖❌] \w+|no|none|n/?a|false|nein|non|unavailable|excluded"
+    r"(?i)(?:[✗✘✕✖❌❎☒☐×x⛔🚫–—−-]+|[✗✘✕✖❌] \w+|no|none|n/?a|false|nein|non|unavailable|excluded"
     rf"|unsupported|not (?:included|available|supported|offered|applicable)|cross){_NOTE}|"
 )
 _YES = deferred(rf"(?i)(?:[✓✔✅☑√●•](?: \w+)?|yes|true|ja|oui|included|available|supported){_NOTE}")
+_CROSSED = deferred(r"^(?:[✗✘✕✖❌❎☐⛔🚫]|\[ \])|[✗✘✕✖❌❎☐⛔🚫]\ufe0f?$")
 _CLAUSE = deferred(
     r"(?i);|\b(?:but|while|whereas|although|though)\b|(?<=^unlike [^,]{1,60}),"
     r"|(?=\b(?:unlike|except)\b)|(?<=\b(?:has|have|includes?|offers?|gets?|is)\b.{1,80})"
@@ -135,6 +136,18 @@ def other_mark(claim: str, row: Sentence) -> Iterator[Mismatch]:
             is_denied = denies != bool(negations(f"{label} {cell.header}"))
             if (_YES if is_denied else _NO).fullmatch(cell.text):
                 yield _mismatch(f"the claim {'denies' if is_denied else 'affirms'} it", cell)
+
+
+def crossed_out(claim: str, item: Sentence) -> Iterator[Mismatch]:
+    """The claim affirms an item that has a cross or an empty box."""
+    if item.block.kind is BlockKind.ROW or not (sign := _CROSSED.search(item.block.text)):
+        return
+    if (
+        bool(negations(claim) or _LACKS.search(claim)) == bool(negations(item.text))
+        and sign[0] not in claim
+    ):
+        message = f"the page marks this item with {sign[0].strip()}"
+        yield Mismatch(kind=MismatchKind.NEGATION, message=message)
 
 
 def _split(row: str) -> list[str]:

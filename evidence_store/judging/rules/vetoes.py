@@ -11,7 +11,7 @@ from evidence_store.judging.rules.parties import other_party
 from evidence_store.judging.rules.qualifiers import dropped_unit, other_version
 from evidence_store.judging.rules.quantities import other_values
 from evidence_store.judging.rules.sections import other_section
-from evidence_store.judging.rules.tables import other_column, other_mark, other_row
+from evidence_store.judging.rules.tables import crossed_out, other_column, other_mark, other_row
 from evidence_store.models.passages import Mismatch, MismatchKind
 
 
@@ -40,6 +40,8 @@ def passage_vetoes(cited: Cited) -> Iterator[Mismatch]:
     for row in cited.rows:
         yield from other_column(cited.claim, row, cited.rows)
         yield from other_mark(cited.claim, row)
+    for sentence in cited.sentences:
+        yield from crossed_out(cited.claim, sentence)
     if any(sentence.hidden for sentence in cited.sentences):
         message = "the page hides this passage from its readers"
         yield Mismatch(kind=MismatchKind.HIDDEN, message=message)

@@ -1,34 +1,30 @@
 """The walk through a page that finds its blocks in reading order."""
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
 
+from evidence_store.language.references import is_reference_mark
 from evidence_store.models.texts import BlockKind, Visibility
-from evidence_store.reading.html.furniture import HEADINGS
-from evidence_store.reading.html.places import CONTROLS, Place, Placed
+from evidence_store.reading.html.controls import control_boxes
+from evidence_store.reading.html.places import BLOCKS, CONTROLS, NEVER_TEXT, Place, Placed, placed
 from evidence_store.reading.html.runs import Run, drafts_of
-from evidence_store.reading.html.styles import PLAIN, Look, Styles
+from evidence_store.reading.html.styles import PLAIN, UNSEEN, Look, Styles
 from evidence_store.reading.html.tables import data_table, is_table
+from evidence_store.reading.html.tabs import tab_names
 from evidence_store.reading.limits import MAX_BLOCKS, MAX_NESTING, enforce
-from evidence_store.reading.typography import marker, subscript, superscript
+from evidence_store.reading.typography import marker, subscript, superscript, tidy
 
-_NEVER_TEXT = frozenset(
-    {"script", "style", "svg", "title", "iframe", "noembed", "noframes"}
-    | {"audio", "video", "canvas", "datalist", "rp", "rt", "annotation", "annotation-xml"}
-)
-_BLOCKS = frozenset(
-    {"html", "body", "main", "article", "section", "nav", "aside", "header", "footer", "div", "p"}
-    | {"ul", "ol", "menu", "dir", "li", "dl", "dt", "dd", "blockquote", "pre", "address", "center"}
-    | {"table", "caption", "tr", "td", "th", "figure", "figcaption", "details", "summary", "hr"}
-    | {"form", "fieldset", "legend", "select", "option", "dialog", "hgroup", "search", *HEADINGS}
-    | {"textarea"}
-)
 _BLOCK_ROLES = frozenset(("heading", "list", "listitem", "navigation", "dialog", "main"))
 _INLINE = re.compile(r"display\s*:\s*inline")
-_MATH = frozenset(("mn", "mi", "mrow"))
+_CENTS = re.compile(r"\d\d")
+_WHOLE_PRICE = re.compile(r"[$€£¥₹]\s?\d[\d,]*$")
+_TAB_LEVEL = 7
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\uf0c1"))
 
 
@@ -42,14 +38,21 @@ class _Open:
     first_run: int = 0
 
 
+class _Markup(NamedTuple):
+    """What is known of a page's elements before the walk."""
+
+    styles: Styles
+    tab_names: Mapping[HtmlElement, str]
+    controls: Collection[HtmlElement]
+
+
 def flow(tree: HtmlElement, styles: Styles) -> list[Placed]:
-    return _Flow(styles).read(tree, Place(tree))
+    return _Flow(_Markup(styles, tab_names(tree), control_boxes(tree))).read(tree, Place(tree))
 
 
 class _Flow:
-    def __init__(self, styles: Styles, *, in_cell: bool = False) -> None:
-        self._styles = styles
-        self._in_cell = in_cell
+    def __init__(self, markup: _Markup) -> None:
+        self._markup = markup
         self._drafts: list[Placed] = []
         self._runs: list[Run] = []
         self._started_items: set[HtmlElement] = set()
@@ -76,22 +79,22 @@ class _Flow:
     def _enter(self, element: HtmlElement, around: _Open) -> _Open | None:
         """Open an element, or deal with all of it and return None."""
         tag, outer = element.tag, around.place
-        if self._in_cell and (label := _icon_label(element)):
-            self._add(f" {label} ", outer.styled(element, self._styles.look(element)))
-            return None
-        is_template = tag == "template" and element.get("shadowrootmode") is None
-        if tag in _NEVER_TEXT or is_template or (tag == "a" and _is_permalink(element)):
+        if tag in NEVER_TEXT or tag == "template" or (tag == "a" and _is_permalink(element)):
             return None
         if tag == "textarea" and element.get("readonly", element.get("disabled")) is None:
             return None  # Editable text is the visitor's input, not the page's.
-        look = _math_look(element) if tag in _MATH else self._styles.look(element)
+        look = self._markup.styles.look(element)
         place = outer.styled(element, look)
+        if is_control := element in self._markup.controls:
+            place = place.in_control(element)
         if tag == "br":
             self._runs.append(Run(None, place))
             return None
-        if not _is_block(element):
+        if not (is_control or element in self._markup.tab_names or _is_block(element, look)):
             if tag in CONTROLS or (self._runs and _stands_apart(element, look, around)):
                 self._add(" ", place)
+            elif self._runs and len(element.text or "") == 2 and self._are_cents(element):
+                look |= Look.RAISED
             return _Open(place, look=look, first_run=len(self._runs))
         if outer.kind in (BlockKind.HEADING, BlockKind.CODE):
             if outer.kind is BlockKind.HEADING:
@@ -101,25 +104,58 @@ class _Flow:
             return _Open(place)
         if place.visibility is not outer.visibility and self._is_mid_sentence():
             # An unseen block takes no room, so the sentence around it goes on.
-            self._drafts += _Flow(self._styles).read(element, place)
+            self._drafts += _Flow(self._markup).read(element, place)
             return None
         self._flush()
         place = place.within(element)
-        if is_table(element) and (rows := data_table(element, place, self._styles, self._cell)):
+        styles = self._markup.styles
+        if is_table(element) and (rows := data_table(element, place, styles, self._cell)):
             self._drafts += rows
             return None
+        if name := self._markup.tab_names.get(element):
+            place = self._open_tab(name, element, place)
         return _Open(place, is_block=True, look=look)
 
     def _leave(self, element: HtmlElement, opened: _Open) -> None:
         if opened.is_block:
             self._flush()
-        elif opened.look is not PLAIN and opened.look & (Look.RAISED | Look.LOWERED):
+            return
+        is_shifted = opened.look is not PLAIN and opened.look & (Look.RAISED | Look.LOWERED)
+        if is_shifted:
             self._shift(opened)
-        elif element.tag in CONTROLS or element.tag in _BLOCKS or _is_boxed(opened.look):
+        if is_shifted or (element.tag == "a" and opened.first_run):
+            self._note_reference(element, opened)
+        if element.tag in CONTROLS or element.tag in BLOCKS or _is_boxed(opened.look):
             self._add(" " if opened.place.kind is not BlockKind.CODE else "", opened.place)
 
+    def _open_tab(self, name: str, panel: HtmlElement, place: Place) -> Place:
+        """The tab's name stands over all of its panel, whatever headings that has."""
+        place = place._replace(scope=(*place.scope, panel))
+        self._append(placed(name, place._replace(kind=BlockKind.HEADING, level=_TAB_LEVEL)))
+        return place._replace(scope=(*place.scope, panel))
+
     def _cell(self, cell: HtmlElement, place: Place) -> list[Placed]:
-        return _Flow(self._styles, in_cell=True).read(cell, place)
+        return _Flow(self._markup).read(cell, place)
+
+    def _are_cents(self, element: HtmlElement) -> bool:
+        """Two digits after a price, styled otherwise by a sheet that we may not have."""
+        previous = element.getprevious()
+        like = None if previous is None or previous.tail else previous.get("class")
+        is_styled = element.tag == "small" or element.get("class", like) != like
+        before = "".join(run.text or " " for run in self._runs[-3:])
+        return bool(
+            is_styled and _CENTS.fullmatch(element.text or "") and _WHOLE_PRICE.search(before)
+        )
+
+    def _note_reference(self, element: HtmlElement, opened: _Open) -> None:
+        inside = self._runs[opened.first_run :]
+        if not inside or not opened.first_run or len(inside) > 9:
+            return
+        text = tidy("".join(run.text or "" for run in inside))
+        links = (*element.iter("a"), *islice(element.iterancestors("a"), 1))
+        is_link = any("#" in link.get("href", "") for link in links)
+        if is_reference_mark(text, is_raised=Look.RAISED in opened.look, is_link=is_link):
+            self._runs[-1] = self._runs[-1]._replace(ends_reference=text)
 
     def _add(self, text: str, place: Place) -> None:
         if text and (self._runs or place.kind is BlockKind.CODE or not text.isspace()):
@@ -132,7 +168,11 @@ class _Flow:
         """Rewrite the text of a superscript or subscript that has just ended."""
         start = opened.first_run
         inside = self._runs[start:]
-        if not inside or any(run.place.visibility is not opened.place.visibility for run in inside):
+        if (
+            not inside
+            or len(inside) > 20
+            or any(run.place.visibility is not opened.place.visibility for run in inside)
+        ):
             return
         text = "".join(run.text or " " for run in inside)
         before = (self._runs[start - 1].text or "") if start else ""
@@ -173,14 +213,15 @@ def _is_number_of(number: Placed, draft: Placed) -> bool:
     return is_text and marker(number.text) == number.text and not marker(draft.text)
 
 
-def _is_block(element: HtmlElement) -> bool:
+def _is_block(element: HtmlElement, look: Look) -> bool:
     if (tag := element.tag) in ("div", "p"):
-        return not ((style := element.get("style")) and _INLINE.search(style))
-    return tag in _BLOCKS or element.get("role") in _BLOCK_ROLES
+        is_inline = look is not PLAIN and Look.INLINE in look
+        return not (is_inline or ((style := element.get("style")) and _INLINE.search(style)))
+    return tag in BLOCKS or element.get("role") in _BLOCK_ROLES
 
 
 def _is_boxed(look: Look) -> bool:
-    return look is not PLAIN and Look.BOXED in look and Look.HIDDEN not in look
+    return look is not PLAIN and Look.BOXED in look and not look & UNSEEN
 
 
 def _stands_apart(element: HtmlElement, look: Look, around: _Open) -> bool:
@@ -195,21 +236,3 @@ def _stands_apart(element: HtmlElement, look: Look, around: _Open) -> bool:
 
 def _is_permalink(element: HtmlElement) -> bool:
     return "#" in element.get("href", "") and element.text_content().strip() in _PERMALINKS
-
-
-def _math_look(element: HtmlElement) -> Look:
-    parent = element.getparent()
-    if parent is None or parent.tag not in ("msup", "msub") or element.getprevious() is None:
-        return PLAIN
-    return Look.RAISED if parent.tag == "msup" else Look.LOWERED
-
-
-def _icon_label(element: HtmlElement) -> str | None:
-    """The name of a picture that stands for a word, such as a tick in a table of features."""
-    if element.tag == "img":
-        return element.get("alt") or element.get("aria-label") or element.get("title")
-    label = element.get("aria-label") or (element.findtext("title") if element.tag == "svg" else "")
-    if element.tag == "svg" or (label and element.tag in ("i", "span") and len(element) == 0):
-        is_wordless = element.tag == "svg" or not any(map(str.isalnum, element.text or ""))
-        return label if is_wordless else None
-    return None

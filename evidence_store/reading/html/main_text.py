@@ -12,7 +12,7 @@ from itertools import groupby, islice, pairwise
 
 from lxml.html import HtmlElement
 
-from evidence_store.models.texts import BlockKind, Visibility
+from evidence_store.models.texts import BlockKind
 from evidence_store.reading.date_lines import YEAR, is_date_line
 from evidence_store.reading.html.furniture import Role
 from evidence_store.reading.html.misnamed import consent_banners, false_furniture
@@ -34,7 +34,7 @@ _MOST_DATE_LINES = 2
 
 
 def mark_main(drafts: Sequence[Placed], tree: HtmlElement) -> None:
-    visible = [draft for draft in drafts if draft.visibility is Visibility.VISIBLE]
+    visible = [draft for draft in drafts if draft.visibility.may_show]
     misnamed = false_furniture(visible)
     roles = {d: {f.role for f in d.place.furniture if f.element not in misnamed} for d in visible}
     for draft in consent_banners(visible):
@@ -132,10 +132,21 @@ def _extent(candidates: list[Placed], kept: set[Placed], ends: set[Placed]) -> l
 
 
 def _precedes(above: Placed, first: Placed, ends: set[Placed]) -> bool:
-    """Whether a block is a heading or an opening sentence of the document that starts below it."""
+    """Whether a block is a heading or the opening of the document that starts below it."""
     if above.kind is BlockKind.HEADING:
         return True
-    return first.level != 1 and first not in ends and not above.link and ends_sentence(above.text)
+    if first.level == 1 or first in ends or above.link:
+        return False
+    is_wording = (
+        ends_sentence(above.text) or ends_with_colon(above.text) or is_date_line(above.text)
+    )
+    is_item = above.kind is BlockKind.LIST_ITEM and len(above.text.split()) > _MOST_WORDS_ON_BUTTON
+    return (
+        is_wording
+        or is_item
+        or (above.prominent and not first.link)
+        or above.prose >= _LONG_PARAGRAPH
+    )
 
 
 def _sequel(rest: Sequence[Placed], ends: set[Placed]) -> int:

@@ -9,8 +9,12 @@ from lxml.html import HtmlElement, HTMLParser
 from evidence_store.models.texts import Text, Visibility
 from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.html.flow import flow
+from evidence_store.reading.html.formulas import write_formulas
+from evidence_store.reading.html.icon_words import write_icons
 from evidence_store.reading.html.main_text import mark_main
 from evidence_store.reading.html.places import Placed
+from evidence_store.reading.html.shadows import flatten
+from evidence_store.reading.html.stand_ins import reveal_addresses, write_generated
 from evidence_store.reading.html.styles import Styles
 from evidence_store.reading.limits import MAX_NESTING, MAX_TAGS, Unreadable, enforce
 from evidence_store.reading.outline import outline
@@ -26,7 +30,7 @@ _WAITING = re.compile(r"^loading\b|(?:\.\.\.|…)$", re.IGNORECASE)
 
 def read_html(markup: str) -> ParsedBody:
     tree = parse(markup)
-    styles = Styles(tree)
+    styles = spell_out(tree)
     drafts = flow(tree, styles)
     if (wrapper := _hidden_wrapper(drafts)) is not None:
         styles.reveal(wrapper)
@@ -39,6 +43,16 @@ def read_html(markup: str) -> ParsedBody:
         language=tidy(tree.get("lang") or tree.get("xml:lang") or "") or None,
     )
     return ParsedBody(text, tree=tree, origins=[draft.place.container for draft in drafts])
+
+
+def spell_out(tree: HtmlElement) -> Styles:
+    """Write into the tree, as words, what a reader sees there in other forms."""
+    styles = Styles(tree, hosts=flatten(tree))
+    reveal_addresses(tree)
+    write_formulas(tree)
+    write_generated(styles)
+    write_icons(tree, styles)
+    return styles
 
 
 def parse(markup: str) -> HtmlElement:

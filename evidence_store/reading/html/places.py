@@ -17,6 +17,17 @@ from evidence_store.reading.html.furniture import (
 )
 from evidence_store.reading.html.styles import PLAIN, Look
 
+NEVER_TEXT = frozenset(
+    {"script", "style", "svg", "title", "iframe", "noembed", "noframes"}
+    | {"audio", "video", "canvas", "datalist", "rp", "rt", "annotation", "annotation-xml"}
+)
+BLOCKS = frozenset(
+    {"html", "body", "main", "article", "section", "nav", "aside", "header", "footer", "div", "p"}
+    | {"ul", "ol", "menu", "dir", "li", "dl", "dt", "dd", "blockquote", "pre", "address", "center"}
+    | {"table", "caption", "tr", "td", "th", "figure", "figcaption", "details", "summary", "hr"}
+    | {"form", "fieldset", "legend", "select", "option", "dialog", "hgroup", "search", *HEADINGS}
+    | {"textarea"}
+)
 CONTROLS = ("button", "label")
 _SUMMARY_LEVEL = 7
 # A longer "heading" is a tag that was left open, or a paragraph in large type.
@@ -52,8 +63,12 @@ class Place(NamedTuple):
         """The place inside `element`, as far as its look and its being a link go."""
         place = self
         if look is not PLAIN:
-            if Look.HIDDEN in look and self.visibility is Visibility.VISIBLE:
+            # What only screen readers get in a link is about the link: "(opens a new window)".
+            is_hidden = Look.HIDDEN in look or (Look.SPOKEN in look and self.link is not None)
+            if is_hidden and self.visibility.may_show:
                 place = place._replace(visibility=Visibility.HIDDEN, hidden_by=element)
+            elif Look.UNCERTAIN in look and self.visibility is Visibility.VISIBLE:
+                place = place._replace(visibility=Visibility.UNCERTAIN, hidden_by=element)
             if Look.STRUCK in look:
                 place = place._replace(visibility=Visibility.STRUCK)
             if Look.BOLD in look:
@@ -63,6 +78,9 @@ class Place(NamedTuple):
                 return place  # An address is something that the page says.
             return place._replace(link=Link.WITHIN_PAGE if target[:1] == "#" else Link.ELSEWHERE)
         return place._replace(link=Link.CONTROL) if tag in CONTROLS else place
+
+    def in_control(self, element: HtmlElement) -> "Place":
+        return self._replace(furniture=(*self.furniture, Furniture(element, Role.NAVIGATION)))
 
     def within(self, element: HtmlElement) -> "Place":
         """The place inside a block element."""

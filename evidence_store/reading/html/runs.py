@@ -1,8 +1,9 @@
 """The inline text between two block boundaries, and the drafts that it makes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from evidence_store.models.texts import BlockKind, Visibility
@@ -11,12 +12,16 @@ from evidence_store.reading.lines import Line, joined, paragraphs
 from evidence_store.reading.typography import marker, printable, tidy
 
 _MOSTLY = 0.8
+_LONGEST_TITLE = 120
+_GLUED_LETTER = re.compile(r"[a-z]{1,3}[.)]")
 
 
 class Run(NamedTuple):
     text: str | None
     """None for a <br>."""
     place: Place
+    ends_reference: str | None = None
+    """The reference mark, such as "[2]", that ends with it."""
 
 
 def drafts_of(runs: list[Run]) -> Iterator[Placed]:
@@ -46,10 +51,30 @@ def _drafts(runs: list[Run]) -> Iterator[Placed]:
         return
     lines, runs_by_line = _lines(runs)
     is_heading = place.kind is BlockKind.HEADING and lines
-    for span in [slice(None)] if is_heading or len(lines) == 1 else paragraphs(lines):
-        link = _link([run for line in runs_by_line[span] for run in line])
-        bold = all(line.prominent for line in lines[span])
-        yield _draft(joined(lines[span]), place, link, bold)
+    for span in [slice(None)] if is_heading or len(lines) == 1 else _paragraphs(lines):
+        own = [run for line in runs_by_line[span] for run in line]
+        draft = _draft(
+            joined(lines[span]), place, _link(own), all(line.prominent for line in lines[span])
+        )
+        draft.reference_marks = tuple(run.ends_reference for run in own if run.ends_reference)
+        yield draft
+
+
+def _paragraphs(lines: list[Line]) -> Iterator[slice]:
+    """A clause's title stands alone, also when only a <br> parts it from the clauses around it."""
+    titles = [i for i, line in enumerate(lines[:-1]) if _is_title(line, lines[i + 1])]
+    edges = sorted({0, len(lines), *titles, *(index + 1 for index in titles)})
+    for start, end in pairwise(edges):
+        for span in paragraphs(lines[start:end]):
+            yield slice(start + span.start, start + span.stop)
+
+
+def _is_title(line: Line, below: Line) -> bool:
+    number = marker(line.text)
+    goes_on = below.text[0].islower() and not _GLUED_LETTER.match(below.text)
+    if not any(map(str.isdigit, number)) or number == line.text or goes_on or below.prominent:
+        return False
+    return line.prominent and len(line.text) <= _LONGEST_TITLE and line.text[-1] not in ",-"
 
 
 def _draft(text: str, place: Place, link: Link | None, bold: bool) -> Placed:

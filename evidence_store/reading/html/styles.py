@@ -1,22 +1,27 @@
-"""What a page's attributes and own style sheets say about how an element shows.
-
-This is no cascade. Text counts as hidden only when nothing on the page could show it.
-"""
+"""How an element shows, by its tag, its attributes and the page's own styles."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from enum import Flag, auto
+from functools import lru_cache
 
 from lxml.html import HtmlElement
+
+from evidence_store.reading.html.cascade import Cascade, Style
 
 
 class Look(Flag):
     PLAIN = 0
     HIDDEN = auto()
+    UNCERTAIN = auto()
+    """Not seen as the page stands, though a script or another screen may show it."""
+    SPOKEN = auto()
+    """Only for screen readers."""
     STRUCK = auto()
     BOLD = auto()
     RAISED = auto()
     LOWERED = auto()
+    INLINE = auto()
     BOXED = auto()
     """On a line of its own, whatever its tag."""
     SPREAD = auto()
@@ -25,6 +30,7 @@ class Look(Flag):
 
 PLAIN = Look.PLAIN
 """Nearly every element's look. Testing for it by identity spares the slow flag operations."""
+UNSEEN = Look.HIDDEN | Look.UNCERTAIN
 
 _BY_TAG = {
     **dict.fromkeys(("s", "del", "strike"), Look.STRUCK),
@@ -33,33 +39,38 @@ _BY_TAG = {
     "sub": Look.LOWERED,
     "noscript": Look.HIDDEN,
 }
-_DECLARATIONS = {
-    Look.HIDDEN: re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)"),
-    Look.STRUCK: re.compile(r"text-decoration(?:-line)?\s*:[^;:]{0,80}line-through"),
-    Look.BOLD: re.compile(r"(?<![\w-])font-weight\s*:\s*(?:bold|[6-9]00)"),
-    Look.BOXED: re.compile(r"display\s*:\s*(?:block|flex|grid|list-item|table)"),
-    Look.SPREAD: re.compile(r"display\s*:\s*(?:inline-)?(?:flex|grid)"),
-    Look.RAISED: re.compile(r"vertical-align\s*:\s*super"),
-    Look.LOWERED: re.compile(r"vertical-align\s*:\s*sub"),
-}
-_SHOWS = re.compile(r"(?<![\w-])(?:display\s*:\s*(?!none)[a-z]|visibility\s*:\s*visible)")
-_RELEVANT = re.compile(r"display|visibility|line-through|font-weight|vertical-align")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_NAME = r"[.#](?:[\w-]|\\.)+"
-_SIMPLE_SELECTOR = re.compile(rf"([a-z][a-z0-9]*)?({_NAME})")
-_DESCENDANT_SELECTOR = re.compile(r"(?:[\w.#-]+[\s>]+)*\w*(?:\.[\w-]+)+")
-_COMBINATOR = re.compile(r"[\s>+~]+")
 # Their rules are in frameworks' style sheets, which a capture does not hold.
 _BY_CLASS = {
-    **dict.fromkeys((".line-through", ".text-decoration-line-through"), Look.STRUCK),
-    **dict.fromkeys((".strikethrough", ".strike-through"), Look.STRUCK),
-    **dict.fromkeys((".block", ".d-block"), Look.BOXED),
-    **dict.fromkeys((".flex", ".d-flex", ".inline-flex"), Look.SPREAD),
+    **dict.fromkeys(("line-through", "text-decoration-line-through"), Look.STRUCK),
+    **dict.fromkeys(("strikethrough", "strike-through"), Look.STRUCK),
+    **dict.fromkeys(("block", "d-block"), Look.BOXED),
+    **dict.fromkeys(("flex", "d-flex", "inline-flex"), Look.SPREAD),
+    **dict.fromkeys(("align-super", "align-top", "align-text-top"), Look.RAISED),
+    **dict.fromkeys(("sr-only", "visually-hidden", "screen-reader-text"), Look.SPOKEN),
 }
-_MOST_CONTEXTS = 20
+_BY_DECLARATION = [
+    (name, re.compile(value), look)
+    for name, value, look in (
+        ("text-decoration", r".*line-through.*", Look.STRUCK),
+        ("font-weight", r"bold(?:er)?|[6-9]00", Look.BOLD),
+        ("display", r"inline", Look.INLINE),
+        ("display", r"block|flex|grid|list-item|table.*", Look.BOXED),
+        ("display", r"(?:inline-)?(?:flex|grid)", Look.SPREAD),
+        ("vertical-align", r"super|(?:text-)?top|[\d.]*[1-9][\d.]*[a-z%]+", Look.RAISED),
+        ("vertical-align", r"sub", Look.LOWERED),
+        ("top", r"-\d?\.?\d+r?em|-\d\d?px", Look.RAISED),
+        ("clip", r"rect\((?:[01](?:px)?[ ,]*){4}\)", Look.SPOKEN),
+        ("clip-path", r"inset\((?:50|100)%\)", Look.SPOKEN),
+        *(
+            (side, r"-\d{3,}r?em|-(?:\d{4,}|999)px", Look.SPOKEN)
+            for side in ("left", "top", "text-indent")
+        ),
+    )
+]
+_NOTHING = re.compile(r"0(?:\.0*)?(?:[a-z]+|%)?")
 # Panels that a reader opens are part of the document, open or not.
 _PANEL = re.compile(
-    r"accordion|collaps|\btabs?[-_]*(?:pane|content|item)|faq|expand|spoiler"
+    r"accordion|collaps|\btab(?:s|bed)?[-_]*(?:pane|content|item|block)|faq|expand|spoiler"
     r"|toggle[-_]*(?:content|body|text)|(?:read|show)[-_]?more",
     re.IGNORECASE,
 )
@@ -68,73 +79,46 @@ _STREAMED = re.compile(r"S:[0-9a-f]+")
 
 
 class Styles:
-    def __init__(self, tree: HtmlElement) -> None:
-        self._rules: dict[str, Look] = {}
-        self._struck_within: dict[str, list[set[str]]] = {}
-        """For rules like `.price .old`: by the last name, the names that must stand around it."""
-        self._showable: set[str] = set()
+    def __init__(self, tree: HtmlElement, hosts: Mapping[HtmlElement, HtmlElement]) -> None:
+        self._cascade = Cascade(tree, hosts)
         self._revealed: set[HtmlElement] = set()
         self._tree = tree
         self._controlled: set[str] | None = None
-        for sheet in tree.iter("style"):
-            applies = sheet.get("media", "all").strip().lower() in ("", "all", "screen")
-            applies &= next(sheet.iterancestors("noscript", "template"), None) is None
-            for selectors, declarations, unconditional in _rules(sheet.text or ""):
-                self._learn(selectors, declarations.lower(), applies and unconditional)
-        self._ids = {name.partition("#")[2] for name in (*self._rules, *self._showable)}
-        self._looks: dict[tuple[str, str | None, str | None, str | None], Look] = {}
 
     def reveal(self, element: HtmlElement) -> None:
         self._revealed.add(element)
 
+    def generated(self, side: str) -> dict[HtmlElement, str]:
+        """What `::before` or `::after` writes."""
+        styles = self._cascade.generated[side].items()
+        shown = ((element, style) for element, style in styles if not _hiding(style))
+        return {element: text for element, style in shown if (text := style["content"].value)}
+
     def look(self, element: HtmlElement) -> Look:
-        tag, name = str(element.tag), element.get("id")
-        key = (tag, element.get("class"), element.get("style"), name if name in self._ids else None)
-        if (look := self._looks.get(key)) is None:
-            look = self._looks[key] = self._styled(*key)
+        tag = str(element.tag)
+        look = _by_markup(tag, element.get("class"))
+        if style := self._cascade.style(element):
+            look = self._styled(element, look, style)
         if element.get("hidden") is not None or (tag == "dialog" and element.get("open") is None):
             look |= Look.HIDDEN
-        if self._struck_within and self._is_struck_in_context(element):
-            look |= Look.STRUCK
-        if look is not PLAIN and Look.HIDDEN in look and self._opens(element):
-            look &= ~Look.HIDDEN
+        if look is not PLAIN and look & UNSEEN and self._opens(element):
+            look &= ~UNSEEN
         return look
 
-    def _styled(self, tag: str, classes: str | None, style: str | None, id: str | None) -> Look:
-        look = _BY_TAG.get(tag, Look.PLAIN)
-        if style := (style or "").lower():
-            look |= _declared(style)
-        names = ["." + name for name in (classes or "").split()] + (["#" + id] if id else [])
-        for name in _BY_CLASS.keys() & names:
-            look |= _BY_CLASS[name]
-        could_show = _SHOWS.search(style or "") or not self._showable.isdisjoint(names)
-        for name in names:
-            if ruled := self._rules.get(name) or self._rules.get(tag + name):
-                look |= ruled & ~Look.HIDDEN if could_show else ruled
+    def _styled(self, element: HtmlElement, look: Look, style: Style) -> Look:
+        values = tuple((name, winner.value) for name, winner in style.items())
+        declared = _declared(values)
+        if declared is not PLAIN:
+            look |= declared
+        if hiding := _hiding(style):
+            winner = style[hiding]
+            names = ["." + name for name in element.get("class", "").split()]
+            may_show = not self._cascade.showable.isdisjoint([*names, "#" + element.get("id", "")])
+            is_sure = winner.is_settled and (not may_show or hiding in element.get("style", ""))
+            look |= Look.HIDDEN if is_sure else Look.UNCERTAIN
+        elif _is_faded(values, len(element) == 0):
+            look |= Look.UNCERTAIN
         return look
-
-    def _is_struck_in_context(self, element: HtmlElement) -> bool:
-        contexts = [c for name in _names(element) for c in self._struck_within.get(name, ())]
-        if not contexts:
-            return False
-        around = {name for outer in (element, *element.iterancestors()) for name in _names(outer)}
-        return any(context <= around for context in contexts[:_MOST_CONTEXTS])
-
-    def _learn(self, selectors: str, declarations: str, unconditional: bool) -> None:
-        look = _declared(declarations) if unconditional else PLAIN
-        shows = _SHOWS.search(declarations)
-        if look is PLAIN and not shows:
-            return
-        for selector in map(str.strip, selectors.split(",")):
-            if shows and "::" not in selector and not selector.endswith((":before", ":after")):
-                subject = _COMBINATOR.split(selector)[-1]
-                self._showable.update(n.replace("\\", "") for n in re.findall(_NAME, subject))
-            if look and _SIMPLE_SELECTOR.fullmatch(selector):
-                name = selector.replace("\\", "")
-                self._rules[name] = self._rules.get(name, Look.PLAIN) | look
-            elif Look.STRUCK in look and _DESCENDANT_SELECTOR.fullmatch(selector):
-                *context, name = re.findall(_NAME, selector)
-                self._struck_within.setdefault(name, []).append(set(context))
 
     def _opens(self, element: HtmlElement) -> bool:
         if element in self._revealed or element.tag in ("html", "body"):
@@ -154,31 +138,46 @@ class Styles:
         return bool(is_panel) and element.tag in ("div", "section", "dd", "p", "ul", "ol")
 
 
-def _names(element: HtmlElement) -> list[str]:
-    return [*("." + name for name in element.get("class", "").split()), "#" + element.get("id", "")]
-
-
-def _declared(declarations: str) -> Look:
-    look = PLAIN
-    for candidate, pattern in _DECLARATIONS.items():
-        if pattern.search(declarations):
-            look |= candidate
+@lru_cache(maxsize=1 << 14)
+def _by_markup(tag: str, classes: str | None) -> Look:
+    look = _BY_TAG.get(tag, PLAIN)
+    for name in _BY_CLASS.keys() & (classes or "").split():
+        look |= _BY_CLASS[name]
     return look
 
 
-def _rules(sheet: str) -> Iterator[tuple[str, str, bool]]:
-    """The selectors and declarations of each rule that matters, and whether it always applies."""
-    preludes: list[str] = []
-    conditions = 0
-    pieces = re.split(r"([{}])", _COMMENT.sub("", sheet))
-    for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            preludes.append(text.rpartition(";")[2].strip())
-            conditions += not preludes[-1].startswith("@layer")
-        elif preludes:
-            selectors = preludes.pop()
-            conditions -= not selectors.startswith("@layer")
-            if _RELEVANT.search(text):
-                # In a nested at-rule the declarations belong to the rule around it.
-                subject = preludes[-1] if selectors.startswith("@") and preludes else selectors
-                yield subject, text, conditions == 0
+@lru_cache(maxsize=1 << 12)
+def _declared(values: tuple[tuple[str, str], ...]) -> Look:
+    look, declared = PLAIN, dict(values)
+    for name, pattern, meaning in _BY_DECLARATION:
+        if pattern.fullmatch(declared.get(name, "")):
+            look |= meaning
+    return look
+
+
+def _hiding(style: Style) -> str | None:
+    """The property that hides an element."""
+    for name in ("display", "visibility"):
+        if name in style and style[name].value in ("none", "hidden", "collapse"):
+            return name
+    return None
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_faded(values: tuple[tuple[str, str], ...], is_leaf: bool) -> bool:
+    """Whether it has no ink or no room, and is not just waiting to be animated in."""
+    declared = dict(values)
+
+    def is_zero(*names: str) -> bool:
+        return any(_NOTHING.fullmatch(declared.get(name, "")) for name in names)
+
+    def has(*words: str) -> bool:
+        return any(word in name for name in declared for word in words)
+
+    is_clipped = declared.get("overflow") == "hidden" and not has("padding")
+    is_clear = declared.get("color") == "transparent" and not has("background", "stroke")
+    return (
+        (is_zero("opacity") and not has("transform", "transition", "animation", "will-change"))
+        or (is_clipped and is_zero("height", "max-height", "width"))
+        or (is_leaf and (is_zero("font-size") or is_clear))
+    )

@@ -1,11 +1,15 @@
 """Tables of data, as rows that each stand alone. Tables used for layout are ordinary flow."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from lxml.html import HtmlElement
 
+from evidence_store.language.references import without
 from evidence_store.models.texts import CELL_SEPARATOR, BlockKind
+from evidence_store.reading.html.columns import Cell, close_up
 from evidence_store.reading.html.places import Link, Place, Placed, placed
 from evidence_store.reading.html.styles import Styles
 from evidence_store.reading.limits import MAX_CHARACTERS, MAX_TABLE_COLUMNS, enforce
@@ -18,19 +22,16 @@ _NO_FRAMES = ("td", "th", "caption", "script", "style", "template")
 # Without header cells, a table with a longer cell than this is taken to frame a page.
 _LONGEST_DATUM = 1000
 _LONGEST_LABEL = 60
-
-
-@dataclass(frozen=True, slots=True)
-class _Cell:
-    text: str = ""
-    is_header: bool = False
-    bold: bool = False
-    is_link: bool = False
+_MOST_HEADER_ROWS = 6
+_PERIOD = re.compile(
+    r"(?:\b(?:FY|Q[1-4]) ?)?\b(?:19|20)\d\d\b|\b[A-Z][a-z]{2,}\.? \d\d?,(?: \d{4})?"
+)
+_UNIT_NOTE = re.compile(r"\(.*\)|.*\bin (?:thousands|millions|billions)\b.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Row:
-    cells: list[_Cell]
+    cells: list[Cell]
     place: Place
     in_head: bool
     unseen: list[Placed]
@@ -51,11 +52,15 @@ def is_table(element: HtmlElement) -> bool:
     return element.tag == "table" or element.get("role") in ("table", "grid")
 
 
+def is_cell(element: HtmlElement) -> bool:
+    return element.tag in ("td", "th") or element.get("role") in _CELL_ROLES
+
+
 def data_table(
     table: HtmlElement, place: Place, styles: Styles, read_cell: CellReader
 ) -> list[Placed] | None:
     """The caption and rows of a table, or None if it only lays out a page."""
-    if not _holds_data(table):
+    if not holds_data(table):
         return None
     # The caption leads into the banners and the rows, and a banner into the rows below it.
     drafts = [
@@ -64,6 +69,7 @@ def data_table(
         for draft in read_cell(caption, place._replace(depth=place.depth + 1))
     ]
     rows = list(_grid(table, place, styles, read_cell))
+    close_up([row.cells for row in rows])
     heads = _header_rows([r for r in rows if r.place.visibility is place.visibility and r.text])
     header, in_header = _header(heads), set(heads)
     for row in rows:
@@ -73,6 +79,7 @@ def data_table(
             draft.kind = BlockKind.PARAGRAPH if row.is_banner else BlockKind.ROW
             draft.depth += 2 if row.is_banner else 3
             draft.introduces = row.is_banner
+            draft.reference_marks = tuple(m for cell in row.cells for m in cell.reference_marks)
             if not row.is_banner and row not in in_header:
                 draft.table_header = header
             drafts.append(draft)
@@ -92,7 +99,7 @@ def _cells(row: HtmlElement) -> list[HtmlElement]:
     return [e for e in row.iterdescendants() if e.get("role") in _CELL_ROLES]
 
 
-def _holds_data(table: HtmlElement) -> bool:
+def holds_data(table: HtmlElement) -> bool:
     if table.get("role") in ("presentation", "none"):
         return False
     if any(is_table(e) or e.tag == "h1" for e in table.iterdescendants()):
@@ -133,7 +140,7 @@ def _is_header(cell: HtmlElement) -> bool:
 
 def _grid(table: HtmlElement, place: Place, styles: Styles, read: CellReader) -> Iterator[_Row]:
     """The rows, with a cell repeated in every slot that it spans."""
-    spanning: dict[int, tuple[_Cell, int]] = {}
+    spanning: dict[int, tuple[Cell, int]] = {}
     group, group_place, size = table, place, 0
     for element in _rows(table):
         if (parent := element.getparent()) is not group and parent is not None:
@@ -155,18 +162,19 @@ def _grid(table: HtmlElement, place: Place, styles: Styles, read: CellReader) ->
                 slots[column] = cell
                 if height != 1:  # 0 counts down for ever: it spans the rest of the group
                     spanning[column] = (cell, height - 1)
-        cells = [slots.get(index, _Cell()) for index in range(max(slots, default=-1) + 1)]
+        cells = [slots.get(index, Cell()) for index in range(max(slots, default=-1) + 1)]
         size += sum(len(cell.text) + len(CELL_SEPARATOR) for cell in cells)
         enforce(MAX_CHARACTERS, size, "characters of text")
         yield _Row(cells, row_place, group.tag == "thead", unseen)
 
 
-def _cell(element: HtmlElement, drafts: list[Placed]) -> _Cell:
-    return _Cell(
+def _cell(element: HtmlElement, drafts: list[Placed]) -> Cell:
+    return Cell(
         text=tidy(" ".join(draft.text for draft in drafts)),
         is_header=_is_header(element),
         bold=all(draft.prominent or draft.kind is BlockKind.HEADING for draft in drafts),
         is_link=all(draft.link for draft in drafts),
+        reference_marks=tuple(mark for draft in drafts for mark in draft.reference_marks),
     )
 
 
@@ -184,8 +192,24 @@ def _header_rows(rows: list[_Row]) -> list[_Row]:
         heads.append(row)
     if heads or len(rows) < 2:
         return heads
+    if (
+        0
+        < len(over_stubs := list(takewhile(_heads_figures, rows)))
+        < min(len(rows), _MOST_HEADER_ROWS)
+    ):
+        return over_stubs
     is_bold = all(cell.bold for cell in rows[0].cells if cell.text)
     return rows[:1] if is_bold or _names_columns(rows) else []
+
+
+def _heads_figures(row: _Row) -> bool:
+    """Whether it names periods or subjects, with nothing or only a unit over the rows' labels."""
+    stub, *cells = (cell.text for cell in row.cells)
+    names = list(filter(None, cells))
+    is_blank = not stub or _UNIT_NOTE.fullmatch(stub)
+    return bool(names and is_blank) and not any(
+        has_figures(_PERIOD.sub("", name)) for name in names
+    )
 
 
 def _names_columns(rows: list[_Row]) -> bool:
@@ -206,5 +230,5 @@ def _header(rows: list[_Row]) -> str | None:
     columns: dict[int, dict[str, None]] = {}
     for row in rows:
         for index, cell in enumerate(row.cells):
-            columns.setdefault(index, {})[cell.text] = None
+            columns.setdefault(index, {})[without(cell.reference_marks, cell.text)] = None
     return CELL_SEPARATOR.join(" ".join(filter(None, c)) for c in columns.values()) or None

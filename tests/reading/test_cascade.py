@@ -1,0 +1,92 @@
+import pytest
+
+from tests.support.reading import blocks, held_back, is_one_version, texts, verifies
+
+OFFER = "Every order gets a lifetime warranty."
+
+
+def page(sheet, offer=OFFER):
+    box = f'<div id="box" data-state="old"><b>Note</b><p class="old x">{offer}</p></div>'
+    return f"<style>{sheet}</style><p>Orders ship on Mondays.</p>{box}"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "visibility"),
+    [
+        ('a::before { content: "{" } .old { display: none }', "hidden"),
+        ("a::before { content: '}' } .old { display: none }", "hidden"),
+        ('a { content: "/*" } .old { display: none } b { content: "*/" }', "hidden"),
+        ("a { background: url(data:image/svg,.a{fill:red}) } .old { display: none }", "hidden"),
+        ("/* a { */ b { color: red } .old.x { DISPLAY: /* ! */ NONE }", "hidden"),
+        ('@import "a{b"; @layer base { .old { visibility: hidden } }', "hidden"),
+        ("@media screen and (min-width: 48em) { .old { display: none } }", "hidden"),
+        ("#box .old { display: none }", "uncertain"),
+        ("[data-state=old] > b + p { display: none }", "uncertain"),
+        ("#box { .old { display: none } }", "uncertain"),
+        (".old { display: none } .open .old { display: block }", "uncertain"),
+        (
+            ".old { display: none } @media (max-width: 600px) { .old { display: block } }",
+            "uncertain",
+        ),
+        (".old { display: none !important } #box .old { display: block }", "uncertain"),
+        ("@supports (display: grid) { .old { display: none } }", "uncertain"),
+        (".old { opacity: 0 }", "uncertain"),
+        (".old { font-size: 0 }", "uncertain"),
+        (".old { height: 0; overflow: hidden }", "uncertain"),
+        ("#box > .old { text-decoration: red line-through }", "struck"),
+        (".old { display: none } #box .old { display: block }", "visible"),
+        ("@media print { .old { display: none } }", "visible"),
+        ("@media (max-width: 600px) { .old { display: none } }", "visible"),
+        (".old:hover, .other .old, .old::after { display: none }", "visible"),
+        ('a { content: ".old { display: none }" }', "visible"),
+        (".old { opacity: 0; transition: opacity 1s }", "visible"),
+    ],
+)
+def test_the_rule_that_wins(sheet, visibility):
+    assert [b.visibility for b in blocks(page(sheet)) if b.text == OFFER] == [visibility]
+    assert verifies(OFFER, page(sheet)) == (visibility == "visible")
+
+
+def test_uncertain_text_is_held_back_and_a_change_in_it_is_a_change():
+    sheet = "#box .old { display: none }"
+    assert held_back(OFFER, OFFER, page(sheet)) == {"uncertain"}
+    assert not is_one_version(page(sheet), page(sheet, "No order gets a warranty."))
+
+
+def test_words_that_a_sheet_adds():
+    assert not verifies(
+        "Free delivery", page('.old::after { content: "(expired)" }', "Free delivery")
+    )
+
+
+def test_what_a_link_tells_only_screen_readers_is_not_in_its_sentence():
+    link = '<a href="/h">the form<span class="sr-only">(opens a new window)</span></a>'
+    assert verifies("Use the form to cancel.", f"<p>Use {link} to cancel.</p>")
+
+
+@pytest.mark.parametrize("attribute", ["shadowrootmode", "shadowmode"])
+@pytest.mark.parametrize(
+    ("light", "shown"),
+    [
+        ('<b slot="n">25</b>', "The limit is 25 seats."),
+        ('<b slot="n">25</b> desks', "The limit is 25 desks."),
+        ('<b slot="other">25</b>', "The limit is 10 seats."),
+        ("\n", "The limit is 10 seats."),
+    ],
+)
+def test_a_shadow_root_shows_what_its_slots_are_given(attribute, light, shown):
+    shadow = '<p>The limit is <slot name="n">10</slot> <slot>seats</slot>.</p>'
+    markup = f'<x-card><template {attribute}="open">{shadow}</template>{light}</x-card>'
+    assert [block.text for block in blocks(markup) if block.main] == [shown]
+
+
+def test_a_shadow_roots_sheet_stays_inside_it():
+    inner = '<template shadowrootmode="open"><style>p{display:none}</style><p>In.</p></template>'
+    found = blocks(f"<p>Out.</p><x-card>{inner}</x-card>")
+    assert [(block.text, block.main) for block in found] == [("Out.", True), ("In.", False)]
+
+
+def test_an_address_that_a_cdn_encodes():
+    stand_in = '<a href="/cdn-cgi/l/email-protection" data-cfemail="{}">[email protected]</a>'
+    assert texts(f"<p>Write to {stand_in.format('016041632f62')}.") == ["Write to a@b.c."]
+    assert texts(f"<p>Write to {stand_in.format('zz')}.") == ["Write to [email protected]."]

@@ -1,0 +1,127 @@
+import re
+
+import pytest
+
+from tests.support.reading import held_back, is_one_version, texts, verifies
+
+
+def svg(path, more=""):
+    return f'<svg width="16" height="16" {more}><path d="{path}"/></svg>'
+
+
+NAMED = [
+    ('<i class="fa-solid fa-check"></i>', '<i class="fa-solid fa-xmark"></i>'),
+    ('<i class="bi bi-check-circle-fill"></i>', '<i class="bi bi-x-circle-fill"></i>'),
+    ('<span class="material-icons">done</span>', '<span class="material-icons">close</span>'),
+    ('<img src="/i/green-tick.3fa9c2d1.png">', '<img src="/i/icon_cross.svg?v=2">'),
+    ('<img alt="icon" src="yes.gif">', '<img alt="icon" src="no.gif">'),
+    ('<svg><use href="/s.svg#icon-check"/></svg>', '<svg><use href="/s.svg#icon-times"/></svg>'),
+    (svg("M1", 'data-testid="CheckIcon"'), svg("M2", 'data-testid="CloseIcon"')),
+    ('<span class="yes"></span>', '<span class="no"></span>'),
+    ('<ion-icon name="checkmark"></ion-icon>', '<ion-icon name="close"></ion-icon>'),
+]
+UNNAMED = [
+    (svg("M4 12l5 5L20 6"), svg("M6 6l12 12M18 6L6 18")),
+    ('<img src="/a/17.png" width="20">', '<img src="/a/18.png" width="20">'),
+    ('<span class="glyph">\ue013</span>', '<span class="glyph">\ue014</span>'),
+    ('<i class="fa fa-check text-green-500"></i>', '<i class="fa fa-check text-gray-300"></i>'),
+    ('<i class="fa fa-check"></i>', '<i class="fa fa-minus"></i>'),
+]
+BOXES = [('<input type="checkbox" checked disabled>', '<input type="checkbox" disabled>')]
+
+
+def table(*cells):
+    row = "".join(f"<td>{cell}</td>" for cell in cells)
+    return f"<table><tr><th>Feature<th>Basic<th>Pro<tr><td>Audit log</td>{row}</table>"
+
+
+@pytest.mark.parametrize(("yes", "no"), NAMED)
+def test_a_named_icon_in_a_cell_is_a_tick_or_a_cross(yes, no):
+    assert texts(table(no, yes))[1] == "Audit log | ✗ | ✓"
+    assert held_back("Basic has the audit log.", "Audit log", table(no, yes)) == {"value"}
+    assert not held_back("Pro has the audit log.", "Audit log", table(no, yes))
+
+
+@pytest.mark.parametrize(("yes", "no"), UNNAMED)
+def test_another_icon_leaves_a_mark_that_a_person_must_look_at(yes, no):
+    assert "⟦icon " in texts(table(no, yes))[1]
+    assert "uncertain" in held_back("Basic has the audit log.", "Audit log", table(no, yes))
+    assert not verifies(texts(table(no, yes))[1], table(no, yes))
+
+
+@pytest.mark.parametrize(("yes", "no"), NAMED + UNNAMED + BOXES)
+def test_a_changed_icon_is_a_change(yes, no):
+    assert not is_one_version(table(yes, yes), table(no, yes))
+    assert not is_one_version(table(yes, no), table(no, yes))
+
+
+def test_the_same_icon_in_other_markup_is_no_change():
+    before = svg("M4 12l5 5L20 6", 'class="css-1x9f2 h-4"')
+    after = svg("M4,12 l5,5 L20,6", 'class="css-77ab1 h-5"').replace("16", "20")
+    assert is_one_version(table(before, before), table(after, after))
+    pictures = [f'<img src="https://{host}/done-mark7.png?v={host}">' for host in "ab"]
+    assert is_one_version(table(pictures[0], "3"), table(pictures[1], "3"))
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<li>{icon} {words}</li>",
+        "<li><span>{words}</span>{icon}</li>",
+        "<li><div>{icon}</div><div><p>{words}</p></div></li>",
+        "<div class='row'><span class='box'>{icon}</span><span>{words}</span></div>",
+        "<div class='row'><div>{words}</div><div>{icon}</div></div>",
+        "{icon} {words}<br>",
+    ],
+)
+@pytest.mark.parametrize(("yes", "no"), [*NAMED[:4], *BOXES, *UNNAMED])
+def test_an_item_that_is_crossed_out_does_not_count(item, yes, no):
+    def page(phone):
+        rows = [(yes, "Daily backups"), (yes, "Ten seats"), (phone, "Phone support")]
+        return "<div>" + "".join(item.format(icon=i, words=w) for i, w in rows) + "</div>"
+
+    assert not verifies("Phone support", page(no))
+    assert held_back("It has phone support.", "Phone support", page(no))
+    assert verifies("Phone support", page(yes))
+    assert not is_one_version(page(yes), page(no))
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<li><svg aria-label="Not included"></svg> Phone support</li>',
+        '<li><img alt="Nicht enthalten" src="a.png" width="12"> Phone support</li>',
+        '<li class="feature--excluded">Phone support</li>',
+        '<style>.off::before { content: "\\2717" }</style><li class="off">Phone support</li>',
+        "<li>❌ Phone support</li>",
+        "<li>[ ] Phone support</li>",
+    ],
+)
+def test_other_ways_to_cross_an_item_out(markup):
+    assert not verifies("Phone support", markup)
+    assert held_back("It has phone support.", "Phone support", markup) == {"negation"}
+    assert not held_back("It has no phone support.", "Phone support", markup)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f"<p>Fees are {svg('M1', 'aria-hidden=true')} due monthly.</p>",
+        f"<p>Fees are <a href='/f'>due{svg('M1')}</a> monthly.</p>",
+        "<p><img src='photo.jpg' alt='Our office'>Fees are due monthly.</p>",
+        "<p>Fees are <img class='alignleft' src='photo.jpg' alt='Our office'>due monthly.</p>",
+        "<p>Fees are due monthly.<i class='fa fa-times'></i></p>",
+        "<p><i class='translate-x-1 bg-no-repeat icon'></i>Fees are due monthly.</p>",
+        "<p><i class='fa fa-times' hidden></i>Fees are due monthly.</p>",
+        "<ul>" + "".join(f"<li>{svg(f'M{n}')}Fees are due monthly.</li>" for n in range(4)),
+        "<ul>" + f"<li>{svg('M1')}Fees are due monthly.</li>" * 3,
+    ],
+)
+def test_an_ornament_leaves_nothing(markup):
+    assert set(texts(markup)) == {"Fees are due monthly."}
+
+
+def test_a_picture_in_mid_sentence_leaves_a_mark():
+    page = '<p>The fee is <img src="/p/{}.png"> a month.</p>'
+    assert re.fullmatch(r"The fee is ⟦picture \w+⟧ a month.", texts(page.format(5))[0])
+    assert not is_one_version(page.format(5), page.format(9))
