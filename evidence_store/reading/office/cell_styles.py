@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 from xlfmt import format_value
@@ -62,7 +63,11 @@ _NAMED_COLOURS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+_Look = tuple[Visibility, str | None, str | None]
+"""Whether a run shows, whether it is raised or lowered, and its font's name."""
+
+
+@dataclass(frozen=True)
 class CellStyle:
     number_format: str = "General"
     font: Element | None = None
@@ -91,7 +96,8 @@ class CellStyle:
     def stretches(self, runs: Iterable[tuple[str, Element | None]]) -> dict[Visibility, str]:
         """The words of a cell, by whether they show. A run's own font replaces the cell's."""
         words: dict[Visibility, str] = {}
-        for (visibility, shift, face), run in groupby(runs, key=lambda run: self._look(run[1])):
+        looks = groupby(runs, key=lambda run: self._usual if run[1] is None else self._look(run[1]))
+        for (visibility, shift, face), run in looks:
             before = words.get(visibility, "")
             text = as_drawn("".join(text for text, _ in run), face)
             if shift == "superscript":
@@ -104,8 +110,11 @@ class CellStyle:
             words[shown] = words.get(shown, "") + text
         return words
 
-    def _look(self, own: Element | None) -> tuple[Visibility, str | None, str | None]:
-        font = self.font if own is None else own
+    @cached_property
+    def _usual(self) -> _Look:
+        return self._look(self.font)
+
+    def _look(self, font: Element | None) -> _Look:
         face = value(font, "name") or value(font, "rFont")
         return self.visibility(font), value(font, "vertAlign"), face
 
