@@ -18,8 +18,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import trafilatura
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, Route, sync_playwright
 
 from benchmarks.common import Share, captures, data_folder, print_table, saved_pages
 from evidence_store.anchoring.document import Document
@@ -27,6 +26,7 @@ from evidence_store.judging.rules.quoting import quotations
 from evidence_store.language.sentences import sentences
 from evidence_store.models.captures import Capture, Quality, Via
 from evidence_store.reading import read
+from evidence_store.reading.html.extract import trafilatura
 from evidence_store.reading.typography import ends_sentence, ends_with_colon, tidy
 
 ALONE = "shown sentences that verify alone"
@@ -74,7 +74,7 @@ def render(page: Page, body: bytes, encoding: str) -> Rendering:
     kind = f"text/html; charset={encoding}"
     served: list[bool] = []
 
-    def answer(route):  # type: ignore[no-untyped-def]
+    def answer(route: Route) -> None:
         if route.request.url == _ADDRESS and not served:
             served.append(True)
             route.fulfill(body=body, content_type=kind)
@@ -150,10 +150,10 @@ def compare(page: Document, rendering: Rendering) -> Iterator[tuple[str, bool, s
 
 
 def measure(
-    data: Path, keep: Path | None = None, listing: bool = False
+    pages: Iterable[tuple[str, str, Capture]], keep: Path | None = None, listing: bool = False
 ) -> dict[str, dict[str, Share]]:
     figures: dict[str, dict[str, Share]] = defaultdict(lambda: defaultdict(Share))
-    held = [(folder, name, capture, read(capture)) for folder, name, capture in html_captures(data)]
+    held = [(folder, name, capture, read(capture)) for folder, name, capture in pages]
     rendered = renderings(((c, reading.encoding or "utf-8") for _, _, c, reading in held), keep)
     for (folder, name, _, reading), rendering in zip(held, rendered, strict=True):
         assert reading.text and reading.quality is Quality.CONTENT, f"{name}: {reading.reason}"
@@ -175,7 +175,9 @@ def main() -> None:
     options = parser.parse_args()
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
-    print_table("Against Chromium", measure(data_folder(), options.keep, options.list))
+    print_table(
+        "Against Chromium", measure(html_captures(data_folder()), options.keep, options.list)
+    )
 
 
 if __name__ == "__main__":

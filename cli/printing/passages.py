@@ -19,6 +19,8 @@ def quoted(passage: Passage) -> Iterator[Line]:
     yield from indented(f'"{all_words(passage)}"', "cyan")
     if passage.hidden:
         yield from indented("The page hides this text from its readers.", "yellow")
+    if passage.uncertain:
+        yield from indented("A reader may see something else here.", "yellow")
 
 
 def all_words(passage: Passage) -> str:

@@ -32,6 +32,7 @@ def point_at(document: Document, parts: Parts, url: str) -> Passage:
         table_header=block.table_header,
         page=block.page,
         hidden=any(sentence.hidden for sentence in run),
+        uncertain=any(sentence.uncertain for sentence in run),
         further=tuple(Part(exact=document.cut(p), start=p.start, end=p.end) for p in further),
     )
 

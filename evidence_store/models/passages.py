@@ -38,6 +38,8 @@ class Passage(Part):
     table_header: str | None = None
     page: int | None = None
     hidden: bool = False
+    uncertain: bool = False
+    """A reader may see something else there, so only a person can make it count."""
     further: tuple[Part, ...] = ()
     """The other parts of a quote that was spliced with "..."."""
 

@@ -13,7 +13,7 @@ from evidence_store.cli.demo import NEW, OLD, POLICY
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.commands import COMMAND
-from tests.support.pages import see
+from tests.support.pages import ingest, see
 from tests.support.reports import MARKUP, answer_id, plant_markup
 
 WIDE, PHONE = {"width": 1200, "height": 900}, {"width": 320, "height": 640}
@@ -154,3 +154,19 @@ def test_a_real_history(browser, data, store, tmp_path):
     with served(store) as site, tab_on(browser, site) as tab:
         for path in [*LISTS, f"report?subject={url}", f"text?url={url}"]:
             look_at(tab, site + path)
+
+
+def test_a_shadow_root_in_the_mhtml_that_chromium_saves(browser, server, store):
+    shadow = '<p>The limit is <slot name="n">10</slot> seats.</p>'
+    script = (
+        f"document.querySelector('x-card').attachShadow({{mode: 'open'}}).innerHTML = '{shadow}'"
+    )
+    markup = f'<h1>Seats</h1><x-card><b slot="n">25</b></x-card><script>{script}</script>'
+    with browser.new_context() as context:
+        tab = context.new_page()
+        tab.route("**/*", lambda route: route.fulfill(body=markup, content_type="text/html"))
+        tab.goto(server.url("/seats"))
+        saved = context.new_cdp_session(tab).send("Page.captureSnapshot")["data"]
+    ingest(store, saved)
+    assert store.govern("The limit is 25 seats.").verdict == "verified"
+    assert store.govern("The limit is 10 seats.").verdict != "verified"
