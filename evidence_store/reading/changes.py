@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from evidence_store.anchoring.differences import changes_negation, changes_value
 from evidence_store.language.negation import negations
@@ -221,7 +221,7 @@ def _change(difference: _Difference) -> BlockChange:
     kind = ChangeKind.EDITED if old and new else ChangeKind.ADDED if new else ChangeKind.REMOVED
     # The same words in other cells of a row are other values.
     shifted = kind is ChangeKind.EDITED and fold(old) == fold(new)
-    value = shifted or changes_value(old, new)
+    value = shifted or changes_value(*_edited(old, new))
     negation = changes_negation(old, new) if old and new else bool(negations(old or new))
     return BlockChange(
         kind=kind,
@@ -232,6 +232,15 @@ def _change(difference: _Difference) -> BlockChange:
         changes_negation=negation,
         cosmetic=not value and not negation and _is_respelling(old, new),
     )
+
+
+def _edited(before: str, after: str) -> tuple[str, str]:
+    """Without the sentences that both start or end with, since reading values is slow."""
+    old, new = before.split(". "), after.split(". ")
+    # One more is kept on each side: a full stop may be an abbreviation's, inside a value.
+    start = max(0, Prefix.similarity(old, new) - 1)
+    end = max(0, Postfix.similarity(old[start:], new[start:]) - 1)
+    return ". ".join(old[start : len(old) - end]), ". ".join(new[start : len(new) - end])
 
 
 def _text(units: Sequence[_Unit]) -> str | None:

@@ -1,7 +1,7 @@
 import pytest
 
 from evidence_store.models.texts import BlockKind, Visibility
-from tests.support.reading import blocks, main, reading, texts
+from tests.support.reading import blocks, main, prose, reading, texts
 
 
 def seen(markup):
@@ -177,3 +177,18 @@ def test_a_page_that_waits_for_its_script_in_a_hidden_wrapper_is_read(markup):
 def test_a_hidden_paragraph_is_no_wrapper(shown):
     page = f"{shown}<p style='display:none'>All of our services are free for ever.</p>"
     assert blocks(page)[-1].visibility is Visibility.HIDDEN
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<textarea readonly><script src="/v{}.js"></script></textarea>',
+        '<pre>&lt;style nonce="{}"></pre>',
+        '<p>It is <script type="math/tex">{}</script>.</p>',
+        '<script type="application/ld+json">'
+        '{{"@type": "Article", "datePublished": "2025-03-0{}"}}</script>',
+    ],
+)
+def test_the_next_copy_is_read_again_if_more_than_its_scripts_differ(markup):
+    first, second = (reading(prose("fees", 12) + markup.format(n)) for n in (1, 2))
+    assert first != second

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 
@@ -22,11 +23,15 @@ _CONTINUES = deferred(r"(?:[,;:，；：、]|\b(?:and|or|unless|except|if|but))$
 
 def sentence_keys(block: Block) -> list[int]:
     """Short hashes of a main block's sentences. They narrow a search; they never decide one."""
-    if not block.main:
-        return []
-    texts = [block.text[start:end] for start, end in sentence_spans(block, possible_sentences)]
-    bare = (without(block.reference_marks, text) for text in texts)
-    return [_key(text) for text in (*texts, *(text for text in bare if text not in texts))]
+    return list(_keys(block.text, block.kind, block.reference_marks)) if block.main else []
+
+
+@lru_cache(maxsize=1 << 12)  # the next version of a page has most of its blocks
+def _keys(text: str, kind: BlockKind, marks: tuple[str, ...]) -> tuple[int, ...]:
+    spans = sentence_spans(Block(text=text, kind=kind), possible_sentences)
+    texts = [text[start:end] for start, end in spans]
+    bare = (without(marks, each) for each in texts)
+    return tuple(map(_key, (*texts, *(each for each in bare if each not in texts))))
 
 
 def claim_keys(claim: str) -> list[int]:

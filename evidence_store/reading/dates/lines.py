@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from evidence_store.language.written_dates import WrittenDate, written_dates
 from evidence_store.models.dates import Precision
@@ -84,13 +85,19 @@ def _dated_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, str, list[Writt
         if block.visibility is Visibility.STRUCK or not _MAY_HOLD_A_DATE.search(block.text):
             continue
         for line in _lines(blocks, index):
-            if _MAY_BE_GLUED.search(head := line[:SHORT_LINE]):
-                line = unglued(head) + line[SHORT_LINE:]
-            if dates := written_dates(line, terse=True):
+            line, dates = _with_dates(line)
+            if dates:
                 allowance -= len(dates)
                 if allowance < 0:
                     return
                 yield index, line, dates
+
+
+@lru_cache(maxsize=1 << 10)  # the next version of a page has most of its lines
+def _with_dates(line: str) -> tuple[str, list[WrittenDate]]:
+    if _MAY_BE_GLUED.search(head := line[:SHORT_LINE]):
+        line = unglued(head) + line[SHORT_LINE:]
+    return line, written_dates(line, terse=True)
 
 
 def _lines(blocks: Sequence[Block], index: int) -> list[str]:

@@ -75,6 +75,8 @@ class Cascade:
             or not all(n in self._named for n in names)
         ):
             return
+        if key[0] == "@" and key not in self._named:
+            self._named[key] = self._named["*"][0].xpath(f"//{key}/..")
         found = self._named.get(key, [])
         if _only_undoes(rule):
             found = list(self._hidden.intersection(found))
@@ -129,15 +131,17 @@ def _merge(
 
 
 def _by_name(tree: HtmlElement) -> dict[str, list[HtmlElement]]:
-    """Elements by tag, `.class`, `#id` and `[attribute`, and all of them under `*`."""
+    """Elements by tag, `.class` and `#id`, and all of them under `*`."""
     named = defaultdict(list, {"*": list(tree.iter())})
+    classed = defaultdict(list)
     for element in named["*"]:
         named[str(element.tag)].append(element)
-        for attribute, value in element.items():
-            if attribute == "class":
-                for name in value.split():
-                    named["." + name].append(element)
-            named["#" + value if attribute == "id" else "[" + attribute].append(element)
+        classed[element.get("class", "")].append(element)
+    for classes, elements in classed.items():
+        for name in classes.split():
+            named["." + name] += elements
+    for element in tree.xpath("//@id/.."):
+        named["#" + element.get("id")].append(element)
     return named
 
 
@@ -173,8 +177,8 @@ def _names(selector: str) -> tuple[str, list[str], list[str]]:
     """A name to look its elements up by, their own classes and ids, and all that it names."""
     steps = sheets.steps(selector)
     own = sheets.names_in(steps[-1])
-    tag, attribute = _TAG.match(steps[-1]), re.search(r"(\[[\w-]+)[^\]]*\]$", selector)
-    key = own[-1] if own else tag[0].lower() if tag else attribute[1] if attribute else "*"
+    tag, attribute = _TAG.match(steps[-1]), re.search(r"\[([a-z][a-z-]*)[^\]]*\]$", selector)
+    key = own[-1] if own else tag[0].lower() if tag else "@" + attribute[1] if attribute else "*"
     return key, own, sheets.names_in(" ".join(steps))
 
 

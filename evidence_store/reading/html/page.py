@@ -17,6 +17,7 @@ from evidence_store.reading.html.shadows import flatten
 from evidence_store.reading.html.stand_ins import reveal_addresses, write_generated
 from evidence_store.reading.html.styles import Styles
 from evidence_store.reading.limits import MAX_NESTING, MAX_TAGS, Unreadable, enforce
+from evidence_store.reading.notices import LONGEST_NOTICE
 from evidence_store.reading.outline import outline
 from evidence_store.reading.typography import tidy
 
@@ -26,10 +27,29 @@ _EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 _LONGEST_PLACEHOLDER = 200
 _SHORTEST_PAGE = 500
 _WAITING = re.compile(r"^loading\b|(?:\.\.\.|…)$", re.IGNORECASE)
+# In a tree written as XML: what no rule reads of a long page, and servers make anew each time.
+_UNREAD = re.compile(
+    rb"<script(?![^>]*(?i:ld\+json|math/tex))[^>]*+(?:(?<=/)>|>[^<]*+</script>)"
+    rb'| nonce="[^"<]*+"(?=[^<>]*>)|<link(?![^>]*canonical)[^>]*/>|<meta name="csrf[^>]*/>'
+)
+_LARGEST_REMEMBERED = 2_000_000
+_last: tuple[bytes, ParsedBody] | None = None
 
 
 def read_html(markup: str) -> ParsedBody:
+    """A page's next copy mostly differs only in its scripts, and is then not read again."""
+    global _last
     tree = parse(markup)
+    key, last = _UNREAD.sub(b"", etree.tostring(tree, encoding="utf-8")), _last
+    if last and last[0] == key:
+        return last[1]
+    page = _read(tree)
+    if len(page.text.main) > LONGEST_NOTICE and len(markup) <= _LARGEST_REMEMBERED:
+        _last = key, page
+    return page
+
+
+def _read(tree: HtmlElement) -> ParsedBody:
     styles = spell_out(tree)
     drafts = flow(tree, styles)
     if (wrapper := _hidden_wrapper(drafts)) is not None:

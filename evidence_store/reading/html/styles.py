@@ -96,6 +96,12 @@ class Styles:
 
     def look(self, element: HtmlElement) -> Look:
         tag = str(element.tag)
+        if (
+            not element.keys()
+            and tag not in ("dialog", "noscript")
+            and element not in self._cascade.styles
+        ):
+            return _BY_TAG.get(tag, PLAIN)
         look = _by_markup(tag, element.get("class"))
         if style := self._cascade.style(element):
             look = self._styled(element, look, style)
