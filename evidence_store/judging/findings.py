@@ -19,7 +19,7 @@ Ask = Callable[[Sequence[Pair]], Sequence[Opinion]]
 _MOST_OF_A_SIDE = 2
 # Each passage that is tried is another chance of a false support, and no citer vouches for it.
 # So the one picked from a page needs this score, if the judge gives scores.
-_SURE_IF_PICKED = 0.7
+_SURE_IF_PICKED = 0.85
 
 
 @dataclass(frozen=True)
