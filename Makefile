@@ -10,20 +10,20 @@ QUICK := tests/anchoring tests/cases tests/providers tests/web tests/test_times.
 	tests/reading tests/index tests/claims/test_false_citations.py tests/cli/test_declared.py \
 	tests/answers/test_drafts.py tests/judging/test_findings.py tests/judging/test_rules.py
 
-.PHONY: demo quick test test-data test-newest test-lowest test-integration bench docs picture lint clean
+.PHONY: demo quick test test-slow test-newest test-lowest test-integration bench docs picture lint clean
 
 # `make demo JUDGE=local` also checks an answer in its own words.
 demo: $(VENV)/.installed$(if $(filter local local:%,$(JUDGE)),-judge)
 	@$(BIN)/evidence-store demo $(if $(JUDGE),--judge '$(JUDGE)')
 
 quick: $(VENV)/.installed-dev
-	$(BIN)/pytest $(TESTS) -q -m 'not data' $(QUICK)
+	$(BIN)/pytest $(TESTS) -q -m 'not (slow or data)' $(QUICK)
 
 test: $(VENV)/.installed-dev $(OLD_CLIENT)
-	$(BIN)/pytest $(TESTS) -m 'not data'
+	$(BIN)/pytest $(TESTS) -m 'not (slow or data)'
 
-test-data: $(VENV)/.installed-dev $(OLD_CLIENT)
-	EVIDENCE_EXAMPLES=200 $(BIN)/pytest $(TESTS) -m 'data or seeded'
+test-slow: $(VENV)/.installed-dev $(OLD_CLIENT)
+	EVIDENCE_EXAMPLES=200 $(BIN)/pytest $(TESTS) -m 'slow or data'
 
 # The same tests at both ends of what pyproject.toml allows. Needs Python 3.13 and 3.11.
 test-newest test-lowest: test-%: $(VENV)/%/.installed

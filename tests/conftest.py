@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -20,6 +21,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "data" in item.fixturenames:
             item.add_marker("data")
+    gc.freeze()  # or each collection walks all the libraries that the tests import
 
 
 @pytest.fixture(autouse=True, scope="session")

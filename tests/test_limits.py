@@ -26,6 +26,8 @@ from tests.support.pages import URL, page, see, warc
 from tests.support.reading import pdf
 from tests.support.server import Reply, redirect
 
+pytestmark = pytest.mark.slow
+
 MIB = 1 << 20
 STATED = {
     "A file for `ingest`": {files.MAX_FILE_BYTES},

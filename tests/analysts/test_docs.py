@@ -16,6 +16,8 @@ from tests.providers.made_up import FARES, NEWS
 from tests.support.clients import StockClient
 from tests.support.commands import Runner
 
+pytestmark = pytest.mark.slow
+
 DOCS = Path(__file__).parents[2] / "docs"
 CARD = "Refunds go to the card that you paid with."
 RECIPES = dict(

@@ -14,6 +14,8 @@ from tests.support.commands import Runner
 from tests.support.pages import URL, ingest, page, see
 from tests.support.server import Reply, Server, redirect
 
+pytestmark = pytest.mark.slow
+
 THIRTY, FOURTEEN = (f"You can return goods within {n} days of delivery." for n in (30, 14))
 SNAPSHOTS = """
     SELECT id, url, final_url, fetched_at, http_status, sha256, quality, version, effective, text_id

@@ -25,6 +25,8 @@ from tests.support.commands import Runner
 from tests.support.judged import THIRTY, judged_shop
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 # Dies by SIGKILL just before the nth rename of a file of a table, which is then whole but unseen.
 KILLED = """
 import os, signal, sys

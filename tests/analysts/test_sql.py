@@ -95,6 +95,7 @@ def test_parameters_are_values_and_never_sql(demo_store):
     assert demo_store.sql("FROM claims WHERE claim = ?", ["' OR true --"]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output", ["arrow", "pandas", "polars"])
 def test_every_view_makes_a_frame_that_outlives_the_turn(story, output):
     for source in (*(view["view_name"] for view in story.sql(VIEWS)), "verdict_intervals()"):

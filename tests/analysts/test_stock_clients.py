@@ -15,6 +15,8 @@ from tests.analysts.story import FARE
 from tests.support.clients import StockClient
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 PROMISED = {
     "calls": "id provider operation account request_id http_status outcome retrieved_at cost_usd "
     "cost_basis request payload payload_sha256",

@@ -7,6 +7,8 @@ import pytest
 from tests.audit.tampering import copy_of
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 OLD = "You can return goods within 30 days of delivery."
 NEW = "You can return goods within 14 days of delivery."
 NEVER = "We never take goods back."

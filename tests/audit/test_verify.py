@@ -11,6 +11,8 @@ from tests.calls.wire import put
 from tests.providers.made_up import FARES, NAMES, SENTENCE, fixture
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 OLD = "You can return goods within 30 days of delivery."
 CHANGED = {
     "VARCHAR": "coalesce({} || 'x', '')",

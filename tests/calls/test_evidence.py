@@ -18,6 +18,7 @@ def lead(store, text, when="2026-03-10", url=URL, view="text"):
     return store.record(response, retrieved_at=when).calls[0].id
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_stale_text_is_found_in_any_order(store, order):
     steps = [

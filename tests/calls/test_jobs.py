@@ -22,6 +22,7 @@ STARTED = said(f"POST {RUNS}", "queued", 0)
 STOPPED = said(f"POST {RUNS}/run_1/cancel", "cancelled", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_a_run_ends_when_it_is_read_back_in_any_order(store, order):
     events = [STARTED, STOPPED, said(f"GET {RUNS}/run_1", "cancelled", 3, cost=0.4)]

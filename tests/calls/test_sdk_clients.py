@@ -14,7 +14,7 @@ from tests.calls.wire import KEY, LAST_CHUNK, STREAM_HEAD, chunk, reply, rows
 from tests.providers.made_up import FARES, body, fixture, stream
 
 # What the SDKs warn of, such as their own deprecations, is not under test.
-pytestmark = pytest.mark.filterwarnings("ignore")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
 ASKED = {"model": "made-up", "max_tokens": 9, "messages": [{"role": "user", "content": "fares"}]}
 

@@ -23,7 +23,7 @@ from evidence_store.times import by_end_of
 from tests.support.extracts import by_extract, on_the_whole_record
 from tests.support.pages import ingest, page, warc
 
-pytestmark = [pytest.mark.seeded, pytest.mark.xdist_group("seeded")]
+pytestmark = pytest.mark.slow
 
 EXAMPLES = int(os.environ.get("EVIDENCE_EXAMPLES", 8))
 DAYS = [f"2026-0{month}-10" for month in range(1, 6)]

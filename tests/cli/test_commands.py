@@ -33,6 +33,7 @@ def test_the_demo_tells_its_story_and_its_next_commands_work(tmp_path):
     assert "not empty" in run("demo", status=2).stderr
 
 
+@pytest.mark.slow
 def test_the_demo_runs_from_a_wheel_in_any_folder(tmp_path):
     source, installed = tmp_path / "source", tmp_path / "installed"
     shutil.copytree(

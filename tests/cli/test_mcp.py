@@ -39,6 +39,7 @@ async def refusal(connected, tool, **arguments):
     return result.content[0].text
 
 
+@pytest.mark.slow
 def test_the_loop_with_two_servers_on_one_store(store, server):
     url = server.url("/terms")
     server.routes["/terms"] = Reply(page("<h2>Returns</h2>", SENTENCE, *["Filler text."] * 900))

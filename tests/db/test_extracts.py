@@ -12,6 +12,8 @@ from tests.support.extracts import by_extract, on_the_whole_record
 from tests.support.judges import Scripted
 from tests.support.pages import ingest, page, see, warc
 
+pytestmark = pytest.mark.slow
+
 THIRTY, FOURTEEN = (f"You can return goods within {days} days of delivery." for days in (30, 14))
 SHIPPING, WARRANTY = "We ship to Norway for free.", "The warranty lasts for two years."
 FREE, ALSO = "Shipping to Norway costs nothing.", "Norway is among the places shipped to."

@@ -18,6 +18,8 @@ from tests.support.commands import COMMAND
 from tests.support.pages import URL, page, see, warc
 from tests.support.server import Reply
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = "You can return goods within 30 days of delivery."
 # Writes a call and a page in turn, and prints each id once it is acknowledged.
 WRITER = textwrap.dedent(

@@ -14,6 +14,8 @@ from evidence_store.judging.rules.quoting import claim_keys, quotations, sentenc
 from evidence_store.judging.rules.vetoes import vetoes
 from evidence_store.models.texts import Block, BlockKind, Text
 
+pytestmark = pytest.mark.slow
+
 URL = "https://shop.example/terms"
 LINES = [
     "Shipping to Norway is free.",

@@ -9,6 +9,8 @@ from evidence_store.models.texts import Block, Visibility
 from tests.audit.tampering import copy_of, places_of
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 THIRTY, FOURTEEN = (f"You can return goods within {n} days of delivery." for n in (30, 14))
 CITED, QUOTED = "Wrapping is free for members.", "Engraving is free for members."
 FEE, NO_FEE = "A zebra fee applies to returns.", "No zebra fee applies to returns."

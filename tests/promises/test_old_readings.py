@@ -3,9 +3,13 @@
 from functools import reduce
 from pathlib import Path
 
+import pytest
+
 from evidence_store import Store
 from tests.cases.test_cases import HERE, step
 from tests.promises.released_cases import FALSE, cases, url_of
+
+pytestmark = pytest.mark.slow
 
 
 def test_false_versions_and_false_quotations_go(release, tmp_path):

@@ -19,6 +19,8 @@ from tests.promises.released_story import CAP, FUND, MARKED, NORWAY, PLAIN, TAIL
 from tests.promises.test_promises import holds_all_of
 from tests.support.pages import URL
 
+pytestmark = pytest.mark.slow
+
 FIXED_BY_OPENING = {PLAIN: "disputed", MARKED: "disputed"}
 
 

@@ -21,6 +21,7 @@ def entries(response):
     return each(response.text, "//*[@class='entries']/li/p[1]")
 
 
+@pytest.mark.slow
 def test_every_link_leads_somewhere_and_nothing_is_written(demo_store, visit):
     client, before = visit(demo_store), (demo_store.path / "evidence.duckdb").read_bytes()
     waiting, seen = list(LISTS), set()
