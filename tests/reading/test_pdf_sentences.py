@@ -54,6 +54,16 @@ def test_running_headers_count_in_many_ways(headers):
     assert shown(document(*pages)) == [" ".join(HEAD + TAIL)]
 
 
+def test_a_note_in_the_margin_stands_apart():
+    page = at(150, 700, *HEAD) + at(72, 688, "Insurance", size=9) + at(150, 676, *TAIL)
+    assert sorted(shown(document(page))) == [" ".join(HEAD + TAIL), "Insurance"]
+
+
+def test_an_accent_drawn_by_itself_joins_its_letter():
+    page = r"BT /R 10 Tf 72 600 Td [(The caf) -100 (\264) 433 (e is shut.)] TJ ET"
+    assert shown(document(page)) == ["The café is shut."]
+
+
 def test_a_header_may_name_the_chapter():
     first = at(72, 760, "Lifting") + at(520, 760, "41") + at(72, 140, *HEAD)
     second = at(72, 760, "Insurance") + at(520, 760, "42") + at(72, 700, *TAIL)

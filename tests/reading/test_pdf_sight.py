@@ -111,8 +111,9 @@ def test_a_blot_leaves_a_mark(blot):
     assert not verifies(body, "You may cancel.")
 
 
-def test_a_figure_that_is_half_covered_is_uncertain():
-    assert shown(page(FEE + box(118, 597, 10, 12)))[1:] == []
+@pytest.mark.parametrize("cut", [FEE + box(118, 597, 10, 12), f"0 0 127 792 re W n {FEE}"])
+def test_a_figure_that_is_half_gone_is_uncertain(cut):
+    assert shown(page(cut))[1:] == []
 
 
 def test_figures_printed_over_each_other_are_uncertain():
@@ -142,11 +143,12 @@ def test_struck_words_are_taken_out(drawn, annotation):
     assert (shown(body)[1:], having("struck", body)) == (["The fee is 95 euros."], ["80"])
 
 
-def test_a_box_added_as_an_annotation_covers_text():
+@pytest.mark.parametrize("look", ["/AP<</N 3 0 R>>", "/IC[0 0 0]"])
+def test_a_box_added_as_an_annotation_covers_text(look):
     body = document(
         SEEN + FEE,
         objects=[stream(box(0, 0, 200, 30), "/Subtype/Form/BBox[0 0 200 30]")],
-        page="/Annots[<</Subtype/Square/Rect[60 590 260 620]/AP<</N 3 0 R>>>>]",
+        page=f"/Annots[<</Subtype/Square/Rect[60 590 260 620]{look}>>]",
     )
     assert having("hidden", body) == [CLAIM]
 

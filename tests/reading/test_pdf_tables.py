@@ -2,46 +2,19 @@
 
 import pytest
 
-from tests.support.pdfs import at, blocks, box, document, having, line, shown, verifies
-
-XS = (72, 200, 290, 350, 470)
-HEADER = ["Company", "Town", "Staff", "Note"]
-PLAIN = [
+from tests.support.pdfs import (
     HEADER,
-    ["Alder Mills", "Northby", "140", "Final"],
-    ["Birch Foods", "Eastby", "35", ""],
-    ["iTools", "", "71", "pending"],
-    ["Dale Glass", "n/a", "", "Final"],
-]
-WRAPPED = [
-    HEADER,
-    ["Alder Mills and Partners\nHoldings", "Northby", "140", "Final"],
-    ["Birch Foods", "Eastby", "35", "closed until the spring\nseason begins\nagain"],
-    ["iTools", "", "71", "pending"],
-    ["Dale Glass", "Southby", "12", ""],
-]
-
-
-def table(rows, *, order="cells", align=0.0, lines="", padding=6, top=700):
-    """`align` is 0 for cells set to the top of their row, and 1 for the bottom."""
-    drawn, rules, y = [], "", top
-    for number, row in enumerate(rows):
-        cells = [cell.split("\n") for cell in row]
-        height = max(map(len, cells))
-        for x, cell in zip(XS, cells, strict=False):
-            first = y - 12 * align * (height - len(cell))
-            font = "B" if row is HEADER else "R"
-            drawn += [(x, first - 12 * n, text, font) for n, text in enumerate(cell)]
-        upper, y = y + 9 + padding / 2, y - 12 * height - padding
-        lower = y + 9 + padding / 2
-        if "-" in lines or ("^" in lines and number == 0):
-            rules += line(68, upper, 466, upper) + line(68, lower, 466, lower)
-        if "|" in lines:
-            rules += "".join(line(x - 4, upper, x - 4, lower) for x in XS)
-        if "#" in lines and number % 2:
-            rules += box(68, lower, 398, upper - lower, 0.9)
-    keys = {"cells": lambda _: 0, "lines": lambda d: (-d[1], d[0]), "columns": lambda d: d[0]}
-    return rules + "".join(at(x, y, t, font=f) for x, y, t, f in sorted(drawn, key=keys[order]))
+    PLAIN,
+    WRAPPED,
+    at,
+    blocks,
+    document,
+    having,
+    line,
+    shown,
+    table,
+    verifies,
+)
 
 
 def rows_of(body):
@@ -124,3 +97,15 @@ def test_numbered_clauses_are_no_table():
         "1.1 Dogs must be kept on a lead, and are not to swim.",
         "1.2 Fires are forbidden.",
     ]
+
+
+def test_a_justified_cell_is_one_cell():
+    page = table([HEADER]) + at(72, 682, "Alder") + at(118, 682, "Mills") + at(170, 682, "and")
+    page += at(72, 670, "Partners") + table([["", "Northby", "140", "Final"]], top=682)
+    page += table(PLAIN[2:], top=652)
+    assert shown(document(page))[1] == "Alder Mills and Partners | Northby | 140 | Final"
+
+
+def test_the_next_table_does_not_take_the_header_of_the_last():
+    other = [["Plan", "Support"], ["Basic", "By post"]]
+    assert rows_of(document(table(PLAIN) + table(other, top=500)))[-1] == ("Basic | By post", None)

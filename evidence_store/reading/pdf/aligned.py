@@ -7,12 +7,11 @@ from statistics import median
 
 from evidence_store.reading.pdf.pages import PdfPage
 from evidence_store.reading.pdf.tables import Column, Table, is_figure
-from evidence_store.reading.pdf.words import BOXES, Phrase, Row, merged
+from evidence_store.reading.pdf.words import WIDE_GAP, Phrase, Row
 from evidence_store.reading.pdf.wrapping import Placed, rows_from_lines
-from evidence_store.reading.typography import ends_sentence, ends_with_colon, marker
+from evidence_store.reading.typography import ends_sentence, ends_with_colon
 
-# In type sizes: a gap that no line of running text has, and the most room between two rows.
-WIDE_GAP = 2.5
+# The most room between two rows, in type sizes.
 _LONGEST_STEP = 3.6
 # With a longer cell than this, two columns are paragraphs with their titles beside them.
 _LONGEST_CELL = 400
@@ -179,17 +178,20 @@ def _columns(rows: Sequence[Row]) -> list[Column]:
 def _false_gap(columns: Sequence[Column], rows: Sequence[Row]) -> int | None:
     """The first of two neighbours that are one column, whose cells are aligned in different ways.
 
-    Hardly a row fills both. Cells lie across them, or one has the title and the other the values.
+    Few rows fill both. Cells lie across them, or one has the title and the other the values.
     """
     taken = [[_under(phrase, columns) for phrase in row] for row in rows]
     titled = {n for under in taken[0] for n in under}
     filled = {n for row in taken[1:] for under in row for n in under}
     bridges = Counter(at for row in rows[1:] for p in row for _, at in _placed(p, columns))
+    if len(columns) > 2:
+        del bridges[range(len(columns))]
     found = []
     for n, (left, right) in enumerate(pairwise(columns)):
         pair = {n, n + 1}
         both = sum([n] in row and [n + 1] in row for row in taken)
-        is_bridged = 3 * both < bridges[range(n, n + 2)]
+        across = sum(count for at, count in bridges.items() if n in at and n + 1 in at)
+        is_bridged = 3 * both < across or (across > 2 and both <= 2 * across)
         is_halved = not both and len(pair & titled) == 1 and pair - titled == pair & filled
         if is_bridged or is_halved:
             found.append((not is_bridged, right[0] - left[1], n))
@@ -241,37 +243,3 @@ def _lines_up(rows: Sequence[Row], placed: Sequence[Placed], width: int) -> bool
 def _most_alike(places: list[float]) -> int:
     middle = sorted(places)[len(places) // 2] if places else 0
     return sum(abs(place - middle) < 0.6 for place in places)
-
-
-def tidied(row: Row) -> Row:
-    """Without the gaps that part no cells: after a bullet or a currency sign, or justifying."""
-    if len(row) < 2:
-        return row
-    gaps = [b.left - a.right for a, b in pairwise(row)]
-    cells = [[row[0]]]
-    for index, (before, phrase) in enumerate(pairwise(row)):
-        is_sign = before.text in ("$", "€", "£", "¥") and is_figure(phrase.text)
-        is_suffix = phrase.text in ("%", ")", ")%")
-        is_marker = _is_marker(before.text) and len(cells[-1]) == 1
-        is_marker &= not before.text[:1].isalnum() or (len(row) == 2 and not is_figure(phrase.text))
-        is_marker &= before.text not in "-–—*+✓✔●○■□" + BOXES or (len(row) == 2 and index == 0)
-        is_after_stop = ends_sentence(before.text) and before.text.count(" ") > 3
-        is_after_stop &= gaps[index] < 1.6 * phrase.size and len(row) == 2 and " " in phrase.text
-        if not (
-            is_after_stop or is_sign or is_suffix or is_marker or _is_stretched(row, gaps, index)
-        ):
-            cells.append([])
-        cells[-1].append(phrase)
-    return [merged(cell) for cell in cells]
-
-
-def _is_marker(text: str) -> bool:
-    return bool(text) and text in (marker(text), marker(f"{text} A"), *BOXES)
-
-
-def _is_stretched(row: Row, gaps: list[float], index: int) -> bool:
-    """A justified line has the same wide gap between each two words."""
-    near = row[max(0, index - 2) : index + 4]
-    alike = [gap for gap in gaps[max(0, index - 2) : index + 3] if abs(gap - gaps[index]) < 0.25]
-    is_words = sum(p.text[:1].islower() and " " not in p.text for p in near) > 1
-    return len(alike) > 1 and is_words and gaps[index] < WIDE_GAP * row[index].size

@@ -3,6 +3,7 @@
 import ctypes
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -13,12 +14,13 @@ import pypdfium2.raw as raw
 from evidence_store.models.texts import Visibility
 from evidence_store.reading.pdf.geometry import Box, Matrix, Rule
 from evidence_store.reading.pdf.objects import Handle
-from evidence_store.reading.pdf.words import Word
+from evidence_store.reading.pdf.words import Joint, Word
 from evidence_store.reading.typography import tidy
 
 _Rect = tuple[float, float, float, float]
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _NOT_ON_THE_PAGE = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_TEXT)
+_SHAPES = (raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_INK)
 _BOXES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 _CHOICES = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
 _TICKED, _UNTICKED = "☑", "☐"
@@ -68,7 +70,7 @@ def take_annotations(page: pdfium.PdfPage) -> Annotations:
     for index in reversed(range(raw.FPDFPage_GetAnnotCount(page))):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         is_shown = annotation and not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN
-        stays = is_shown and _take(annotation, page.formenv, found)
+        stays = is_shown and _take(annotation, page, found)
         raw.FPDFPage_CloseAnnot(annotation)
         if stays:
             found.to_paint = True
@@ -77,7 +79,7 @@ def take_annotations(page: pdfium.PdfPage) -> Annotations:
     return found
 
 
-def _take(annotation: Handle, form: Handle, found: Annotations) -> bool:
+def _take(annotation: Handle, page: pdfium.PdfPage, found: Annotations) -> bool:
     subtype = raw.FPDFAnnot_GetSubtype(annotation)
     if subtype in _NOT_ON_THE_PAGE:
         return False
@@ -87,11 +89,15 @@ def _take(annotation: Handle, form: Handle, found: Annotations) -> bool:
     if subtype == raw.FPDF_ANNOT_STRIKEOUT:
         found.struck += list(_quads(annotation)) or [rect]
         return False
+    if subtype in _SHAPES and not raw.FPDFAnnot_HasKey(annotation, b"AP"):
+        # Rendering makes pdfium draw it, as viewers do. No pixel of the page is asked for.
+        with closing(pdfium.PdfBitmap.new_native(1, 1, raw.FPDFBitmap_BGR)) as bitmap:
+            raw.FPDF_RenderPageBitmap(bitmap, page, -500, -500, 100, 100, 0, raw.FPDF_ANNOT)
     text, is_drawn = "", bool(raw.FPDFAnnot_HasKey(annotation, b"AP"))
     if subtype == raw.FPDF_ANNOT_FREETEXT and not is_drawn:
         text = _string(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
-    elif subtype == raw.FPDF_ANNOT_WIDGET and form:
-        text, is_drawn = _field(annotation, form)
+    elif subtype == raw.FPDF_ANNOT_WIDGET and page.formenv:
+        text, is_drawn = _field(annotation, page.formenv)
     if text:
         found.entries.append(_Entry(rect, text))
     return is_drawn
@@ -162,6 +168,7 @@ def _put_beside_label(word: Word, words: list[Word]) -> None:
         word.baseline, word.size = label.baseline, label.size
         if word.text in (_TICKED, _UNTICKED) and 0 < label.left - word.right < 3 * label.size:
             word.right, word.order = label.left - label.size / 3, label.order - 0.25
+            label.joint = Joint.UNKNOWN
             return
     elif above:
         label = max(above, key=lambda other: (other.baseline, other.left < word.right, other.left))

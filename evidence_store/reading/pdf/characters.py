@@ -18,7 +18,7 @@ import pypdfium2.raw as raw
 from evidence_store.language.marks import mark
 from evidence_store.models.texts import Visibility
 from evidence_store.reading.pdf.bidi import RIGHT_TO_LEFT, ligature
-from evidence_store.reading.pdf.geometry import Box, around
+from evidence_store.reading.pdf.geometry import Box, around, covered
 from evidence_store.reading.pdf.objects import Drawing, TextObject
 from evidence_store.reading.pdf.words import Joint, Word
 
@@ -31,11 +31,20 @@ _HYPHENS = "\x02\ufffe"
 _WORD = re.compile(rf"_{{3,}}|(?:[^\s_{_HYPHENS}]+|_(?!__))+[{_HYPHENS}]?|[{_HYPHENS}]")
 _RUN = re.compile(rf"(?: [^\s_{_HYPHENS}]+(?![^\s]))+")
 _ORDINARY_SPACE = 0.65
+_ACCENTS = dict(
+    zip(
+        "`´ˆ˜¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_GONE = "\u200b"
 _NARROWEST = 0.3  # Points to a letter.
 _UNREAD = re.compile("[\ufffd\ue000-\uf8ff]+")
 _PLAIN_FORMS = str.maketrans(
     dict.fromkeys(_HYPHENS + "\u2010", "-")
-    | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+    | {_GONE: "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
     # The bullets of the Symbol and Wingdings fonts.
     | {"\uf0b7": "•", "\uf0a7": "▪", "\uf0d8": "➢", "\uf076": "•", "\uf06c": "●", "\uf0fc": "✓"}
 )
@@ -60,9 +69,28 @@ class Characters:
                 _UNMAPPED if unmapped and not (self._guessed and " " <= code <= "~") else code
                 for code, unmapped in pairs
             )
+        if _ACCENT.search(self._text):
+            self._text = self._with_accents_on_letters()
         self._from_right = RIGHT_TO_LEFT.search(self._text) is not None
-        # In a grid, each word must find its own cell.
-        self._is_plain = not self._from_right and not drawing.down and drawing.upright.a == 1
+        self._is_plain = not self._from_right and drawing.upright.a == 1
+        self._ruled = covered((rule.start, rule.end) for rule in drawing.down)
+
+    def _with_accents_on_letters(self) -> str:
+        """Some programs draw an accent by itself. It leaves an unseen character in its place."""
+        letters = list(self._text)
+        for accent in _ACCENT.finditer(self._text):
+            at = accent.start()
+            x, y = self._outline(at).centre
+            for index in sorted(range(max(0, at - 12), at + 3), key=lambda index: abs(index - at)):
+                if index == at or index >= len(letters) or not letters[index].isalpha():
+                    continue
+                box = self._outline(index)
+                both = letters[index].replace("ı", "i") + _ACCENTS[accent[0]]
+                is_on = box.left < x < box.right and abs(y - box.centre[1]) < 1.5 * box.height
+                if is_on and len(letter := unicodedata.normalize("NFC", both)) == 1:
+                    letters[index], letters[at] = letter, _GONE
+                    break
+        return "".join(letters)
 
     def _find_unmapped(self) -> bytes:
         """A 1 for each character that its font gives no meaning. Few pages have any."""
@@ -95,15 +123,17 @@ class Characters:
                 ):
                     end = stop = self._end_of_run(source, stop)
                 for word in self._parts(source, start, stop, test):
-                    word.joint, joint = joint, Joint.NOTHING
-                    yield source, word
+                    if word.text:
+                        word.joint, joint = joint, Joint.NOTHING
+                        yield source, word
                 last = self._source(stop - 1)
             end = max(end, match.end())
 
     def _end_of_run(self, source: TextObject, end: int) -> int:
         """Words that one object draws with ordinary spaces can be handled as one."""
         run = _RUN.match(self._text, end)
-        if run is None or source.askew:
+        # In a grid, each word must find its own cell.
+        if run is None or source.askew or any(a < source.baseline < b for a, b in self._ruled):
             return end
         ends = list(accumulate((len(word) + 1 for word in run[0][1:].split(" ")), initial=end))
         if self._source(ends[-1] - 1) is not source:
@@ -200,7 +230,7 @@ class Characters:
         return word
 
     def _spelled(self, start: int, end: int) -> str:
-        text = self._text[start:end].translate(_PLAIN_FORMS)
+        text = self._text[start:end].translate(_PLAIN_FORMS).replace("‘‘", "“").replace("’’", "”")
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         if self._is_rtl(start, end):
             text = ligature(text)

@@ -11,6 +11,7 @@ from evidence_store.reading.typography import ends_sentence, marker
 # In type sizes.
 _NARROWEST_GUTTER = 0.6
 _NARROWEST_COLUMN = 9
+_LONGEST_STEP = 5
 _MOST_COLUMNS = 8
 
 
@@ -41,7 +42,8 @@ def _stretch(rows: Sequence[Row], start: int) -> tuple[int, list[float]]:
     end = start + 2
     while len(taken) > 1 and end < len(rows):
         more = covered([*taken, *((p.left, p.right) for p in rows[end])], slack)
-        if len(more) < 2:
+        step = rows[end][0].baseline - rows[end - 1][0].baseline
+        if len(more) < 2 or step > _LONGEST_STEP * rows[end][0].size:
             break
         taken, end = more, end + 1
     return end, [(a[1] + b[0]) / 2 for a, b in pairwise(taken)]
@@ -61,6 +63,8 @@ def _is_gutter(left: list[Row], right: list[Row]) -> bool:
     crossings = sum(a[1] < b[1] for a, b in pairwise(sides))
     fewer = min(len(left), len(right))
     prose = _is_prose([row[-1] for row in left]), _is_prose([row[0] for row in right])
+    if left and right and (_are_notes(left, right, prose[1]) or _are_notes(right, left, prose[0])):
+        return True
     if crossings <= 1 + fewer / 12 and fewer > 1:
         return any(prose) or not _is_table(left, right)
     if crossings < 0.8 * fewer:
@@ -68,6 +72,12 @@ def _is_gutter(left: list[Row], right: list[Row]) -> bool:
     if all(prose):  # Drawn line by line across the page.
         _put_in_order([phrase for row in (*left, *right) for phrase in row])
     return all(prose)
+
+
+def _are_notes(side: list[Row], text: list[Row], is_prose: bool) -> bool:
+    """Words in the margin of running text, in a size of their own."""
+    size = text[len(text) // 2][0].size
+    return is_prose and all(len(row) == 1 and abs(row[0].size - size) > 0.08 * size for row in side)
 
 
 def _is_prose(lines: Sequence[Phrase]) -> bool:

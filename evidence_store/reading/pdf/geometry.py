@@ -38,8 +38,13 @@ class Box(NamedTuple):
         )
 
     def meets(self, other: "Box") -> bool:
-        across = self.left < other.right and other.left < self.right
-        return across and self.top < other.bottom and other.top < self.bottom
+        across = max(self.left, other.left) < min(self.right, other.right)
+        return across and max(self.top, other.top) < min(self.bottom, other.bottom)
+
+    def within(self, other: "Box") -> "Box":
+        if self.encloses(other):
+            return other
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def grown(self, by: float) -> "Box":
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)

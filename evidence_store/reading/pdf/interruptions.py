@@ -62,7 +62,8 @@ def _continuation(items: Sequence[Passage | Table], index: int, taken: set[int])
             skips_text = True
             continue
         is_lower = first.text[0].islower() and not marker(first.text)
-        is_likely = has_turned and not skips_text and not marker(first.text)
+        is_next_line = not has_turned and first.baseline - last.baseline < 1.6 * last.size
+        is_likely = (is_next_line or (has_turned and not skips_text)) and not marker(first.text)
         if is_lower or is_likely:
             other.resumes = is_lower or ahead > index + 1
             return ahead

@@ -7,14 +7,15 @@ from itertools import groupby, islice, pairwise
 
 from evidence_store.models.texts import Visibility
 from evidence_store.reading.drafts import RawBlock
-from evidence_store.reading.pdf.aligned import WIDE_GAP, aligned_tables, tidied
+from evidence_store.reading.pdf.aligned import aligned_tables
 from evidence_store.reading.pdf.columns import regions
+from evidence_store.reading.pdf.gaps import without_false_gaps
 from evidence_store.reading.pdf.geometry import Box, around
 from evidence_store.reading.pdf.grids import ruled_tables
 from evidence_store.reading.pdf.margins import running_rows, without_line_numbers, without_overprint
 from evidence_store.reading.pdf.pages import PdfPage
 from evidence_store.reading.pdf.tables import Cell, Table, TableRow
-from evidence_store.reading.pdf.words import Phrase, Row, Word, merged, rows_of
+from evidence_store.reading.pdf.words import WIDE_GAP, Phrase, Row, Word, merged, rows_of
 
 # Only so many pages' words are held at once.
 _BATCH = 40
@@ -109,7 +110,7 @@ def _shown(word: Word) -> Word:
 
 def _flow(rows: list[Row], page: PdfPage) -> Iterator[Drawn | Table]:
     for region in regions(rows):
-        for item in aligned_tables([tidied(row) for row in region], page):
+        for item in aligned_tables(without_false_gaps(region), page):
             if isinstance(item, Table):
                 yield item
             else:

@@ -5,9 +5,8 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from evidence_store.reading.paging import running_lines
-from evidence_store.reading.pdf.aligned import WIDE_GAP
 from evidence_store.reading.pdf.geometry import BoxIndex
-from evidence_store.reading.pdf.words import Phrase, Row, Word
+from evidence_store.reading.pdf.words import WIDE_GAP, Phrase, Row, Word
 
 
 def without_overprint(words: list[Word]) -> tuple[list[Word], list[Phrase]]:

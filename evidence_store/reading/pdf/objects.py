@@ -38,8 +38,10 @@ class TextObject:
     inked: bool
     """False in the mode that draws nothing, which OCR programs use."""
     plain: bool
-    """Dark, opaque, and not cut off: it is seen unless another thing is in the way."""
+    """Dark and opaque: it is seen unless something is in the way."""
     white: bool
+    window: Box | None = None
+    """Where it is not clipped. None if that is no box, or if it is in a group or a layer."""
 
     def leads_to(self, other: "TextObject") -> bool:
         return (
@@ -84,7 +86,7 @@ class Drawing:
             box = place.box(*self._bounds(handle))
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 text = self._text(handle, order, box, own.then(place))
-                text.plain &= outer is None and self._is_whole(handle, box)
+                text.window = None if outer else self._window(handle)
                 self.texts[bytes(handle)] = text
             elif kind == raw.FPDF_PAGEOBJ_PATH:
                 self._path(handle, order, box, own.then(place))
@@ -161,17 +163,17 @@ class Drawing:
         own = 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value
         return 255 - (255 - own) * alpha.value / 255
 
-    def _is_whole(self, handle: Handle, box: Box) -> bool:
-        """Whether it is on the paper, inside its clipping paths, and in no optional layer."""
-        clip = raw.FPDFPageObj_GetClipPath(handle)
+    def _window(self, handle: Handle) -> Box | None:
+        """The part of the paper where an object can show, if no more than that limits it."""
+        window, clip = self.paper, raw.FPDFPageObj_GetClipPath(handle)
         for index in range(raw.FPDFClipPath_CountPaths(clip)):
-            window = self._window(clip, index)
-            if window is None or not window.encloses(box):
-                return False
+            if (box := self._clip(clip, index)) is None:
+                return None
+            window = window.within(box)
         for index in range(raw.FPDFPageObj_CountMarks(handle)):
             if self._is_layer(raw.FPDFPageObj_GetMark(handle, index)):
-                return False
-        return self.paper.encloses(box)
+                return None
+        return window
 
     def _is_layer(self, mark: Handle) -> bool:
         if (key := bytes(mark)) not in self._layers:
@@ -180,15 +182,14 @@ class Drawing:
             self._layers[key] = bytes(name) == "OC\0".encode("utf-16-le")
         return self._layers[key]
 
-    def _window(self, clip: Handle, index: int) -> Box | None:
+    def _clip(self, clip: Handle, index: int) -> Box | None:
         """A clipping path, if it is a plain box."""
         key = bytes(raw.FPDFClipPath_GetPathSegment(clip, index, 0))
         if key not in self._clips:
             count = min(raw.FPDFClipPath_CountPathSegments(clip, index), 6)
             segments = (raw.FPDFClipPath_GetPathSegment(clip, index, n) for n in range(count))
             points = [self._point(segment, self.upright) for segment in segments]
-            box = _as_box(points)
-            self._clips[key] = box and box.grown(1)
+            self._clips[key] = _as_box(points)
         return self._clips[key]
 
     def _point(self, segment: Handle, matrix: Matrix) -> tuple[float, float]:

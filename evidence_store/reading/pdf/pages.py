@@ -56,11 +56,10 @@ def pages_of(document: pdfium.PdfDocument) -> Iterator[PdfPage]:
     size = 0
     for index in range(len(document)):
         page = _page(document, index)
-        text = "".join([word.text for word in page.words if word.visibility.may_show])
+        text = "".join([word.text for word in page.words])
         enforce(MAX_CHARACTERS, size := size + len(text), "characters of text")
-        if (letters := RIGHT_TO_LEFT.findall(text)) and 2 * len(letters) > sum(
-            map(str.isalpha, text)
-        ):
+        letters = len(RIGHT_TO_LEFT.findall(text))
+        if letters and 2 * letters > sum(map(str.isalpha, text)):
             _mirror(page)
         yield page
 

@@ -56,9 +56,10 @@ class _Type:
         smaller, larger = sorted((above.size, line.size))
         if larger > smaller * _LARGER:
             return True
+        is_beside = above.right < line.left or line.right < above.left
         if _has_turned(above, line):
             return ends_sentence(above.text) or above.size != line.size
-        return line.baseline - above.baseline > self._leading * larger * _PARAGRAPH_GAP
+        return is_beside or line.baseline - above.baseline > self._leading * larger * _PARAGRAPH_GAP
 
 
 def _has_turned(above: Drawn, line: Drawn) -> bool:

@@ -4,12 +4,11 @@ That one test covers colour, transparency, clipping, layers and whatever is pain
 text is plainly dark on light and in the open, and a page with no other text is not rendered.
 """
 
-import math
+import sys
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from operator import sub
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -19,49 +18,41 @@ from evidence_store.models.texts import Visibility
 from evidence_store.reading.pdf.characters import Characters, LetterTest
 from evidence_store.reading.pdf.geometry import Box, BoxIndex, Rule, around
 from evidence_store.reading.pdf.objects import Drawing, Shape, TextObject
+from evidence_store.reading.pdf.rendering import View
 from evidence_store.reading.pdf.words import Word
 
 # In points.
 _TINY, _SMALL = 2.0, 3.5
-# The least difference in a colour, out of 255, that can be noticed, and that can be read.
-_FAINT, _CLEAR = 12, 36
-_SCALE = 2.0
-_MOST_PIXELS = 8_000_000
 # Rendering unpacks a page's pictures. Past this, text that is in doubt stays so.
 _MOST_PICTURE_PIXELS = 100_000_000
 _MOST_LAYERS = 4
+_MOST_SHAPES = 2000
 
 
 def seen_words(
     page: pdfium.PdfPage, drawing: Drawing, strikes: Sequence[Rule]
 ) -> list[tuple[TextObject, Word]]:
     """All the words of a page in the order of drawing, each with its visibility."""
-    shapes = BoxIndex((shape.box, shape) for shape in drawing.shapes)
+    shapes = BoxIndex((shape.box, shape) for shape in _few(drawing.shapes))
     tests: dict[TextObject, LetterTest] = {}
-    doubtful = []
+    doubtful, needs_rendering = [], False
     for text in drawing.texts.values():
-        if text.size < _TINY:
-            tests[text] = Visibility.HIDDEN
-        elif not text.inked:
-            is_ocr = any(shape.pixels for shape in shapes.meeting(text.box))
-            tests[text] = Visibility.UNCERTAIN if is_ocr else Visibility.HIDDEN
-        elif text.white and not any(shapes.meeting(text.box)):
-            tests[text] = Visibility.HIDDEN
-        elif text.size < _SMALL:
-            tests[text] = Visibility.UNCERTAIN
-        elif not text.plain or (shapes and _may_be_obscured(text, shapes)):
+        if visibility := _evident(text, shapes):
+            tests[text] = visibility
+        elif not (text.plain and text.window) or (shapes and _may_be_obscured(text, shapes)):
+            doubtful.append(text)
+            needs_rendering = True
+        elif not text.window.encloses(text.box):
             doubtful.append(text)
     layers = _layers(_with_those_on_top(doubtful, drawing, tests))
-    tests |= _by_rendering(page, drawing, layers)
-    lines = BoxIndex((Box(s.start, s.at - 0.1, s.end, s.at + 0.1), s) for s in strikes)
-    for text in drawing.texts.values() if lines else ():
-        band = text.baseline - 0.48 * text.size, text.baseline - 0.16 * text.size
-        through = set(lines.meeting(Box(text.box.left, band[0], text.box.right, band[1])))
-        if through and not text.askew:
-            tests[text] = partial(_unless_struck, through, tests.get(text, Visibility.VISIBLE))
+    apart = [layer for layer in (*layers[1:], list(tests)) if layer]
+    if needs_rendering:
+        tests |= _by_rendering(page, drawing, layers)
+    else:
+        tests |= {text: partial(_in_window, text.window) for text in doubtful if text.window}
+    for text, lines in _crossed(drawing, strikes):
+        tests[text] = partial(_unless_struck, lines, tests.get(text, Visibility.VISIBLE))
     # pdfium drops a letter that stands on its like, seen or not, so each layer is read alone.
-    unseen = [text for text, test in tests.items() if test is Visibility.HIDDEN or not text.inked]
-    apart = [layer for layer in (*layers[1:], unseen) if layer]
     _switch((text for layer in apart for text in layer), on=False)
     found = _read(page, drawing, tests)
     for layer in apart:
@@ -71,6 +62,34 @@ def seen_words(
     if apart:
         found.sort(key=lambda pair: pair[0].order)
     return list(_with_covers(found, drawing, shapes)) if doubtful else found
+
+
+def _evident(text: TextObject, shapes: BoxIndex[Shape]) -> Visibility | None:
+    """What is wrong with a text, where no rendering could tell more."""
+    if text.size < _TINY or (text.white and not any(shapes.meeting(text.box))):
+        return Visibility.HIDDEN
+    if not text.inked:
+        is_ocr = any(shape.pixels for shape in shapes.meeting(text.box))
+        return Visibility.UNCERTAIN if is_ocr else Visibility.HIDDEN
+    return Visibility.UNCERTAIN if text.size < _SMALL else None
+
+
+def _crossed(drawing: Drawing, strikes: Sequence[Rule]) -> Iterator[tuple[TextObject, set[Rule]]]:
+    """Texts with lines through the body of their letters."""
+    lines = BoxIndex((Box(s.start, s.at - 0.1, s.end, s.at + 0.1), s) for s in strikes)
+    for text in drawing.texts.values() if lines else ():
+        top, bottom = text.baseline - 0.48 * text.size, text.baseline - 0.16 * text.size
+        through = set(lines.meeting(Box(text.box.left, top, text.box.right, bottom)))
+        if through and not text.askew:
+            yield text, through
+
+
+def _few(shapes: list[Shape]) -> list[Shape]:
+    """Too many to compare with each text are taken as one, on top of it all."""
+    if len(shapes) <= _MOST_SHAPES:
+        return shapes
+    pixels = sum(shape.pixels for shape in shapes)
+    return [Shape(sys.maxsize, around(shape.box for shape in shapes), pixels=pixels)]
 
 
 def _read(
@@ -83,6 +102,14 @@ def _read(
 def _switch(texts: Iterable[TextObject], *, on: bool) -> None:
     for text in texts:
         raw.FPDFPageObj_SetIsActive(text.handle, on)
+
+
+def _in_window(window: Box, letter: str, outline: Box) -> Visibility:
+    """Spreadsheets clip every cell, and a box needs no rendering."""
+    core = outline.grown(-min(outline.width, outline.height) / 4)
+    if window.encloses(core):
+        return Visibility.VISIBLE
+    return Visibility.UNCERTAIN if window.meets(core) else Visibility.HIDDEN
 
 
 def _unless_struck(lines: set[Rule], test: LetterTest, letter: str, outline: Box) -> Visibility:
@@ -139,7 +166,7 @@ def _by_rendering(
     }
     if not tests or sum(shape.pixels for shape in drawing.shapes) > _MOST_PICTURE_PIXELS:
         return tests
-    view = _View(around(text.box for text in tests).grown(2), drawing.paper)
+    view = View(around(text.box for text in tests).grown(2), drawing.paper)
     _switch(tests, on=False)
     without = view.render(page)
     for layer in layers[:_MOST_LAYERS]:
@@ -148,58 +175,6 @@ def _by_rendering(
         tests |= dict.fromkeys(layer, partial(view.shows, without, with_layer))
         without = with_layer
     return tests
-
-
-class _View:
-    """A part of the paper, as pixels of three bytes."""
-
-    def __init__(self, part: Box, paper: Box) -> None:
-        left, top = min(max(part.left, 0), paper.right), min(max(part.top, 0), paper.bottom)
-        width = max(1, min(part.right, paper.right) - left)
-        height = max(1, min(part.bottom, paper.bottom) - top)
-        scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (width * height)))
-        self._paper = math.ceil(paper.width * scale), math.ceil(paper.height * scale)
-        self._scale_x, self._scale_y = self._paper[0] / paper.width, self._paper[1] / paper.height
-        self._left, self._top = int(left * scale), int(top * scale)
-        self._width, self._height = math.ceil(width * scale), math.ceil(height * scale)
-
-    def render(self, page: pdfium.PdfPage) -> bytes:
-        size = self._width, self._height
-        with closing(pdfium.PdfBitmap.new_native(*size, raw.FPDFBitmap_BGR)) as bitmap:
-            bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
-            raw.FPDF_RenderPageBitmap(bitmap, page, -self._left, -self._top, *self._paper, 0, 0)
-            return bytes(bitmap.buffer)
-
-    def shows(self, before: bytes, after: bytes, letter: str, outline: Box) -> Visibility:
-        if not outline.width or not outline.height:
-            return Visibility.UNCERTAIN if letter.isalnum() else Visibility.VISIBLE
-        contrast = partial(self._contrast, before, after)
-        if not (letter.isalnum() and letter < "\u0590"):
-            return Visibility.VISIBLE if contrast(outline) >= _FAINT else Visibility.HIDDEN
-        # A cover may leave the tips of a letter showing, or one of its sides.
-        left, top, right, bottom = outline
-        middle = contrast(Box(left, top + outline.height / 4, right, bottom - outline.height / 4))
-        if middle < _CLEAR:
-            return Visibility.HIDDEN if middle < _FAINT else Visibility.UNCERTAIN
-        x = (left + right) / 2
-        halves = Box(left, top, x, bottom), Box(x, top, right, bottom)
-        is_whole = outline.width < 3 or min(map(contrast, halves)) >= _FAINT
-        return Visibility.VISIBLE if is_whole else Visibility.UNCERTAIN
-
-    def _contrast(self, before: bytes, after: bytes, box: Box) -> int:
-        """The greatest difference between two renderings within a box, or one that is enough."""
-        left = round(box.left * self._scale_x) - self._left
-        right = min(self._width, max(left + 1, round(box.right * self._scale_x) - self._left))
-        top = max(0, int(box.top * self._scale_y) - self._top)
-        bottom = min(self._height, math.ceil(box.bottom * self._scale_y) - self._top)
-        most, left = 0, max(0, left)
-        for y in range(top, bottom) if left < right else ():
-            row = slice(3 * (y * self._width + left), 3 * (y * self._width + right))
-            if before[row] != after[row]:
-                most = max(most, *map(abs, map(sub, before[row], after[row])))
-                if most >= _CLEAR:
-                    break
-        return most
 
 
 def _with_covers(
@@ -212,19 +187,20 @@ def _with_covers(
     shown = BoxIndex((word.box, word) for _, word in found if word.visibility.may_show)
     blot = None
     for text, word in found:
+        is_gone = word.visibility is Visibility.HIDDEN
+        if not is_gone or any(shown.meeting(word.box.grown(-1))):
+            blot = None
+        elif covers := [shape for shape in shapes.meeting(word.box) if _blots(shape, text)]:
+            if any(s.pixels and s.box.height > drawing.paper.height / 2 for s in covers):
+                word.visibility = Visibility.UNCERTAIN
+            elif blot and blot.baseline == word.baseline:
+                blot.right = max(blot.right, word.right)
+            else:
+                blot = replace(word, text=mark("picture", "cover"), visibility=Visibility.VISIBLE)
+                yield text, blot
         yield text, word
-        blot = None if word.visibility.may_show else blot
-        if word.visibility is not Visibility.HIDDEN or any(shown.meeting(word.box.grown(-1))):
-            continue
-        covers = [
-            shape
-            for shape in shapes.meeting(word.box)
-            if not shape.pale and (shape.order > text.order or shape.box.height < 2 * text.size)
-        ]
-        if any(s.pixels and s.box.height > drawing.paper.height / 2 for s in covers):
-            word.visibility = Visibility.UNCERTAIN
-        elif covers and blot and blot.baseline == word.baseline:
-            blot.right = max(blot.right, word.right)
-        elif covers:
-            blot = replace(word, text=mark("picture", "cover"), visibility=Visibility.VISIBLE)
-            yield text, blot
+
+
+def _blots(shape: Shape, text: TextObject) -> bool:
+    """It is painted over the text, or is a bar behind it in the text's own colour."""
+    return not shape.pale and (shape.order > text.order or shape.box.height < 2 * text.size)

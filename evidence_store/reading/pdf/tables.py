@@ -95,8 +95,14 @@ class Table:
         if len(set(places)) < len(slots):
             return False
         header, heads = earlier.full_header, self.heads
+        if len(earlier.rows) == 1 and not header and not _has_values(earlier.rows[0]):
+            header = _header(earlier.rows) if len(earlier.columns) > 2 else None
         is_repeated = bool(heads) and _header(heads) == header
         if not is_repeated and heads and (heads[0].bold or self._has_data_under(heads)):
+            return False
+        is_alike = len(slots) == len(earlier.columns)
+        signs = is_alike + _has_values(self.rows[0]) + (self.page != earlier.page)
+        if not is_repeated and signs < 2:
             return False
         for row in self.rows:
             if not row.is_banner:

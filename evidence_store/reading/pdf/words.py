@@ -14,6 +14,8 @@ from evidence_store.reading.pdf.geometry import Box
 from evidence_store.reading.typography import subscript, superscript, tidy
 
 BOXES = "☐☑☒"
+WIDE_GAP = 2.5
+"""In type sizes. No line of running text has one."""
 
 # In type sizes. A space takes a quarter of one, and 0.6 in a typewriter's font.
 _SPACE = 0.12
@@ -171,7 +173,7 @@ def _phrases(words: list[Word]) -> Row:
                 continue
             if last.text.startswith("___"):  # A blank to be filled in.
                 groups[-1].pop()
-        elif gap > (0.2 if word.joint is Joint.JUMP else _WIDEST_SPACE) * word.size:
+        elif gap > (0.2 if word.joint is Joint.JUMP else _WIDEST_SPACE) * min(word.size, last.size):
             groups.append([])
         groups[-1].append(word)
         if word.right > edge:
@@ -229,9 +231,9 @@ def _is_spaced(last: Word, word: Word, edge: float) -> bool:
         if {word.text, last.text} & set("()[]{}«»"):
             return gap > 0.27 * word.size
         later = max(last, word, key=attrgetter("order"))
-        if abs(word.order - last.order) == 1 and later.joint is Joint.NOTHING:
-            return gap > 0.21 * word.size
-    elif word.order - last.order == 1 and word.joint in (Joint.NOTHING, Joint.SPACE):
+        is_joined = abs(word.order - last.order) == 1 and later.joint is Joint.NOTHING
+        return gap > (0.21 if is_joined else 0.16) * word.size
+    if word.order - last.order == 1 and word.joint in (Joint.NOTHING, Joint.SPACE):
         return word.joint is not Joint.NOTHING or gap > 0.5 * word.size
     return gap > _SPACE * max(last.size, word.size)
 
