@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.pdfs import at, blocks, document, having, shown, stream, verifies
+from tests.support.pdfs import at, blocks, box, document, having, shown, stream, verifies
 
 HEAD = (
     "Boats are lifted in the order of their booking. Each",
@@ -62,6 +62,32 @@ def test_a_note_in_the_margin_stands_apart():
 def test_an_accent_drawn_by_itself_joins_its_letter():
     page = r"BT /R 10 Tf 72 600 Td [(The caf) -100 (\264) 433 (e is shut.)] TJ ET"
     assert shown(document(page)) == ["The café is shut."]
+
+
+def test_drawn_dots_are_bullets():
+    page = at(72, 700, "You may not:") + at(90, 686, "Smoke on board", "Swim.")
+    items = blocks(document(page + box(80, 687.5, 3, 3, 0) + box(80, 675.5, 3, 3, 0)))[1:]
+    assert [(item.text, item.lead_in) for item in items] == [
+        ("• Smoke on board", "You may not:"),
+        ("• Swim.", "You may not:"),
+    ]
+
+
+def test_a_drawn_box_leaves_a_mark_that_a_tick_changes():
+    empty = at(90, 700, "Power is included.") + "72 698 10 10 re S "
+    ticked = empty + "74 703 m 76 700 l 81 707 l S"
+    assert not verifies(document(empty), "Power is included.")
+    assert shown(document(empty)) != shown(document(ticked))
+
+
+def test_a_drop_capital_joins_its_word():
+    page = at(72, 688, "N", size=28) + at(94, 700, "o boat may stay on the slip", "overnight.")
+    assert shown(document(page)) == ["No boat may stay on the slip overnight."]
+
+
+def test_cents_raised_beside_a_large_price():
+    page = at(72, 600, "The price is") + at(128, 600, "$19", size=30) + at(178, 611, "99", size=14)
+    assert shown(document(page + at(197, 600, "a month."))) == ["The price is $19⁹⁹ a month."]
 
 
 def test_a_header_may_name_the_chapter():

@@ -116,6 +116,10 @@ def test_a_figure_that_is_half_gone_is_uncertain(cut):
     assert shown(page(cut))[1:] == []
 
 
+def test_a_page_too_heavy_to_render_keeps_its_doubts():
+    assert having("uncertain", document(box(0, 0, 612, 792, 0.6) * 301 + FEE)) == [CLAIM]
+
+
 def test_figures_printed_over_each_other_are_uncertain():
     assert shown(page(FEE + at(118.7, 600, "95")))[1:] == []
 

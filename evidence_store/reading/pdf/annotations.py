@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 
 from evidence_store.models.texts import Visibility
 from evidence_store.reading.pdf.geometry import Box, Matrix, Rule
-from evidence_store.reading.pdf.objects import Handle
+from evidence_store.reading.pdf.walking import Handle
 from evidence_store.reading.pdf.words import Joint, Word
 from evidence_store.reading.typography import tidy
 

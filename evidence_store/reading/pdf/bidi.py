@@ -10,7 +10,9 @@ _SHAPED = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
 # Justified Arabic is stretched with strokes between letters, which some files call apostrophes.
 _STRETCH = re.compile("(?<=[ء-ي])[ـ']+(?=[ء-ي])")
 _ALEFS = "اأإآٱ"
-_ARABIC_RANGE = re.compile(rf"[{_ARABIC}][^A-Za-z]*?\d[-–−+]\d")
+# Programs disagree on which end of "10-20" comes first among Arabic words. A vowel sign with no
+# letter before it was put in the wrong place.
+_IN_DOUBT = re.compile(rf"[{_ARABIC}][^A-Za-z{_ARABIC}]*?\d[-–−+]\d|\s[\u064b-\u0652\u05b0-\u05bd]")
 _BRACKETS = {bracket: pair for pair in ("()", "[]", "{}", "«»") for bracket in pair}
 _BRACKET = re.compile(r"[()\[\]{}«»]")
 
@@ -41,8 +43,7 @@ def logical_order(pieces: Sequence[str], *, from_right: bool) -> str:
 
 
 def is_ambiguous(text: str) -> bool:
-    """Programs disagree on which end of "10-20" comes first among Arabic words."""
-    return not text.isascii() and _ARABIC_RANGE.search(text) is not None
+    return not text.isascii() and _IN_DOUBT.search(text) is not None
 
 
 def ligature(letters: str) -> str:

@@ -16,7 +16,7 @@ def without_overprint(words: list[Word]) -> tuple[list[Word], list[Phrase]]:
     usual = median([word.size for word in words for _ in range(1 + len(word.text) // 6)])
     large = [word for word in words if word.size > 2.2 * usual and len(word.text) > 1]
     small = BoxIndex((w.box, w) for w in (words if large else ()) if w.size < 1.5 * usual)
-    sizes = {word.size for word in large if any(small.meeting(word.box))}
+    sizes = {word.size for word in large if any(small.meeting(word.box.grown(-0.1 * word.size)))}
     kept: list[Word] = []
     over = []
     for size, run in groupby(words, lambda w: w.size if w.askew or w.size in sizes else None):

@@ -3,9 +3,8 @@
 import ctypes
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,9 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from evidence_store.reading.pdf.geometry import Box, Matrix, Rule, around
-
-Handle = Any
-"""A pointer of pdfium's. Its bytes identify the thing."""
+from evidence_store.reading.pdf.walking import Handle, objects_of, turn
 
 _BOLD = re.compile(rb"(?i)bold|black|heavy|cmbx|-medi$|demi")
 _THICKEST_RULE = 3.0
@@ -61,12 +58,21 @@ class Shape(NamedTuple):
     """Only a picture has any."""
 
 
+class Speck(NamedTuple):
+    """A drawing or picture about as large as a letter."""
+
+    box: Box
+    look: bytes
+    """The same for two that look the same, as far as is cheap to tell."""
+
+
 class Drawing:
     """Turns the page so that most of its text is upright, and lists what is on it."""
 
     def __init__(self, page: pdfium.PdfPage) -> None:
         self.texts: dict[bytes, TextObject] = {}
         self.shapes: list[Shape] = []
+        self.specks: list[Speck] = []
         self.across: list[Rule] = []
         self.down: list[Rule] = []
         self.slants: list[Rule] = []
@@ -79,11 +85,13 @@ class Drawing:
         self._bold: dict[bytes, bool] = {}
         self._layers: dict[bytes, bool] = {}
         self._clips: dict[bytes, Box | None] = {}
-        found = list(_walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, None))
-        self.upright, self.paper = _turn(page, self._quarter_turns(found))
+        found = objects_of(page)
+        self.upright, self.paper = turn(page, found)
         for order, (handle, kind, own, outer) in enumerate(found):
             place = outer.then(self.upright) if outer else self.upright
             box = place.box(*self._bounds(handle))
+            if kind != raw.FPDF_PAGEOBJ_TEXT and _is_speck(box):
+                self._speck(handle, kind, box)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 text = self._text(handle, order, box, own.then(place))
                 text.window = None if outer else self._window(handle)
@@ -97,24 +105,6 @@ class Drawing:
         x0, y0, x1, y1 = self._floats
         raw.FPDFPageObj_GetBounds(handle, x0, y0, x1, y1)
         return x0.value, y0.value, x1.value, y1.value
-
-    def _quarter_turns(self, found: list["_Found"]) -> int:
-        turns = {}
-        for index, (_, kind, own, outer) in enumerate(found):
-            if kind == raw.FPDF_PAGEOBJ_TEXT and not outer and own.b == 0 and own.a > 0:
-                turns[index] = 0
-            elif kind == raw.FPDF_PAGEOBJ_TEXT:
-                a, b, *_ = own.then(outer) if outer else own
-                angle = math.atan2(b, a) / (math.pi / 2)
-                if abs(angle - round(angle)) < 0.1:
-                    turns[index] = round(angle) % 4
-        if len(set(turns.values())) < 2:
-            return next(iter(turns.values()), 0)
-        lengths: Counter[int] = Counter()
-        for index, turn in turns.items():
-            x0, y0, x1, y1 = self._bounds(found[index].handle)
-            lengths[turn] += int(max(x1 - x0, y1 - y0))
-        return lengths.most_common(1)[0][0]
 
     def _text(self, handle: Handle, order: int, box: Box, matrix: Matrix) -> TextObject:
         raw.FPDFTextObj_GetFontSize(handle, self._floats[0])
@@ -225,6 +215,19 @@ class Drawing:
                     elif len(outline) == 2 and line.height < min(30, 1.5 * line.width):
                         self.slants.append(Rule(line.centre[1], line.left, line.right))
 
+    def _speck(self, handle: Handle, kind: int, box: Box) -> None:
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            data = ctypes.create_string_buffer(raw.FPDFImageObj_GetImageDataRaw(handle, None, 0))
+            raw.FPDFImageObj_GetImageDataRaw(handle, data, len(data))
+            self.specks.append(Speck(box, sha256(data.raw).digest()))
+            return
+        filled, stroked = ctypes.c_int(), ctypes.c_int()
+        raw.FPDFPath_GetDrawMode(handle, filled, stroked)
+        colour = raw.FPDFPageObj_GetStrokeColor if stroked else raw.FPDFPageObj_GetFillColor
+        if (brightness := self._brightness(colour, handle)) < _PALE:
+            look = f"{raw.FPDFPath_CountSegments(handle)} {bool(filled)} {brightness:.0f}"
+            self.specks.append(Speck(box, look.encode()))
+
     def _rule(self, box: Box, brightness: float) -> None:
         x, y = box.centre
         if brightness >= 254:
@@ -245,43 +248,9 @@ class Drawing:
         return outlines
 
 
-def count_objects(page: pdfium.PdfPage) -> int:
-    return sum(1 for _ in _walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, None))
-
-
-class _Found(NamedTuple):
-    handle: Handle
-    kind: int
-    own: Matrix
-    outer: Matrix | None
-    """That of the groups around it, if there are any. A group can clip, fade or be switched off."""
-
-
-def _walk(parent: Handle, count: Any, child: Any, outer: Matrix | None) -> Iterator[_Found]:
-    m = raw.FS_MATRIX()
-    for index in range(count(parent)):
-        handle = child(parent, index)
-        kind = raw.FPDFPageObj_GetType(handle)
-        raw.FPDFPageObj_GetMatrix(handle, m)
-        own = Matrix(m.a, m.b, m.c, m.d, m.e, m.f)
-        if kind == raw.FPDF_PAGEOBJ_FORM:
-            inner = own.then(outer) if outer else own
-            yield from _walk(handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
-        else:
-            yield _Found(handle, kind, own, outer)
-
-
-def _turn(page: pdfium.PdfPage, quarters: int) -> tuple[Matrix, Box]:
-    """From the file's coordinates to ours, and the paper in ours."""
-    page.set_rotation(90 * quarters)
-    x0, y0, x1, y1 = page.get_bbox()
-    matrix = (
-        Matrix(1, 0, 0, -1, -x0, y1),
-        Matrix(0, 1, 1, 0, -y0, -x0),
-        Matrix(-1, 0, 0, 1, x1, -y0),
-        Matrix(0, -1, -1, 0, y1, x1),
-    )[quarters]
-    return matrix, matrix.box(x0, y0, x1, y1)
+def _is_speck(box: Box) -> bool:
+    shorter, longer = sorted((box.width, box.height))
+    return shorter > 1.5 and longer < min(24, 2 * shorter)
 
 
 def _as_box(points: list[tuple[float, float]]) -> Box | None:

@@ -13,8 +13,10 @@ from evidence_store.reading.limits import MAX_CHARACTERS, MAX_PDF_PAGES, Unreada
 from evidence_store.reading.pdf.annotations import take_annotations
 from evidence_store.reading.pdf.bidi import RIGHT_TO_LEFT
 from evidence_store.reading.pdf.geometry import Box, Rule
-from evidence_store.reading.pdf.objects import Drawing, count_objects
+from evidence_store.reading.pdf.objects import Drawing
+from evidence_store.reading.pdf.ornaments import with_icons, with_initials
 from evidence_store.reading.pdf.sight import seen_words
+from evidence_store.reading.pdf.walking import objects_of
 from evidence_store.reading.pdf.words import Word
 from evidence_store.reading.typography import tidy
 
@@ -69,7 +71,7 @@ def _page(document: pdfium.PdfDocument, index: int) -> PdfPage:
     try:
         annotations, own = take_annotations(page), None
         if annotations.to_paint:  # They become part of the page, once it is loaded again.
-            own = count_objects(page)
+            own = len(objects_of(page))
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
             page.close()
             page = document[index]
@@ -86,6 +88,7 @@ def _page(document: pdfium.PdfDocument, index: int) -> PdfPage:
         is_painted &= word.visibility is not Visibility.HIDDEN and not word.askew
         (painted if is_painted else words).append(word)
     words = annotations.filled_in(words, painted, drawing.upright)
+    words = with_icons(with_initials(words), drawing.specks)
     has_image = any(shape.pixels for shape in drawing.shapes)
     return PdfPage(index + 1, words, drawing.across, drawing.down, drawing.shades, has_image)
 

@@ -16,7 +16,7 @@ from evidence_store.reading.pdf.tables import Table
 from evidence_store.reading.pdf.words import BOXES
 from evidence_store.reading.typography import ends_sentence
 
-_UNTICKED = re.compile(r"☐.*[.!?] \w")
+_UNTICKED = re.compile(r"(?:☐|⟦icon).*[.!?] \w")
 _LARGER = 1.12
 _PARAGRAPH_GAP = 1.3
 
@@ -140,7 +140,7 @@ def _paragraphs(passages: Sequence[Passage], type_: _Type) -> Iterator[RawBlock]
             notes.add(len(drawn))
             cuts.append(len(drawn))
         for line, full in zip(passage.lines, passage.full, strict=True):
-            if line.text[0] in BOXES:
+            if line.text[0] in BOXES or line.text.startswith("⟦icon"):
                 cuts.append(len(drawn))
             resumes = passage.resumes and line is passage.lines[0]
             spaced = bool(drawn) and not resumes and type_.is_apart(drawn[-1], line)
@@ -163,7 +163,7 @@ def _paragraph(drawn: Sequence[Drawn], type_: _Type) -> RawBlock:
     first = drawn[0]
     draft = RawBlock(joined_lines([line.text for line in drawn]), page=first.page)
     draft.level = min(type_.titles.index(first.size) + 1, 6) if first.size in type_.titles else 0
-    # An empty box bears on each sentence after it, and only the first would show that.
+    # An empty box or an icon bears on each sentence after it, and only the first would show that.
     if any(line.uncertain for line in drawn) or _UNTICKED.match(draft.text):
         draft.visibility = Visibility.UNCERTAIN
     return draft

@@ -23,7 +23,8 @@ from evidence_store.reading.pdf.words import Word
 
 # In points.
 _TINY, _SMALL = 2.0, 3.5
-# Rendering unpacks a page's pictures. Past this, text that is in doubt stays so.
+# Rendering unpacks each picture and paints each shape. Past these, text that is in doubt stays so.
+_MOST_COATS = 300
 _MOST_PICTURE_PIXELS = 100_000_000
 _MOST_LAYERS = 4
 _MOST_SHAPES = 2000
@@ -164,7 +165,7 @@ def _by_rendering(
     tests: dict[TextObject, LetterTest] = {
         text: Visibility.UNCERTAIN for layer in layers for text in layer
     }
-    if not tests or sum(shape.pixels for shape in drawing.shapes) > _MOST_PICTURE_PIXELS:
+    if not tests or _is_too_heavy(drawing):
         return tests
     view = View(around(text.box for text in tests).grown(2), drawing.paper)
     _switch(tests, on=False)
@@ -175,6 +176,13 @@ def _by_rendering(
         tests |= dict.fromkeys(layer, partial(view.shows, without, with_layer))
         without = with_layer
     return tests
+
+
+def _is_too_heavy(drawing: Drawing) -> bool:
+    paper = drawing.paper
+    parts = (paper.within(shape.box) for shape in drawing.shapes if paper.meets(shape.box))
+    coats = sum(part.width * part.height for part in parts) / (paper.width * paper.height)
+    return coats > _MOST_COATS or sum(s.pixels for s in drawing.shapes) > _MOST_PICTURE_PIXELS
 
 
 def _with_covers(

@@ -205,7 +205,7 @@ def _written(words: list[Word], baseline: float, size: float) -> str:
         if word.visibility is not Visibility.STRUCK:
             rise = (baseline - word.baseline) / size
             is_lowered = rise < -0.08 and word.size < 0.9 * size
-            is_raised = rise > 0.15 and word.size <= size
+            is_raised = rise > 0.15 and word.size <= max(size, last.size if last else 0)
             parts.append((is_raised - is_lowered, word.text))
         last, edge = word, max(edge, word.right) if last else word.right
     mirrored = words[0].mirrored
@@ -234,8 +234,9 @@ def _is_spaced(last: Word, word: Word, edge: float) -> bool:
         is_joined = abs(word.order - last.order) == 1 and later.joint is Joint.NOTHING
         return gap > (0.21 if is_joined else 0.16) * word.size
     if word.order - last.order == 1 and word.joint in (Joint.NOTHING, Joint.SPACE):
-        return word.joint is not Joint.NOTHING or gap > 0.5 * word.size
-    return gap > _SPACE * max(last.size, word.size)
+        widest = 0.5 * word.size if word.size < 1.5 * last.size else 0.2 * last.size
+        return word.joint is not Joint.NOTHING or gap > widest
+    return gap > _SPACE * min(last.size, word.size)
 
 
 def _shifted(text: str, shift: int, before: str) -> str:
