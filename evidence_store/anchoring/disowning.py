@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evidence_store.anchoring.document import Sentence
 from evidence_store.language.patterns import deferred
+from evidence_store.models.texts import Block, BlockKind
 
 _LAPSED = r"no\slonger\s(?:appl(?:y|ies)|valid|holds|true|the\scase|in\s(?:effect|force))"
 # "Incorrect charges" is an ordinary heading, so a heading must be plainer than a lead-in.
@@ -19,6 +20,15 @@ _RETORT = deferred(
     | (?:false|untrue|not\ true|wrong)[.!]$
     """
 )
+_CROSSED = deferred(r"^(?:[✗✘✕✖❌❎☐⛔🚫]|\[ \])|[✗✘✕✖❌❎☐⛔🚫](?=\ufe0f?$)")
+
+
+def cross(block: Block) -> str | None:
+    """The cross or empty box on an item, or on the item that it stands under."""
+    if block.kind is BlockKind.ROW:
+        return None
+    found = _CROSSED.search(block.text) or _CROSSED.search(block.lead_in or "")
+    return found[0] if found else None
 
 
 def disowning(run: Sequence[Sentence]) -> str | None:

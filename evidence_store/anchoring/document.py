@@ -89,7 +89,7 @@ class Sentence:
     @property
     def uncertain(self) -> bool:
         """Whether a reader may see something else here than these words."""
-        over = f"{self.block.lead_in} {self.text}"
+        over = f"{self.block.lead_in} {self.block.table_header} {self.text}"
         return self.block.visibility is Visibility.UNCERTAIN or MARK.search(over) is not None
 
     @cached_property

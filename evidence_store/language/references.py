@@ -18,7 +18,7 @@ _NUMBERS = rf"[{_RAISED}]{{1,3}}(?:[,⁻][{_RAISED}]{{1,3}})*+(?![{_RAISED}⁺�
 _BRACKETED = r"\[\d{1,3}(?:[,–-] ?\d{1,3})*\]"
 _BY_PLACE = deferred(
     rf"""
-      (?: (?<=[,.;:!?”»]|\S") | \G(?!\A) ) {_BRACKETED}
+      (?: (?<=[,.;!?”»]|\S") | \G(?!\A) ) {_BRACKETED}
     | (?: (?<=[,.;:!?”»]) (?!(?<=\d[.,])[{_RAISED}]{{2}}(?![{_RAISED}])) (?<![{_RAISED}],)  # $9.⁹⁵
         | (?<=\b(?P<word>\p{{L}}{{4,}}))
       ) {_NUMBERS}
@@ -26,9 +26,15 @@ _BY_PLACE = deferred(
     regex.VERBOSE,
 )
 _MAY_HAVE_ONE = re.compile(rf"[\[{_RAISED}]")
+_NOTE = re.compile(r"[²³]|[23] ?[A-Z]|\[[23]\]")
 _RAISED_LINK = deferred(rf"{_NUMBERS}|[*†‡]{{1,3}}|⁽[{_RAISED}]+⁾")
 _RAISED_NOTE = deferred(r"(?:\[[^\[\]]{1,30}\] ?)+")
 _LINK = deferred(rf"{_BRACKETED}|\[\w\]")
+
+
+def shows_notes(text: str) -> bool:
+    """Whether it is a note, or has a first mark. With neither on a page, "radius²" is a power."""
+    return _NOTE.match(text) is not None or "¹" in text
 
 
 def is_reference_mark(text: str, *, is_raised: bool, is_link: bool) -> bool:
@@ -37,11 +43,15 @@ def is_reference_mark(text: str, *, is_raised: bool, is_link: bool) -> bool:
     return bool(_RAISED_NOTE.fullmatch(text) or (is_link and _RAISED_LINK.fullmatch(text)))
 
 
-def reference_marks(text: str, by_markup: Sequence[str] = ()) -> tuple[str, ...]:
+def reference_marks(text: str, by_markup: Sequence[str], *, has_notes: bool) -> tuple[str, ...]:
     """The strings that are a reference mark wherever this text has them."""
     if not by_markup and not _MAY_HAVE_ONE.search(text):
         return ()
-    placed = (m[0] for m in _BY_PLACE.finditer(text) if not (m["word"] and named(m["word"])))
+    placed = (
+        match[0]
+        for match in _BY_PLACE.finditer(text)
+        if not (match["word"] and (named(match["word"]) or (match[0] in "²³" and not has_notes)))
+    )
     counts = Counter(by_markup) | Counter(placed)
     return tuple(m for m, count in counts.items() if 0 < len(_pattern((m,)).findall(text)) <= count)
 

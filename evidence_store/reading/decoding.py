@@ -148,7 +148,7 @@ def _fits(body: bytes, name: str) -> bool:
 def _is_utf8(body: bytes) -> bool:
     """A few damaged characters aside."""
     text = body.decode("utf-8", "replace")
-    return text.count("\ufffd") * 4 <= len(text) - len(text.encode("ascii", "ignore"))
+    return text.count("\ufffd") * 2 <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def _decoded(body: bytes, name: str, basis: EncodingSource) -> Decoded:

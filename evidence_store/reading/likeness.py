@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from math import sqrt
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from evidence_store.models.texts import BlockKind, Text
 from evidence_store.reading.outline import first_heading
@@ -21,6 +21,13 @@ _SAME_NAME = 80
 _SAME_SUBJECT = 0.3
 _SHORTEST_DOCUMENT = 1500
 _FAR_LESS = 4
+_LONGEST_STATUS = 500
+_MOST_STATEMENTS = 20
+_REWORDED = 70
+_WITHDRAWN = re.compile(
+    r"(?i)\b(?:withdr[ae]w|repealed|rescinded|revoked|superseded|discontinued|replaced by"
+    r"|no longer (?:appl|offer|valid|in (?:force|effect)))"
+)
 
 
 class _Outline:
@@ -37,6 +44,7 @@ class _Outline:
             or (block.kind is not BlockKind.HEADING and _is_statement(block.text))
         )
         """Characters of sentences, lists and tables, as against labels and teasers."""
+        self.statements = [block.text for block in blocks if _is_statement(block.text)]
         self.is_prose = self.substance * 3 >= len(text.main) * 2
 
 
@@ -46,10 +54,25 @@ def is_another_page(document: Text, capture: Text) -> bool:
         return False
     if new.substance and _is_one_name(old.heading or old.title, new.heading or new.title):
         return False
-    if new.substance * _FAR_LESS < old.substance or (old.is_prose and _is_portal(new)):
+    is_portal = old.is_prose and _is_portal(new)
+    if not is_portal and _is_short_successor(old, new):
+        return False
+    if new.substance * _FAR_LESS < old.substance or is_portal:
         return len(old.phrases & new.phrases) * 2 <= len(new.phrases)  # else it is what is left
     is_document = new.substance >= min(_SHORTEST_DOCUMENT, _FAR_LESS * old.substance)
     return not (is_document or _is_one_name(old.title, new.title) or _is_one_subject(old, new))
+
+
+def _is_short_successor(old: _Outline, new: _Outline) -> bool:
+    """A withdrawal, a rewording of one of its sentences, or a short page's next state."""
+    if not 0 < len(new.statements) <= _MOST_STATEMENTS:
+        return False
+    is_status = old.substance < _LONGEST_STATUS and old.title and old.title == new.title
+    return bool(is_status) or any(
+        _WITHDRAWN.search(statement)
+        or process.extractOne(statement, old.statements, scorer=fuzz.ratio, score_cutoff=_REWORDED)
+        for statement in new.statements
+    )
 
 
 def _is_statement(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
-from evidence_store.language.references import reference_marks, without
+from evidence_store.language.references import reference_marks, shows_notes, without
 from evidence_store.models.texts import Block, BlockKind
 from evidence_store.reading.drafts import RawBlock
 from evidence_store.reading.lead_ins import LeadIns, numbering_style
@@ -24,6 +24,7 @@ def outline(drafts: Sequence[RawBlock]) -> tuple[Block, ...]:
     _promote_titles([draft for draft in drafts if draft.visibility.may_show])
     # Boilerplate has its own context, so that a menu's heading never stands above the document.
     contexts = {main: (_Headings(), LeadIns()) for main in (True, False)}
+    has_notes = any(shows_notes(draft.text) for draft in drafts)
     blocks, size = [], 0
     for draft in drafts:
         visible = draft.visibility.may_show
@@ -31,7 +32,7 @@ def outline(drafts: Sequence[RawBlock]) -> tuple[Block, ...]:
         marks = (
             ()
             if draft.kind is BlockKind.CODE
-            else reference_marks(draft.text, draft.reference_marks)
+            else reference_marks(draft.text, draft.reference_marks, has_notes=has_notes)
         )
         if visible:
             worded = replace(draft, text=without(marks, draft.text)) if marks else draft

@@ -29,6 +29,8 @@ TEASERS = "".join(
             "<h1>Customer agreement</h1>" + "<p>Nobody may resell whatever we supply.</p>" * 50,
             False,
         ),
+        ("<h1>Notice</h1><p>This offer was withdrawn in May.</p>", False),
+        ("<h1>Prices</h1><p>Delivery now costs 9 euros.</p>", False),
         (f"<h1>Other name</h1>{prose('delivery', 1)}", False),
     ],
 )

@@ -30,6 +30,14 @@ def page(sheet, offer=OFFER):
         ),
         (".old { display: none !important } #box .old { display: block }", "uncertain"),
         ("@supports (display: grid) { .old { display: none } }", "uncertain"),
+        ("p.old:not(.a, .b) { display: none }", "uncertain"),
+        (".old:-moz-unknown { display: none }", "uncertain"),
+        (".\\6f ld { display: none }", "hidden"),
+        (":root { --shown: none } .old { display: var(--shown) }", "uncertain"),
+        (".old { display: var(--shown) }", "visible"),
+        (".old { max-height: 0; overflow: hidden } .old.x { max-height: 900px }", "visible"),
+        (".old { opacity: 0 } #box .old { opacity: .9 }", "visible"),
+        (".old { color: transparent } .x { background-clip: text }", "visible"),
         (".old { opacity: 0 }", "uncertain"),
         (".old { font-size: 0 }", "uncertain"),
         (".old { height: 0; overflow: hidden }", "uncertain"),
@@ -51,6 +59,32 @@ def test_uncertain_text_is_held_back_and_a_change_in_it_is_a_change():
     sheet = "#box .old { display: none }"
     assert held_back(OFFER, OFFER, page(sheet)) == {"uncertain"}
     assert not is_one_version(page(sheet), page(sheet, "No order gets a warranty."))
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ".w { color: transparent }",
+        ".w { opacity: 0 }",
+        "@media (orientation: portrait) { .w { display: none } }",
+        ".w { display: none } @media (orientation: landscape) { .w { display: inline } }",
+    ],
+)
+def test_a_word_that_may_be_seen_stays_in_its_sentence(sheet):
+    [block] = blocks(f'<style>{sheet}</style><p>We do <span class="w">not</span> sell data.</p>')
+    assert (block.text, block.visibility) == ("We do not sell data.", "uncertain")
+
+
+def test_a_closed_tooltip_is_not_in_its_sentence():
+    sheet = "<style>.tip { display: none } p:hover .tip { display: block }</style>"
+    assert verifies("Ten seats are free.", f"{sheet}<p>Ten seats <i class=tip>Users</i> are free.")
+
+
+def test_a_shadow_root_can_hide_its_host():
+    inner = (
+        '<template shadowrootmode="open"><style>:host{display:none}</style><p>In.</p></template>'
+    )
+    assert not verifies("In.", f"<p>Out.</p><x-card>{inner}</x-card>")
 
 
 def test_words_that_a_sheet_adds():

@@ -18,6 +18,8 @@ def read(markup):
         (f"<mn>1</mn>{HALF}", "1 1/2"),
         (f"{HALF}<mi>x</mi>", "1/2 x"),
         ("<mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>2</mn></mfrac>", "(a+1)/2"),
+        ("<mfrac><mi>a</mi><mrow><mi>b</mi><mi>c</mi></mrow></mfrac>", "a/(bc)"),
+        ("<mfrac><mi>km</mi><mi>h</mi></mfrac>", "km/h"),
         ("<msqrt><mn>2</mn></msqrt>", "√2"),
         ("<mroot><mn>8</mn><mn>3</mn></mroot>", "³√8"),
         ("<msup><mn>10</mn><mrow><mo>−</mo><mn>6</mn></mrow></msup>", "10⁻⁶"),
@@ -41,6 +43,7 @@ def test_mathml_keeps_its_sense_on_one_line(markup, text):
         '<span class="MathJax_Preview">5</span><span class="MathJax"><nobr>5</nobr>'
         '<span><math><mn>5</mn></math></span></span><script type="math/tex">5</script>',
         '<script type="math/tex">5</script>',
+        "<m:math><m:mn>5</m:mn><m:annotation>5</m:annotation></m:math>",
         '<span><span><math><mn>5</mn></math></span><span aria-hidden="true">5</span></span>',
         '<img class="latex" alt="5" src="/l.png">',
     ],
@@ -81,3 +84,8 @@ def test_cents_do_not_join_the_dollars(markup):
 
 def test_a_number_that_markup_only_splits_stays_whole():
     assert read('<span class="c1">$10</span><span class="c1">00</span>') == "$1000"
+    assert read('<span style="vertical-align: top">30</span> days') == "30 days"
+
+
+def test_cents_before_a_currency_sign():
+    assert read('149<span class="cents">95</span> <b>€</b>') == "149⁹⁵ €"

@@ -26,6 +26,7 @@ UNNAMED = [
     ('<span class="glyph">\ue013</span>', '<span class="glyph">\ue014</span>'),
     ('<i class="fa fa-check text-green-500"></i>', '<i class="fa fa-check text-gray-300"></i>'),
     ('<i class="fa fa-check"></i>', '<i class="fa fa-minus"></i>'),
+    ('<i class="icon-12"></i>', '<i class="icon-13"></i>'),
 ]
 BOXES = [('<input type="checkbox" checked disabled>', '<input type="checkbox" disabled>')]
 
@@ -94,6 +95,10 @@ def test_an_item_that_is_crossed_out_does_not_count(item, yes, no):
         '<li class="feature--excluded">Phone support</li>',
         '<style>.off::before { content: "\\2717" }</style><li class="off">Phone support</li>',
         "<li>❌ Phone support</li>",
+        "<li>❌ Extras. Phone support</li>",
+        "<li>Phone support ✗</li>",
+        "<li>❌ Extras<ul><li>Phone support</li></ul></li>",
+        '<li><button><i class="fa fa-times"></i></button> Phone support</li>',
         "<li>[ ] Phone support</li>",
     ],
 )
@@ -110,6 +115,8 @@ def test_other_ways_to_cross_an_item_out(markup):
         f"<p>Fees are <a href='/f'>due{svg('M1')}</a> monthly.</p>",
         "<p><img src='photo.jpg' alt='Our office'>Fees are due monthly.</p>",
         "<p>Fees are <img class='alignleft' src='photo.jpg' alt='Our office'>due monthly.</p>",
+        "<li class='no-icon'>Fees are due monthly.</li>",
+        "<li><img src='a.jpg' alt='No-code builder'>Fees are due monthly.</li>",
         "<p>Fees are due monthly.<i class='fa fa-times'></i></p>",
         "<p><i class='translate-x-1 bg-no-repeat icon'></i>Fees are due monthly.</p>",
         "<p><i class='fa fa-times' hidden></i>Fees are due monthly.</p>",
@@ -125,3 +132,13 @@ def test_a_picture_in_mid_sentence_leaves_a_mark():
     page = '<p>The fee is <img src="/p/{}.png"> a month.</p>'
     assert re.fullmatch(r"The fee is ⟦picture \w+⟧ a month.", texts(page.format(5))[0])
     assert not is_one_version(page.format(5), page.format(9))
+
+
+def test_a_label_that_names_the_row_does_not_hide_the_shape():
+    yes, no = (f'<img src="{name}.svg" alt="Audit log">' for name in ("check", "cross"))
+    assert texts(table(no, yes))[1] == "Audit log | ✗ Audit log | ✓ Audit log"
+    assert held_back("Basic has the audit log.", "Audit log", table(no, yes)) == {"value"}
+
+
+def test_a_labelled_figure_stays():
+    assert texts('<p>It has <span aria-label="five">5</span> seats.') == ["It has 5 seats."]

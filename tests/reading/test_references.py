@@ -41,6 +41,8 @@ def test_marks_in_a_row_a_header_and_a_lead_in():
     ("markup", "claim"),
     [
         ("Pay within [{}] days.", "Pay within days."),
+        ('Set "ports":[{}] first.', 'Set "ports": first.'),
+        ("It grows with radius<sup>{}</sup> here.", "It grows with radius here."),
         ("Read items[{}] first.", "Read items first."),
         ("It holds 10<sup>{}</sup> rows.", "It holds 10 rows."),
         ("It covers 9 m<sup>{}</sup> of land.", "It covers 9 m of land."),
@@ -53,3 +55,7 @@ def test_marks_in_a_row_a_header_and_a_lead_in():
 def test_what_only_looks_like_one_is_wording(markup, claim):
     assert not verifies(claim, f"<p>{markup.format(2)}")
     assert not is_one_version(f"<p>{markup.format(2)}", f"<p>{markup.format(3)}")
+
+
+def test_a_raised_two_is_a_mark_if_the_page_has_its_note():
+    assert verifies("The rule holds.", "<p>The rule<sup>2</sup> holds.<p><sup>2</sup> Mostly.")

@@ -68,6 +68,14 @@ def test_wording_beside_a_control_is(markup):
     assert not is_one_version(f"<main>{markup.format(3)}", f"<main>{markup.format(4)}")
 
 
+@pytest.mark.parametrize("control", ['<input type="number">', "<select><option>L</select>"])
+def test_stock_beside_an_order_is_wording(control):
+    before, after = (
+        f"{prose('a')}<div>{control}<b>{s}</b></div>" for s in ("In stock", "Sold out")
+    )
+    assert not is_one_version(f"<main>{before}", f"<main>{after}")
+
+
 def row(*cells):
     return "<tr>" + "".join(c if c.startswith("<td") else f"<td>{c}" for c in cells)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from evidence_store.reading import compare
-from tests.support.reading import blocks, main, reading
+from tests.support.reading import blocks, main, reading, texts
 
 XML = "application/xml"
 RSS = """<rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/"
@@ -189,3 +189,13 @@ def test_nesting_is_limited(depth):
     assert main("<a>" * 99 + "<p>Pay.</p>" + "</a>" * 99, XML) == ["Pay."]
     reason = reading("<a>" * depth + "</a>" * depth, XML).reason
     assert reason == "past the limit of 100 nested XML elements"
+
+
+def test_raised_figures_and_values_in_attributes():
+    body = '<RULE><P>It is 10<SU>6</SU> or 10<E T="51">3</E>, at <fee value="5"/> each.</P></RULE>'
+    assert texts(body, "text/xml") == ["It is 10⁶ or 10³, at 5 each."]
+
+
+def test_a_script_that_a_proxy_adds_to_a_feed():
+    feed = "<rss><channel><title>News</title></channel></rss>\n<script defer>a < b</script>"
+    assert texts(feed, "text/xml") == ["News"]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import regex
 
-from evidence_store.anchoring.disowning import disowning
+from evidence_store.anchoring.disowning import cross, disowning
 from evidence_store.anchoring.document import Document, Sentence, Span, extent, sentence_spans
 from evidence_store.language.markdown import spellings
 from evidence_store.language.negation import negations
@@ -69,6 +69,7 @@ def _whole(document: Document, claim: str) -> Iterator[Span]:
                 or _CLOSING.fullmatch(document.whole, span.end, whole.end)
             )
             and all(sentence.block.main and not sentence.uncertain for sentence in run)
+            and all((cross(sentence.block) or "") in claim for sentence in run)
             and _stands_alone(run)
             and _same_cells(claim, run)
         ):

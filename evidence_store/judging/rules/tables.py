@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from evidence_store.anchoring.disowning import cross
 from evidence_store.anchoring.document import Sentence
 from evidence_store.judging.rules.amounts import Amount, amounts
 from evidence_store.judging.rules.quantities import is_met, same
@@ -19,11 +20,10 @@ from evidence_store.models.texts import BlockKind
 
 _NOTE = r"\ufe0f?(?:[\W¹²³]{0,3}|\[\w\]|(?:[,;:]| \(| [-–—]) ?.*)"
 _NO = deferred(
-    r"(?i)(?:[✗✘✕✖❌❎☒☐×x⛔🚫–—−-]+|[✗✘✕✖❌] \w+|no|none|n/?a|false|nein|non|unavailable|excluded"
+    r"(?i)(?:[✗✘✕✖❌❎☒☐×x⛔🚫–—−-]+|[✗✘✕✖❌] .+|no|none|n/?a|false|nein|non|unavailable|excluded"
     rf"|unsupported|not (?:included|available|supported|offered|applicable)|cross){_NOTE}|"
 )
 _YES = deferred(rf"(?i)(?:[✓✔✅☑√●•](?: \w+)?|yes|true|ja|oui|included|available|supported){_NOTE}")
-_CROSSED = deferred(r"^(?:[✗✘✕✖❌❎☐⛔🚫]|\[ \])|[✗✘✕✖❌❎☐⛔🚫]\ufe0f?$")
 _CLAUSE = deferred(
     r"(?i);|\b(?:but|while|whereas|although|though)\b|(?<=^unlike [^,]{1,60}),"
     r"|(?=\b(?:unlike|except)\b)|(?<=\b(?:has|have|includes?|offers?|gets?|is)\b.{1,80})"
@@ -140,13 +140,10 @@ def other_mark(claim: str, row: Sentence) -> Iterator[Mismatch]:
 
 def crossed_out(claim: str, item: Sentence) -> Iterator[Mismatch]:
     """The claim affirms an item that has a cross or an empty box."""
-    if item.block.kind is BlockKind.ROW or not (sign := _CROSSED.search(item.block.text)):
+    if not (sign := cross(item.block)) or sign in claim:
         return
-    if (
-        bool(negations(claim) or _LACKS.search(claim)) == bool(negations(item.text))
-        and sign[0] not in claim
-    ):
-        message = f"the page marks this item with {sign[0].strip()}"
+    if bool(negations(claim) or _LACKS.search(claim)) == bool(negations(item.text)):
+        message = f"the page marks this item with {sign}"
         yield Mismatch(kind=MismatchKind.NEGATION, message=message)
 
 

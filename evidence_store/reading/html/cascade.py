@@ -16,7 +16,9 @@ from evidence_store.reading.html.sheets import Applies, Declared, Rule
 
 _SIMPLE = re.compile(r"[a-z][a-z0-9]*|[.#](?:[\w-]|\\[^\da-f])+")
 _PSEUDO_ELEMENT = re.compile(r"::|:before|:after")
+_NONE_OF = re.compile(r":not\([^()\"']*\)")
 _HIDING = ("display", "visibility", "opacity")
+_HIDES = re.compile(r"none|hidden|collapse|0[a-z]*|var\(.*")
 _INERT = ("noscript", "template")
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 # Matching can take time that grows with the power of a selector's length.
@@ -29,10 +31,22 @@ class Winner(NamedTuple):
     value: str
     is_settled: bool
     """False if a script, a pointer or another screen could easily change it."""
+    holds: bool
+    """False if we cannot tell whether its rule applies."""
 
 
 Style = dict[str, Winner]
-_INLINE = (1 << 30, 0, 0)
+
+
+class _Origin(NamedTuple):
+    unlayered: bool
+    specificity: tuple[int, int, int]
+    order: int
+    is_settled: bool = True
+    holds: bool = True
+
+
+_INLINE = _Origin(True, (1 << 30, 0, 0), 0)
 
 
 class Cascade:
@@ -44,6 +58,8 @@ class Cascade:
         }
         self.showable: set[str] = set()
         """The classes and ids that some rule shows, whether or not it applies now."""
+        self.perhaps_shown: set[str] = set()
+        """Those that a rule shows of which we cannot tell."""
         own = [s for s in tree.iter("style") if next(s.iterancestors(*_INERT), None) is None]
         self._named = _by_name(tree) if own else {}
         rules = [
@@ -59,7 +75,7 @@ class Cascade:
     def style(self, element: HtmlElement) -> Style:
         style = self.styles.get(element, {})
         if (own := element.get("style")) and (declared := sheets.inline(own)):
-            _merge(style := dict(style), declared, True, _INLINE, 0, is_settled=True)
+            _merge(style := dict(style), declared, _INLINE)
         return style
 
     def _apply(self, rule: Rule, order: int, host: HtmlElement | None) -> None:
@@ -67,45 +83,46 @@ class Cascade:
         declarations = rule.declarations
         if _shows(declarations) and not _PSEUDO_ELEMENT.search(rule.selector):
             self.showable.update(own_names)
-        if rule.applies is Applies.PERHAPS:
-            declarations = {n: d for n, d in declarations.items() if d.value in ("none", "hidden")}
-        if (
-            rule.applies is Applies.NO
-            or not declarations
-            or not all(n in self._named for n in names)
-        ):
+            self.perhaps_shown.update(own_names if rule.applies is Applies.PERHAPS else ())
+        if rule.applies is Applies.NO or not all(name in self._named for name in names):
             return
-        if key[0] == "@" and key not in self._named:
-            self._named[key] = self._named["*"][0].xpath(f"//{key}/..")
-        found = self._named.get(key, [])
+        found = [host] if host is not None and rule.selector == ":host" else self._under(key, host)
         if _only_undoes(rule):
             found = list(self._hidden.intersection(found))
         if not found or not (selector := _compiled(rule.selector)):
             return
+        holds = rule.applies is Applies.YES and selector.is_known
+        if not holds:
+            declarations = {n: d for n, d in declarations.items() if d.value in ("none", "hidden")}
         side = selector.pseudo_element
         styles = self.generated.get(side) if side else self.styles
-        if styles is None or (side and "content" not in declarations):
+        if styles is None or not declarations or (side and "content" not in declarations):
             return
-        rank = (not rule.layered, selector.specificity, order)
-        is_settled, hides = selector.is_plain and rule.applies is Applies.YES, _hides(declarations)
+        origin = _Origin(not rule.layered, selector.specificity, order, selector.is_plain, holds)
+        hides = _hides(declarations)
         for element in filter(selector.test, found) if selector.test else found:
-            if host is None or host in element.iterancestors():
-                _merge(styles[element], declarations, *rank, is_settled=is_settled)
-                if hides:
-                    self._hidden.add(element)
+            _merge(styles[element], declarations, origin)
+            if hides:
+                self._hidden.add(element)
+
+    def _under(self, key: str, host: HtmlElement | None) -> list[HtmlElement]:
+        if key[0] == "@" and key not in self._named:
+            self._named[key] = self._named["*"][0].xpath(f"//{key}/..")
+        found = self._named.get(key, [])
+        return found if host is None else [e for e in found if host in e.iterancestors()]
 
 
 def _only_undoes(rule: Rule) -> bool:
     return (
         not _SIMPLE.fullmatch(rule.selector)
-        and all(name in (*_HIDING, "font-weight") for name in rule.declarations)
+        and all(name in (*_HIDING, "max-height", "font-weight") for name in rule.declarations)
         and not _hides(rule.declarations)
     )
 
 
 def _hides(declarations: Mapping[str, Declared]) -> bool:
-    values = (declarations[name].value for name in _HIDING if name in declarations)
-    return any(value in ("none", "hidden", "collapse", "0") for value in values)
+    values = (declarations[name].value for name in (*_HIDING, "max-height") if name in declarations)
+    return any(_HIDES.fullmatch(value) for value in values)
 
 
 def _shows(declarations: Mapping[str, Declared]) -> bool:
@@ -115,19 +132,11 @@ def _shows(declarations: Mapping[str, Declared]) -> bool:
     )
 
 
-def _merge(
-    style: Style,
-    declarations: Mapping[str, Declared],
-    unlayered: bool,
-    specificity: tuple[int, int, int],
-    order: int,
-    *,
-    is_settled: bool,
-) -> None:
+def _merge(style: Style, declarations: Mapping[str, Declared], origin: _Origin) -> None:
     for name, (value, important) in declarations.items():
-        rank = (important, unlayered, specificity, order)
+        rank = (important, origin.unlayered, origin.specificity, origin.order)
         if name not in style or style[name].rank < rank:
-            style[name] = Winner(rank, value, is_settled)
+            style[name] = Winner(rank, value, origin.is_settled, origin.holds)
 
 
 def _by_name(tree: HtmlElement) -> dict[str, list[HtmlElement]]:
@@ -151,6 +160,7 @@ class _Selector(NamedTuple):
     pseudo_element: str | None
     is_plain: bool
     """It depends on nothing but the element's own tag, classes and id."""
+    is_known: bool = True
 
 
 class _FromTheRight(cssselect.HTMLTranslator):
@@ -175,7 +185,7 @@ _TRANSLATOR = _FromTheRight()
 @lru_cache(maxsize=1 << 13)
 def _names(selector: str) -> tuple[str, list[str], list[str]]:
     """A name to look its elements up by, their own classes and ids, and all that it names."""
-    steps = sheets.steps(selector)
+    steps = sheets.steps(selector.replace(":root", "html"))
     own = sheets.names_in(steps[-1])
     tag, attribute = _TAG.match(steps[-1]), re.search(r"\[([a-z][a-z-]*)[^\]]*\]$", selector)
     key = own[-1] if own else tag[0].lower() if tag else "@" + attribute[1] if attribute else "*"
@@ -184,17 +194,19 @@ def _names(selector: str) -> tuple[str, list[str], list[str]]:
 
 @lru_cache(maxsize=1 << 12)
 def _compiled(text: str) -> _Selector | None:
-    """None for a selector that the library does not know."""
-    if _SIMPLE.fullmatch(text):
-        specificity = (int(text[0] == "#"), int(text[0] == "."), int(text[0].isalpha()))
+    """A selector that the library does not know may match all that has its class or id."""
+    if _SIMPLE.fullmatch(text) or text == ":host":
+        specificity = (int(text[0] == "#"), int(text[0] in ".:"), int(text[0].isalpha()))
         return _Selector(None, specificity, None, True)
+    is_named = _names(text)[1] and not _PSEUDO_ELEMENT.search(text)
+    unknown = _Selector(None, (0, 2, 0), None, False, is_known=False) if is_named else None
     if len(steps := sheets.steps(text)) > _MOST_STEPS:
-        return None
+        return unknown
     try:
-        [parsed] = cssselect.parse(text)
+        [parsed] = cssselect.parse(_NONE_OF.sub(lambda m: m[0].replace(",", "):not("), text))
         test = etree.XPath(f"boolean(self::{_TRANSLATOR.xpath(parsed.parsed_tree)})")
     except (cssselect.SelectorError, etree.XPathError, ValueError):
-        return None
+        return unknown
     side = str(parsed.pseudo_element) if parsed.pseudo_element else None
     is_plain = len(steps) == 1 and not re.search(r"(?<!\\)[:\[]", text)
     return _Selector(test, parsed.specificity(), side, is_plain)

@@ -1,6 +1,9 @@
 """Boxes to type in or choose from. What they show differs by visitor, and is not wording."""
 
 import re
+from collections.abc import Callable
+from functools import cache
+from itertools import islice
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -26,7 +29,8 @@ def control_boxes(tree: HtmlElement) -> set[HtmlElement]:
     """Each control, with the few words of label and hint around it."""
     typed = [e for e in tree.iter("input", "textarea", "select") if _takes_input(e)]
     choosers = [e for e in _CHOOSERS(tree) if _is_chooser(e)]
-    return {box for control in (*typed, *choosers) if (box := _box(control)) is not None}
+    words = cache(_label_words)  # many controls may share a parent
+    return {box for control in (*typed, *choosers) if (box := _box(control, words)) is not None}
 
 
 def _takes_input(element: HtmlElement) -> bool:
@@ -45,19 +49,27 @@ def _is_chooser(element: HtmlElement) -> bool:
     return is_label and element.tag not in _NEVER and not _has_heading(element)
 
 
-def _box(control: HtmlElement) -> HtmlElement | None:
+def _box(control: HtmlElement, words: Callable[[HtmlElement], str | None]) -> HtmlElement | None:
     box, own = control, _words(control)
-    for outer, _ in zip(control.iterancestors(), range(_FARTHEST), strict=False):
-        label = tidy(_words(outer).replace(own, "", 1))
-        is_wording = (
-            has_figures(label)
-            or is_date_line(label)
-            or (len(label.split()) > 3 and label[-1] in ".。")
-        )
-        if len(label) > _LONGEST_LABEL or is_wording or outer.tag in _NEVER or _has_heading(outer):
+    for outer in islice(control.iterancestors(), 0 if _sets_an_order(control) else _FARTHEST):
+        if (around := words(outer)) is None:
+            break
+        label = tidy(around.replace(own, "", 1))
+        is_sentence = len(label.split()) > 3 and label[-1] in ".。"
+        if len(label) > _LONGEST_LABEL or is_sentence or has_figures(label) or is_date_line(label):
             break
         box = outer
     return None if _is_in_sentence(box) else box
+
+
+def _sets_an_order(control: HtmlElement) -> bool:
+    """Beside a quantity or a size stand words such as "Sold out"."""
+    is_count = control.get("type") in ("number", "range") or control.get("value", "").isdecimal()
+    return is_count or control.tag == "select"
+
+
+def _label_words(element: HtmlElement) -> str | None:
+    return None if element.tag in _NEVER or _has_heading(element) else _words(element)
 
 
 def _is_in_sentence(box: HtmlElement) -> bool:

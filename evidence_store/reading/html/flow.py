@@ -18,11 +18,10 @@ from evidence_store.reading.html.styles import PLAIN, UNSEEN, Look, Styles
 from evidence_store.reading.html.tables import data_table, is_table
 from evidence_store.reading.html.tabs import tab_names
 from evidence_store.reading.limits import MAX_BLOCKS, MAX_NESTING, enforce
-from evidence_store.reading.typography import marker, subscript, superscript, tidy
+from evidence_store.reading.typography import has_price, marker, subscript, superscript, tidy
 
 _BLOCK_ROLES = frozenset(("heading", "list", "listitem", "navigation", "dialog", "main"))
 _INLINE = re.compile(r"display\s*:\s*inline")
-_CENTS = re.compile(r"\d\d")
 _WHOLE_PRICE = re.compile(r"[$€£¥₹]\s?\d[\d,]*$")
 _TAB_LEVEL = 7
 _PERMALINKS = frozenset(("¶", "#", "§", "🔗", "\uf0c1"))
@@ -93,7 +92,7 @@ class _Flow:
         if not (is_control or element in self._markup.tab_names or _is_block(element, look)):
             if tag in CONTROLS or (self._runs and _stands_apart(element, look, around)):
                 self._add(" ", place)
-            elif self._runs and len(element.text or "") == 2 and self._are_cents(element):
+            elif self._runs and self._is_raised_digits(element, look):
                 look |= Look.RAISED
             return _Open(place, look=look, first_run=len(self._runs))
         if outer.kind in (BlockKind.HEADING, BlockKind.CODE):
@@ -137,15 +136,17 @@ class _Flow:
     def _cell(self, cell: HtmlElement, place: Place) -> list[Placed]:
         return _Flow(self._markup).read(cell, place)
 
-    def _are_cents(self, element: HtmlElement) -> bool:
-        """Two digits after a price, styled otherwise by a sheet that we may not have."""
+    def _is_raised_digits(self, element: HtmlElement, look: Look) -> bool:
+        """Digits that touch a number, and are styled otherwise by a sheet that we may not have."""
+        if not ((element.text or "").isdecimal() and (self._runs[-1].text or "")[-1:].isdecimal()):
+            return False
         previous = element.getprevious()
         like = None if previous is None or previous.tail else previous.get("class")
         is_styled = element.tag == "small" or element.get("class", like) != like
         before = "".join(run.text or " " for run in self._runs[-3:])
-        return bool(
-            is_styled and _CENTS.fullmatch(element.text or "") and _WHOLE_PRICE.search(before)
-        )
+        after = element.xpath("string(following::text()[normalize-space()][1])")
+        is_price = _WHOLE_PRICE.search(before) or has_price(f"0{tidy(after)[:4]}")
+        return Look.AT_TOP in look or bool(is_styled and is_price and len(element.text or "") == 2)
 
     def _note_reference(self, element: HtmlElement, opened: _Open) -> None:
         inside = self._runs[opened.first_run :]

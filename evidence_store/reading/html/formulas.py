@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from evidence_store.language.marks import mark
@@ -16,7 +17,10 @@ _PICTURED = re.compile(
 )
 _TEX = re.compile(r"\\[a-zA-Z]{2,}|[\^_]\{")
 _PLAIN = re.compile(r"[\w.,%+−=<> -]+")
-_ATOM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\([^()]*\)")
+_ATOM = re.compile(r"\d+(?:[.,]\d+)*|\([^()]*\)")
+_PREFIXED = etree.XPath(
+    "//*[substring-after(name(), ':') = 'math']/descendant-or-self::*[contains(name(), ':')]"
+)
 _LEAVES = frozenset(("mi", "mn", "mo", "mtext", "ms"))
 _ROWS = frozenset(("math", "mrow", "mstyle", "mpadded", "semantics"))
 _SILENT = frozenset(("annotation", "annotation-xml", "mphantom", "mspace"))
@@ -34,6 +38,8 @@ def write_formulas(tree: HtmlElement) -> None:
             replace(element, "")
         elif element.tag != "span" or (classes and _TYPESET.search(classes)):
             replace(element, _typeset(element))
+    for element in _PREFIXED(tree):
+        element.tag = element.tag.partition(":")[2]
     for math in list(tree.iter("math")):
         replace(_with_its_twin(math), _mathml(math))
     for element in list(tree.iter("img", "script")):
@@ -104,21 +110,26 @@ def _written(element: HtmlElement) -> str:
     if element.tag in _LEAVES:
         return tidy(element.text_content())
     parts = [_written(child) for child in element]
+    # "km" is one thing, and the product of k and m is two.
+    grouped = [
+        part if part.isalpha() and child.tag in _LEAVES else _grouped(part)
+        for child, part in zip(element, parts, strict=True)
+    ]
     match element.tag, parts:
         case tag, _ if tag in _ROWS:
             return _in_a_row([(element.text or "").strip(), *parts])
-        case "mfrac", [above, below] if not element.get("linethickness", "").startswith("0"):
-            return f"{_grouped(above)}/{_grouped(below)}"
+        case "mfrac", [_, _] if not element.get("linethickness", "").startswith("0"):
+            return "/".join(grouped)
         case "msqrt", _:
             return f"√{_grouped(_in_a_row(parts))}"
-        case "mroot", [base, index]:
-            return f"{_raised(index)}√{_grouped(base)}"
-        case "msup", [base, power]:
-            return _base(base) + _raised(power)
-        case "msub", [base, index]:
-            return _base(base) + _lowered(index)
-        case "msubsup", [base, index, power]:
-            return _base(base) + _lowered(index) + _raised(power)
+        case "mroot", [_, index]:
+            return f"{_raised(index)}√{grouped[0]}"
+        case "msup", [_, power]:
+            return grouped[0] + _raised(power)
+        case "msub", [_, index]:
+            return grouped[0] + _lowered(index, grouped[1])
+        case "msubsup", [_, index, power]:
+            return grouped[0] + _lowered(index, grouped[1]) + _raised(power)
         case "mfenced", _:
             return element.get("open", "(") + ", ".join(parts) + element.get("close", ")")
     raise _Unwritable
@@ -136,16 +147,13 @@ def _in_a_row(parts: list[str]) -> str:
 
 
 def _grouped(text: str) -> str:
-    return text.strip() if _ATOM.fullmatch(text.strip()) else f"({text.strip()})"
-
-
-def _base(text: str) -> str:
-    return text if len(text) <= 1 else _grouped(text)
+    text = text.strip()
+    return text if len(text) <= 1 or _ATOM.fullmatch(text) else f"({text})"
 
 
 def _raised(text: str) -> str:
     return raised if (raised := superscript(text, after="")) != text else f"^{_grouped(text)}"
 
 
-def _lowered(text: str) -> str:
-    return lowered if (lowered := subscript(text)) != text else f"_{_grouped(text)}"
+def _lowered(text: str, grouped: str) -> str:
+    return lowered if (lowered := subscript(text)) != text else f"_{grouped}"

@@ -60,7 +60,7 @@ def write_icons(tree: HtmlElement, styles: Styles) -> None:
         speaks = icon.label or icon.sign or (cell is not None and not any(_words_in(cell, styles)))
         if speaks and table is not None and is_data(table):
             cells[table].append(icon)
-        elif next(element.iterancestors(*_ORNAMENTED), None) is None:
+        elif not _is_ornament(element) or (icon.sign is Sign.CROSS and _is_in_item(element)):
             beside += _placed(icon, styles)
     for found in cells.values():
         _fill_cells(found)
@@ -97,8 +97,18 @@ def _may_speak(element: HtmlElement) -> bool:
             or element.tag == "mat-icon"
             or element.text.isspace()
         )
-    is_ornament = next(element.iterancestors(*_ORNAMENTED), None) is not None
-    return not is_ornament or next(element.iterancestors("table"), None) is not None
+    is_in_table = next(element.iterancestors("table"), None) is not None
+    return is_in_table or not _is_ornament(element) or _is_in_item(element)
+
+
+def _is_ornament(element: HtmlElement) -> bool:
+    return next(element.iterancestors(*_ORNAMENTED), None) is not None
+
+
+def _is_in_item(element: HtmlElement) -> bool:
+    """Whether the link or button around it is part of a list's item, outside the menus."""
+    around = [e.tag for e in element.iterancestors(*_ORNAMENTED, "li", "header", "footer")]
+    return around[:1] in (["a"], ["button"]) and set(around[1:]) == {"li"}
 
 
 def _is_bullet(icon: Icon) -> bool:
@@ -111,12 +121,14 @@ def _is_unseen(element: HtmlElement, styles: Styles) -> bool:
 
 
 def _fill_cells(found: list[Icon]) -> None:
-    paints = defaultdict(set)
+    paints, shapes = defaultdict(set), defaultdict(set)
     for icon in found:
         paints[icon.sign].add(icon.paint)
+        shapes[icon.label].add(icon.shape)
     for icon in found:
         is_plain = icon.sign and (not icon.sign.affirms or len(paints[icon.sign]) == 1)
-        text = icon.label or (icon.sign if is_plain else None) or _mark(icon)
+        label = icon.label if icon.sign or len(shapes[icon.label]) == 1 else None
+        text = label or (icon.sign if is_plain else None) or _mark(icon)
         if icon.element.tag in ("td", "li") or icon.element.text:
             _Words(icon.element, "text").write(before=f"{text} ")
         else:
@@ -246,7 +258,9 @@ def _lists_of(each: _Beside) -> list[object]:
 
 def _tells_apart(members: list[_Beside]) -> bool:
     kinds = {(each.icon.sign or each.icon.shape, each.icon.paint) for each in members}
-    is_pair = len(members) == 2 and members[0].item.tag == "li"
+    first, last = members[0].item, members[-1].item
+    are_alike = first.tag == "li" or first.get("class", "") == last.get("class")
+    is_pair = len(members) == 2 and first is not last and are_alike
     return 1 < len(kinds) <= _MOST_KINDS and (len(kinds) < len(members) or is_pair)
 
 

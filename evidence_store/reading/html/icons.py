@@ -1,6 +1,7 @@
 """What an icon, a picture or a box to tick says: yes, no, its label, or something unknown."""
 
 import re
+import unicodedata
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -64,10 +65,11 @@ _ICON_CLASS = re.compile(rf"(?<![a-z])(?:{_SETS})(?![a-z])|icon", re.IGNORECASE)
 _LIGATURES = re.compile(r"material-(?:icons|symbols)")
 _BLANK = re.compile(r"spacer|blank|pixel|transparent|\b1x1\b|^clear\.gif$", re.IGNORECASE)
 # Classes that build tools make up, and those that give a size or a margin.
-_UNSTEADY = re.compile(r".*\d.*|(?:css|sc|jsx|svelte|astro)-.*|lazy.*|.*loaded")
+_UNSTEADY = re.compile(r"(?!icons?[-_]?\d+$).*\d.*|(?:css|sc|jsx|svelte|astro)-.*|lazy.*|.*loaded")
 _PAINT = re.compile(
     r"(?:text|fill|stroke|opacity|colou?r)-.*|.*(?:muted|disabled|inactive|gr[ae]y).*"
 )
+_COMPOUND = re.compile(r"(?i)\bno-\w+")
 _GEOMETRY = ("d", "points", "href", "xlink:href", "x1", "y1", "x2", "y2", "r")
 _LARGEST_ICON = 64
 _SOURCES = ("data-src", "data-lazy-src", "src")
@@ -88,7 +90,8 @@ def icon_of(element: HtmlElement) -> Icon | None:
     name = (
         name or element.get("data-feather") or (element.get("name", "") if "-" in str(tag) else "")
     )
-    is_glyph = len(text) == 1 and ("\ue000" <= text <= "\uf8ff" or element.get("aria-label"))
+    kind = unicodedata.category(text) if len(text) == 1 else ""
+    is_glyph = kind == "Co" or (element.get("aria-label") and (kind in ("So", "Pd") or text == "×"))
     if len(element) or (text and not is_glyph):
         return None
     if is_glyph or name or tag == "i" or _ICON_CLASS.search(classes) or _label(element):
@@ -99,8 +102,8 @@ def icon_of(element: HtmlElement) -> Icon | None:
 def by_class(element: HtmlElement) -> Icon | None:
     """For what a style sheet draws on, such as `<td class="yes">`."""
     classes = element.get("class", "").split()
-    # On these, a name such as "clear" or "close" is more often about something else.
-    sign = _sign([name for name in classes if not re.search("clear|close|cancel", name)])
+    # On these, a name such as "clear" or "no-icon" is more often about something else.
+    sign = _sign([name for name in classes if not re.search("clear|close|cancel|no[-_]", name)])
     return Icon(element, sign, sign, paint=_paint(element)) if sign else None
 
 
@@ -145,7 +148,11 @@ def _drawing(element: HtmlElement, classes: str) -> Icon:
 
 def _named(element: HtmlElement, shape: str, names: list[str]) -> Icon:
     label = _label(element)
-    sign = (Sign.CROSS if negations(label) and len(label) < 40 else _sign([label])) or _sign(names)
+    denies = len(label) < 40 and negations(_COMPOUND.sub("", label))
+    said = Sign.CROSS if denies else _sign([label])
+    sign = said or _sign(names)
+    if label and sign and not said:  # a tick and a cross may both be labelled with their row
+        label = f"{sign} {label}"
     is_decoration = element.get("aria-hidden") == "true" or not label
     return Icon(element, shape, sign, label, _paint(element), is_decoration=is_decoration)
 

@@ -56,6 +56,7 @@ class Place(NamedTuple):
     """The nearest <article>, <main> or list of footnotes."""
     visibility: Visibility = Visibility.VISIBLE
     hidden_by: HtmlElement | None = None
+    perhaps_seen: bool = False
     bold: bool = False
     link: Link | None = None
 
@@ -68,7 +69,11 @@ class Place(NamedTuple):
             if is_hidden and self.visibility.may_show:
                 place = place._replace(visibility=Visibility.HIDDEN, hidden_by=element)
             elif Look.UNCERTAIN in look and self.visibility is Visibility.VISIBLE:
-                place = place._replace(visibility=Visibility.UNCERTAIN, hidden_by=element)
+                place = place._replace(
+                    visibility=Visibility.UNCERTAIN,
+                    hidden_by=element,
+                    perhaps_seen=Look.PERHAPS_SEEN in look,
+                )
             if Look.STRUCK in look:
                 place = place._replace(visibility=Visibility.STRUCK)
             if Look.BOLD in look:

@@ -26,12 +26,21 @@ class Run(NamedTuple):
 
 def drafts_of(runs: list[Run]) -> Iterator[Placed]:
     """What is seen first, then each hidden or struck stretch that was taken out of it."""
-    seen = [run for run in runs if run.place.visibility is Visibility.VISIBLE]
-    yield from _drafts(seen)
+    seen = [run for run in runs if _in_line(run) is Visibility.VISIBLE]
+    is_unsure = any(run.place.perhaps_seen and (run.text or "").strip() for run in seen)
+    for draft in _drafts(seen):
+        draft.visibility = Visibility.UNCERTAIN if is_unsure else Visibility.VISIBLE
+        yield draft
     if len(seen) < len(runs):
-        for visibility, stretch in groupby(runs, key=lambda run: run.place.visibility):
+        for visibility, stretch in groupby(runs, key=_in_line):
             if visibility is not Visibility.VISIBLE:
                 yield from _drafts(list(stretch))
+
+
+def _in_line(run: Run) -> Visibility:
+    """Words that may be on the screen stay in their sentence, since one of them may be "not"."""
+    stays = run.place.perhaps_seen and run.place.visibility is Visibility.UNCERTAIN
+    return Visibility.VISIBLE if stays else run.place.visibility
 
 
 def _drafts(runs: list[Run]) -> Iterator[Placed]:

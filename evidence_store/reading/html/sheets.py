@@ -12,11 +12,13 @@ SCREEN_WIDTH = 1280
 
 _MATTERS = re.compile(
     r"""(?<![\w-]) (?:
-        (?:display|visibility|font-weight|vertical-align|clip|clip-path) \s*: | opacity\s*:\s*1
+        (?:display|visibility|font-weight|vertical-align|(?:background-)?clip|clip-path) \s*:
+      | --[\w-]+ \s*:\s* none\b
       | text-decoration[\w-]* \s*: [^;}]* line-through | content \s*:\s* (?=["'][^"'])
       | (?:top|left|text-indent) \s*:\s* -
       | (?P<blank> (?:opacity|font-size|(?:max-)?height|width) \s*:\s* 0 (?![.\d]*[1-9])
                  | color\s*:\s*transparent )
+      | (?:opacity|max-height) \s*:
     ) (?:[^;}"']|"[^"]*"|'[^']*')*""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -29,6 +31,7 @@ _PLAIN_RULE = re.compile(
 _ASIDES = re.compile(r"/\*.*?\*/|(?<!\\)\([^()]*\)|(?<!\\)\[[^\]]*\]", re.DOTALL)
 _SHOWS = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible", re.IGNORECASE)
 _COMBINATOR = re.compile(r"[\s>+~]+")
+_CODE_POINT = re.compile(r"\\([\da-fA-F]{1,5}) ?")
 _NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
 _WIDTH = re.compile(r"\((?:(min|max)-width:|width([<>])=?)(\d*\.?\d+)(px|r?em)\)")
 _DEEPEST = 10
@@ -69,6 +72,7 @@ def rules(sheet: str, media: str, present: Set[str]) -> tuple[Rule, ...]:
 
 def steps(selector: str) -> list[str]:
     """The compound selectors between its combinators, without their arguments."""
+    selector = _CODE_POINT.sub(lambda match: "\\" + chr(int(match[1], 16)), selector)
     return _COMBINATOR.split(_ASIDES.sub("", _ASIDES.sub("", selector)).strip())
 
 
@@ -106,7 +110,7 @@ def _pieces(sheet: str) -> list[tuple[str, list[list[str]]]]:
 def _needs(selector: str, rule: str) -> list[str]:
     """A rule that shows an element matters even if only a script could make it apply."""
     own = names_in(steps(selector)[-1]) if _SHOWS.search(rule) else []
-    return own[:1] or names_in(selector)
+    return own[:1] or names_in(" ".join(steps(selector)))
 
 
 @lru_cache(maxsize=128)

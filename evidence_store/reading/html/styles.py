@@ -15,11 +15,15 @@ class Look(Flag):
     HIDDEN = auto()
     UNCERTAIN = auto()
     """Not seen as the page stands, though a script or another screen may show it."""
+    PERHAPS_SEEN = auto()
+    """Uncertain, and it may be on the screen as the page stands."""
     SPOKEN = auto()
     """Only for screen readers."""
     STRUCK = auto()
     BOLD = auto()
     RAISED = auto()
+    AT_TOP = auto()
+    """Aligned with the top of its line, which raises only small type."""
     LOWERED = auto()
     INLINE = auto()
     BOXED = auto()
@@ -31,6 +35,7 @@ class Look(Flag):
 PLAIN = Look.PLAIN
 """Nearly every element's look. Testing for it by identity spares the slow flag operations."""
 UNSEEN = Look.HIDDEN | Look.UNCERTAIN
+_IN_DOUBT = Look.UNCERTAIN | Look.PERHAPS_SEEN
 
 _BY_TAG = {
     **dict.fromkeys(("s", "del", "strike"), Look.STRUCK),
@@ -45,7 +50,8 @@ _BY_CLASS = {
     **dict.fromkeys(("strikethrough", "strike-through"), Look.STRUCK),
     **dict.fromkeys(("block", "d-block"), Look.BOXED),
     **dict.fromkeys(("flex", "d-flex", "inline-flex"), Look.SPREAD),
-    **dict.fromkeys(("align-super", "align-top", "align-text-top"), Look.RAISED),
+    **dict.fromkeys(("align-top", "align-text-top"), Look.AT_TOP),
+    "align-super": Look.RAISED,
     **dict.fromkeys(("sr-only", "visually-hidden", "screen-reader-text"), Look.SPOKEN),
 }
 _BY_DECLARATION = [
@@ -56,7 +62,8 @@ _BY_DECLARATION = [
         ("display", r"inline", Look.INLINE),
         ("display", r"block|flex|grid|list-item|table.*", Look.BOXED),
         ("display", r"(?:inline-)?(?:flex|grid)", Look.SPREAD),
-        ("vertical-align", r"super|(?:text-)?top|[\d.]*[1-9][\d.]*[a-z%]+", Look.RAISED),
+        ("vertical-align", r"super|[\d.]*[1-9][\d.]*[a-z%]+", Look.RAISED),
+        ("vertical-align", r"(?:text-)?top", Look.AT_TOP),
         ("vertical-align", r"sub", Look.LOWERED),
         ("top", r"-\d?\.?\d+r?em|-\d\d?px", Look.RAISED),
         ("clip", r"rect\((?:[01](?:px)?[ ,]*){4}\)", Look.SPOKEN),
@@ -67,6 +74,7 @@ _BY_DECLARATION = [
         ),
     )
 ]
+_VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(,\s*none)?")
 _NOTHING = re.compile(r"0(?:\.0*)?(?:[a-z]+|%)?")
 # Panels that a reader opens are part of the document, open or not.
 _PANEL = re.compile(
@@ -119,12 +127,23 @@ class Styles:
         if hiding := _hiding(style):
             winner = style[hiding]
             names = ["." + name for name in element.get("class", "").split()]
-            may_show = not self._cascade.showable.isdisjoint([*names, "#" + element.get("id", "")])
-            is_sure = winner.is_settled and (not may_show or hiding in element.get("style", ""))
-            look |= Look.HIDDEN if is_sure else Look.UNCERTAIN
-        elif _is_faded(values, len(element) == 0):
-            look |= Look.UNCERTAIN
+            names.append("#" + element.get("id", ""))
+            is_own = hiding in element.get("style", "")
+            if not winner.holds or not (is_own or self._cascade.perhaps_shown.isdisjoint(names)):
+                return look | _IN_DOUBT
+            is_sure = winner.is_settled and (is_own or self._cascade.showable.isdisjoint(names))
+            return look | (Look.HIDDEN if is_sure else Look.UNCERTAIN)
+        if _is_faded(values, len(element) == 0) or self._varies_to_none(element, style):
+            return look | _IN_DOUBT
         return look
+
+    def _varies_to_none(self, element: HtmlElement, style: Style) -> bool:
+        """Whether `display` is a variable that is `none` here. Its other values are not kept."""
+        variable = "display" in style and _VARIABLE.match(style["display"].value)
+        if not variable:
+            return False
+        styles = map(self._cascade.style, (element, *element.iterancestors()))
+        return bool(variable[2]) or any(variable[1] in each for each in styles)
 
     def _opens(self, element: HtmlElement) -> bool:
         if element in self._revealed or element.tag in ("html", "body"):

@@ -1,6 +1,6 @@
 """The name of the tab that opens each panel."""
 
-from itertools import groupby
+from itertools import groupby, islice
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -8,6 +8,7 @@ from lxml.html import HtmlElement
 from evidence_store.reading.typography import tidy
 
 _LONGEST_NAME = 80
+_FARTHEST = 20
 _PANELS = etree.XPath(
     "//@role[. = 'tabpanel']/.."
     " | //@class[contains(., 'tab-pane') or contains(., 'tabbed-block')]/.."
@@ -52,7 +53,7 @@ def _wraps_panels(element: HtmlElement) -> bool:
 def _tabs_before(panels: list[HtmlElement]) -> list[HtmlElement | None]:
     """In the order of the panels. If only one panel is in the page, it is the selected tab's."""
     for box in (panels[0], *panels[0].xpath("parent::* | parent::*/parent::*")[::-1]):
-        for previous in box.itersiblings(preceding=True):
+        for previous in islice(box.itersiblings(preceding=True), _FARTHEST):
             tabs = _TABS(previous)
             selected = [tab for tab in tabs if tab.get("aria-selected") == "true"]
             if tabs:

@@ -227,10 +227,11 @@ def _inline(element: Element, notes: list[str]) -> str:
         return ""
     if not _is_inline(element):
         return _block(element)
+    style = tags.TYPEFACES.get(element.get("T", "")) or tags.STYLES.get(name, "span")
     is_reference = "footnote" in element.get("class", "").lower()
-    tag = "del" if name in tags.STRUCK else "sup" if is_reference else tags.STYLES.get(name, "span")
+    tag = "del" if name in tags.STRUCK else "sup" if is_reference else style
     space = " " if name in tags.NUMBERS | tags.TITLES else ""
-    inside = _line(element, notes)
+    inside = _line(element, notes) or escape(element.get("value", ""))
     return inside + space if tag == "span" else f"<{tag}>{inside}</{tag}>{space}"
 
 

@@ -25,7 +25,7 @@ STRUCK = _names("del s strike deleted deletedtext deleted-phrase repeal")
 NOT_IN_FORCE = _names("repealed prospective proposed deleted omitted expired discarded")
 STYLES = {
     **dict.fromkeys(("b", "strong", "bold"), "b"),
-    **dict.fromkeys(("sup", "superior", "superscript", "footnoteref", "noteref"), "sup"),
+    **dict.fromkeys(("sup", "su", "superior", "superscript", "footnoteref", "noteref"), "sup"),
     **dict.fromkeys(("sub", "inferior", "subscript"), "sub"),
     **dict.fromkeys(_names("i u em e emph emphasis italic hi span inline smallcaps ins"), "span"),
 }
@@ -39,4 +39,6 @@ TABLE_PARTS = {name: name for name in _names("table caption thead tbody tfoot tr
     "boxhd": "tr",
     "ched": "th",
 }
+# The United States Government Publishing Office numbers its typefaces.
+TYPEFACES = {"51": "sup", "52": "sub", "53": "sup", "54": "sub"}
 BREAKS = {"br": "<br>", "eol": " ", "lb": " ", "break": "<br>"}

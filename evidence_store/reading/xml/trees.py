@@ -11,6 +11,8 @@ from evidence_store.reading.limits import MAX_TAGS, MAX_XML_NESTING, Unreadable,
 Element: TypeAlias = etree._Element
 
 _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:([A-Za-z_][\w.-]*);|(?!#\w+;))", re.S)
+# Caches and proxies add their scripts to all that they serve.
+_AFTER_A_FEED = re.compile(r"(</(?:rss|feed|rdf:RDF)>)\s*<(?:script|div|p|br)\b.*", re.S)
 _ENTITY = re.compile(r"<!ENTITY\s+([\w.-]+)")
 _XML_ENTITIES = ("amp", "lt", "gt", "quot", "apos")
 _TOO_DEEP = f"past the limit of {MAX_XML_NESTING} nested XML elements"
@@ -46,6 +48,7 @@ def parse(source: bytes, what: str, encoding: str | None = None) -> Element:
 
 def parse_text(source: str) -> Element:
     """Forgives what feeds often do, and what has one meaning: `&nbsp;`, and the `&` of AT&T."""
+    source = _AFTER_A_FEED.sub(r"\1", source)
     known = {*_XML_ENTITIES, *_ENTITY.findall(source)}
 
     def repaired(match: re.Match[str]) -> str:
