@@ -24,6 +24,7 @@ _FAR_LESS = 4
 _LONGEST_STATUS = 500
 _MOST_STATEMENTS = 20
 _REWORDED = 70
+_TERMS = re.compile(r"(?i)\b(?:terms|policy|agreement|conditions|licen[cs]e)\b")
 _WITHDRAWN = re.compile(
     r"(?i)\b(?:withdr[ae]w|repealed|rescinded|revoked|superseded|discontinued|replaced by"
     r"|no longer (?:appl|offer|valid|in (?:force|effect)))"
@@ -64,11 +65,11 @@ def is_another_page(document: Text, capture: Text) -> bool:
 
 
 def _is_short_successor(old: _Outline, new: _Outline) -> bool:
-    """A withdrawal, a rewording of one of its sentences, or a short page's next state."""
+    """Other terms, a withdrawal, one of its sentences reworded, or a short page's next state."""
     if not 0 < len(new.statements) <= _MOST_STATEMENTS:
         return False
     is_status = old.substance < _LONGEST_STATUS and old.title and old.title == new.title
-    return bool(is_status) or any(
+    return bool(is_status or _TERMS.search(new.heading or "")) or any(
         _WITHDRAWN.search(statement)
         or process.extractOne(statement, old.statements, scorer=fuzz.ratio, score_cutoff=_REWORDED)
         for statement in new.statements

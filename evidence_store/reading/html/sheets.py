@@ -14,7 +14,7 @@ _MATTERS = re.compile(
     r"""(?<![\w-]) (?:
         (?:display|visibility|font-weight|vertical-align|(?:background-)?clip|clip-path) \s*:
       | --[\w-]+ \s*:\s* none\b
-      | text-decoration[\w-]* \s*: [^;}]* line-through | content \s*:\s* (?=["'][^"'])
+      | text-decoration[\w-]* \s*: [^;}]{0,80} line-through | content \s*:\s* (?=["'][^"'])
       | (?:top|left|text-indent) \s*:\s* -
       | (?P<blank> (?:opacity|font-size|(?:max-)?height|width) \s*:\s* 0 (?![.\d]*[1-9])
                  | color\s*:\s*transparent )
