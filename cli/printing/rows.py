@@ -41,6 +41,8 @@ def status(store: Status) -> Iterator[Line]:
     for command, waiting in store.due.items():
         what = count(waiting, "citation" if command == "judge" else "snapshot")
         yield from field("Due", f"For {what}: evidence-store {command}", "yellow")
+    for warning in store.warnings:
+        yield from field("Warning", warning, "yellow")
     yield from field("Disk", ", ".join(f"{k} {_size(n)}" for k, n in store.bytes.items()))
     yield from field("Format", f"{store.format_version}, store {store.store_id}")
 

@@ -1,7 +1,6 @@
 """A consistent copy of a store, made while others use it."""
 
 import shutil
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from evidence_store.db.database import Database
 from evidence_store.db.files import sync
 from evidence_store.db.locks import locked
 from evidence_store.db.objects import Objects
+from evidence_store.db.scratch import scratch_folder
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Backup
 
@@ -35,7 +35,7 @@ def back_up(database: Database, target: Path) -> Backup:
     with database.reading_as_stored():
         pass  # a missing store fails before any folder is made
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(".tmp", f".{target.name}.", target.parent) as folder:
+    with scratch_folder(target.parent) as folder:
         copy = Path(folder, "store")
         with apart_from_backups(database, exclusive=False):
             records, objects = _copy(database, copy)

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
 from evidence_store.db import connections, schema
 from evidence_store.db.objects import Objects
 from evidence_store.db.reader import Reader
+from evidence_store.db.scratch import scratch_folder
 from evidence_store.models.audit import Problem
 
 Definitions = dict[str, str]
@@ -112,7 +112,7 @@ def _expected_rules(version: int) -> Definitions:
 
 @contextmanager
 def _through_a_file(script: str) -> Iterator[Reader]:
-    with TemporaryDirectory() as folder, connections.connect() as connection:
+    with scratch_folder() as folder, connections.connect() as connection:
         with connections.beside(connection, path := Path(folder, "evidence.duckdb")) as fresh:
             connection.execute(f"USE {fresh}; BEGIN; {script}\nCOMMIT; USE memory")
         connection.execute(f"ATTACH {connections.literal(str(path))} AS evidence (READ_ONLY)")

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from evidence_store.audit import checkpoints, definitions, digests, keys, ledger
 from evidence_store.audit.checkpoints import Credentials
-from evidence_store.db import schema
+from evidence_store.db import clock, schema
 from evidence_store.db.database import Database
 from evidence_store.db.inbox import InboxEntry
 from evidence_store.db.reader import Reader
@@ -47,7 +47,7 @@ def verify(database: Database, against: Path | None, credentials: Credentials) -
         update={
             "ok": not problems,
             "problems": tuple(problems[:MOST_PROBLEMS]),
-            "warnings": (_UNFINISHED,) * database.pending_wipes.pending,
+            "warnings": found.warnings + (_UNFINISHED,) * database.pending_wipes.pending,
         }
     )
 
@@ -64,6 +64,7 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
         problems += _sequence(reader)
         if found.checkpoint and (message := checkpoints.departure(reader, found.checkpoint)):
             problems.append(Problem(message=message))
+        found = found.model_copy(update={"warnings": reader.clock_jumps()})
         ranges = digests.ranges(reader)
         records = reader.value("SELECT count(*) FROM evidence.record.ledger")
         bodies = reader.values(
@@ -116,7 +117,8 @@ def _sequence(reader: Reader) -> Iterator[Problem]:
         SELECT seq, CASE
             WHEN seq <= before THEN format('has entry {{}} twice, or out of place', seq)
             WHEN seq - 1 > before THEN format('lacks entries {{}} to {{}}', before + 1, seq - 1)
-            WHEN recorded_at <= before_at THEN format('goes back in time at entry {{}}', seq)
+            WHEN recorded_at <= before_at AND seq - 1 NOT IN (SELECT seq FROM ({clock.JUMPS}))
+                THEN format('goes back in time at entry {{}}', seq)
             WHEN is_last AND write_end > seq
                 THEN format('lacks entries {{}} to {{}}', seq + 1, write_end)
         END AS fault

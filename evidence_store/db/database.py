@@ -5,6 +5,7 @@ Any open connection locks writers out, so the file is attached for one operation
 
 import errno
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -16,13 +17,15 @@ from weakref import WeakValueDictionary
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from evidence_store.db import connections, migrations, schema, stock_clients
+from evidence_store.db import connections, interrupts, migrations, schema, scratch, stock_clients
 from evidence_store.db._cache import Cache
+from evidence_store.db.files import remove_scratch
 from evidence_store.db.inbox import Inbox
 from evidence_store.db.locks import database_lock, lock_timeout
 from evidence_store.db.objects import Objects
 from evidence_store.db.pending_wipes import PendingWipes
 from evidence_store.db.reader import Reader
+from evidence_store.db.stock_clients import linked
 from evidence_store.db.upgraded_copy import UpgradedCopy
 from evidence_store.db.writer import Writer
 from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
@@ -32,6 +35,7 @@ _LOCK_SECONDS = 120
 _READER_SECONDS = 0.25
 _HOLDER_SECONDS = 2
 _RETRY_SECONDS = 0.05
+_IMPORT_SECONDS = 10
 
 
 class Database:
@@ -47,8 +51,13 @@ class Database:
         self.inbox = Inbox(root)
         self.pending_wipes = PendingWipes(self.stored_path, self.objects)
         self._memory = Cache()
+        self._spare_memory: list[Cache] = []
         self._copy: UpgradedCopy | None = None
         self._mutex = threading.Lock()
+        self._user: int | None = None
+        """The thread that has the mutex."""
+        self.leading = threading.Lock()
+        """Held by the one thread of this process that tries to lead a group commit."""
         self._idle: DuckDBPyConnection | None = None
 
     @classmethod
@@ -105,19 +114,54 @@ class Database:
                         self.pending_wipes.wipe(connection)
 
     @contextmanager
+    def reading_apart(self) -> Iterator[Reader]:
+        """For a long read. It sees the store as it is now, and stops no one."""
+        try:
+            memory = self._spare_memory.pop()
+        except IndexError:
+            memory = Cache()
+        with (
+            self.lending(connection := connections.connect()),
+            interrupts.interruptible(connection),
+        ):
+            yield Reader(connection, self.objects, memory)
+        self._spare_memory[:] = [memory]
+
+    @contextmanager
     def lending(self, connection: DuckDBPyConnection) -> Iterator[None]:
-        """Attach read-only to a connection of the caller's, which is closed afterwards."""
-        while True:
-            with self._locked(exclusive=False), ExitStack() as stack:
-                stack.enter_context(connection)
-                if self._attach_current(connection):
-                    yield
-                    return
-                stack.pop_all()
-            self._upgrade()
+        """Attach read-only to a connection of the caller's, which is closed afterwards.
+
+        It reads the file through a second name. A writer who finds one leaves that file alone.
+        """
+        with self.explained(), ExitStack() as stack, connection:
+            while True:
+                with ExitStack() as lock:
+                    lock.enter_context(self._locked(exclusive=False))
+                    link = None if self._copy else stack.enter_context(linked(self.stored_path))
+                    if link and self._attach_link(connection, link):
+                        lock.close()
+                        yield
+                        return
+                    stack.close()
+                    if self._attach_current(connection):
+                        with connection:  # closed before the lock is released
+                            yield
+                        return
+                self._upgrade()
+
+    def _attach_link(self, connection: DuckDBPyConnection, link: Path) -> bool:
+        """If anything is wrong, attaching the file itself says what."""
+        with suppress(duckdb.Error, StoreError):
+            if connections.attach(connection, link, read_only=True) == schema.FORMAT_VERSION:
+                return True
+        with suppress(duckdb.Error):
+            connections.detach(connection)
+        return False
 
     def _begin(self, connection: DuckDBPyConnection, actor: str, *, keep: bool) -> Writer:
         if self._is_writable():
+            self._remove_abandoned()
+            stock_clients.unlink_from_readers(self.stored_path, _READER_SECONDS)
             format = self._attach(connection, read_only=False)
             connection.begin()
             writer = Writer(connection, self.objects, actor, self._memory)
@@ -134,6 +178,13 @@ class Database:
         connections.attach(connection, self._copy.path, read_only=False)
         connection.begin()
         return Writer(connection, self.objects, actor, self._copy.memory)
+
+    def _remove_abandoned(self) -> None:
+        """What killed processes left. The caller has the exclusive lock."""
+        scratch.remove_abandoned(self.root)
+        remove_scratch(self.stored_path)
+        self.objects.remove_scratch()
+        self.inbox.remove_abandoned()
 
     def _attach_current(self, connection: DuckDBPyConnection) -> bool:
         """Attach the store or its upgraded copy, read-only. False if it must be upgraded first."""
@@ -168,11 +219,13 @@ class Database:
                     "or start one with `ingest` or `fetch`."
                 )
             if not self._mutex.acquire(timeout=_LOCK_SECONDS):
-                raise lock_timeout(self.root)
+                raise lock_timeout(self.root, f"Another thread of this process (PID {os.getpid()})")
             try:
+                self._user = threading.get_ident()
                 with database_lock(self.root, exclusive=exclusive, deadline=deadline):
                     yield
             finally:
+                self._user = None
                 self._mutex.release()
 
     @contextmanager
@@ -223,7 +276,8 @@ class Database:
     def explained(self) -> Iterator[None]:
         """Turn the system's and DuckDB's errors into ours."""
         try:
-            yield
+            with interrupts.as_keyboard_interrupt():
+                yield
         except (OSError, duckdb.Error) as error:
             words = str(error).partition("\n")[0]
             if any(os.strerror(code) in words for code in (errno.ENOSPC, errno.EFBIG)):
@@ -242,6 +296,27 @@ class Database:
 
 
 _inherited: list[DuckDBPyConnection | None] = []
+_paused = threading.local()
+
+
+def _pause() -> None:
+    """Before a fork. A child would find the file attached by a thread that it does not have."""
+    others = [each for each in list(Database._open.values()) if each._user != threading.get_ident()]
+    _paused.mutexes = [each._mutex for each in others if each._mutex.acquire(timeout=_LOCK_SECONDS)]
+    # Commands import what they need on first use, and a child would wait for that import for ever.
+    deadline = time.monotonic() + _IMPORT_SECONDS
+    while others and threading.active_count() > 1 and time.monotonic() < deadline:
+        time.sleep(0.005)
+        specs = (
+            getattr(module, "__dict__", {}).get("__spec__") for module in [*sys.modules.values()]
+        )
+        if not any(getattr(spec, "_initializing", False) for spec in specs):
+            break
+
+
+def _resume() -> None:
+    for mutex in _paused.mutexes:
+        mutex.release()
 
 
 def _start_afresh() -> None:
@@ -249,11 +324,8 @@ def _start_afresh() -> None:
     Database._opening = threading.Lock()
     for database in Database._open.values():
         _inherited.append(database._idle)  # closing it would wait for those threads for ever
-        database._idle, database._mutex = None, threading.Lock()
-        database._memory = Cache()  # a thread may have been halfway through changing it
-        if database._copy:
-            database._copy.memory = Cache()
+        database._idle, database._mutex, database.leading = None, threading.Lock(), threading.Lock()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_start_afresh)
+    os.register_at_fork(before=_pause, after_in_parent=_resume, after_in_child=_start_afresh)

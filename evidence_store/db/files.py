@@ -18,12 +18,12 @@ _UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EPERM)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, scratch_in: Path | None = None) -> Iterator[Path]:
     """Yield a scratch path, then make what was written there durable under `path`."""
     if not path.parent.is_dir():
         path.parent.mkdir(parents=True, exist_ok=True)
         sync(path.parent.parent)
-    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    scratch = (scratch_in or path.parent) / f".{path.name}.{secrets.token_hex(4)}.tmp"
     try:
         yield scratch
         sync(scratch)

@@ -14,6 +14,8 @@ from evidence_store.models.base import Model
 from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture
 
+_ABANDONED_SECONDS = 600
+
 
 class InboxEntry(Model):
     """One thing as it arrived, with its secrets already masked."""
@@ -35,6 +37,13 @@ class Inbox:
     def waiting(self) -> list[Path]:
         """Oldest first, so that a 304 comes after the page that it confirms."""
         return sorted(self.folder.glob("[!.]*.json"))
+
+    def remove_abandoned(self) -> None:
+        """The inbox is written without the lock, so only its age shows a file to be abandoned."""
+        for scratch in self.folder.glob(".*.tmp"):
+            with suppress(FileNotFoundError):
+                if scratch.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                    scratch.unlink()
 
     def batches(self, size: int) -> Iterator[tuple[str, dict[Path, InboxEntry]]]:
         """A few entries of one actor at a time."""

@@ -14,6 +14,16 @@ from duckdb import DuckDBPyConnection
 
 
 @contextmanager
+def as_keyboard_interrupt() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
+
+
+@contextmanager
 def interruptible(connection: DuckDBPyConnection) -> Iterator[None]:
     if (
         threading.current_thread() is not threading.main_thread()
@@ -28,11 +38,8 @@ def interruptible(connection: DuckDBPyConnection) -> Iterator[None]:
     if (earlier := signal.set_wakeup_fd(sender.fileno())) != -1:
         signal.set_wakeup_fd(earlier)  # an event loop is listening, and must miss nothing
     try:
-        yield
-    except RuntimeError as error:
-        if str(error) == "Query interrupted":
-            raise KeyboardInterrupt from None
-        raise
+        with as_keyboard_interrupt():
+            yield
     finally:
         signal.set_wakeup_fd(earlier)
         sender.close()

@@ -23,16 +23,32 @@ def database_lock(root: Path, *, exclusive: bool, deadline: float) -> Iterator[N
     with ExitStack() as stack:
         # Whoever is next waits in the gate, so a stream of readers cannot starve a writer,
         # and a writer cannot keep taking the lock.
-        with locked(root / "gate.lock", exclusive=True, deadline=deadline):
-            stack.enter_context(locked(root / "turn.lock", exclusive=exclusive, deadline=deadline))
+        try:
+            with locked(root / "gate.lock", exclusive=True, deadline=deadline):
+                turn = locked(root / "turn.lock", exclusive=exclusive, deadline=deadline)
+                stack.enter_context(turn)
+        except StoreBusyError:
+            raise lock_timeout(root, _holders(root)) from None
         yield
 
 
-def lock_timeout(root: Path) -> StoreBusyError:
+def lock_timeout(root: Path, holders: str = "") -> StoreBusyError:
     return StoreBusyError(
-        f"Another evidence-store command has been using {root} for too long. "
+        f"{holders or 'Another evidence-store command'} has been using {root} for too long. "
         "Let it finish, or end it if it is stuck, then try again."
     )
+
+
+def _holders(root: Path) -> str:
+    """The processes that have the database's lock, as far as the system lets us see them."""
+    import psutil
+
+    found = []
+    for process in psutil.process_iter(["open_files", "name"]):
+        names = {Path(file.path) for file in process.info["open_files"] or ()}
+        if root / "turn.lock" in names and root / "gate.lock" not in names:
+            found.append(f"{process.info['name']} (PID {process.pid})")
+    return " or ".join(found)
 
 
 def locked(path: Path, *, exclusive: bool, deadline: float) -> AbstractContextManager[None]:

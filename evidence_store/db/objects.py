@@ -4,7 +4,7 @@ from pathlib import Path
 
 import zstandard
 
-from evidence_store.db.files import write_durably
+from evidence_store.db.files import replacing
 from evidence_store.db.records import sha256
 from evidence_store.errors import StoreError
 
@@ -25,7 +25,13 @@ class Objects:
 
     def put(self, name: str, packed: bytes) -> None:
         if not self.is_intact(name):
-            write_durably(self.path(name), packed)
+            with replacing(self.path(name), scratch_in=self.folder) as scratch:
+                scratch.write_bytes(packed)
+
+    def remove_scratch(self) -> None:
+        """Bodies are written under the exclusive lock, which the caller has."""
+        for scratch in self.folder.glob(".*.tmp"):
+            scratch.unlink()
 
     def is_intact(self, name: str | None) -> bool:
         try:

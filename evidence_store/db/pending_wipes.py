@@ -21,6 +21,7 @@ from evidence_store.db.files import (
     write_durably,
 )
 from evidence_store.db.objects import Objects
+from evidence_store.db.scratch import scratch_folders
 
 # Without a limit, DuckDB keeps both files in memory, which makes the copy no quicker.
 _COPYING_MEGABYTES = 256
@@ -48,7 +49,8 @@ class PendingWipes:
             [self._bodies()],
         ).fetchall()
         self._rewrite(connection)
-        going = [*scratch, *(self._objects.path(name) for (name,) in unused)]
+        links = (folder / self._database.name for folder in scratch_folders(root))
+        going = [*scratch, *links, *(self._objects.path(name) for (name,) in unused)]
         for path in going:
             path.unlink(missing_ok=True)
         for folder in filter(Path.is_dir, {path.parent for path in going}):

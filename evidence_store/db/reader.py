@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from evidence_store.db import schema
+from evidence_store.db import clock, schema
 from evidence_store.db._cache import Cache, Key, Records, keys_in
 from evidence_store.db.objects import Objects
 from evidence_store.db.records import ID_DIGITS, Row, canonical
@@ -55,13 +55,15 @@ class Reader:
 
     @cached_property
     def now(self) -> datetime:
-        """The time, but never before the last record's, even if the clock was set back."""
-        return max(datetime.now(UTC), self.head.recorded_at)
+        return clock.now(self._connection, self.head.recorded_at)
 
     @cached_property
     def kept(self) -> Records:
         """A place for records that were read. It holds only what is still in the store."""
         return self._memory.records if self.head.position else {}
+
+    def clock_jumps(self) -> tuple[str, ...]:
+        return tuple(clock.jump_warning(**row) for row in self.rows(clock.JUMPS))
 
     def rewind(self, known_at: datetime) -> None:
         """From here on, hide all that was recorded after a time."""

@@ -1,16 +1,21 @@
-"""Stock DuckDB clients that hold the database file: naming them, and getting around them."""
+"""Stock clients and our own long reads, which hold the database file: getting around them."""
 
 import os
 import re
 import shutil
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
 from evidence_store.db.files import WINDOWS, copy_access, remove_scratch, replacing
+from evidence_store.db.scratch import scratch_folder
 from evidence_store.errors import StoreBusyError
 
+_POLL_SECONDS = 0.005
 _HELD = re.compile(r"Could not set lock|already open in|being used by another process")
 _HOLDER = re.compile(r"(?:held|open) in\s+(.+?\(PID \d+\))", re.DOTALL)
 
@@ -37,6 +42,30 @@ def held_here(path: Path) -> StoreBusyError:
         f"This process (PID {os.getpid()}) has its own DuckDB connection to {path}, and DuckDB "
         "allows no second one. Close that connection, and query with Store.sql() instead."
     )
+
+
+@contextmanager
+def linked(path: Path) -> Iterator[Path | None]:
+    """A second name for the file, or None where there can be none. The caller has the lock."""
+    with ExitStack() as stack:
+        link = None
+        # A log that a crash left is part of the record, and is found by the file's name.
+        if not WINDOWS and not Path(f"{path}.wal").exists():
+            with suppress(OSError):
+                name = stack.enter_context(scratch_folder(path.parent)) / path.name
+                name.hardlink_to(path)
+                link = name
+        yield link
+
+
+def unlink_from_readers(path: Path, patience: float) -> None:
+    """Before a write: if the file has a second name, its reader must go on seeing it unchanged."""
+    deadline = time.monotonic() + patience
+    while path.stat().st_nlink > 1:
+        if time.monotonic() > deadline:
+            leave_to_readers(path)  # If a read-write client prevents it, attaching names that.
+            return
+        time.sleep(_POLL_SECONDS)
 
 
 def leave_to_readers(path: Path) -> bool:

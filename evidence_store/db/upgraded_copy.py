@@ -1,14 +1,13 @@
 """Using a store that cannot be written, for an upgrade, or a write that is rolled back."""
 
-import os
 import shutil
-import tempfile
 import weakref
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from evidence_store.db import migrations
 from evidence_store.db._cache import Cache
+from evidence_store.db.scratch import scratch_folder
 
 
 class UpgradedCopy:
@@ -16,8 +15,9 @@ class UpgradedCopy:
 
     def __init__(self, original: Path) -> None:
         """The caller has the store's lock."""
-        folder = tempfile.mkdtemp(prefix="evidence-store-")
-        weakref.finalize(self, _remove, folder, os.getpid())
+        stack = ExitStack()
+        folder = stack.enter_context(scratch_folder())
+        weakref.finalize(self, stack.close)
         self.path = Path(folder, original.name)
         self.memory = Cache()
         self._original, self._state = original, _state(original)
@@ -35,8 +35,3 @@ class UpgradedCopy:
 def _state(path: Path) -> list[tuple[int, ...]]:
     found = (file.stat() for file in (path, Path(f"{path}.wal")) if file.exists())
     return [(file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in found]
-
-
-def _remove(folder: str, owner: int) -> None:
-    if os.getpid() == owner:  # a forked child shares its parent's copy
-        shutil.rmtree(folder, ignore_errors=True)

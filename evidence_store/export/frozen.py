@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 import time
 from base64 import b64encode
 from collections.abc import Callable, Collection, Iterator
@@ -18,6 +17,7 @@ from evidence_store.db.interrupts import interruptible
 from evidence_store.db.locks import locked
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
+from evidence_store.db.scratch import scratch_folder
 from evidence_store.models.exports import Moment
 
 Tree = Callable[[Reader, int, Collection[tuple[int, int]]], dict[tuple[int, int], bytes]]
@@ -67,8 +67,8 @@ def workspace(database: Database) -> Iterator[Path]:
             clear_workspace(database)
             (parent := database.root / _FOLDER).mkdir()
         try:
-            with tempfile.TemporaryDirectory(dir=parent) as folder:
-                yield Path(folder)
+            with scratch_folder(parent) as folder:
+                yield folder
         finally:
             if parent:
                 parent.rmdir()

@@ -3,6 +3,7 @@
 The index's lock is always taken before the database's, never while that is held.
 """
 
+import errno
 import json
 import os
 import shutil
@@ -51,6 +52,14 @@ def _schema() -> tantivy.Schema:
 
 
 SCHEMA = _schema()
+
+
+class _DiskFull(StoreError):
+    def __init__(self, folder: Path | None) -> None:
+        super().__init__(
+            f"The disk that holds {folder} is full, so the search index cannot be used. "
+            "The record is not affected. Free some space, then try again."
+        )
 
 
 class Index:
@@ -129,6 +138,8 @@ class Index:
         except BaseException as error:
             if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
                 raise
+            if os.strerror(errno.ENOSPC) in str(error):
+                raise _DiskFull(self._folder) from error
             raise StoreError(
                 f"The search index cannot be read ({error}). The record is not affected. "
                 f"Delete {self._folder}, and it is built again."
@@ -144,10 +155,10 @@ def current(database: Database, reader: Reader) -> Index | None:
 
 
 @contextmanager
-def searching(database: Database) -> Iterator[tuple[Reader, Index]]:
+def searching(database: Database, *, apart: bool = False) -> Iterator[tuple[Reader, Index]]:
     """A reader, with an index that has all that was recorded before the call."""
-    folder = database.root / "index"
-    with database.reading() as reader:
+    folder, reading = database.root / "index", database.reading_apart if apart else database.reading
+    with reading() as reader:
         wanted = reader.up_to
         if index := current(database, reader):
             yield reader, index
@@ -158,7 +169,7 @@ def searching(database: Database) -> Iterator[tuple[Reader, Index]]:
                 index = _caught_up(database, folder, wanted)
         else:
             index = _caught_up(database, None, wanted)
-    with database.reading() as reader:
+    with reading() as reader:
         yield reader, index
 
 
@@ -206,6 +217,8 @@ def _opened(folder: Path) -> Index | None:
     try:
         index = Index(folder) if (folder / "meta.json").exists() else None
         return index if index and index.state[0] == _LAYOUT else None
+    except _DiskFull:
+        raise
     except (StoreError, ValueError):
         return None
 

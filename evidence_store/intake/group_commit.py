@@ -23,22 +23,24 @@ from evidence_store.models.receipts import Fate, TakenCall
 
 _WAIT_SECONDS = 120
 _POLL_SECONDS = 0.003
+_SLOWEST_POLL_SECONDS = 0.02
 
 
 def take_together(database: Database, actor: str, exchange: Exchange) -> TakenCall:
     """The exchange must be masked already. It is durable on return, and not queued on an error."""
     call, deadline = ParsedCall.of(exchange), time.monotonic() + _WAIT_SECONDS
-    offer = None
-    drain(database)
+    offer, pause = None, _POLL_SECONDS
     try:
         while time.monotonic() < deadline:
-            with _leading(database) as leads:
+            with _leading(database, waits=offer is not None) as leads:
                 if offer and (fate := _answer_to(offer)):
                     return call.taken(fate)
                 if leads:
+                    drain(database)
                     return call.taken(_lead(database, actor, call))
+                if offer:
+                    time.sleep(pause := min(pause * 1.2, _SLOWEST_POLL_SECONDS))
             offer = offer or _offer(database, InboxEntry(actor=actor, item=exchange))
-            time.sleep(_POLL_SECONDS)
         raise lock_timeout(database.root)
     finally:
         if offer:
@@ -48,8 +50,14 @@ def take_together(database: Database, actor: str, exchange: Exchange) -> TakenCa
 
 
 @contextmanager
-def _leading(database: Database) -> Iterator[bool]:
+def _leading(database: Database, *, waits: bool) -> Iterator[bool]:
+    """Of one process's threads only one polls for the lead. The others sleep until it is done."""
+    mutex = database.leading
+    if not mutex.acquire(timeout=_WAIT_SECONDS if waits else 0):
+        yield False
+        return
     with ExitStack() as stack:
+        stack.callback(mutex.release)
         try:
             with database.explained():
                 database.root.mkdir(parents=True, exist_ok=True)

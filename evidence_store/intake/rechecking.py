@@ -20,11 +20,13 @@ def recheck(
     progress: Progress | None,
     opinions: Opinions | None,
 ) -> Recheck:
-    with database.reading() as reader:
+    with database.reading_apart() as reader:
         due = _due(reader, reader.now - (older_than or timedelta()))
         before = verdicts_at(reader, reader.now)
         # An announced version takes over with no new fetch, so the last run is the baseline.
-        last_run = reader.value("SELECT max(checked_at) FROM record.rechecks")
+        last_run = reader.value(
+            "SELECT max(checked_at) FROM record.rechecks WHERE checked_at <= $now", now=reader.now
+        )
         if last_run:
             before |= verdicts_at(reader, last_run)
     fetched = fetch(database, actor, due, rules, progress)

@@ -26,7 +26,7 @@ _BATCH = 48
 def reextract(
     database: Database, actor: str, url: str | None, jobs: int, progress: Progress | None
 ) -> Reextraction:
-    with database.reading() as reader:
+    with database.reading_apart() as reader:
         judged = _outdated(reader, [fetch.id for fetch in look_up(reader, url)[1]] if url else None)
         before = verdicts_at(reader, reader.now) if judged else {}
     ids, differently, reread = list(judged), {}, 0
@@ -49,7 +49,7 @@ def reextract(
             reread += len(due)
             if progress:
                 progress(reread, captures[-1].url)
-    with database.reading() as reader:
+    with database.reading_apart() as reader:
         after = verdicts_at(reader, reader.now) if before else {}
     return Reextraction(
         extractor=extractor(),

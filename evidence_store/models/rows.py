@@ -51,3 +51,5 @@ class Status(Model):
     """On disk: the database, the objects and the index."""
     due: dict[str, int] = Field(default_factory=dict)
     """The citations that wait for `judge`, and the snapshots that wait for `reextract`."""
+    warnings: tuple[str, ...] = ()
+    """Such as a clock that jumped."""

@@ -10,9 +10,9 @@ import sys
 import threading
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from evidence_store.db.database import Database
+from evidence_store.db.scratch import scratch_folder
 from evidence_store.errors import EvidenceError, InputError, StoreError
 from evidence_store.models.rows import Limits, Rows
 from evidence_store.query.results import as_json, jsonable, rows_of
@@ -29,13 +29,13 @@ def select(database: Database, query: str, offset: int, limits: Limits) -> Rows:
         raise InputError("Give an offset from 0, and a limit of at least one row.")
     order = json.dumps([str(database.root), query, offset, limits.model_dump()]).encode()
     try:
-        with TemporaryDirectory() as scratch:  # a process that is ended cannot tidy up
+        with scratch_folder() as scratch:  # a process that is ended cannot tidy up
             done = subprocess.run(
                 [sys.executable, "-P", "-m", __name__],
                 input=order,
                 capture_output=True,
                 timeout=limits.seconds + _STARTING_SECONDS,
-                env=os.environ | {"TMPDIR": scratch},
+                env=os.environ | {"TMPDIR": str(scratch)},
                 check=False,
             )
     except subprocess.TimeoutExpired:

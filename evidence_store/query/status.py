@@ -10,14 +10,15 @@ from evidence_store.models.rows import Status
 
 
 def status(database: Database) -> Status:
-    with database.reading() as reader:
+    with database.reading_apart() as reader:
         [facts] = reader.rows(
             """
             FROM (
                 SELECT max(format_version) AS format_version, min(store_id) AS store_id
                 FROM record.format
             ), (
-                SELECT max(seq) AS ledger_position, max(recorded_at) AS last_recorded_at FROM ledger
+                SELECT max(seq) AS ledger_position, arg_max(recorded_at, seq) AS last_recorded_at
+                FROM ledger
             ), (
                 SELECT
                     count(DISTINCT url) AS sources,
@@ -42,6 +43,7 @@ def status(database: Database) -> Status:
             "calls": _counts(reader, "calls", "outcome"),
             "claims": _counts(reader, "verdicts", "verdict"),
             "due": due_in_store(reader),
+            "warnings": reader.clock_jumps(),
         }
     places = {"database": "evidence.duckdb*", "objects": "objects/*/*", "index": "index/*"}
     return Status.model_validate(

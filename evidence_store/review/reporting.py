@@ -70,7 +70,7 @@ class ReportData:
 def gather(database: Database, request: Request) -> ReportData:
     subject = request.subject.strip()
     found: ReportData | None
-    with database.reading() as reader:
+    with database.reading_apart() as reader:
         kind = _kind(reader, subject)
         if kind is ReportKind.ANSWER:
             found = _answer(reader, request)
@@ -153,7 +153,7 @@ def _unrecorded_claim(database: Database, request: Request, question: Question) 
         )
         for as_of, known_at in [*moments, (None, None)]
     ]
-    with database.reading() as reader:
+    with database.reading_apart() as reader:
         same_moment = reader.at(now.ledger_position, now.known_at)
         return _claim(same_moment, finding(same_moment, question, now, then[0] if then else None))
 

@@ -38,7 +38,7 @@ class Site:
     def queue(self, query: Query) -> str:
         """The head of every pile, or one `pile` a page at a time."""
         name, number = query.get("pile"), _number(query)
-        with self._database.reading() as reader:
+        with self._database.reading_apart() as reader:
             now = self._keeper.standings(reader)
             sections = queue.sections(reader, now)
             if name and name not in sections:
@@ -68,23 +68,23 @@ class Site:
         return listings.as_csv(found, as_of)
 
     def answers(self, query: Query) -> str:
-        with self._database.reading() as reader:
+        with self._database.reading_apart() as reader:
             now = self._keeper.standings(reader)
             page = Page.of(listings.answers(reader, now), _number(query))
         return _page("answers", "Answers", query, as_of=now.as_of, page=page)
 
     def sources(self, query: Query) -> str:
-        with self._database.reading() as reader:
+        with self._database.reading_apart() as reader:
             page = listings.sources(reader, query.get("q", ""), _number(query))
         return _page("sources", "Sources", query, page=page)
 
     def calls(self, query: Query) -> str:
-        with self._database.reading() as reader:
+        with self._database.reading_apart() as reader:
             page, spend = listings.provider_calls(reader, _number(query)), listings.spend(reader)
         return _page("calls", "Calls", query, page=page, spend=spend)
 
     def call(self, query: Query) -> str:
-        with self._database.reading() as reader:
+        with self._database.reading_apart() as reader:
             [call] = calls(reader, [call_named(reader, query.get("id", ""))])
         return _page("call", "Calls", query, call=call)
 
@@ -100,7 +100,7 @@ class Site:
     def text(self, query: Query) -> str:
         """A captured page is only ever shown as its extracted text."""
         as_of = _time(query, "as_of")
-        with self._database.reading() as reader:
+        with self._database.reading_apart() as reader:
             fetch, newer_erased = content_at(reader, query.get("url", ""), as_of)
             text = document(reader, fetch.text_id).text
         return _page("text", "Sources", query, fetch=fetch, text=text, newer_erased=newer_erased)
@@ -125,7 +125,7 @@ class Site:
 
     def _claims(self, query: Query) -> tuple[datetime, list[Standing], dict[Verdict, int]]:
         as_of = _time(query, "as_of")
-        with self._database.reading() as reader:
+        with self._database.reading_apart() as reader:
             ruled = self._keeper.standings(reader, as_of)
         wanted = query.get("q", ""), query.get("verdict", "")
         return ruled.as_of, *listings.claims(ruled.claims, *wanted)

@@ -1,5 +1,6 @@
 """Every recorded claim's verdict at one moment, kept so that turning a page does not rule again."""
 
+import threading
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -88,18 +89,20 @@ class StandingsCache:
     def __init__(self) -> None:
         self._head: Head | None = None
         self._kept: LRUCache[datetime, Standings] = LRUCache(_KEPT)
+        self._mutex = threading.Lock()
 
     def standings(self, reader: Reader, as_of: datetime | None = None) -> Standings:
         """Any write drops what is kept. Between writes "now" moves in steps, which pages state."""
         head, now = reader.head, reader.now
-        if head != self._head:
-            self._head = head
-            self._kept.clear()
         step = now.replace(minute=now.minute - now.minute % _STEP_MINUTES, second=0, microsecond=0)
-        moment = as_of or max(step, head.recorded_at)
-        if moment not in self._kept:
-            self._kept[moment] = Standings(reader, moment)
-        return self._kept[moment]
+        moment = as_of or max(step, min(now, head.recorded_at))
+        with self._mutex:
+            if head != self._head:
+                self._head = head
+                self._kept.clear()
+            if moment not in self._kept:
+                self._kept[moment] = Standings(reader, moment)
+            return self._kept[moment]
 
 
 def _ruled(

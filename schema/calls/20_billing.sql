@@ -31,14 +31,18 @@ END;
 
 -- Each call with its reported cost and its estimate. A failed call has no estimate: whether it
 -- was billed is unknown. Every poll of a run repeats the cost so far, so the run is charged to
--- the one that knows most.
+-- the one that knows most. So is a response that was saved twice, in other bytes.
 CREATE OR REPLACE MACRO billing.priced_calls(up_to) AS TABLE
 WITH timed AS MATERIALIZED (
     SELECT
         p.seq, p.call_id, p.provider, p.operation, p.request_id, p.outcome, p.billed, p.cost_key,
         p.results, p.dataset, p.reported_cost_usd AS reported_usd, c.account,
         coalesce(p.tier, CASE WHEN p.constraints IS NOT NULL THEN 'default' END) AS tier,
-        billing.utc_day(coalesce(c.retrieved_at, c.sent_at)) AS day
+        billing.utc_day(coalesce(c.retrieved_at, c.sent_at)) AS day,
+        p.request_id || concat_ws(
+            ' ', p.provider, p.operation, epoch_us(c.retrieved_at),
+            md5(regexp_replace(c.request, '\s', '', 'g'))
+        ) AS response_key
     FROM resolver.parses(up_to) AS p JOIN record.calls AS c ON c.id = p.call_id
 ),
 
@@ -81,7 +85,7 @@ SELECT
     t.call_id, t.provider, t.operation, t.account, t.request_id, t.cost_key, t.day, t.billed,
     t.reported_usd, e.usd::DECIMAL(27, 9) AS estimated_usd, e.rate_card_date,
     first_value(t.call_id) OVER (
-        PARTITION BY coalesce(t.cost_key, t.call_id)
+        PARTITION BY coalesce(t.cost_key, t.response_key, t.call_id)
         ORDER BY t.reported_usd DESC NULLS LAST, e.usd DESC NULLS LAST, t.day NULLS LAST, t.call_id
     ) AS charged_to
 FROM timed AS t LEFT JOIN estimates AS e USING (call_id);

@@ -88,7 +88,7 @@ SELECT
         END,
         ' The rate card of ' || m.rate_card_date || ' gives ' || billing.dollars(m.estimated_usd)
             || '.',
-        ' Its run is counted once, on ' || nullif(c.charged_to, c.call_id) || '.'
+        ' It is counted once, on ' || nullif(c.charged_to, c.call_id) || '.'
     ) AS detail
 FROM all_costs AS c JOIN all_costs AS m ON m.call_id = c.charged_to
 WHERE c.call_id IN (SELECT call_id FROM query_table(parses_table));

@@ -17,7 +17,7 @@ SELECT
     m.basis AS cost_basis,              -- provider_reported, list_price_estimate, invoice_verified, unknown or not_incurred.
     p.reported_cost_usd,
     m.estimated_usd AS estimated_cost_usd,  -- What the rate card gives.
-    m.charged_to,                       -- The call that bears its cost: itself, or another poll of its run.
+    m.charged_to,                       -- The call that bears its cost: itself, another poll of its run, or another copy of its response.
     p.tier,
     c.endpoint,
     c.request,

@@ -139,3 +139,10 @@ def test_a_line_for_one_request_or_run_is_its_cost_until_retracted(store, saved)
 )
 def test_a_bad_file_is_refused(run, saved, option, text, message):
     assert message in run("costs", option, saved(text), status=2).stderr
+
+
+def test_a_response_that_is_saved_again_in_other_bytes_is_billed_once(store):
+    body = '{\n"requestId": "made-up-1",\n"results": [],\n"costDollars": {"total": 0.005}\n}'
+    for saved in (body, body.replace("\n", "\r\n"), body.replace("up-1", "up-2")):
+        store.record(saved.encode(), provider="exa")
+    assert (sum(store.status().calls.values()), float(store.status().spend_usd)) == (3, 0.01)
