@@ -47,6 +47,7 @@ _PARAMETERS = {
     "min_assurance": "A level of assurance. A `verified` below it becomes `unverified`.",
     "require_review": "Whether a `verified` that no one has signed off becomes `unverified`.",
     "claim_ids": "A list of claims. Default: all.",
+    "merged": "Whether neighbours that differ only in their version are one row.",
 }
 _VERDICT = (
     "verified, contradicted, disputed, superseded, not_yet_effective, undetermined, unverified or "

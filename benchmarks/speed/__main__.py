@@ -8,7 +8,17 @@ import duckdb
 
 from benchmarks.speed.measuring import print_figures
 
-_PARTS = ("pages", "responses", "writers", "questions", "anchoring", "verifying", "entries", "disk")
+_PARTS = (
+    "pages",
+    "responses",
+    "writers",
+    "questions",
+    "batches",
+    "anchoring",
+    "verifying",
+    "entries",
+    "disk",
+)
 
 if __name__ == "__main__":
     machine = f"{platform.system()}, {os.cpu_count()} cores"

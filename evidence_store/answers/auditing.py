@@ -16,6 +16,9 @@ from evidence_store.index.fulltext import Index, searching
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Evidence
 
+# A writer would sooner wait for a few claims than copy the file.
+_MOST_UNDER_THE_LOCK = 20
+
 
 def links_to_fetch(database: Database, draft: Draft) -> list[str]:
     with suppress(StoreMissingError), database.reading() as reader:
@@ -34,23 +37,25 @@ def audit(
     allow_uncited: bool,
     save: bool,
 ) -> Check:
+    is_long = len(draft.statements) > _MOST_UNDER_THE_LOCK
+
     def checker(reader: Reader, index: Index) -> Checker:
         return Checker(reader, index, as_of or reader.now, requirements, opinions, draft)
 
     def with_dated_parts() -> Draft:
-        with searching(database) as opened:
+        with searching(database, apart=is_long) as opened:
             return checker(*opened).with_dated_parts()
 
     def attempt() -> Check:
-        with searching(database) as (reader, index):
+        with searching(database, apart=is_long) as (reader, index):
             if not save and not any(statement.quotes for statement in draft.statements):
                 return checker(reader, index).check({}, allow_uncited=allow_uncited)
-        # Quotes are judged by really citing them. Unless the answer is saved, that is rolled back.
-        with database.writing(actor, keep=save) as writer:
+        # Quotes are judged by really citing them, so `check` cannot disagree with `cite`.
+        with (database.writing if save else database.trying)(actor) as writer:
             position = writer.up_to
             refusals = checking.cite_quotes(writer, draft, as_of, opinions)
             if save:
-                saving.append_claims(writer, draft, checker(writer, index))
+                saving.record_claims(writer, draft, checker(writer, index))
             checked = checker(writer, index).check(refusals, allow_uncited=allow_uncited)
             if not save:
                 return _unrecorded(checked, position, writer.appended_ids)
@@ -76,7 +81,7 @@ def _without_remarks(draft: Draft, opinions: Opinions) -> Draft:
 
 
 def _unrecorded(checked: Check, position: int, fleeting: set[str]) -> Check:
-    """The result must name no record that is about to be rolled back."""
+    """The result must name no record that was only tried."""
     claims = []
     for claim in checked.claims:
         update: dict[str, object] = {"ledger_position": position}

@@ -10,8 +10,15 @@ from urllib.parse import urlsplit
 from evidence_store.anchoring.differences import changes_negation, changes_value
 from evidence_store.answers.dating import dated_parts
 from evidence_store.answers.drafts import Draft
-from evidence_store.claims.citing import Offer, cite
-from evidence_store.claims.governing import rule, sources_named, with_candidates, with_judge
+from evidence_store.claims.citing import Cited, Offer, cite_all
+from evidence_store.claims.examining import judge_citation
+from evidence_store.claims.governing import (
+    rule,
+    rule_all,
+    sources_named,
+    with_candidates,
+    with_judge,
+)
 from evidence_store.claims.opinions import Opinions, each
 from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db.reader import Reader
@@ -30,9 +37,16 @@ from evidence_store.models.answers import (
 )
 from evidence_store.models.claims import Ruling, Verdict
 from evidence_store.models.passages import Hints, Presence
+from evidence_store.models.urls import source_url
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import locate
-from evidence_store.pages.snapshots import authority_of, last_content, look_up
+from evidence_store.pages.snapshots import (
+    authority_of,
+    fetches_of,
+    last_content,
+    look_up,
+    redirecting_to,
+)
 from evidence_store.times import shown
 
 # Shorter words in quotation marks are more often a term than a quote.
@@ -45,18 +59,23 @@ def cite_quotes(
     writer: Writer, draft: Draft, as_of: datetime | None, opinions: Opinions | None
 ) -> Refusals:
     """Cite each quote that the answer offers. Returns those refused, by the claim's place."""
-    refusals = {}
+    offers = {
+        at: (
+            Claim.of(said.claim, said.scope),
+            Offer(said.urls[0], said.quotes, as_of=said.as_of or as_of),
+        )
+        for at, said in enumerate(draft.statements)
+        if said.quotes and said.urls
+    }
+    cited = cite_all(writer, list(offers.values()), opinions.judge.name if opinions else None)
+    results = dict(zip(offers, cited, strict=True))
 
-    def offer(at: int) -> None:
-        said = draft.statements[at]
-        offered = Offer(said.urls[0], said.quotes, as_of=said.as_of or as_of)
-        try:
-            cite(writer, Claim.of(said.claim, said.scope), offered, opinions)
-        except QuoteRefusedError as refusal:
-            refusals[at] = refusal
+    def judge(at: int) -> None:
+        if opinions and isinstance(citation := results[at], Cited):
+            judge_citation(writer, opinions, offers[at][0], citation.id).append(writer)
 
-    each(offer, [at for at, said in enumerate(draft.statements) if said.quotes and said.urls])
-    return refusals
+    each(judge, offers)
+    return {at: result for at, result in results.items() if isinstance(result, QuoteRefusedError)}
 
 
 @dataclass(frozen=True)
@@ -70,11 +89,23 @@ class Checker:
 
     def check(self, refusals: Refusals, *, allow_uncited: bool) -> Check:
         reader, draft, statements = self.reader, self.draft, self.draft.statements
-        results = each(
-            lambda at: self._checked(statements[at], refusals.get(at)), range(len(statements))
+        self._look_up_links()
+        # A sentence with no link is uncited, unless a judge finds a source that bears on it.
+        asked = [at for at, said in enumerate(statements) if said.urls or self.opinions]
+        questions = each(self.question, (statements[at] for at in asked))
+        ruled = dict(
+            zip(asked, zip(questions, rule_all(reader, questions), strict=True), strict=True)
         )
-        claims = [claim for claim in results if claim]
-        uncited = tuple(s.claim for s, claim in zip(statements, results, strict=True) if not claim)
+        backed_or_linked = [
+            at
+            for at, (question, ruling) in ruled.items()
+            if statements[at].urls or ruling.governing or question.judged.failure
+        ]
+        claims = each(
+            lambda at: self._checked(statements[at], *ruled[at], refusals.get(at)), backed_or_linked
+        )
+        left = sorted(set(range(len(statements))).difference(backed_or_linked))
+        uncited = tuple(statements[at].claim for at in left)
         unretrieved = tuple(missing_pages(reader, draft.links, self.as_of))
         unsupported = tuple(_unsupported(claims, uncited))
         backed = bool(claims) and all(claim.ok for claim in claims) and not unretrieved
@@ -118,14 +149,20 @@ class Checker:
         links = [url for s in self.draft.statements if s.claim == said.claim for url in s.urls]
         return with_judge(self.reader, self.index, self.opinions, question, links)
 
-    def _checked(self, said: Statement, refusal: QuoteRefusedError | None) -> CheckedClaim | None:
-        """None for a sentence with no link, unless a judge finds a source that bears on it."""
-        if not said.urls and not self.opinions:
-            return None
-        reader, everywhere = self.reader, self.question(said)
-        ruling = rule(reader, everywhere)
-        if not said.urls and not ruling.governing and not everywhere.judged.failure:
-            return None
+    def _look_up_links(self) -> None:
+        """All at once, so that the reader has them when each claim asks."""
+        urls = [source_url(link) for link in self.draft.links]
+        fetches = fetches_of(self.reader, urls, versions=False)
+        redirecting_to(self.reader, {*urls, *(fetch.final_url for fetch in fetches)})
+
+    def _checked(
+        self,
+        said: Statement,
+        everywhere: Question,
+        ruling: Ruling,
+        refusal: QuoteRefusedError | None,
+    ) -> CheckedClaim:
+        reader = self.reader
         linked = sources_named(reader, list(said.urls)) if said.urls else None
         there = replace(everywhere, sources=linked)
         problems = [(AnswerProblem.QUOTE_REFUSED, str(refusal))] if refusal else []

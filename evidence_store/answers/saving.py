@@ -7,7 +7,7 @@ from evidence_store import derive
 from evidence_store.answers.checking import Checker
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims import erased
-from evidence_store.claims.citing import append_claim
+from evidence_store.claims.citing import append_claims
 from evidence_store.claims.governing import rule
 from evidence_store.claims.opinions import each
 from evidence_store.claims.questions import Claim, Question, Requirements
@@ -18,15 +18,15 @@ from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff, S
 from evidence_store.models.erasures import ERASED
 
 
-def append_claims(writer: Writer, draft: Draft, checker: Checker) -> None:
+def record_claims(writer: Writer, draft: Draft, checker: Checker) -> None:
     """Recorded claims are followed into later versions, and appear in `governing()`."""
-    claims = (Claim.of(said.claim, said.scope) for said in draft.statements if said.urls)
-    derive.after_passages(writer, {url for claim in claims for url in append_claim(writer, claim)})
+    claims = [Claim.of(said.claim, said.scope) for said in draft.statements if said.urls]
+    derive.after_passages(writer, append_claims(writer, claims))
 
     def append_judged(said: Statement) -> None:
         question = checker.question(said)
         if said.urls or question.judged.failure or rule(writer, question).governing:
-            derive.after_passages(writer, append_claim(writer, question.claim))
+            derive.after_passages(writer, append_claims(writer, [question.claim]))
             question.judged.append(writer)
             if said.ended_by:
                 checker.question(said, said.ended_by).judged.append(writer)

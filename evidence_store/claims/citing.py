@@ -1,8 +1,9 @@
 """Recording that a passage supports or contradicts a claim."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from evidence_store import derive
 from evidence_store.anchoring.document import Span
@@ -28,8 +29,8 @@ from evidence_store.models.passages import Hints, Location, MismatchKind, Passag
 from evidence_store.models.urls import source_url
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import check_words, locate_in
-from evidence_store.pages.snapshots import Fetch, last_content, look_up
-from evidence_store.pages.texts import document
+from evidence_store.pages.snapshots import Fetch, fetches_of, last_content, look_up
+from evidence_store.pages.texts import document, read_ahead
 from evidence_store.times import rfc3339
 
 MOST_QUOTES = 20
@@ -59,45 +60,77 @@ class Offer:
             raise InputError("--confirm needs a reason: why does the passage back the claim?")
 
 
-def cite(writer: Writer, claim: Claim, offer: Offer, opinions: Opinions | None = None) -> Citation:
-    source, fetches = look_up(writer, offer.url)
-    fetch, passage, pointer = last_content(fetches, offer.as_of), None, None
-    if fetch:
-        found = (_passage(writer, fetches, fetch, q, offer.hints, claim) for q in offer.quotes)
-        pointer = Pointer(fetch.id, fetch.text_id, joined(map(_parts, found)))
-        passage = point_at(document(writer, fetch.text_id), pointer.parts, fetch.final_url)
-    elif last_content(fetches):
-        location = Location(status=Presence.NO_SNAPSHOT, url=source)
-        raise QuoteRefusedError(why_no_content(writer, source, fetches, offer.as_of), location)
+class Cited(NamedTuple):
+    id: str
+    added: bool
+    source: str
+    fetch: Fetch | None
+    pointer: Pointer | None
 
-    row = {
-        "claim_id": claim.id,
-        "url": source,
-        "quote": SPLICE.join(offer.quotes),
-        "hints": offer.hints.model_dump_json(exclude_none=True),
-        "stance": offer.stance,
-        "confirmation": offer.confirm,
-    }
-    id, added = _name(writer, claim, *row.values(), pointer=pointer)
-    if added:
-        row |= {"id": id}
-        sources = {source} | append_claim(writer, claim)
-        more = {
-            "as_of": offer.as_of,
-            "quotes": offer.quotes if len(offer.quotes) > 1 else None,
-            "judge": opinions and opinions.judge.name,
+
+def cite_all(
+    writer: Writer, offers: Sequence[tuple[Claim, Offer]], judge: str | None
+) -> list[Cited | QuoteRefusedError]:
+    """Record each citation, or say why its quote is refused. The judge is not asked yet."""
+    held = fetches_of(writer, (source_url(offer.url) for _, offer in offers))
+    read_ahead(writer, {fetch.source: fetch.text_id for fetch in held if fetch.is_content}.values())
+    states = _states(writer, [claim for claim, _ in offers])
+    results: list[Cited | QuoteRefusedError] = []
+    new: dict[str, tuple[Claim, Row, Pointer | None]] = {}
+    for claim, offer in offers:
+        try:
+            source, fetch, pointer = _placed(writer, claim, offer)
+        except QuoteRefusedError as refusal:
+            results.append(refusal)
+            continue
+        row = {
+            "claim_id": claim.id,
+            "url": source,
+            "quote": SPLICE.join(offer.quotes),
+            "hints": offer.hints.model_dump_json(exclude_none=True),
+            "stance": offer.stance,
+            "confirmation": offer.confirm,
         }
-        writer.append("citation", id, citations=row | more)
-        if pointer:
-            anchor(writer, row, claim.text, pointer)
-        derive.after_passages(writer, sources)
+        id = _name(writer, states, *row.values(), pointer=pointer)
+        results.append(Cited(id, id not in states, source, fetch, pointer))
+        if id not in states:
+            states[id] = {"retracted": False, "passage_id": pointer and pointer.id}
+            quotes = offer.quotes if len(offer.quotes) > 1 else None
+            new[id] = claim, row | {"id": id, "as_of": offer.as_of, "quotes": quotes}, pointer
+    sources = append_claims(writer, [claim for claim, _, _ in new.values()])
+    for id, (_, row, _) in new.items():
+        writer.append("citation", id, citations=row | {"judge": judge})
+    anchor(writer, [(row | {"claim": claim.text}, at) for claim, row, at in new.values() if at])
+    derive.after_passages(writer, sources | {row["url"] for _, row, _ in new.values()})
+    return results
+
+
+def _placed(reader: Reader, claim: Claim, offer: Offer) -> tuple[str, Fetch | None, Pointer | None]:
+    source, fetches = look_up(reader, offer.url)
+    if fetch := last_content(fetches, offer.as_of):
+        found = (_passage(reader, fetches, fetch, q, offer.hints, claim) for q in offer.quotes)
+        return source, fetch, Pointer(fetch.id, fetch.text_id, joined(map(_parts, found)))
+    if last_content(fetches):
+        location = Location(status=Presence.NO_SNAPSHOT, url=source)
+        raise QuoteRefusedError(why_no_content(reader, source, fetches, offer.as_of), location)
+    return source, None, None
+
+
+def cite(writer: Writer, claim: Claim, offer: Offer, opinions: Opinions | None = None) -> Citation:
+    [cited] = cite_all(writer, [(claim, offer)], opinions.judge.name if opinions else None)
+    if isinstance(cited, QuoteRefusedError):
+        raise cited
+    id, added, source, fetch, pointer = cited
+    passage = None
+    if fetch and pointer:
+        passage = point_at(document(writer, fetch.text_id), pointer.parts, fetch.final_url)
     failure = None
     if opinions:
         judged = judge_citation(writer, opinions, claim, id)
         judged.append(writer)
         failure = judged.failure
 
-    [state] = _states(writer, claim, id)
+    state = _states(writer, [claim])[id]
     next_step = _next_step(state, fetch, failure)
     return Citation(
         id=id,
@@ -140,25 +173,27 @@ def _parts(passage: Passage) -> Parts:
     return tuple(Span(part.start, part.end) for part in (passage, *passage.further))
 
 
-def _states(reader: Reader, claim: Claim, id: str) -> list[Row]:
-    """The citation with an id, as the resolver sees it, if there is one."""
-    query = "FROM resolver.citations($up_to)"
-    rows = queries.run(reader, query, statements=[claim.statement])
-    return [row for row in rows if row["id"] == id]
+def _states(reader: Reader, claims: Sequence[Claim]) -> dict[str, Row]:
+    """The claims' citations as the resolver sees them, by id."""
+    statements = [claim.statement for claim in claims]
+    if not reader.entries("claims", "statement", statements):
+        return {}
+    rows = queries.run(reader, "FROM resolver.citations($up_to)", statements=statements)
+    return {row["id"]: row for row in rows}
 
 
-def _name(writer: Writer, claim: Claim, *said: object, pointer: Pointer | None) -> tuple[str, bool]:
-    """The citation's id, and whether it is new.
+def _name(writer: Writer, states: Mapping[str, Row], *said: object, pointer: Pointer | None) -> str:
+    """The citation's id, which is among `states` if it is not new.
 
     Saying the same thing again adds nothing, unless it was retracted, or the page has changed
     so that the old citation no longer speaks for all that is there.
     """
     id = derived_id("cite", writer.actor, *said)
-    while earlier := next(iter(_states(writer, claim, id)), None):
+    while earlier := states.get(id):
         if not earlier["retracted"] and _same_place(writer, earlier["passage_id"], pointer):
-            return id, False
+            break
         id = derived_id("cite", id)
-    return id, True
+    return id
 
 
 def _same_place(reader: Reader, passage_id: str | None, pointer: Pointer | None) -> bool:
@@ -180,15 +215,19 @@ def _same_place(reader: Reader, passage_id: str | None, pointer: Pointer | None)
     )
 
 
-def append_claim(writer: Writer, claim: Claim) -> set[str]:
-    """Record the claim if it is new, and return the sources that may quote it."""
-    if writer.held("claims", [claim.id]):
-        return set()
-    writer.append("claim", claim.id, claims=claim.row)
-    append_restatement(writer, claim.text)
-    _, quoting = sources_quoting(writer, claim.text)
-    append_quotations(writer, claim.statement, claim.text, quoting)
-    return {fetch.source for fetch in quoting}
+def append_claims(writer: Writer, claims: Sequence[Claim]) -> set[str]:
+    """Record those that are new, and return the sources that may quote them."""
+    held = writer.held("claims", (claim.id for claim in claims)) if claims else set()
+    new = []
+    for claim in claims:
+        if claim.id not in held:
+            held.add(claim.id)
+            new.append(claim)
+            writer.append("claim", claim.id, claims=claim.row)
+            append_restatement(writer, claim.text)
+    quoting = sources_quoting(writer, (claim.text for claim in new))
+    append_quotations(writer, {c.statement: (c.text, quoting[c.text].fetches) for c in new})
+    return {fetch.source for each in quoting.values() for fetch in each.fetches}
 
 
 def _passage(

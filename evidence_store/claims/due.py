@@ -1,6 +1,6 @@
 """What older rules recorded, and the command that brings it up to date."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from evidence_store import judging, reading
 from evidence_store.db.reader import Reader
@@ -50,12 +50,12 @@ def due_in_store(reader: Reader) -> dict[str, int]:
     return {command: count for command, count in counts.items() if count}
 
 
-def due_for(reader: Reader, shown: Sequence[Evidence | None]) -> Iterator[Caveat]:
-    evidence = list(filter(None, shown))
+def due_for(reader: Reader, evidence: Sequence[Evidence]) -> tuple[Caveat, ...]:
+    due = []
     cited = filter(None, (each.citation_id for each in evidence if not each.judgement))
     anchors = reader.having("anchors.citation_id", cited, "citation_id AS id, rules")
     if _lacking(anchors, [row for row in anchors if (row["rules"] or 1) >= judging.RULES]):
-        yield _JUDGE
+        due.append(_JUDGE)
     snapshots = filter(None, (each.snapshot_id for each in evidence))
     columns = "snapshot_id AS id, seq, extractor, rebases"
     rows = sorted(
@@ -63,7 +63,8 @@ def due_for(reader: Reader, shown: Sequence[Evidence | None]) -> Iterator[Caveat
     )
     bases = [*{row["id"]: row for row in rows}.values(), *(row for row in rows if row["rebases"])]
     if _lacking(rows, [row for row in bases if row["extractor"].startswith(_READER)]):
-        yield _REEXTRACT
+        due.append(_REEXTRACT)
+    return tuple(due)
 
 
 def _lacking(rows: Sequence[Row], current: Sequence[Row]) -> bool:

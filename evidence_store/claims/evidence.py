@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from evidence_store.anchoring.pointing import point_at
 from evidence_store.claims.explaining import settling_call
-from evidence_store.claims.questions import Question, asked_as
+from evidence_store.claims.questions import Question, Resolved, asked_as
 from evidence_store.db import queries
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
@@ -17,7 +18,7 @@ from evidence_store.models.claims import Basis, Evidence, Judgement, Stance, Ver
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.pages.leads import leads_to
 from evidence_store.pages.snapshots import authority_of, content_of, in_force
-from evidence_store.pages.texts import document, stated_dates
+from evidence_store.pages.texts import document, read_ahead, stated_dates
 
 VERSION_FIELDS = (
     *("snapshot_id", "version", "sha256", "fetched_at", "first_seen", "last_seen", "age_days"),
@@ -45,23 +46,26 @@ _FINDS = {
 }
 
 
-def weigh(
-    reader: Reader, rows: Sequence[Row], judged: Judged
-) -> tuple[Evidence | None, tuple[Evidence, ...]]:
-    """The evidence that governs, and the dissent."""
+def weigh(reader: Reader, resolved: Sequence[Resolved]) -> list[list[Evidence]]:
+    """For each question, the evidence that governs, and then the dissent."""
+    shown = [_shown(each.rows) for each in resolved]
+    judged = (each.question.judged for each in resolved)
+    found = _evidence(reader, [(*p, j) for j, own in zip(judged, shown, strict=True) for p in own])
+    return [list(islice(found, len(own))) for own in shown]
+
+
+def _shown(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
     if rows[0]["source"] is None:
-        return None, ()
+        return []
     first, *others = rows
     differing = [row for row in others if row["source_verdict"] != first["outcome"]]
     shown = [(row, row["exhibit"]) for row in (first, *differing)]
     # A source can speak against itself.
-    shown += [
+    return shown + [
         (row, row["counter_exhibit"])
         for row in rows
         if row["counter_exhibit"] and row["decides"] and first["outcome"] == "disputed"
     ]
-    governing, *dissent = _evidence(reader, shown, judged)
-    return governing, tuple(dissent)
 
 
 def found_by(reader: Reader, urls: Iterable[str]) -> dict[str, list[str]]:
@@ -80,17 +84,17 @@ def judgement_of(row: Row, judged: Judged) -> Judgement | None:
     return Judgement(**said | ({"id": None} if unsaved else {}))
 
 
-def _evidence(
-    reader: Reader, shown: Sequence[tuple[Row, Row]], judged: Judged
-) -> Iterator[Evidence]:
-    dates = stated_dates(reader, (row["reading_seq"] for row, _ in shown))
-    calls = found_by(reader, {url for row, _ in shown for url in row["urls"]})
-    cited = filter(None, (exhibit["citation_id"] for _, exhibit in shown))
+def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row, Judged]]) -> Iterator[Evidence]:
+    dates = stated_dates(reader, (row["reading_seq"] for row, _, _ in shown))
+    calls = found_by(reader, {url for row, _, _ in shown for url in row["urls"]})
+    cited = {exhibit["citation_id"] for _, exhibit, _ in shown if exhibit["citation_id"]}
     confirmations = {
         row["id"]: row["confirmation"]
         for row in reader.having("citations.id", cited, "id, confirmation")
     }
-    for row, exhibit in shown:
+    citers = reader.citers(cited)
+    read_ahead(reader, (exhibit["text_id"] for _, exhibit, _ in shown))
+    for row, exhibit, judged in shown:
         page = document(reader, exhibit["text_id"])
         main = exhibit is row["exhibit"]
         verdict = row["source_verdict"] if main else _counter_verdict(exhibit)
@@ -100,7 +104,7 @@ def _evidence(
             url=row["source"],
             authority=row["tier"],
             basis=exhibit["basis"],
-            actor=reader.citer(exhibit["citation_id"]),
+            actor=citers.get(exhibit["citation_id"]),
             passage=point_at(page, as_parts(exhibit["parts"]), row["final_url"]),
             current_wording=exhibit["current_wording"],
             found_by=tuple(sorted({call for url in row["urls"] for call in calls.get(url, ())})),
@@ -119,32 +123,48 @@ def _counter_verdict(exhibit: Row) -> Verdict:
     return Verdict.SUPERSEDED if exhibit["supports"] else Verdict.CONTRADICTED
 
 
-def uncounted(reader: Reader, question: Question, recorded: Sequence[Row]) -> list[Evidence]:
-    judged, statement = question.judged, asked_as(question.claim, recorded)
-    if not recorded and not judged.judgements:
-        return []
-    supposed = {"judgements": judged.judgements, "examinations": judged.examinations}
-    statements = {statement, *(row["statement"] for row in recorded)}
-    rows = [
-        row
-        for row in queries.run(reader, _UNCOUNTED, supposed, statements=[statement])
-        if row["statement"] in statements
-        and (question.sources is None or row["url"] in question.sources)
-    ]
-    if not (urls := {row["url"] for row in rows}):
-        return []
-    authority, calls, held = (
-        authority_of(reader, urls),
-        found_by(reader, urls),
-        content_of(reader, urls),
-    )
+def uncounted(reader: Reader, resolved: Sequence[Resolved]) -> list[list[Evidence]]:
+    """For each question, the citations and judgements that are kept, but do not count."""
+    asked = [(q, held) for q, held, _ in resolved if held or q.judged.judgements]
+    supposed = {
+        "judgements": [row for question, _ in asked for row in question.judged.judgements],
+        "examinations": [row for question, _ in asked for row in question.judged.examinations],
+    }
+    statements = [asked_as(question.claim, held) for question, held in asked]
+    rows = queries.run(reader, _UNCOUNTED, supposed, statements=statements) if asked else []
+    urls = {row["url"] for row in rows}
+    for look_up in (authority_of, found_by, content_of):  # for all the questions at once
+        look_up(reader, urls)
     anchored = filter(None, (row["passage_id"] for row in rows))
     pointers = {row["id"]: Pointer.of(row) for row in reader.having("passages.id", anchored)}
+    citers = reader.citers(filter(None, (row["citation_id"] for row in rows)))
     found = []
+    for question, held, _ in resolved:
+        own = {asked_as(question.claim, held), *(row["statement"] for row in held)}
+        kept = [
+            row
+            for row in rows
+            if row["statement"] in own
+            and (question.sources is None or row["url"] in question.sources)
+        ]
+        found.append(_uncounted(reader, question, kept, pointers, citers))
+    return found
+
+
+def _uncounted(
+    reader: Reader,
+    question: Question,
+    rows: Sequence[Row],
+    pointers: Mapping[str, Pointer],
+    citers: Mapping[str, str],
+) -> list[Evidence]:
+    judged, urls = question.judged, {row["url"] for row in rows}
+    authority, calls = authority_of(reader, urls), found_by(reader, urls)
+    held, found = content_of(reader, urls), []
     for row in rows:
         url, snapshots = row["url"], held.get(row["url"], [])
         described: Row = {"url": url}
-        pointer = (pointers | judged.pointers).get(row["passage_id"])
+        pointer = judged.pointers.get(row["passage_id"]) or pointers.get(row["passage_id"])
         seen = next(
             (s for s in snapshots if pointer and s.snapshot_id == pointer.snapshot_id), None
         )
@@ -166,7 +186,7 @@ def uncounted(reader: Reader, question: Question, recorded: Sequence[Row]) -> li
             **described,
             **authority[url],
             basis=Basis.CANDIDATE,
-            actor=reader.citer(row["citation_id"]),
+            actor=citers.get(row["citation_id"]),
             found_by=tuple(calls.get(url, ())),
             stance=row["stance"],
             citation_id=row["citation_id"],

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from evidence_store.claims import erased
@@ -13,14 +14,15 @@ from evidence_store.claims.questions import (
     Claim,
     Question,
     Requirements,
-    recorded_as,
+    Resolved,
+    in_rounds,
     resolve,
     sources_quoted,
 )
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
-from evidence_store.models.claims import Caveat, Ruling, Verdict
+from evidence_store.models.claims import Caveat, Evidence, Ruling, Verdict
 from evidence_store.pages.snapshots import look_up, redirecting_to
 
 if TYPE_CHECKING:
@@ -95,11 +97,25 @@ def with_judge(
 
 def rule(reader: Reader, question: Question) -> Ruling:
     """The answer by the record alone, without the index."""
-    recorded = recorded_as(reader, question.claim)
-    rows = resolve(reader, question)
-    row, claim = rows[0], question.claim
-    governing, dissent = weigh(reader, rows, question.judged)
-    candidates = uncounted(reader, question, recorded)
+    return rule_all(reader, [question])[0]
+
+
+def rule_all(reader: Reader, questions: Sequence[Question]) -> list[Ruling]:
+    """Many questions together cost little more than one."""
+    rulings: dict[int, Ruling] = {}
+    for places in in_rounds(questions):
+        resolved = resolve(reader, [questions[at] for at in places])
+        weighed, kept = weigh(reader, resolved), uncounted(reader, resolved)
+        due_for(reader, [each for own in (*weighed, *kept) for each in own])  # in one look-up
+        rulings |= zip(places, map(partial(_ruling, reader), resolved, weighed, kept), strict=True)
+    return [rulings[at] for at in range(len(questions))]
+
+
+def _ruling(
+    reader: Reader, resolved: Resolved, weighed: Sequence[Evidence], candidates: Sequence[Evidence]
+) -> Ruling:
+    question, recorded, [row, *_] = resolved
+    claim, governing, dissent = question.claim, next(iter(weighed), None), tuple(weighed[1:])
     verdict, caveats = Verdict(row["verdict"]), []
     if governing:
         explanation = Explanation(question, row, governing, dissent)
@@ -121,7 +137,7 @@ def rule(reader: Reader, question: Question) -> Ruling:
         governing=governing,
         dissent=dissent,
         candidates=tuple(candidates),
-        due=tuple(due_for(reader, [governing, *dissent, *candidates])),
+        due=due_for(reader, [*weighed, *candidates]),
         as_of=question.as_of,
         known_at=reader.now,
         ledger_position=reader.up_to,

@@ -2,9 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
 
 from evidence_store.db import queries
 from evidence_store.db.kinds import KINDS
@@ -54,9 +57,14 @@ class Claim:
         [row] = reader.having("claims.id", [id], "claim, scope")
         return cls.of(row["claim"], json.loads(row["scope"]) | dict(scope or {}))
 
-    @property
+    @cached_property
     def statement(self) -> str:
         return statement(self.text)
+
+    @cached_property
+    def plain(self) -> str:
+        """Its statement without Markdown marks."""
+        return plain_statement(self.text)
 
     @property
     def scope_names(self) -> list[str]:
@@ -126,58 +134,94 @@ class Question:
 
 def recorded_as(reader: Reader, claim: Claim) -> list[Row]:
     """The recorded claims with the same words, in any scope and any formatting, oldest first."""
-    plain = plain_statement(claim.text)
-    same = {claim.statement, plain}
-    marked, claims = (
-        [row for row in queries.rows(reader, table, statements=same) if row["seq"] <= reader.up_to]
+    return _recorded_as(reader, [claim])[0]
+
+
+def _recorded_as(reader: Reader, claims: Sequence[Claim]) -> list[list[Row]]:
+    statements = {key for claim in claims for key in (claim.statement, claim.plain)}
+    marked, held = (
+        [r for r in queries.rows(reader, table, statements=statements) if r["seq"] <= reader.up_to]
         for table in ("restatements", "claims")
     )
-    same |= {row["statement"] for row in marked if row["plain"] == plain}
-    return [row for row in claims if row["statement"] in same]
+    plains = {row["statement"]: row["plain"] for row in marked}
+    by_words = defaultdict(list)
+    for row in held:
+        by_words[plains.get(row["statement"], row["statement"])].append(row)
+    return [
+        sorted(
+            (row for key in {claim.statement, claim.plain} for row in by_words[key]),
+            key=lambda row: row["seq"],
+        )
+        for claim in claims
+    ]
 
 
 def asked_as(claim: Claim, recorded: Sequence[Row]) -> str:
     """The claim's statement for the resolver, which knows Markdown marks only if it has them."""
     is_known = any(row["statement"] == claim.statement for row in recorded)
-    return claim.statement if is_known else plain_statement(claim.text)
+    return claim.statement if is_known else claim.plain
 
 
 def sources_quoted(reader: Reader, claim: Claim) -> set[str]:
     """Those that say the claim word for word, or perhaps do."""
-    return {fetch.source for fetch in sources_quoting(reader, claim.text)[1]}
+    return {fetch.source for fetch in sources_quoting(reader, [claim.text])[claim.text].fetches}
 
 
-def resolve(reader: Reader, question: Question) -> list[Row]:
-    """One row for each source with a verdict, the governing one first; or one row without any."""
-    claim, recorded = question.claim, recorded_as(reader, question.claim)
-    asked: Row = {
-        "claim_id": claim.id,
-        "statement": asked_as(claim, recorded),
-        "scope_names": claim.scope_names,
-        "has_leads": bool(recorded) or question.has_leads,
+class Resolved(NamedTuple):
+    question: Question
+    recorded: list[Row]
+    rows: list[Row]
+    """One for each source with a verdict, the governing one first; or one without any."""
+
+
+def in_rounds(questions: Sequence[Question]) -> Iterable[list[int]]:
+    """The places of the questions that `resolve` can take together.
+
+    Two about the same words cannot, since what a judge found for one would bear on the other.
+    """
+    rounds, asked = defaultdict(list), Counter[str]()
+    for at, question in enumerate(questions):
+        asked[words := question.claim.plain] += 1
+        sources = None if question.sources is None else tuple(question.sources)
+        rounds[asked[words], sources, question.requirements].append(at)
+    return rounds.values()
+
+
+def resolve(reader: Reader, questions: Sequence[Question]) -> list[Resolved]:
+    recorded = _recorded_as(reader, [question.claim for question in questions])
+    resolved = {
+        q.claim.id: Resolved(q, held, []) for q, held in zip(questions, recorded, strict=True)
     }
-    supposed = question.judged.supposed(reader)
-    if not recorded:
-        for table, rows in _as_if_recorded(reader, claim, asked["statement"]).items():
+    asked = [
+        {
+            "claim_id": id,
+            "statement": asked_as(question.claim, held),
+            "scope_names": question.claim.scope_names,
+            "has_leads": bool(held) or question.has_leads,
+            "as_of": question.as_of,
+        }
+        for id, (question, held, _) in resolved.items()
+    ]
+    new = [question.claim for question, held, _ in resolved.values() if not held]
+    supposed = _as_if_recorded(reader, new)
+    for question in questions:
+        for table, rows in question.judged.supposed(reader).items():
             supposed[table] = supposed.get(table, []) + rows
-    return queries.verdicts(
-        reader,
-        [asked],
-        question.as_of,
-        supposed=supposed,
-        sources=question.sources,
-        **vars(question.requirements),
-    )
+    sources, requirements = questions[0].sources, vars(questions[0].requirements)
+    for row in queries.verdicts(reader, asked, supposed=supposed, sources=sources, **requirements):
+        resolved[row["claim_id"]].rows.append(row)
+    return list(resolved.values())
 
 
-def _as_if_recorded(reader: Reader, claim: Claim, statement: str) -> dict[str, list[Row]]:
-    """The rows that recording the claim would append. Asking writes nothing."""
-    content, quoting = sources_quoting(reader, claim.text)
-    if not (found := list(new_quotations(reader, claim.text, quoting))):
-        return {}
-    pointers = [(quotation.url, quotation.pointer) for quotation in found]
-    return {
-        "quotations": [quotation.row(statement) for quotation in found],
-        "sightings": supposed_sightings(reader, pointers, content),
-        "echoes": list(echoes(reader, pointers, set())),
-    }
+def _as_if_recorded(reader: Reader, claims: Sequence[Claim]) -> dict[str, list[Row]]:
+    """The rows that recording the claims would append. Asking writes nothing."""
+    quoting = sources_quoting(reader, (claim.text for claim in claims))
+    quotations, sightings, pointers = [], [], []
+    for claim in claims:
+        content, fetches = quoting[claim.text]
+        found = list(new_quotations(reader, claim.text, fetches))
+        pointers += (own := [(quotation.url, quotation.pointer) for quotation in found])
+        quotations += [quotation.row(claim.plain) for quotation in found]
+        sightings += supposed_sightings(reader, own, content)
+    echoed = list(echoes(reader, pointers, set()))
+    return {"quotations": quotations, "sightings": sightings, "echoes": echoed}

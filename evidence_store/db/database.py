@@ -17,17 +17,18 @@ from weakref import WeakValueDictionary
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from evidence_store.db import connections, interrupts, migrations, schema, scratch, stock_clients
+from evidence_store.db import connections, migrations, schema, scratch, stock_clients
 from evidence_store.db._cache import Cache
 from evidence_store.db.files import remove_scratch
 from evidence_store.db.inbox import Inbox
+from evidence_store.db.interrupts import as_keyboard_interrupt, interruptible
 from evidence_store.db.locks import database_lock, lock_timeout
 from evidence_store.db.objects import Objects
 from evidence_store.db.pending_wipes import PendingWipes
 from evidence_store.db.reader import Reader
 from evidence_store.db.stock_clients import linked
 from evidence_store.db.upgraded_copy import UpgradedCopy
-from evidence_store.db.writer import Writer
+from evidence_store.db.writer import Trial, Writer
 from evidence_store.errors import StoreError, StoreFormatError, StoreMissingError
 
 _LOCK_SECONDS = 120
@@ -94,21 +95,17 @@ class Database:
             pass
 
     @contextmanager
-    def writing(self, actor: str, *, create: bool = True, keep: bool = True) -> Iterator[Writer]:
-        """All that the block appends is durable when it ends, and none of it if it raises.
-
-        Without `keep` it is rolled back.
-        """
+    def writing(self, actor: str, *, create: bool = True) -> Iterator[Writer]:
+        """All that the block appends is durable when it ends, and none of it if it raises."""
         with self._locked(exclusive=True, create=create):
             if not self.stored_path.exists():
                 connections.create(self.stored_path, actor)
             with self._connection() as connection:
-                writer = self._begin(connection, actor, keep=keep)
+                writer = self._begin(connection, actor)
                 yield writer
-                if keep:
-                    writer.seal()
-                connection.execute("COMMIT" if keep else "ROLLBACK")
-                if self.pending_wipes.pending and self._is_writable():
+                writer.seal()
+                connection.execute("COMMIT")
+                if self.pending_wipes.pending:
                     # This write is safe whatever happens here, and the next one tries again.
                     with suppress(OSError, duckdb.Error):
                         self.pending_wipes.wipe(connection)
@@ -116,15 +113,23 @@ class Database:
     @contextmanager
     def reading_apart(self) -> Iterator[Reader]:
         """For a long read. It sees the store as it is now, and stops no one."""
+        with self._apart() as (connection, memory):
+            yield Reader(connection, self.objects, memory)
+
+    @contextmanager
+    def trying(self, actor: str) -> Iterator[Writer]:
+        """To see what a write would bring about. It stores nothing, and stops no one."""
+        with self._apart() as (connection, memory):
+            yield Trial(connection, self.objects, actor, memory)
+
+    @contextmanager
+    def _apart(self) -> Iterator[tuple[DuckDBPyConnection, Cache]]:
         try:
             memory = self._spare_memory.pop()
         except IndexError:
             memory = Cache()
-        with (
-            self.lending(connection := connections.connect()),
-            interrupts.interruptible(connection),
-        ):
-            yield Reader(connection, self.objects, memory)
+        with self.lending(connection := connections.connect()), interruptible(connection):
+            yield connection, memory
         self._spare_memory[:] = [memory]
 
     @contextmanager
@@ -158,26 +163,20 @@ class Database:
             connections.detach(connection)
         return False
 
-    def _begin(self, connection: DuckDBPyConnection, actor: str, *, keep: bool) -> Writer:
-        if self._is_writable():
-            self._remove_abandoned()
-            stock_clients.unlink_from_readers(self.stored_path, _READER_SECONDS)
-            format = self._attach(connection, read_only=False)
-            connection.begin()
-            writer = Writer(connection, self.objects, actor, self._memory)
-            if format < schema.FORMAT_VERSION:
-                migrations.upgrade(connection, writer, format)
-            return writer
-        if keep:
+    def _begin(self, connection: DuckDBPyConnection, actor: str) -> Writer:
+        if not self._is_writable():
             raise StoreError(
                 f"The store at {self.root} is read-only, so this write was not made. "
                 "Copy it to a folder that you can write, or check its permissions."
             )
-        if not self._copy or not self._copy.is_current:
-            self._copy = UpgradedCopy(self.stored_path)
-        connections.attach(connection, self._copy.path, read_only=False)
+        self._remove_abandoned()
+        stock_clients.unlink_from_readers(self.stored_path, _READER_SECONDS)
+        format = self._attach(connection, read_only=False)
         connection.begin()
-        return Writer(connection, self.objects, actor, self._copy.memory)
+        writer = Writer(connection, self.objects, actor, self._memory)
+        if format < schema.FORMAT_VERSION:
+            migrations.upgrade(connection, writer, format)
+        return writer
 
     def _remove_abandoned(self) -> None:
         """What killed processes left. The caller has the exclusive lock."""
@@ -276,7 +275,7 @@ class Database:
     def explained(self) -> Iterator[None]:
         """Turn the system's and DuckDB's errors into ours."""
         try:
-            with interrupts.as_keyboard_interrupt():
+            with as_keyboard_interrupt():
                 yield
         except (OSError, duckdb.Error) as error:
             words = str(error).partition("\n")[0]

@@ -4,8 +4,8 @@ A query runs on just the rows that it can read. Its macros say which tables thos
 `kinds.py` says which rows of them.
 """
 
-from collections.abc import Collection, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime, timedelta
 from functools import cache
 
 from evidence_store.db import _extracts, _plans
@@ -16,11 +16,10 @@ from evidence_store.db.records import Row
 _BEARING = ("citations", "quotations", "judgements", "lost_bearings")
 _QUERY = """
     WITH questions AS MATERIALIZED (
-        SELECT *, $as_of::TIMESTAMPTZ AS as_of
-        FROM (SELECT unnest(from_json_strict($questions, '[{
+        SELECT unnest(from_json_strict($questions, '[{
             "claim_id": "VARCHAR", "statement": "VARCHAR", "scope_names": "VARCHAR[]",
-            "has_leads": "BOOLEAN"
-        }]'), max_depth := 2))
+            "has_leads": "BOOLEAN", "as_of": "TIMESTAMPTZ"
+        }]'), max_depth := 2)
     )
     SELECT *, resolver.version() AS resolver_version
     FROM resolver.verdicts(
@@ -43,6 +42,15 @@ def run(
     return found.run(query, **{name: sorted(keys) for name, keys in given.items()})
 
 
+def by_key(reader: Reader, query: str, column: str, **given: Iterable[Key]) -> list[Row]:
+    """`run`, for a query whose every row belongs to one of the keys, which it has in `column`."""
+    [(name, keys)] = given.items()
+    tables = {*_plans.tables_of(query), "retractions"}
+    return reader.once(
+        query, tables, column, keys, lambda new: run(reader, query, None, **{name: new})
+    )
+
+
 def rows(reader: Reader, table: str, **given: Collection[Key]) -> list[Row]:
     """Those of a table that the resolver could read for these keys, at any position."""
     return _extracts.extract(reader, [table], None, **given).rows(table)
@@ -50,13 +58,12 @@ def rows(reader: Reader, table: str, **given: Collection[Key]) -> list[Row]:
 
 def plan_ahead() -> None:
     """Say that a question is coming. It only saves time."""
-    _plans.plan_ahead(_QUERY, TABLES, ("questions", "as_of", "require_review"))
+    _plans.plan_ahead(_QUERY, TABLES, ("questions", "require_review"))
 
 
 def verdicts(
     reader: Reader,
     questions: Sequence[Row],
-    as_of: datetime,
     *,
     supposed: _extracts.Supposed | None = None,
     sources: Sequence[str] | None = None,
@@ -72,8 +79,7 @@ def verdicts(
         return [_without_evidence(q["has_leads"]) | {"claim_id": q["claim_id"]} for q in questions]
     return extract.run(
         _QUERY,
-        questions=questions,
-        as_of=as_of,
+        questions=[q | {"as_of": q["as_of"].isoformat()} for q in questions],
         sources=sources,
         max_age=None if max_age is None else max_age // timedelta(microseconds=1),
         min_authority=min_authority,
@@ -82,10 +88,16 @@ def verdicts(
     )
 
 
+def recorded_verdicts(reader: Reader, claim_ids: Iterable[str], as_of: datetime) -> list[Row]:
+    columns = "id AS claim_id, statement, scope_names, true AS has_leads"
+    questions = [row | {"as_of": as_of} for row in reader.having("claims.id", claim_ids, columns)]
+    return verdicts(reader, questions) if questions else []
+
+
 @cache
 def _without_evidence(has_leads: bool) -> Row:
     """It is the same for every claim, so the resolver is asked once."""
     question = {"claim_id": "", "statement": "", "scope_names": [], "has_leads": has_leads}
-    given = {"questions": [question], "as_of": datetime.now(UTC), "require_review": False}
+    given = {"questions": [question | {"as_of": None}], "require_review": False}
     [row] = _plans.run(_QUERY, dict.fromkeys(TABLES, ()), given)
     return row

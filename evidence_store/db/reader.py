@@ -1,6 +1,6 @@
 """Reading the record, while the lock is held."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from copy import copy
 from datetime import UTC, datetime
 from functools import cached_property
@@ -40,6 +40,7 @@ class Reader:
         self.objects = objects
         self._memory = memory or Cache()
         self._found: dict[object, set[int]] = {}
+        self._grouped: dict[Hashable, tuple[int, dict[Key, list[Row]]]] = {}
 
     @cached_property
     def head(self) -> Head:
@@ -105,11 +106,43 @@ class Reader:
 
     def having(self, name: str, keys: Iterable[Key], columns: str = "*") -> list[Row]:
         """The rows, at any position, in which a column like `leads.url` has one of the keys."""
-        (table, column), wanted = name.split("."), _storable(keys)
-        if not (entries := self.entries(table, column, wanted)):
-            return []
-        query = f"SELECT {columns}, {column} AS key FROM record.{table} WHERE {among(entries)}"
-        return [row for row in self.rows(query) if row.pop("key") in wanted]
+        table, column = name.split(".")
+
+        def read(wanted: list[Key]) -> list[Row]:
+            found = wanted if column == "seq" else self.entries(table, column, wanted)
+            if not (entries := set(map(int, found))):
+                return []
+            chosen = f"{columns}, {column} AS key, seq AS key_entry"
+            return self.rows(f"SELECT {chosen} FROM record.{table} WHERE {among(entries)}")
+
+        rows = self.once((name, columns), [table], "key", _storable(keys), read)
+        rows.sort(key=lambda row: row["key_entry"])
+        for row in rows:
+            del row["key"], row["key_entry"]
+        return rows
+
+    def once(
+        self,
+        what: Hashable,
+        tables: Iterable[str],
+        column: str,
+        keys: Iterable[Key],
+        read: Callable[[list[Any]], Iterable[Row]],
+    ) -> list[Row]:
+        """The rows with the keys in a column, in the keys' order.
+
+        `read` gets only the keys that it has not read since the tables last changed. So work on
+        many claims can ask for all its keys first, and then pays nothing for each.
+        """
+        state = min(self.up_to, self._last_change(tables))
+        if self._grouped.get(what, (None,))[0] != state:
+            self._grouped[what] = state, {}
+        held, wanted = self._grouped[what][1], sorted(set(keys))
+        if fresh := {key: list[Row]() for key in wanted if key not in held}:
+            for row in read(list(fresh)):
+                fresh.get(row[column], []).append(row)
+            held |= fresh
+        return [dict(row) for key in wanted for row in held[key]]
 
     def held(self, table: str, ids: Iterable[str]) -> set[str]:
         """Those of the ids that a table already has."""
@@ -159,11 +192,14 @@ class Reader:
         )
         return found[0] if len(found) == 1 else None
 
-    def citer(self, citation_id: str | None) -> str | None:
-        """Who made a citation."""
-        entries = self.entries("citations", "id", filter(None, [citation_id]))
-        query = f"SELECT actor FROM record.ledger WHERE {among(entries)} AND id = $id"
-        return self.value(query, id=citation_id) if entries else None
+    def citers(self, citation_ids: Iterable[str]) -> dict[str, str]:
+        """Who made each citation."""
+        entries = self.entries("citations", "id", citation_ids)
+        query = f"SELECT (id, actor) FROM record.ledger WHERE {among(entries)}"
+        return dict(self.values(query)) if entries else {}
+
+    def _last_change(self, tables: Iterable[str]) -> int:
+        return self.up_to
 
     def _entries_with(
         self, table: str, column: str, wanted: Collection[Key] | None, end: int

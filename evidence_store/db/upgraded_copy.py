@@ -1,4 +1,4 @@
-"""Using a store that cannot be written, for an upgrade, or a write that is rolled back."""
+"""Reading an older store that cannot be written, and so cannot be upgraded."""
 
 import shutil
 import weakref

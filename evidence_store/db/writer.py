@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import cache
 
@@ -45,6 +45,7 @@ class Writer(Reader):
         self.actor = actor
         self._entries: list[tuple[Row, Encoded]] = []
         self._unsent: dict[str, list[bytes]] = defaultdict(list)
+        self._changed: dict[str, int] = {}
 
     def append(self, kind: str, id: str | None = None, /, **tables: Rows) -> None:
         """Append one record. Each keyword is a table, with one row or a list that `n` orders."""
@@ -70,14 +71,15 @@ class Writer(Reader):
         self._execute(f"UPDATE record.ledger SET salt = NULL, id = NULL WHERE {where}", {})
         self.kept.clear()
         self._found.clear()
+        self._grouped.clear()
 
     @property
     def appended_ids(self) -> set[str]:
         return {entry["id"] for entry, _ in self._entries if "id" in entry}
 
-    def citer(self, citation_id: str | None) -> str | None:
+    def citers(self, citation_ids: Iterable[str]) -> dict[str, str]:
         """This write's own entries reach the ledger only when it is sealed."""
-        return self.actor if citation_id in self.appended_ids else super().citer(citation_id)
+        return super().citers(citation_ids) | dict.fromkeys(self.appended_ids, self.actor)
 
     def seal(self) -> None:
         """Write the ledger entries, now that the end of the write is known."""
@@ -101,18 +103,57 @@ class Writer(Reader):
     def _remember(self, table: str, column: str) -> None:
         """Writers do not cache keys, because the transaction may roll back."""
 
+    def _last_change(self, tables: Iterable[str]) -> int:
+        return max(self.head.position, *(self._changed.get(table, 0) for table in tables))
+
     def _execute(self, query: str, parameters: dict[str, object]) -> DuckDBPyConnection:
         self._send()
         return super()._execute(query, parameters)
 
     def _stage(self, table: str, seq: int, rows: bytes) -> None:
+        self._changed[table] = seq
         self._unsent[table].append(b'{"seq":%d,"rows":%b}' % (seq, rows))
 
     def _send(self) -> None:
         # One JSON document a table is many times faster than binding Python values.
         for table, records in self._unsent.items():
-            self._connection.execute(_insertion(table), [f"[{b','.join(records).decode()}]"])
+            document = f"[{b','.join(records).decode()}]"
+            self._connection.execute(_insertion(table, self._home(table)), [document])
         self._unsent.clear()
+
+    def _home(self, table: str) -> str:
+        return "record"
+
+
+class Trial(Writer):
+    """A write that is never made, on a connection that only reads the store.
+
+    Its rows go to tables in memory, and views of the store's and those together hide the store's.
+    """
+
+    def __init__(
+        self, connection: DuckDBPyConnection, objects: Objects, actor: str, memory: Cache
+    ) -> None:
+        super().__init__(connection, objects, actor, memory)
+        self._shadowed: set[str] = set()
+        connection.execute(
+            "CREATE SCHEMA memory.record; CREATE SCHEMA memory.trial;"
+            " SET search_path = 'evidence.main,memory.record,evidence.record'"
+        )
+
+    def _home(self, table: str) -> str:
+        if table not in self._shadowed:
+            self._shadowed.add(table)
+            stored, own = f"evidence.record.{table}", f"memory.trial.{table}"
+            self._connection.execute(
+                f"CREATE TABLE {own} AS FROM {stored} LIMIT 0;"
+                f" CREATE VIEW memory.record.{table} AS FROM {stored} UNION ALL FROM {own}"
+            )
+        return "memory.trial"
+
+    def _remember(self, table: str, column: str) -> None:
+        """The cache reads no further than the store's own last entry."""
+        self._memory.advance(self._connection, table, column)
 
 
 def encoded(**tables: Rows) -> Encoded:
@@ -128,7 +169,7 @@ def _encoded(table: str, given: Rows) -> bytes:
 
 
 @cache
-def _insertion(table: str) -> str:
+def _insertion(table: str, home: str) -> str:
     columns = {name: kind for name, kind in schema.columns()[table].items() if name != "seq"}
     # Scalars are read as text and cast by the INSERT, which fails where from_json would give NULL.
     shape = {name: kind if kind.endswith("]") else "VARCHAR" for name, kind in columns.items()}
@@ -138,7 +179,7 @@ def _insertion(table: str) -> str:
     )
     records = json.dumps([{"seq": "BIGINT", "rows": [shape]}])
     return f"""
-        INSERT INTO record.{table} SELECT seq, {fields} FROM (
+        INSERT INTO {home}.{table} SELECT seq, {fields} FROM (
             SELECT e.seq, unnest(e.rows) AS r FROM (SELECT unnest(from_json(?, '{records}')) AS e)
         )
     """

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.locating import joined, narrow, places
+from evidence_store.db import queries
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical
+from evidence_store.db.statements import plain_statement, statement
 from evidence_store.db.writer import Writer
-from evidence_store.derive.pointers import Pointer, append_passage
-from evidence_store.derive.rereading import as_read_now
+from evidence_store.derive.pointers import Pointer, append_passages
+from evidence_store.derive.rereading import as_read_now, latest_texts
 from evidence_store.judging import RULES
 from evidence_store.judging.rules.mismatches import objections, relied_on
 from evidence_store.models.claims import Stance
@@ -21,29 +23,37 @@ from evidence_store.pages.texts import document
 _REJECTED_AS = re.compile(r"for the claim, as (cite_[0-9a-f]+)")
 
 
-def anchor(
-    writer: Writer,
-    citation: Row,
-    claim: str,
-    pointer: Pointer,
-    rejected_as: Sequence[str] | None = None,
-) -> None:
-    """Citing a rejected sentence again, as another actor or in fewer words, undoes no review.
+def anchor(writer: Writer, cited: Sequence[tuple[Row, Pointer]]) -> None:
+    """Each citation has its `claim`, and its `rejected_as` if it is only weighed anew.
 
-    `rejected_as` is given when a citation is only weighed anew, and has inherited what it has.
+    Citing a rejected sentence again, as another actor or in fewer words, undoes no review.
     """
-    page, parts = as_read_now(writer, pointer)
+    if not cited:
+        return
+    latest_texts(writer, (pointer.snapshot_id for _, pointer in cited))  # in one query
+    new = [citation for citation, _ in cited if "rejected_as" not in citation]
+    rejected = _has_rejections(writer, [citation["claim"] for citation in new])
+    rows = []
+    for citation, pointer in cited:
+        twins = duplicates(writer, citation, pointer) if rejected and citation in new else []
+        inherited = [twin["id"] for twin in twins if twin["approved"] is False]
+        rows.append(_weighed(writer, citation, pointer, citation.get("rejected_as", inherited)))
+    append_passages(writer, (pointer for _, pointer in cited))
+    for row in rows:
+        writer.append("anchor", anchors=row)
+
+
+def _weighed(reader: Reader, citation: Row, pointer: Pointer, rejected_as: Sequence[str]) -> Row:
+    claim = citation["claim"]
+    page, parts = as_read_now(reader, pointer)
     mismatches, relies_on = [], []
     if citation["stance"] == Stance.SUPPORTS:
         host = urlsplit(citation["url"]).hostname or ""
         mismatches = objections(claim, page, parts, host)
         relies_on = relied_on(claim, "\n".join(map(page.context, parts)))
     accepted = not mismatches or citation["confirmation"] is not None
-    if rejected_as is None:
-        rejected_as = _rejected_twins(writer, citation, pointer)
     mismatches += map(inherited_rejection, rejected_as)
-    append_passage(writer, pointer, document(writer, pointer.text_id))
-    row = {
+    return {
         "citation_id": citation["id"],
         "passage_id": pointer.id,
         "mismatches": canonical([vars(mismatch) for mismatch in mismatches]),
@@ -52,7 +62,6 @@ def anchor(
         "rejected_as": rejected_as,
         "rules": RULES,
     }
-    writer.append("anchor", anchors=row)
 
 
 def anchor_again(writer: Writer, where: str, ids: Sequence[str]) -> int:
@@ -71,8 +80,8 @@ def anchor_again(writer: Writer, where: str, ids: Sequence[str]) -> int:
         ids=ids,
     )
     for row in rows:
-        rejected_as = row["rejected_as"] or _REJECTED_AS.findall(row["mismatches"])
-        anchor(writer, row, row["claim"], Pointer.of(row), rejected_as)
+        row["rejected_as"] = row["rejected_as"] or _REJECTED_AS.findall(row["mismatches"])
+    anchor(writer, [(row, Pointer.of(row)) for row in rows])
     return len(rows)
 
 
@@ -81,12 +90,13 @@ def inherited_rejection(id: str) -> Mismatch:
     return Mismatch(kind=MismatchKind.REJECTED, message=message)
 
 
-def _rejected_twins(reader: Reader, citation: Row, pointer: Pointer) -> list[str]:
-    if not reader.value("SELECT 1 FROM record.signoffs WHERE NOT approved LIMIT 1"):
-        return []
-    return [
-        other["id"] for other in duplicates(reader, citation, pointer) if other["approved"] is False
-    ]
+def _has_rejections(reader: Reader, claims: Sequence[str]) -> bool:
+    if not claims or not reader.value("SELECT 1 FROM record.signoffs WHERE NOT approved LIMIT 1"):
+        return False
+    statements = {key(claim) for claim in claims for key in (statement, plain_statement)}
+    return any(
+        not row["approved"] for row in queries.rows(reader, "signoffs", statements=statements)
+    )
 
 
 def duplicates(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
@@ -94,8 +104,7 @@ def duplicates(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
     rows = reader.rows(
         """
         WITH asked AS (
-            SELECT id AS claim_id, NULL AS as_of, statement, scope_names
-            FROM record.claims WHERE id = $claim_id
+            SELECT id AS claim_id, statement, scope_names FROM record.claims WHERE id = $claim_id
         ),
         offered AS (
             SELECT id, claim_id, url, stance, passage_id, approved, counts
@@ -135,6 +144,7 @@ def anchor_waiting(writer: Writer, fetches: Sequence[Fetch]) -> None:
         """,
         sources=sorted({fetch.source for fetch in fetches}),
     )
+    cited = []
     for citation in waiting:
         hints = Hints.model_validate_json(citation["hints"])
         for fetch in reversed([fetch for fetch in fetches if fetch.source == citation["url"]]):
@@ -143,5 +153,6 @@ def anchor_waiting(writer: Writer, fetches: Sequence[Fetch]) -> None:
             found = [narrow(page, places(page, q), hints, citation["scope"]) for q in quotes]
             if all(len(each) == 1 for each in found):
                 pointer = Pointer(fetch.id, fetch.text_id, joined(each[0] for each in found))
-                anchor(writer, citation, citation["claim"], pointer)
+                cited.append((citation, pointer))
                 break
+    anchor(writer, cited)

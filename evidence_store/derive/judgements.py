@@ -7,10 +7,9 @@ from evidence_store.db import schema
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.db.writer import Writer
-from evidence_store.derive.pointers import Pointer, append_passage
+from evidence_store.derive.pointers import Pointer, append_passages
 from evidence_store.derive.sightings import supposed_sightings
 from evidence_store.pages.snapshots import fetches_of
-from evidence_store.pages.texts import document
 
 
 @dataclass
@@ -57,5 +56,5 @@ def move_judgement(writer: Writer, judgement: Row, pointer: Pointer) -> None:
 
 
 def _append(writer: Writer, row: Row, pointer: Pointer) -> None:
-    append_passage(writer, pointer, document(writer, pointer.text_id))
+    append_passages(writer, [pointer])
     writer.append("judgement", row["id"], judgements=row)

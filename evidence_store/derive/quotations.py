@@ -1,19 +1,21 @@
 """Finding the sources that say a claim word for word."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from evidence_store.anchoring.following import follow
 from evidence_store.db.reader import Reader, among
-from evidence_store.db.records import Row
+from evidence_store.db.records import Row, canonical
 from evidence_store.db.writer import Writer
-from evidence_store.derive.pointers import Pointer, append_passage
+from evidence_store.derive.pointers import Pointer, append_passages
 from evidence_store.derive.rereading import as_read_now, current_texts
 from evidence_store.judging import RULES
 from evidence_store.judging.rules.mismatches import relied_on
 from evidence_store.judging.rules.quoting import claim_keys, quotations
 from evidence_store.pages.snapshots import Fetch, fetches_of
-from evidence_store.pages.texts import document
+from evidence_store.pages.texts import document, read_ahead
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,45 @@ class Quotation:
         return {"statement": statement, **place, "relies_on": self.relies_on, "rules": RULES}
 
 
-def sources_quoting(reader: Reader, claim: str) -> tuple[list[Fetch], list[Fetch]]:
-    """The content snapshots of the sources that may quote a claim, and those of them that may."""
-    entries = reader.entries("blocks", "sentence_keys", claim_keys(claim))
-    texts = set(
-        reader.values(f"SELECT id FROM record.texts WHERE {among(entries)}") if entries else ()
-    )
+class Quoting(NamedTuple):
+    content: list[Fetch]
+    """The content snapshots of the sources that may quote a claim."""
+    fetches: list[Fetch]
+    """Those of them that may."""
+
+
+def sources_quoting(reader: Reader, claims: Iterable[str]) -> dict[str, Quoting]:
+    keys = {claim: claim_keys(claim) for claim in claims}
+    texts = _texts_with(reader, {key for each in keys.values() for key in each})
+    everywhere = _urls_of(reader, {text for each in texts.values() for text in each})
+    content: dict[str, list[Fetch]] = defaultdict(list)
+    for fetch in fetches_of(reader, everywhere, versions=False):
+        content[fetch.source] += [fetch] if fetch.is_content else []
+    found = {}
+    for claim, own_keys in keys.items():
+        own = {text for key in own_keys for text in texts.get(key, ())}
+        held = [fetch for url in sorted(_urls_of(reader, own)) for fetch in content[url]]
+        found[claim] = Quoting(held, [fetch for fetch in held if fetch.text_id in own])
+    read_ahead(reader, (fetch.text_id for each in found.values() for fetch in each.fetches))
+    return found
+
+
+def _texts_with(reader: Reader, keys: Collection[int]) -> dict[int, list[str]]:
+    if not (entries := reader.entries("blocks", "sentence_keys", keys)):
+        return {}
+    query = f"""
+        SELECT (key, list(DISTINCT id))
+        FROM (SELECT seq, unnest(sentence_keys) AS key FROM record.blocks WHERE {among(entries)})
+        JOIN (FROM record.texts WHERE {among(entries)}) USING (seq)
+        WHERE key IN (SELECT unnest($keys::JSON::BIGINT[])) GROUP BY key
+    """
+    return dict(reader.values(query, keys=canonical(sorted(keys))))
+
+
+def _urls_of(reader: Reader, texts: Iterable[str]) -> set[str]:
     readings = reader.having("readings.text_id", texts, "snapshot_id")
     snapshots = reader.having("snapshots.id", (row["snapshot_id"] for row in readings), "url")
-    fetches = fetches_of(reader, (row["url"] for row in snapshots), versions=False)
-    content = [fetch for fetch in fetches if fetch.is_content]
-    return content, [fetch for fetch in content if fetch.text_id in texts]
+    return {row["url"] for row in snapshots}
 
 
 def new_quotations(
@@ -62,16 +92,26 @@ def new_quotations(
                 yield known[-1]
 
 
-def append_quotations(writer: Writer, statement: str, claim: str, fetches: Sequence[Fetch]) -> None:
-    rows = writer.rows(
-        "SELECT q.url, p.* FROM resolver.quotations($up_to) AS q"
-        " JOIN record.passages AS p ON p.id = q.passage_id WHERE statement = $statement",
-        statement=statement,
-    )
-    known = [Quotation(row["url"], Pointer.of(row), []) for row in rows]
-    for found in new_quotations(writer, claim, fetches, known):
-        append_passage(writer, found.pointer, document(writer, found.pointer.text_id))
-        writer.append("quotation", quotations=found.row(statement))
+def append_quotations(writer: Writer, claims: Mapping[str, tuple[str, Sequence[Fetch]]]) -> None:
+    """For each statement, `claims` has its words and the snapshots to look in."""
+    if not (claims := {statement: each for statement, each in claims.items() if each[1]}):
+        return
+    known = defaultdict(list)
+    for row in writer.rows(
+        "SELECT statement, q.url, p.* FROM resolver.quotations($up_to) AS q"
+        " JOIN record.passages AS p ON p.id = q.passage_id"
+        " WHERE statement IN (SELECT unnest($statements::JSON::VARCHAR[]))",
+        statements=canonical(list(claims)),
+    ):
+        known[row["statement"]].append(Quotation(row["url"], Pointer.of(row), []))
+    found = [
+        (statement, quotation)
+        for statement, (claim, fetches) in claims.items()
+        for quotation in new_quotations(writer, claim, fetches, known[statement])
+    ]
+    append_passages(writer, (quotation.pointer for _, quotation in found))
+    for statement, quotation in found:
+        writer.append("quotation", quotations=quotation.row(statement))
 
 
 def quote_recorded_claims(writer: Writer, fresh: Sequence[Fetch]) -> None:
@@ -98,9 +138,11 @@ def quote_recorded_claims(writer: Writer, fresh: Sequence[Fetch]) -> None:
         """,
         seqs=seqs,
     )
-    for hit in hits:
-        fetches = [fetch for fetch in fresh if fetch.text_id in hit["text_ids"]]
-        append_quotations(writer, hit["statement"], hit["claim"], fetches)
+    claims = {
+        hit["statement"]: (hit["claim"], [f for f in fresh if f.text_id in hit["text_ids"]])
+        for hit in hits
+    }
+    append_quotations(writer, claims)
 
 
 def withdraw_quotations(writer: Writer, snapshot_ids: Collection[str]) -> bool:

@@ -49,10 +49,14 @@ def append_rereading(
     return text.id
 
 
+def latest_texts(reader: Reader, snapshot_ids: Iterable[str]) -> dict[str, str]:
+    readings = reader.having("readings.snapshot_id", snapshot_ids, "snapshot_id, text_id")
+    return {row["snapshot_id"]: row["text_id"] for row in readings}
+
+
 def as_read_now(reader: Reader, pointer: Pointer) -> tuple[Document, Parts]:
     """A passage in the latest text of its snapshot, if that still has its words."""
-    readings = reader.having("readings.snapshot_id", [pointer.snapshot_id], "seq, text_id")
-    latest = max(readings, key=lambda row: row["seq"])["text_id"]
+    latest = latest_texts(reader, [pointer.snapshot_id])[pointer.snapshot_id]
     page = document(reader, pointer.text_id)
     if latest == pointer.text_id:
         return page, pointer.parts

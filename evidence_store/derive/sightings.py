@@ -1,5 +1,6 @@
 """Following each passage through every text of its source."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from evidence_store.anchoring.following import carried_over, follow, has_new_wording
@@ -49,12 +50,14 @@ def sight_passages(
         rules=RULES,
         again=[fetch.base_text_id for fetch in content if fetch.id in anew],
     )
+    by_source = defaultdict(list)
+    for passage in passages:
+        by_source[passage["url"]].append(passage)
     # Text by text, so that each is loaded once however long the history.
     missing = {
         (passage["id"], fetch.base_text_id): (Pointer.of(passage), fetch)
         for fetch in content
-        for passage in passages
-        if passage["url"] == fetch.source
+        for passage in by_source[fetch.source]
     }
     for key in sighted:
         missing.pop(key, None)

@@ -133,7 +133,7 @@ def _derive_again(writer: Writer, selection: Selection, before: int) -> set[int]
                 " JOIN record.claims ON claims.id = claim_id WHERE c.id = $id",
                 id=id,
             )
-            anchor(writer, citation, citation["claim"], selection.successors[row["seq"]])
+            anchor(writer, [(citation, selection.successors[row["seq"]])])
     for judgement, pointer in selection.moved_judgements:
         move_judgement(writer, judgement, pointer)
     survivors = {f.id for source in selection.sources for f in selection.survivors(source)}

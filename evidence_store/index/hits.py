@@ -116,12 +116,9 @@ def _time(row: Row) -> datetime:
 
 
 def verdicts(reader: Reader, claim_ids: Sequence[str], as_of: datetime) -> dict[str, Row]:
-    columns = "id AS claim_id, statement, scope_names, true AS has_leads"
-    if not (questions := reader.having("claims.id", claim_ids, columns)):
-        return {}
     return {
         row["claim_id"]: {name: row[name] for name in _SHOWN}
         | {"url": row["source"], "authority": row["tier"]}
-        for row in queries.verdicts(reader, questions, as_of)
+        for row in queries.recorded_verdicts(reader, claim_ids, as_of)
         if row["place"] in (1, None)
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from evidence_store.db import queries
-from evidence_store.db.reader import Reader, among
+from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 
 
@@ -16,14 +16,11 @@ def leads_to(reader: Reader, urls: Iterable[str]) -> list[Row]:
 
 def calls_behind(reader: Reader, parses: Iterable[int]) -> dict[int, Row]:
     """For each of the parses that still holds: its call's id, provider and times."""
-    if not (entries := set(parses)):
-        return {}
     query = """
         SELECT p.seq, p.call_id AS id, p.provider, c.retrieved_at
         FROM resolver.parses($up_to) AS p JOIN record.calls AS c ON c.id = p.call_id
     """
-    rows = queries.run(reader, query, entries=entries)
-    calls = {row.pop("seq"): row for row in rows if row["seq"] in entries}
-    for row in reader.rows(f"SELECT seq, recorded_at FROM record.ledger WHERE {among(calls)}"):
+    calls = {row.pop("seq"): row for row in queries.by_key(reader, query, "seq", entries=parses)}
+    for row in reader.having("ledger.seq", calls, "seq, recorded_at"):
         calls[row.pop("seq")].update(row)
     return calls

@@ -52,10 +52,8 @@ class Fetch:
 
 def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True) -> list[Fetch]:
     """By source, undated ones first, then oldest first. It is quicker without `versions`."""
-    if not (wanted := sorted(set(sources))):
-        return []
     start, placed = (OF_SOURCES, _PLACED) if versions else (_FETCHES, _UNPLACED)
-    rows = queries.run(
+    rows = queries.by_key(
         reader,
         f"""{start}
         SELECT
@@ -63,7 +61,8 @@ def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True)
             f.reason, f.overruled, f.base_text_id, f.text_id, f.reading_seq, {placed}
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
-        sources=wanted,
+        "source",
+        sources=sources,
     )
     return [Fetch(**row) for row in rows]
 
@@ -170,9 +169,7 @@ class Seen:
 
 def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
     """Each source's content snapshots, undated ones first, then oldest first."""
-    if not (wanted := sorted(set(sources))):
-        return {}
-    rows = queries.run(
+    rows = queries.by_key(
         reader,
         f"""{OF_SOURCES}
         SELECT
@@ -185,7 +182,8 @@ def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
         WHERE f.quality = 'content'
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
-        sources=wanted,
+        "url",
+        sources=sources,
     )
     found: dict[str, list[Seen]] = {}
     for row in rows:
@@ -211,12 +209,11 @@ def in_force(snapshots: Sequence[Seen], as_of: datetime) -> Seen | None:
 
 def authority_of(reader: Reader, urls: Iterable[str]) -> dict[str, Row]:
     """For each URL, its `authority` and `issuer`."""
-    if not (wanted := sorted(set(urls))):
-        return {}
-    rows = queries.run(
+    rows = queries.by_key(
         reader,
         "WITH urls AS (SELECT unnest($urls::JSON::VARCHAR[]) AS url)"
         " FROM resolver.authority('urls', $up_to)",
-        urls=wanted,
+        "url",
+        urls=urls,
     )
     return {row["url"]: {"authority": Tier(row["tier"]), "issuer": row["issuer"]} for row in rows}

@@ -20,6 +20,7 @@ _CACHED_CHARACTERS = 4_000_000
 _documents: LRUCache[str, Document] = LRUCache(
     _CACHED_CHARACTERS, getsizeof=lambda page: min(len(page.whole) + 1000, _CACHED_CHARACTERS)
 )
+_READ_AHEAD = 100
 _caching = threading.Lock()
 
 
@@ -78,6 +79,11 @@ def document(reader: Reader, text_id: str) -> Document:
     return documents(reader, [text_id])[text_id]
 
 
+def read_ahead(reader: Reader, text_ids: Iterable[str]) -> None:
+    """Saves a query for each of the first texts. More would push one another out of the cache."""
+    documents(reader, list(dict.fromkeys(text_ids))[:_READ_AHEAD])
+
+
 def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
     with _caching:
         cached = {id: _documents.get(id) for id in text_ids}
@@ -99,16 +105,13 @@ def documents(reader: Reader, text_ids: Iterable[str]) -> dict[str, Document]:
 
 def stated_dates(reader: Reader, readings: Iterable[int]) -> dict[int, Row]:
     """For each reading's ledger entry, the page's date in each role."""
-    if not (entries := set(readings)):
-        return {}
-    rows = reader.rows(
-        "SELECT seq, role, value, precision, basis, raw FROM record.dates"
-        f" WHERE chosen AND value IS NOT NULL AND {among(entries)}"
-    )
     dates: dict[int, Row] = {}
-    for row in rows:
+    for row in reader.having(
+        "dates.seq", readings, "seq, role, chosen, value, precision, basis, raw"
+    ):
         seq, role = row.pop("seq"), row.pop("role")
-        dates.setdefault(seq, {})[role] = StatedDate(**row)
+        if row.pop("chosen") and row["value"] is not None:
+            dates.setdefault(seq, {})[role] = StatedDate(**row)
     return dates
 
 

@@ -62,9 +62,7 @@ class Standings:
         """The ids of those that decide a verdict, on a judge's word alone."""
         if self._deciding is None:
             ids = [c.claim_id for c in self.claims if c.judge or c.verdict == Verdict.DISPUTED]
-            columns = "id AS claim_id, statement, scope_names, true AS has_leads"
-            questions = reader.having("claims.id", ids, columns)
-            rows = resolver.verdicts(reader, questions, self.as_of) if questions else []
+            rows = resolver.recorded_verdicts(reader, ids, self.as_of)
             self._deciding = sorted(
                 {
                     shown["judgement"]["id"]

@@ -128,7 +128,7 @@ WINDOW later AS (
 CREATE OR REPLACE MACRO resolver.course(fetches_table, timeline_table, up_to) AS TABLE
 SELECT
     source, t.id, t.url, t.final_url, t.fetched_at, t.quality, t.sha256, t.base_text_id,
-    t.reading_seq, t.n, version, v.last_n, v.first_seen, v.last_seen, v.previous_last_seen,
+    t.reading_seq, t.n, version, v.first_n, v.last_n, v.first_seen, v.last_seen, v.previous_last_seen,
     v.governs_from, v.starts_at, v.date_basis, v.several_dates, v.replaced_at, v.governs
 FROM query_table(timeline_table) AS t
 JOIN resolver.versions(timeline_table, up_to) AS v USING (source, version)

@@ -1,20 +1,20 @@
--- Each question once for every statement that has its words, with Markdown marks or without.
+-- Each claim that is asked about, once for every statement that has its words, with Markdown marks or without.
 CREATE OR REPLACE MACRO resolver.spellings(questions_table, up_to) AS TABLE
 WITH marked AS MATERIALIZED (
     SELECT DISTINCT statement AS formatted, plain FROM record.restatements WHERE seq <= up_to
 ),
 
 unmarked AS MATERIALIZED (
-    SELECT claim_id, as_of, scope_names, coalesce(plain, statement) AS statement
+    SELECT DISTINCT claim_id, scope_names, coalesce(plain, statement) AS statement
     FROM query_table(questions_table) LEFT JOIN marked ON formatted = statement
 )
 
 FROM unmarked
 UNION ALL
-SELECT claim_id, as_of, scope_names, formatted FROM unmarked JOIN marked ON plain = statement;
+SELECT claim_id, scope_names, formatted FROM unmarked JOIN marked ON plain = statement;
 
--- Step 1: the passages that bear on each question, given as its `spellings`. `unmet_scope` is the
--- part of the question's scope that the passage's context must name, because no actor has vouched
+-- Step 1: the passages that bear on each claim, given as its `spellings`. `unmet_scope` is the
+-- part of the claim's scope that the passage's context must name, because no actor has vouched
 -- for it. A `rejected` bearing backs nothing, but keeps a judge from finding the passage again.
 CREATE OR REPLACE MACRO resolver.bearings(spellings_table, up_to) AS TABLE
 WITH cited AS (
@@ -69,7 +69,6 @@ offered AS (
 
 SELECT
     q.claim_id,
-    q.as_of,
     url AS source,
     offered.* EXCLUDE (statement, url),
     [pair FOR pair IN q.scope_names IF NOT list_contains(vouched_scope, pair)] AS unmet_scope

@@ -1,16 +1,42 @@
--- Step 3: what each source says of each claim. `exhibit` is the sighting that shows it.
-CREATE OR REPLACE MACRO resolver.source_verdicts(appearances_table, standing_table) AS TABLE
-WITH placed AS (
+-- Step 3: what each source says of each claim at each date. `exhibit` is the sighting that shows it.
+CREATE OR REPLACE MACRO resolver.source_verdicts(appearances_table, asked_table, standing_table)
+AS TABLE
+-- A date needs only a few of a long history's appearances: those `here` and in the rival, the last
+-- that stood before, the first and last of all, and those that never governed. The two sides meet
+-- on a key: `here` for the first kinds, minus `n` for the rival, and 0 for what every date needs.
+WITH neighboured AS (
+    SELECT *, lag(n) OVER alike AS previous_n, lead(n) OVER alike AS next_n
+    FROM query_table(appearances_table)
+    WINDOW alike AS (
+        PARTITION BY claim_id, source, bearing_id, stands, stands_rejected, governs ORDER BY n
+    )
+),
+
+offered AS (
+    SELECT *, unnest(CASE
+        WHEN (stands OR stands_rejected) IS NOT true THEN [n, -n]
+        WHEN NOT governs OR previous_n IS NULL OR next_n IS NULL THEN [0]
+        ELSE range(n, next_n) || [-n]
+    END) AS key
+    FROM neighboured
+),
+
+wanted AS (
+    SELECT *, unnest([here, -rival.n, 0]) AS key
+    FROM query_table(asked_table) JOIN query_table(standing_table) USING (source, as_of)
+),
+
+placed AS (
     SELECT
         a.*,
+        s.as_of,
         s.unsighted,
         s.rival IS NOT NULL AND s.gone_at IS NULL AS in_window,
         coalesce(a.n = s.here AND s.gone_at IS NULL, false) AS is_here,
         coalesce(a.n = s.rival.n, false) AS is_rival,
         -- A version that was withdrawn before its start is past once it has been replaced.
         coalesce(a.n <= s.here OR NOT a.governs AND a.replaced_at <= as_of, false) AS is_past
-    FROM query_table(appearances_table) AS a
-    JOIN query_table(standing_table) AS s USING (source, as_of)
+    FROM offered AS a JOIN wanted AS s USING (claim_id, source, key)
 ),
 
 shown AS (
@@ -35,11 +61,11 @@ shown AS (
         ) AS preference,
         -- Beside its own source's support, an altered passage counts only if it once stood.
         bool_or(stands AND is_past) OVER bearing
-            OR NOT bool_or(stands AND supports AND is_here) OVER (PARTITION BY claim_id, source)
-            AS may_undermine,
+            OR NOT bool_or(stands AND supports AND is_here)
+                OVER (PARTITION BY claim_id, as_of, source) AS may_undermine,
         bool_or(is_here AND NOT stands_rejected) OVER bearing AS has_lapsed
     FROM placed
-    WINDOW bearing AS (PARTITION BY claim_id, source, bearing_id)
+    WINDOW bearing AS (PARTITION BY claim_id, as_of, source, bearing_id)
 ),
 
 weighed AS (
@@ -113,7 +139,7 @@ descendants AS (
 -- A page that was reached through a redirect goes by either URL.
 named AS (
     SELECT claim_id, source, as_of, unnest(urls) AS url, urls,
-        flatten(list(urls) OVER (PARTITION BY claim_id)) AS with_verdicts
+        flatten(list(urls) OVER (PARTITION BY claim_id, as_of)) AS with_verdicts
     FROM query_table(verdicts_table)
 ),
 
@@ -121,13 +147,14 @@ successors AS (
     SELECT
         claim_id,
         source,
+        as_of,
         min({'since': since, 'url': new_url}) FILTER (is_distant = 0) AS successor,
         bool_or(
             since <= as_of AND list_contains(with_verdicts, new_url)
                 AND NOT list_contains(urls, new_url)
         ) AS yields
     FROM named JOIN descendants ON old_url = url
-    GROUP BY claim_id, source
+    GROUP BY claim_id, source, as_of
 )
 
 SELECT
@@ -138,5 +165,5 @@ SELECT
     v.undermined AND NOT replaced AS undermined,
     v.unsighted AND NOT replaced AS unsighted
 FROM query_table(verdicts_table) AS v
-LEFT JOIN successors USING (claim_id, source)
+LEFT JOIN successors USING (claim_id, source, as_of)
 WHERE yields IS NOT true;

@@ -1,8 +1,8 @@
 -- The claims that erased evidence bears on. What is left must not verify a claim that the whole
 -- record might not have, so `overrules` is the rank of the highest tier that no longer can.
 CREATE OR REPLACE MACRO resolver.erased(
-    spellings_table, bearings_table, timeline_table, standing_table, tiers_table,
-    up_to, only_sources
+    questions_table, asked_table, spellings_table, bearings_table, timeline_table, standing_table,
+    tiers_table, up_to, only_sources
 ) AS TABLE
 WITH obscured AS (
     -- An erased snapshot may have governed, unless one that is left shows that it did not.
@@ -27,14 +27,15 @@ WITH obscured AS (
 ),
 
 losses AS (
-    SELECT claim_id, resolver.tier_rank(tier) AS overrules, NULL AS citation_id
+    SELECT claim_id, as_of, resolver.tier_rank(tier) AS overrules, NULL AS citation_id
     FROM obscured
-    JOIN query_table(bearings_table) USING (source, as_of)
+    JOIN query_table(asked_table) USING (source, as_of)
     JOIN query_table(tiers_table) ON list_contains(urls, url)
     UNION ALL
-    SELECT q.claim_id, lost.overrules, lost.citation_id
+    SELECT q.claim_id, dated.as_of, lost.overrules, lost.citation_id
     FROM record.lost_bearings AS lost
     JOIN query_table(spellings_table) AS q USING (statement)
+    JOIN query_table(questions_table) AS dated USING (claim_id)
     -- A passage that is back, with its page, speaks for itself.
     ANTI JOIN query_table(bearings_table) AS b
         ON (b.claim_id, sha256(b.source), b.passage_id, b.supports)
@@ -44,6 +45,7 @@ losses AS (
         AND coalesce(list_contains([sha256(u) FOR u IN only_sources::VARCHAR[]], source_key), true)
 )
 
-SELECT claim_id, min(overrules) AS overrules, arg_min(citation_id, overrules) AS erased_citation
+SELECT
+    claim_id, as_of, min(overrules) AS overrules, arg_min(citation_id, overrules) AS erased_citation
 FROM losses
-GROUP BY claim_id;
+GROUP BY claim_id, as_of;

@@ -13,14 +13,15 @@ CREATE OR REPLACE MACRO resolver.decide(
 -- say that such a citation has.
 WITH heard AS (
     FROM query_table(findings_table)
-    QUALIFY NOT exhibit.rejected OR bool_or(verdict = 'verified') OVER (PARTITION BY claim_id)
+    QUALIFY NOT exhibit.rejected
+        OR bool_or(verdict = 'verified') OVER (PARTITION BY claim_id, as_of)
 ),
 
 tiered AS (
     SELECT
         *,
         -- A source that had not been seen yet decides only when no other does.
-        rank() OVER (PARTITION BY claim_id ORDER BY unsighted, resolver.tier_rank(tier)) = 1
+        rank() OVER (PARTITION BY claim_id, as_of ORDER BY unsighted, resolver.tier_rank(tier)) = 1
             AS decides,
         [requirement FOR requirement IN [
             CASE WHEN age_us > epoch_us(max_age::INTERVAL) THEN 'too_old' END,
@@ -47,7 +48,7 @@ decided AS (
             ELSE arg_min(verdict, resolver.verdict_rank(verdict)) FILTER (decides) OVER claim
         END AS outcome
     FROM tiered
-    WINDOW claim AS (PARTITION BY claim_id)
+    WINDOW claim AS (PARTITION BY claim_id, as_of)
 )
 
 SELECT
@@ -55,7 +56,7 @@ SELECT
     verdict AS source_verdict,
     CASE WHEN outcome = 'verified' THEN unmet ELSE [] END AS unmet,
     row_number() OVER (
-        PARTITION BY claim_id
+        PARTITION BY claim_id, as_of
         ORDER BY
             NOT decides, verdict <> outcome, resolver.tier_rank(tier), verdict <> 'verified',
             len(decided.unmet), -resolver.assurance_rank(exhibit.assurance), exhibit.basis,
@@ -63,8 +64,8 @@ SELECT
     ) AS place
 FROM decided;
 
--- The whole resolver. Questions have a unique claim_id, and statement, scope_names, has_leads and
--- as_of.
+-- The whole resolver. A question is a claim_id and an as_of, with the claim's statement,
+-- scope_names and has_leads.
 CREATE OR REPLACE MACRO resolver.verdicts(
     questions_table, up_to, only_sources, max_age, min_authority, min_assurance, require_review
 ) AS TABLE
@@ -76,7 +77,11 @@ bearings AS MATERIALIZED (
 fetches AS MATERIALIZED (FROM resolver.fetches('bearings', up_to)),
 timeline AS MATERIALIZED (FROM resolver.timeline('fetches', up_to)),
 course AS MATERIALIZED (FROM resolver.course('fetches', 'timeline', up_to)),
-source_standing AS MATERIALIZED (FROM resolver.standing('bearings', 'course')),
+asked AS MATERIALIZED (
+    SELECT DISTINCT claim_id, as_of, source
+    FROM bearings JOIN query_table(questions_table) USING (claim_id)
+),
+source_standing AS MATERIALIZED (FROM resolver.standing('asked', 'course')),
 appearances AS (FROM resolver.appearances('bearings', 'course', up_to)),
 
 hosts AS (SELECT unnest([source, final_url]) AS url FROM timeline),
@@ -94,7 +99,7 @@ described AS MATERIALIZED (
         list_distinct([t.source, t.url, t.final_url]) AS urls,
         greatest(0, epoch_us(found.as_of) - epoch_us(t.last_seen)) AS age_us,
         served.tier, served.issuer, served.rule_id
-    FROM resolver.source_verdicts('appearances', 'source_standing') AS found
+    FROM resolver.source_verdicts('appearances', 'asked', 'source_standing') AS found
     JOIN source_standing AS s USING (source, as_of)
     JOIN course AS t ON t.source = found.source AND t.n = coalesce(s.here, found.exhibit.n)
     JOIN tiers AS named ON named.url = found.source
@@ -109,14 +114,14 @@ ranked AS MATERIALIZED (
 
 -- A provider's text differs when it has altered what the page says, or kept what the page dropped.
 differing_leads AS (
-    SELECT claim_id, min({'call_id': e.call_id, 'wording': e.wording}) AS differing_lead
+    SELECT claim_id, as_of, min({'call_id': e.call_id, 'wording': e.wording}) AS differing_lead
     FROM ranked AS r
     JOIN record.echoes AS e ON e.passage_id = r.exhibit.passage_id AND e.url = r.source
     WHERE r.place = 1 AND e.seq <= up_to AND r.here IS NOT NULL
         AND coalesce(e.retrieved_at <= as_of, true)
         AND e.call_id NOT IN (FROM resolver.retracted(up_to))
         AND e.status = CASE WHEN r.exhibit.stands_here THEN 'altered' ELSE 'present' END
-    GROUP BY claim_id
+    GROUP BY claim_id, as_of
 ),
 
 -- The versions that a judge has searched for a claim.
@@ -130,12 +135,14 @@ examined AS (
 
 erased AS (
     FROM resolver.erased(
-        'spellings', 'bearings', 'timeline', 'source_standing', 'tiers', up_to, only_sources
+        questions_table, 'asked', 'spellings', 'bearings', 'timeline', 'source_standing', 'tiers',
+        up_to, only_sources
     )
 )
 
 SELECT
     q.claim_id,
+    q.as_of,
     CASE
         WHEN r.outcome IS NULL AND NOT q.has_leads AND erased.claim_id IS NULL THEN 'no_evidence'
         WHEN r.outcome IS NULL THEN 'unverified'
@@ -143,7 +150,7 @@ SELECT
         WHEN len(r.unmet) > 0 THEN 'unverified'
         ELSE r.outcome
     END AS verdict,
-    r.* EXCLUDE (claim_id),
+    r.* EXCLUDE (claim_id, as_of),
     r.exhibit.assurance AS assurance,
     (r.age_us // 86400000000)::INTEGER AS age_days,
     differing_lead,
@@ -179,7 +186,7 @@ SELECT
         CASE WHEN erased.claim_id IS NOT NULL THEN 'erased' END
     ] IF caveat IS NOT NULL] AS caveats
 FROM query_table(questions_table) AS q
-LEFT JOIN ranked AS r USING (claim_id)
-LEFT JOIN differing_leads USING (claim_id)
-LEFT JOIN erased USING (claim_id)
+LEFT JOIN ranked AS r USING (claim_id, as_of)
+LEFT JOIN differing_leads USING (claim_id, as_of)
+LEFT JOIN erased USING (claim_id, as_of)
 LEFT JOIN examined USING (claim_id, source, version);

@@ -1,8 +1,10 @@
 -- Each recorded claim's verdicts through time, as governing() would give them: claim_id, claim,
 -- scope, valid_from, valid_to, verdict, url, version, governs_from, date_basis, quote and
 -- assurance. Both ends are inclusive, and a claim's rows cover the years 1 to 9999 without a gap.
--- `claim_ids` limits it to a list of claims.
-CREATE OR REPLACE MACRO verdict_intervals(known_at := NULL, claim_ids := NULL) AS TABLE
+-- `claim_ids` limits it to a list of claims. With `merged`, neighbours that differ only in their
+-- version are one row, which names the first of those versions.
+CREATE OR REPLACE MACRO verdict_intervals(known_at := NULL, claim_ids := NULL, merged := false)
+AS TABLE
 WITH known AS MATERIALIZED (SELECT resolver.position_at(known_at) AS up_to),
 
 recorded AS MATERIALIZED (
@@ -55,25 +57,24 @@ moments AS (
 ),
 
 questions AS MATERIALIZED (
-    SELECT
-        r.claim_id || '@' || epoch_us(m.as_of) AS claim_id, r.claim_id AS id,
-        statement, scope_names, true AS has_leads, m.as_of
-    FROM moments AS m JOIN recorded AS r USING (claim_id)
+    SELECT claim_id, statement, scope_names, true AS has_leads, m.as_of
+    FROM moments AS m JOIN recorded USING (claim_id)
 ),
 
 verdict_changes AS (
     SELECT
-        q.id AS claim_id,
-        q.as_of AS valid_from,
+        claim_id,
+        as_of AS valid_from,
         {
             'verdict': v.verdict, 'url': v.source, 'version': v.version,
             'governs_from': v.governs_from, 'date_basis': v.date_basis, 'quote': v.exhibit.wording,
             'assurance': v.assurance
-        } AS answer
+        } AS answer,
+        (v.verdict, v.source, v.exhibit.wording, v.assurance, CASE WHEN NOT merged THEN answer END)
+            AS compared
     FROM resolver.verdicts('questions', (FROM known), NULL, NULL, NULL, NULL, false) AS v
-    JOIN questions AS q USING (claim_id)
     WHERE coalesce(v.place, 1) = 1
-    QUALIFY answer IS DISTINCT FROM lag(answer) OVER (PARTITION BY q.id ORDER BY q.as_of)
+    QUALIFY compared IS DISTINCT FROM lag(compared) OVER (PARTITION BY claim_id ORDER BY as_of)
 )
 
 SELECT

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evidence_store import InputError, Store
+from evidence_store.answers import checking
 from evidence_store.answers.markdown import statements_in
 from tests.support.commands import Runner
 from tests.support.pages import ingest, page, see
@@ -80,6 +81,40 @@ def test_a_good_answer_passes_and_nothing_is_written(demo_store, tmp_path):
     shown = Runner(demo_store)("check", path).stdout
     assert "PASSED  2 of 2 claims backed, by 1 issuer (Harbour)." in shown
     assert demo_store.sql("FROM ledger") == before
+
+
+def test_claims_checked_together_fare_as_each_does_alone(demo_store):
+    listed = [
+        {"claim": NEW, "url": POLICY},
+        {"claim": NEW, "url": POLICY, "as_of": "2026-02-01"},
+        {"claim": OLD, "url": BLOG},
+        {"claim": "No restocking fee is charged.", "url": POLICY, "quote": FEE},
+        {"claim": "Returns are free.", "url": POLICY, "quote": "All returns are free of charge."},
+        {"claim": "It ships fast.", "url": B},
+    ]
+
+    def fates(claims):
+        checked = demo_store.check(claims, as_of="2026-06-01").claims
+        return [each.model_dump(exclude={"known_at"}) for each in checked]
+
+    together = fates(listed)
+    assert together == [fate for one in listed for fate in fates([one])]
+    backed = [fate["verdict"] == "verified" and not fate["problems"] for fate in together]
+    assert backed == [True, False, False, True, False, False]
+
+
+def test_a_check_that_is_not_saved_holds_no_lock_while_it_tries_quotes(demo_store, monkeypatch):
+    cite_quotes, other = checking.cite_quotes, Store(demo_store.path, actor="bob")
+
+    def with_a_write_meanwhile(*given):
+        other.authority("meanwhile.example", tier="official")
+        return cite_quotes(*given)
+
+    monkeypatch.setattr(checking, "cite_quotes", with_a_write_meanwhile)
+    before = demo_store.status().ledger_position
+    listed = [{"claim": "No restocking fee is charged.", "url": POLICY, "quote": FEE}]
+    assert demo_store.check(listed).ok
+    assert demo_store.status().ledger_position == before + 1
 
 
 def test_what_an_answer_leaves_unbacked(demo_store):

@@ -8,7 +8,8 @@ import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, product, zip_longest
+from itertools import chain, groupby, product, zip_longest
+from operator import itemgetter
 from random import Random
 from string import ascii_lowercase
 
@@ -165,6 +166,15 @@ def test_intervals_agree_with_governing_at_both_ends_and_between(revised):
     for as_of in {*map(by_end_of, ASKED), *(end for span in spans for end in span)}:
         covering = [row for row, (a, b) in zip(intervals, spans, strict=True) if a <= as_of <= b]
         assert covering == store.sql(f"SELECT {same} FROM governing(as_of := ?)", [as_of])
+
+
+def test_merged_intervals_join_neighbours_that_differ_only_in_their_version(revised):
+    query = "FROM verdict_intervals(merged := ?) ORDER BY claim_id, valid_from"
+    apart, merged = (revised[0].sql(query, [flag]) for flag in (False, True))
+    alike = itemgetter("claim_id", "verdict", "url", "quote", "assurance")
+    runs = [list(run) for _, run in groupby(apart, alike)]
+    assert merged == [run[0] | {"valid_to": run[-1]["valid_to"]} for run in runs]
+    assert len(merged) < len(apart)
 
 
 @pytest.mark.parametrize(("as_of", "rewound"), [(ASKED[2], False), (ASKED[1], True)])

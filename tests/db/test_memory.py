@@ -53,10 +53,10 @@ def test_another_history_in_the_same_folder_is_read_afresh(cited, tmp_path):
     assert verdict(cited) == "disputed"
 
 
-def test_a_write_that_is_rolled_back_leaves_no_trace(cited):
+def test_a_write_that_is_only_tried_leaves_no_trace(cited):
     database = Database.at(cited.path)
     assert verdict(cited) == "verified"
-    with database.writing("alice", keep=False) as writer:
+    with database.trying("alice") as writer:
         rule = {"id": "auth_1", "prefix": "shop.example", "tier": "excluded"}
         writer.append("authority", "auth_1", authorities=rule)
         for _ in range(5):

@@ -20,7 +20,9 @@ def on_the_whole_record(reader, as_of):
 def by_extract(reader, as_of):
     asked = "SELECT id AS claim_id, statement, scope_names, true AS has_leads FROM record.claims"
     questions = reader.rows(f"{asked} WHERE seq <= $up_to")
-    return ordered(row for one in questions for row in queries.verdicts(reader, [one], as_of))
+    return ordered(
+        row for one in questions for row in queries.verdicts(reader, [one | {"as_of": as_of}])
+    )
 
 
 def ordered(rows):

@@ -103,7 +103,7 @@ def _sets(
     pages = {each.snapshot_id for each in evidence}
     for claim, ruling in zip(claims, rulings, strict=True):
         then = reader.at(ruling.ledger_position, ruling.known_at)
-        for row in resolve(then, Question(claim, ruling.as_of)):
+        for row in resolve(then, [Question(claim, ruling.as_of)])[0].rows:
             places += filter(None, [row["exhibit"], row["counter_exhibit"]])
             pages |= {row["snapshot_id"], row["rival"] and row["rival"]["id"]}
     readings = sets.rows(
