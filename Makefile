@@ -5,6 +5,8 @@ OLD_CLIENT := $(VENV)/duckdb-1.4
 OLD_PACKAGES := duckdb==1.4.5 pytz
 UV := $(VENV)/uv/bin/uv
 TESTS ?= -n auto --dist loadgroup --ignore tests/integration
+# By file, so that a file's stores are built once.
+FAST := $(TESTS) --dist loadfile -m 'not (slow or data)'
 # What needs no store, and the main paths through one.
 QUICK := tests/anchoring tests/cases tests/providers tests/web tests/test_times.py tests/test_urls.py \
 	tests/reading tests/index tests/claims/test_false_citations.py tests/cli/test_declared.py \
@@ -17,10 +19,10 @@ demo: $(VENV)/.installed$(if $(filter local local:%,$(JUDGE)),-judge)
 	@$(BIN)/evidence-store demo $(if $(JUDGE),--judge '$(JUDGE)')
 
 quick: $(VENV)/.installed-dev
-	$(BIN)/pytest $(TESTS) -q -m 'not (slow or data)' $(QUICK)
+	$(BIN)/pytest $(FAST) -q $(QUICK)
 
 test: $(VENV)/.installed-dev $(OLD_CLIENT)
-	$(BIN)/pytest $(TESTS) -m 'not (slow or data)'
+	$(BIN)/pytest $(FAST)
 
 test-slow: $(VENV)/.installed-dev $(OLD_CLIENT)
 	EVIDENCE_EXAMPLES=200 $(BIN)/pytest $(TESTS) -m 'slow or data'

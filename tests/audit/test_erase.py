@@ -13,6 +13,8 @@ from tests.audit.tampering import copy_of, places_of, tamper
 from tests.support.clients import StockClient
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 MARKER = "zq7quokka41"
 SECRET = f"The customer {MARKER} owes the shop 300 crowns."
 RETURNS = "You can return goods within 30 days of delivery."
@@ -145,7 +147,6 @@ def test_one_record_can_be_erased_by_its_id(store, table):
     assert store.govern(SECRET, as_of="2026-01-01T12:00Z").verdict == "verified"
 
 
-@pytest.mark.slow
 def test_it_survives_being_killed_at_every_step(store, tmp_path):
     store.checkpoint(tmp_path / "kept")
     store.erase(store.sql("SELECT id FROM calls")[0]["id"], **WHY, yes=True)  # and the index

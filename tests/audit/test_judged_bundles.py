@@ -10,6 +10,8 @@ from evidence_store.errors import StoreError
 from tests.support.commands import Runner
 from tests.support.judged import JOINED, LEAD, PETS, THIRTY, judged_shop
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def shop(new_store):

@@ -15,6 +15,8 @@ from tests.calls.wire import JSON, KEY, LAST_CHUNK, STREAM_HEAD, chunk, held, re
 from tests.providers.made_up import FARES, SENTENCE, body, fixture, stream
 from tests.support.server import Reply, redirect
 
+pytestmark = pytest.mark.slow
+
 WORDS = stream({"choices": [{"delta": {"content": SENTENCE}}]})
 ENDING = stream({"citations": [{"id": FARES, "url": FARES}], "costDollars": {"total": 0.005}})
 QUERY = {"query": "ferry fares"}

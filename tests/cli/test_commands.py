@@ -21,6 +21,7 @@ from tests.support.commands import COMMAND, Runner
 from tests.support.pages import URL, page, see
 
 
+@pytest.mark.slow
 def test_the_demo_tells_its_story_and_its_next_commands_work(tmp_path):
     shown = CliRunner().invoke(main, ["demo", "--store", tmp_path / "demo"]).stdout
     assert "made up" in shown.splitlines()[0]

@@ -15,6 +15,8 @@ from tests.support.commands import COMMAND
 from tests.support.pages import URL, page, see
 from tests.support.server import Reply
 
+pytestmark = pytest.mark.slow
+
 SENTENCE = "You can return goods within 14 days of delivery."
 CLAIM = "The refund window is 14 days."
 
@@ -39,7 +41,6 @@ async def refusal(connected, tool, **arguments):
     return result.content[0].text
 
 
-@pytest.mark.slow
 def test_the_loop_with_two_servers_on_one_store(store, server):
     url = server.url("/terms")
     server.routes["/terms"] = Reply(page("<h2>Returns</h2>", SENTENCE, *["Filler text."] * 900))

@@ -8,6 +8,8 @@ import pytest
 from evidence_store.db import clock
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 OLD, NEW = (f"You can return goods within {days} days." for days in (30, 14))
 
 

@@ -15,6 +15,8 @@ from evidence_store.db.database import Database
 from tests.audit.tampering import places_of
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 COUNT = "SELECT count(*) FROM record.authorities"
 HOLDER = """
 import pathlib, signal, sys

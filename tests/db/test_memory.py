@@ -10,6 +10,8 @@ from evidence_store.db import _cache
 from evidence_store.db.database import Database
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 THIRTY = "You can return goods within 30 days of delivery."
 NEVER = "We never take back goods that were on sale."
 CLAIM = "Goods can be returned for 30 days."

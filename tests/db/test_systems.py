@@ -12,6 +12,8 @@ from evidence_store import InputError, Store, StoreError
 from evidence_store.db import files, pending_wipes
 from tests.support.pages import URL, page, see
 
+pytestmark = pytest.mark.slow
+
 fcntl = pytest.importorskip("fcntl", reason="the simulations start from a POSIX system")
 
 SENTENCE = "You can return goods within 30 days of delivery."

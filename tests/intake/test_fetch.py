@@ -2,8 +2,12 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.support.pages import page, see
 from tests.support.server import Reply, Server, redirect
+
+pytestmark = pytest.mark.slow
 
 THIRTY, FOURTEEN = (f"You can return goods within {n} days of delivery." for n in (30, 14))
 CLAIM = "The refund window is 30 days."

@@ -13,6 +13,8 @@ from tests.support.judges import Scripted
 from tests.support.pages import URL, page, see
 from tests.support.server import Reply
 
+pytestmark = pytest.mark.slow
+
 RETURNS = "You can return goods for a refund within 30 days of delivery."
 REWORDED = "Goods may be sent back for a refund up to 30 days after they arrive."
 EXCEPTION = "Notwithstanding the above, goods cannot be returned for a refund."

@@ -6,6 +6,8 @@ from evidence_store.cli.demo import OLD, POLICY
 from tests.support.pages import URL, page, see
 from tests.support.reports import answer_id, each, words
 
+pytestmark = pytest.mark.slow
+
 SECRET = "Quillfeather lives at 12 Marker Lane."
 NOTICE = "Part of this record was erased by alice"
 

@@ -10,6 +10,8 @@ from tests.support.judged import ASSERTED, DOUBTED, JOINED, LEAD, MONTH, PETS, j
 from tests.support.pages import URL
 from tests.support.reports import each, words
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def shop(new_store):

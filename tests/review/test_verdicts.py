@@ -5,6 +5,8 @@ import pytest
 from tests.support.pages import page, see
 from tests.support.reports import each, words
 
+pytestmark = pytest.mark.slow
+
 ROW = "<table><tr><th>Plan</th><th>Seats</th></tr><tr><td>Team</td><td>25</td></tr></table>"
 LIST = (
     "<p>For buyers outside Europe:</p><ul><li>Duty is extra.</li><li>Post costs 9 euros.</li></ul>"
