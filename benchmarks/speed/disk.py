@@ -1,4 +1,4 @@
-"""What a store of histories/ and pages/ takes on disk, and what fetching them again adds."""
+"""What stores of real pages take on disk, and what fetching them again adds."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -17,19 +17,11 @@ _ROUNDS = 4
 
 def figures() -> Iterator[Figure]:
     with scratch() as folder:
-        warcs, store = archives(folder), Store(folder / "store", actor="benchmark")
-        store.ingest(warcs, jobs=2)
-        whole, zipped = _indexed_size(store), sum(map(_size, warcs))
-        parts = ", ".join(
-            f"{name} {_size(store.path / name) / 1e6:.1f}"
-            for name in ("objects", "evidence.duckdb", "index")
-        )
-        yield Figure(
-            "Disk for `histories/` and `pages/`",
-            f"{whole / 1e6:.1f} MB ({parts})",
-            f"gzipped WARC: {zipped / 1e6:.1f} MB",
-            f"{whole / zipped:.2f} times the size",
-        )
+        dense = sorted((data_folder() / "dense").glob("*.warc.gz"))
+        yield _disk("`dense/`", Store(folder / "dense", actor="benchmark"), dense)
+        store = Store(folder / "store", actor="benchmark")
+        yield _disk("`histories/` and `pages/`", store, archives(folder))
+        whole = _size(store.path)
         pages = [capture for _, capture in saved_pages(data_folder())][::2]
         packed = _packed(store)
         for day in range(1, _ROUNDS + 1):
@@ -45,6 +37,22 @@ def figures() -> Iterator[Figure]:
             "",
             "",
         )
+
+
+def _disk(name: str, store: Store, warcs: list[Path]) -> Figure:
+    store.ingest(warcs, jobs=2)
+    whole, zipped = _indexed_size(store), sum(map(_size, warcs))
+    parts = ", ".join(
+        f"{part} {_size(store.path / part) / 1e6:.1f}"
+        for part in ("objects", "evidence.duckdb", "index")
+    )
+    blocks = sum(path.stat().st_blocks * 512 for path in store.path.rglob("*"))
+    return Figure(
+        f"Disk for {name}",
+        f"{whole / 1e6:.1f} MB ({parts}); {blocks / 1e6:.1f} MB in whole blocks",
+        f"gzipped WARC: {zipped / 1e6:.1f} MB",
+        f"{whole / zipped:.2f} times the size",
+    )
 
 
 def _indexed_size(store: Store) -> int:

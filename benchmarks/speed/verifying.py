@@ -1,12 +1,10 @@
 """`verify` against just decompressing and hashing the same bytes, and memory on the big stores."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from functools import partial
 
 import duckdb
-import zstandard
 
 from benchmarks.speed import generated as made_up
 from benchmarks.speed.inputs import archives
@@ -14,6 +12,7 @@ from benchmarks.speed.measuring import Figure, print_figures, seconds
 from benchmarks.speed.running import ours, peak_bytes, scratch
 from evidence_store import Store
 from evidence_store.db import schema
+from evidence_store.db.objects import Objects
 
 _AS_BYTES = {"VARCHAR": """encode(coalesce("{}", ''))""", "BLOB": """coalesce("{}", ''::BLOB)"""}
 
@@ -45,8 +44,9 @@ def _verify(store: Store) -> None:
 
 def _hash_all(store: Store) -> None:
     """Every body, and every cell that is text or bytes."""
-    for path in store.path.glob("objects/*/*"):
-        hashlib.sha256(zstandard.decompress(path.read_bytes())).digest()
+    objects = Objects(store.path)
+    for name in objects.names():
+        objects.get(name)
     with duckdb.connect(store.path / "evidence.duckdb", read_only=True) as connection:
         for table, columns in schema.columns().items():
             cells = [

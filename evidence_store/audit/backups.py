@@ -68,7 +68,10 @@ def _copy(database: Database, copy: Path) -> tuple[int, int]:
         log = database.stored_path.with_suffix(".duckdb.wal")
         take([database.pending_wipes.note, log, database.stored_path])
     take(map(database.objects.path, names))
-    for name in filterfalse(Objects(copy).is_intact, names):
+    copied = Objects(copy)
+    # The record lacks a base only if someone restored its file by hand.
+    take(map(database.objects.path, set(filter(None, map(copied.base_of, names))) - set(names)))
+    for name in filterfalse(copied.is_intact, names):
         path = database.objects.path(name)
         raise StoreError(
             f"The body {path} is missing or damaged, so no backup was made. Run `verify`."

@@ -1,19 +1,35 @@
-"""Page bodies: one zstd file for each, named by the SHA-256 of its content."""
+"""Page bodies: one zstd file for each, named by the SHA-256 of its content.
 
+A file is whole, or a delta against a whole body that the record also has. Files are written only
+under the exclusive lock, and are read without any.
+"""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import zstandard
 
+from evidence_store.db import deltas
 from evidence_store.db.files import replacing
 from evidence_store.db.records import sha256
 from evidence_store.errors import StoreError
 
 # Level 9 is about a tenth smaller than the default, and still far quicker than reading the page.
 _LEVEL = 9
+# A body whose delta would be a larger share of its whole file is kept whole, and is the next base.
+_LARGEST_SHARE = 1 / 3
+BODIES_PER_BASE = 64
+"""Limits what one damaged file takes with it, and what the erasure of one body must rewrite."""
 
 
 def compressed(body: bytes) -> bytes:
     return zstandard.compress(body, _LEVEL)
+
+
+class _Unreadable(Exception):
+    """Says which file, and why."""
 
 
 class Objects:
@@ -23,10 +39,40 @@ class Objects:
     def path(self, name: str) -> Path:
         return self.folder / name[:2] / f"{name}.zst"
 
-    def put(self, name: str, packed: bytes) -> None:
+    def names(self) -> Iterator[str]:
+        """Of all files, also those of a write that never committed."""
+        for folder in self.folder.glob("??/"):
+            yield from (name[:-4] for name in os.listdir(folder) if name.endswith(".zst"))
+
+    def add(self, name: str, body: bytes, packed: bytes, earlier: Sequence[str]) -> None:
+        """For a body that the record lacks. `earlier` are those of its source, the newest last."""
+        # A delta that a killed write left may have a base that was never recorded.
+        if self.base_of(name) or not self.is_intact(name):
+            self._write(name, self._smallest(body, packed, earlier))
+
+    def repair(self, name: str, packed: bytes) -> None:
+        """For a body that the record has. It may be a base, so it is put back whole."""
         if not self.is_intact(name):
-            with replacing(self.path(name), scratch_in=self.folder) as scratch:
-                scratch.write_bytes(packed)
+            self._write(name, packed)
+
+    def base_of(self, name: str) -> str | None:
+        with suppress(FileNotFoundError), self.path(name).open("rb", buffering=0) as file:
+            return deltas.base_of(file.read(deltas.HEADER_BYTES))
+        return None
+
+    def based_on(self, bases: Collection[str], names: Iterable[str]) -> set[str]:
+        return {name for name in names if self.base_of(name) in bases} if bases else set()
+
+    def rebase(self, names: Iterable[str]) -> None:
+        """Write bodies again so that they need only each other. Each is readable at every step."""
+        earlier: list[str] = []
+        for name in names:
+            try:
+                body = self.get(name)
+            except StoreError:
+                continue  # It is lost already, and `verify` goes on saying so.
+            self._write(name, self._smallest(body, compressed(body), earlier))
+            earlier.append(name)
 
     def remove_scratch(self) -> None:
         """Bodies are written under the exclusive lock, which the caller has."""
@@ -40,15 +86,51 @@ class Objects:
             return False
 
     def get(self, name: str) -> bytes:
-        path = self.path(name)
         try:
-            body = zstandard.decompress(path.read_bytes())
-        except FileNotFoundError:
-            fault = "is missing"
+            return self._read(name, ())
+        except _Unreadable as fault:
+            raise StoreError(f"The body {fault}. Restore it, or ingest the page again.") from None
+
+    def _read(self, name: str, needed_by: tuple[str, ...]) -> bytes:
+        path, packed = self.path(name), self._packed(name)
+        base, needed = deltas.base_of(packed), (*needed_by, name)
+        if base in needed:
+            raise _Unreadable(f"{path} is its own base")
+        try:
+            if base:
+                body = deltas.patched(packed, self._read(base, needed))
+            else:
+                body = zstandard.decompress(packed)
         except (zstandard.ZstdError, MemoryError):
-            fault = "cannot be decompressed"
-        else:
-            if sha256(body) == name:
-                return body
-            fault = "does not match its SHA-256"
-        raise StoreError(f"The body {path} {fault}. Restore it, or ingest the page again.")
+            raise _Unreadable(f"{path} cannot be decompressed") from None
+        except _Unreadable as fault:
+            if self._packed(name) != packed:  # an erasure took the base, and rewrote this first
+                return self._read(name, needed_by)
+            raise _Unreadable(f"{path} needs its base, and {fault}") from None
+        if sha256(body) != name:
+            raise _Unreadable(f"{path} does not match its SHA-256")
+        return body
+
+    def _packed(self, name: str) -> bytes:
+        try:
+            return self.path(name).read_bytes()
+        except FileNotFoundError:
+            raise _Unreadable(f"{self.path(name)} is missing") from None
+
+    def _smallest(self, body: bytes, packed: bytes, earlier: Sequence[str]) -> bytes:
+        if not earlier or len(body) > deltas.LARGEST_BODY:
+            return packed
+        name = self.base_of(earlier[-1]) or earlier[-1]
+        if name not in earlier[1 - BODIES_PER_BASE :] or self.base_of(name):
+            return packed
+        with suppress(StoreError):
+            if len(base := self.get(name)) <= deltas.LARGEST_BODY:
+                delta = deltas.delta(body, name, base)
+                small = len(delta) <= len(packed) * _LARGEST_SHARE
+                if small and deltas.patched(delta, base) == body:
+                    return delta
+        return packed
+
+    def _write(self, name: str, packed: bytes) -> None:
+        with replacing(self.path(name), scratch_in=self.folder) as scratch:
+            scratch.write_bytes(packed)

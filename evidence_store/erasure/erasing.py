@@ -5,6 +5,7 @@ from evidence_store.audit import ledger
 from evidence_store.audit.backups import apart_from_backups
 from evidence_store.claims.next_steps import command
 from evidence_store.db import kinds
+from evidence_store.db.bodies import keep_readable
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader, among
 from evidence_store.db.records import Row, derived_id
@@ -37,11 +38,12 @@ def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach)
         erasure, selection, entries = _planned(database, writer, typed, reason, reach)
         if selection:
             _refuse_if_held(erasure)
-            database.pending_wipes.expect(erasure.objects)
             clear_workspace(database)
             for name in erasure.inbox:
                 (database.inbox.folder / name).unlink(missing_ok=True)
             id = _remove(writer, selection, entries, reason)
+            dependents = writer.objects.based_on(set(erasure.objects), writer.objects.names())
+            database.pending_wipes.expect({*erasure.objects, *keep_readable(writer, dependents)})
             erasure = erasure.model_copy(update={"id": id, "done": True})
     if database.pending_wipes.pending:
         raise StoreError(

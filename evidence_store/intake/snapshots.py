@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evidence_store import derive
+from evidence_store.db.bodies import Body, put_bodies
 from evidence_store.db.objects import compressed
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
@@ -67,9 +68,12 @@ def append_pages(
     held = writer.held("snapshots", (page.id for page, _ in pages)) if pages else set()
     new = {page.id: (page, prepared) for page, prepared in pages if page.id not in held}
     append_texts(writer, (prepared.text for _, prepared in new.values()))
-    for page, prepared in pages:
-        if page.sha256 and prepared.packed:
-            writer.objects.put(page.sha256, prepared.packed)
+    bodies = [
+        Body(page.capture.url, page.sha256, page.capture.body or b"", prepared.packed)
+        for page, prepared in pages
+        if page.sha256 and prepared.packed
+    ]
+    put_bodies(writer, bodies)
     for page, prepared in new.values():
         writer.append("snapshot", page.id, snapshots=_row(page))
         append_quality(writer, derived_id("qual", page.id), page.id, prepared.reading)
