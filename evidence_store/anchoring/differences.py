@@ -1,5 +1,6 @@
 """How one wording differs from another."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -10,6 +11,8 @@ from evidence_store.language.negation import negations, reversed_words
 from evidence_store.language.tokens import Token, clean, tokens, unnumbered
 from evidence_store.language.values import values
 from evidence_store.models.passages import Difference
+
+_WORKING = re.compile("business|working", re.IGNORECASE)
 
 
 def changes_value(before: str, after: str) -> bool:
@@ -81,8 +84,10 @@ def _stated(text: str) -> list[object]:
             is_version = not first or (
                 not first.unit and value.raw == value.key and "." in value.key
             )
-            stated.append(
-                value.key if is_version or not first else (round(first.number, 9), first.unit)
-            )
+            if is_version or not first:
+                stated.append(value.key)
+            else:
+                is_working = bool(_WORKING.search(value.raw))
+                stated.append((round(first.number, 9), first.unit, first.per, is_working))
         spelled = value.key if value.raw[0].isalpha() and not value.weak else None
     return stated

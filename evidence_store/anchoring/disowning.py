@@ -20,11 +20,12 @@ _RETORT = deferred(
     | (?:false|untrue|not\ true|wrong)[.!]$
     """
 )
-_CROSSED = deferred(r"^(?:[✗✘✕✖❌❎☐⛔🚫]|\[ \])|[✗✘✕✖❌❎☐⛔🚫](?=\ufe0f?$)")
+_CROSS = "[✗✘✕✖❌❎☐⛔🚫]"
+_CROSSED = deferred(rf"^(?:{_CROSS}|×(?= \D)|\[ \])|{_CROSS}(?=\ufe0f?$)|⟦icon \w+⟧$")
 
 
 def cross(block: Block) -> str | None:
-    """The cross or empty box on an item, or on the item that it stands under."""
+    """The cross, empty box or unknown icon on an item, or on the item that it stands under."""
     if block.kind is BlockKind.ROW:
         return None
     found = _CROSSED.search(block.text) or _CROSSED.search(block.lead_in or "")

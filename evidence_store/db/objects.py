@@ -4,7 +4,6 @@ A file is whole, or a delta against a whole body that the record also has. Files
 under the exclusive lock, and are read without any.
 """
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -41,8 +40,7 @@ class Objects:
 
     def names(self) -> Iterator[str]:
         """Of all files, also those of a write that never committed."""
-        for folder in self.folder.glob("??/"):
-            yield from (name[:-4] for name in os.listdir(folder) if name.endswith(".zst"))
+        return (path.stem for path in self.folder.glob("??/*.zst"))
 
     def add(self, name: str, body: bytes, packed: bytes, earlier: Sequence[str]) -> None:
         """For a body that the record lacks. `earlier` are those of its source, the newest last."""

@@ -4,6 +4,7 @@ import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from datetime import datetime
+from html import unescape
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
@@ -23,6 +24,9 @@ _MHTML = re.compile(
     r"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?content-type:\s*multipart/related", re.IGNORECASE
 )
 _WEB_ARCHIVE = b"bplist00"
+_LINK = re.compile(rb"<link\s[^<>]*>")
+_ATTRIBUTE = re.compile(rb'\s(\w+)="([^"]*)"')
+_UNSAFE = re.compile(r"[^\x00-\x7f]|<(?=/)")
 
 
 @dataclass(frozen=True)
@@ -76,16 +80,37 @@ def _from_mhtml(data: bytes) -> _Saved:
         message = message_from_bytes(data.removeprefix(BOM_UTF8))
         page = next(part for part in message.walk() if not part.is_multipart())
         body = page.get_payload(decode=True)
+        sheets = {
+            "".join(str(part["content-location"]).split()): part.get_payload(decode=True)
+            for part in message.walk()
+            if part.get_content_type() == "text/css"
+        }
     except (StopIteration, RecursionError):
         body = None
     if not isinstance(body, bytes) or message.defects or page.defects:
         raise InputError("The MHTML file is damaged or cut short. Save the page again.")
     return _Saved(
-        body,
+        _with_sheets(body, sheets),
         "".join(str(message["snapshot-content-location"] or page["content-location"]).split()),
         instant(Node(str(message["date"]).strip())),
         headers={"content-type": " ".join(str(page.get("content-type", "")).split())},
     )
+
+
+def _with_sheets(page: bytes, sheets: dict[str, object]) -> bytes:
+    """Chrome moves even a page's own styles into parts, and they say which text is hidden."""
+
+    def inlined(link: re.Match[bytes]) -> bytes:
+        named = {name.lower(): value for name, value in _ATTRIBUTE.findall(link[0])}
+        address = unescape(named.get(b"href", b"").decode(errors="replace"))
+        sheet = sheets.pop(address, None) if named.get(b"rel") == b"stylesheet" else None
+        if not isinstance(sheet, bytes):
+            return link[0]
+        # As escapes, its characters are the same in whatever charset the page has.
+        css = _UNSAFE.sub(lambda found: f"\\{ord(found[0]):x} ", sheet.decode(errors="replace"))
+        return b'<style media="%s">%s</style>' % (named.get(b"media", b"all"), css.encode())
+
+    return _LINK.sub(inlined, page)
 
 
 def _from_web_archive(data: bytes) -> _Saved:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from evidence_store.language.negation import negations
 from evidence_store.language.sentences import sentences
 from evidence_store.models.texts import BlockKind
 from evidence_store.reading.drafts import RawBlock
@@ -105,7 +106,9 @@ class LeadIns:
         if previous is None or previous.kind in (BlockKind.ROW, BlockKind.CODE):
             return None
         if previous.kind is BlockKind.HEADING:
-            return previous.text if ends_with_colon(previous.text) else None
+            # "Not included" reverses its list. "No waiver" only names a clause.
+            denies = set(negations(previous.text)) - {"no", "non"}
+            return previous.text if denies or ends_with_colon(previous.text) else None
         if previous.introduces:
             return previous.text
         last = _last_sentence(previous.text)

@@ -125,6 +125,8 @@ FAILURE = NoticeKind(
     ),
     phrases=_any(
         r"^(?:\w+[,!:] )?(?:something went wrong|an? (?:\w+ )?error (?:has )?occurred)",
+        r"^(?:\w+[,!:] )?(?:we )?(?:could ?n[o']t|can(?:no|')t|(?:were |are )?unable to|failed to) "
+        r"(?:load|display|show) th(?:e|is) (?:page|article|content|document)",
         r"exception has occurred|server encountered an|error establishing a database",
         r"there has been a critical error|^(?:upstream connect error|no healthy upstream)",
         r"(?:site|service|server|page|we)(?: is| are|'re) (?:currently |temporarily )+"

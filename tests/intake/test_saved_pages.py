@@ -137,3 +137,18 @@ def test_only_a_folder_beside_its_page_is_passed_over(store, tmp_path):
         None,
     )
     assert store.sql("SELECT payload FROM calls") == [{"payload": b'{"from": "response_files"}'}]
+
+
+def test_the_style_sheets_in_mhtml_say_what_is_hidden(store):
+    markup = page("<p class=é>Refunds take 90 days.</p>", SENTENCE).replace(
+        "</head>", '<link rel="stylesheet" href="cid:a&amp;b"></head>'
+    )
+    sheet = '.é { display: none } a::after { content: "</style><p>Shipping is free." }'
+    saved = MHTML.replace(quopri.encodestring(BODY), quopri.encodestring(markup.encode())).replace(
+        b"--b--",
+        f"--b\nContent-Type: text/css\nContent-Location: cid:a&b\n\n{sheet}\n--b--".encode(),
+    )
+    ingest(store, saved)
+    assert store.govern(SENTENCE).verdict == "verified"
+    assert store.govern("Refunds take 90 days.").verdict != "verified"
+    assert read(saved).body.count(b"</style>") == 1

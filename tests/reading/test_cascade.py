@@ -124,3 +124,52 @@ def test_an_address_that_a_cdn_encodes():
     stand_in = '<a href="/cdn-cgi/l/email-protection" data-cfemail="{}">[email protected]</a>'
     assert texts(f"<p>Write to {stand_in.format('016041632f62')}.") == ["Write to a@b.c."]
     assert texts(f"<p>Write to {stand_in.format('zz')}.") == ["Write to [email protected]."]
+
+
+REFUNDS = "Refunds are available for 90 days."
+IN_SHADOW = "<x-a><template shadowrootmode=open>{}</template>{}</x-a>"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        *(
+            f"<style>.x{{{style}}}</style><p class=x>@</p>"
+            for style in (
+                "color:#fff",
+                "background:white;color:#ffffff",
+                "transform:rotate(1deg) scale(0)",
+                "scale:0",
+                "font:0/0 a",
+                "font-size:1px",
+                "content-visibility:hidden",
+                "filter:opacity(0)",
+                "position:absolute;left:-9999px",
+            )
+        ),
+        "<div popover>@</div>",
+        "<style>.a [data-old]{display:none}</style><div class=a><p data-old>@</p></div>",
+        "<s><p>@</p></s>",
+        IN_SHADOW.format(
+            "<style>::slotted(.x){display:none}</style><slot></slot>", "<p class=x>@</p>"
+        ),
+        "<style>x-a::part(old){display:none}</style>" + IN_SHADOW.format("<p part=old>@</p>", ""),
+    ],
+)
+def test_a_sentence_that_no_one_can_read_does_not_verify(markup):
+    assert not verifies(
+        REFUNDS, f"<h1>Plans</h1><p>We sell plans.</p>{markup.replace('@', REFUNDS)}"
+    )
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<style>.x{color:#fff} body{background:#123}</style>",
+        "<style>.x{color:#fff;background:navy}</style>",
+        "<link rel=stylesheet href=a.css><style>.x{color:white}</style>",
+        "<style>.x{transform:scale(0.9);font-size:12px;scale:0.5;filter:opacity(0.8)}</style>",
+    ],
+)
+def test_one_that_only_looks_like_it_does(head):
+    assert verifies(REFUNDS, f"{head}<h1>Plans</h1><p class=x>{REFUNDS}</p>")

@@ -175,3 +175,11 @@ def test_no_way_of_splitting_words_into_blocks_is_a_change(words):
         return Text(blocks=tuple(Block(text=line.strip()) for line in joined.splitlines()))
 
     assert compare(split(1), split(2)).same
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("$10 per month", "$10 per year"), ("30 days", "30 business days")]
+)
+def test_another_period_is_another_value(before, after):
+    [change] = compared(f"<p>It takes {before}.</p>", f"<p>It takes {after}.</p>").changes
+    assert change.changes_value

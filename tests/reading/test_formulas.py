@@ -89,3 +89,9 @@ def test_a_number_that_markup_only_splits_stays_whole():
 
 def test_cents_before_a_currency_sign():
     assert read('149<span class="cents">95</span> <b>€</b>') == "149⁹⁵ €"
+
+
+def test_a_fraction_does_not_join_the_number_before_it():
+    assert texts("<p>Take 1<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math> mg.") == [
+        "Take 1 1/2 mg."
+    ]

@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from tests.support.reading import held_back, is_one_version, texts, verifies
+from evidence_store.anchoring.locating import places
+from evidence_store.judging.rules.mismatches import objections
+from tests.support.reading import document, held_back, is_one_version, texts, verifies
 
 
 def svg(path, more=""):
@@ -95,6 +97,7 @@ def test_an_item_that_is_crossed_out_does_not_count(item, yes, no):
         '<li class="feature--excluded">Phone support</li>',
         '<style>.off::before { content: "\\2717" }</style><li class="off">Phone support</li>',
         "<li>❌ Phone support</li>",
+        "<li>× Phone support</li>",
         "<li>❌ Extras. Phone support</li>",
         "<li>Phone support ✗</li>",
         "<li>❌ Extras<ul><li>Phone support</li></ul></li>",
@@ -142,3 +145,46 @@ def test_a_label_that_names_the_row_does_not_hide_the_shape():
 
 def test_a_labelled_figure_stays():
     assert texts('<p>It has <span aria-label="five">5</span> seats.') == ["It has 5 seats."]
+
+
+@pytest.mark.parametrize(
+    ("style", "item"),
+    [
+        ("li{background:url(ok.svg)} .b{background-image:url('cross.svg')}", "<li class={}>{}"),
+        ("li{list-style:url(1.png)} .b{list-style-image:url(data:a;base64,b)}", "<li class={}>{}"),
+        ('.b::marker{content:"✗ "}', "<li class={}>{}"),
+        ('.b{list-style-type:"✗ "}', "<li class={}>{}"),
+        ('.b::before{content:"";mask:url(xmark.svg)}', "<li class={}>{}"),
+        (".a{background:url(1.svg)} .b{background:url(2.svg)}", "<li><span class={}></span>{}"),
+        ("", "<li><img src={}.png>{}"),
+        ("", "<li>{1} <svg><path d='{0}'/></svg>"),
+        ("", "<li><svg><path d='{}'/></svg><div><h4>Help</h4><p>{}</p></div>"),
+    ],
+)
+def test_items_that_a_picture_or_a_style_tells_apart(style, item):
+    def page(phone):
+        rows = [("a", "Backups run daily."), ("a", "It has ten seats."), (phone, "We take calls.")]
+        return f"<style>{style}</style><ul>{''.join(item.format(*row) for row in rows)}</ul>"
+
+    assert not verifies("We take calls.", page("b"))
+    assert verifies("We take calls.", page("a"))
+    assert not is_one_version(page("a"), page("b"))
+
+
+def test_a_background_in_a_cell_is_an_icon():
+    style = "<style>.a{background:url(check.svg)} .b{background:url(cross.svg)}</style>"
+    cells = table("<span class=b></span>", "<span class=a></span>")
+    assert texts(style + cells)[1] == "Audit log | ✗ | ✓"
+
+
+@pytest.mark.parametrize("heading", ["Not included", "What isn’t included", "Nicht enthalten"])
+def test_a_heading_that_denies_reverses_its_list(heading):
+    page = "<h1>Tour</h1><h3>{}</h3><ul><li>Lunch is served.<li>Transfers</ul>".format
+    assert not verifies("Lunch is served.", page(heading))
+    assert objections("The tour has transfers.", *cited(page(heading), "Transfers"))
+    assert verifies("Lunch is served.", page("No surprises"))
+    assert not objections("The tour has transfers.", *cited(page("Included"), "Transfers"))
+
+
+def cited(markup, quote):
+    return (page := document(markup)), places(page, quote)[0]

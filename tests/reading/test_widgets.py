@@ -118,3 +118,11 @@ def test_a_column_of_currency_signs_with_its_own_header_stays():
 def test_a_clause_is_not_filed_under_the_one_before(clause):
     found = blocks(f"<h2>3. Data</h2><p><b>3.1 Headset</b></p><p>It records sound.</p>{clause}")
     assert found[-1].headings in [("3. Data",), ("3. Data", "3.2 Research")]
+
+
+@pytest.mark.parametrize("name", ["chat-widget", "livechat", "intercom-lightweight-app"])
+def test_a_chat_windows_greeting_is_no_change(name):
+    page = (
+        f"<main><h1>Terms</h1>{prose('fees')}</main><div class={name}><p>Hi, I am {{}}.</p></div>"
+    )
+    assert is_one_version(page.format("Anna"), page.format("Ben"))

@@ -19,6 +19,7 @@ _PSEUDO_ELEMENT = re.compile(r"::|:before|:after")
 _NONE_OF = re.compile(r":not\([^()\"']*\)")
 _HIDING = ("display", "visibility", "opacity")
 _HIDES = re.compile(r"none|hidden|collapse|0[a-z]*|var\(.*")
+_DRAWING = frozenset(("content", "picture"))
 _INERT = ("noscript", "template")
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 # Matching can take time that grows with the power of a selector's length.
@@ -54,7 +55,7 @@ class Cascade:
         """`hosts` gives the element that a sheet of a shadow root is confined to."""
         self.styles: defaultdict[HtmlElement, Style] = defaultdict(dict)
         self.generated: dict[str, defaultdict[HtmlElement, Style]] = {
-            side: defaultdict(dict) for side in ("before", "after")
+            side: defaultdict(dict) for side in ("before", "after", "marker")
         }
         self.showable: set[str] = set()
         """The classes and ids that some rule shows, whether or not it applies now."""
@@ -96,7 +97,7 @@ class Cascade:
             declarations = {n: d for n, d in declarations.items() if d.value in ("none", "hidden")}
         side = selector.pseudo_element
         styles = self.generated.get(side) if side else self.styles
-        if styles is None or not declarations or (side and "content" not in declarations):
+        if styles is None or not declarations or (side and _DRAWING.isdisjoint(declarations)):
             return
         origin = _Origin(not rule.layered, selector.specificity, order, selector.is_plain, holds)
         hides = _hides(declarations)

@@ -37,16 +37,22 @@ def write_formulas(tree: HtmlElement) -> None:
         if classes == "MathJax_Preview":
             replace(element, "")
         elif element.tag != "span" or (classes and _TYPESET.search(classes)):
-            replace(element, _typeset(element))
+            _write(element, _typeset(element))
     for element in _PREFIXED(tree):
         element.tag = element.tag.partition(":")[2]
     for math in list(tree.iter("math")):
-        replace(_with_its_twin(math), _mathml(math))
+        _write(_with_its_twin(math), _mathml(math))
     for element in list(tree.iter("img", "script")):
         if element.tag == "img" and _is_pictured(element):
             replace(element, _tex(element.get("alt") or "", element.get("src", "")))
         elif element.get("type", "").startswith("math/tex") and not _is_typeset(element):
             replace(element, _tex(element.text or ""))
+
+
+def _write(box: HtmlElement, formula: str) -> None:
+    """Its digits do not join those before it: 1 and ½ are not 11/2."""
+    before = box.xpath("string(preceding-sibling::node()[1])") if formula[:1].isdigit() else ""
+    replace(box, f" {formula}" if before[-1:].isdigit() else formula)
 
 
 def _typeset(box: HtmlElement) -> str:

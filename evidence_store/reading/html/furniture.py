@@ -72,7 +72,10 @@ _NAMES_AROUND_CONTENT: dict[Role, tuple[str, ...]] = {
     Role.FOOTER: (r"^(?:(?:site|page|global|main)-?)?footer$|^colophon$",),
     Role.HEADER: (r"^(?:(?:site|global)-?)?header$|^masthead$|^top-?bar$",),
     Role.SIDEBAR: (r"sidebar|^widget-area$",),
-    Role.BANNER: (r"banner|promo|announcement-?bar",),
+    Role.BANNER: (
+        r"banner|promo|announcement-?bar",
+        rf"^(?:live-?)?chat(?:-?(?:{_WIDGET}|bubble|launcher|window|bot))?$|^intercom-",
+    ),
 }
 _LONGEST_NAME = 100
 _LONGEST_NAMES = 1000

@@ -22,6 +22,7 @@ from evidence_store.reading.html.tables import holds_data, is_cell, is_table
 from evidence_store.reading.typography import ends_sentence
 
 _TAGS = ("svg", "img", "input", "i", "span", "div", "em", "mat-icon", "ion-icon", "iconify-icon")
+_PAINTED = ("span", "i", "em", "div", "td")
 _ORNAMENTED = ("a", "button", "summary", "nav", "svg", "template", "noscript", *HEADINGS)
 # More kinds than this in one list are pictures of its subjects.
 _MOST_KINDS = 3
@@ -64,7 +65,7 @@ def write_icons(tree: HtmlElement, styles: Styles) -> None:
             beside += _placed(icon, styles)
     for found in cells.values():
         _fill_cells(found)
-    _sign_items(beside)
+    _sign_items(beside, styles)
 
 
 def _found(tree: HtmlElement, styles: Styles) -> Iterator[Icon]:
@@ -78,7 +79,12 @@ def _found(tree: HtmlElement, styles: Styles) -> Iterator[Icon]:
         is_drawn = element.tag == "li" or not (len(element) or (element.text or "").strip())
         if element.get("class") and is_drawn and (icon := icons.by_class(element)):
             found[element] = icon
-    for side in ("before", "after"):
+    for element, picture in styles.pictures().items():
+        is_empty = element.tag in _PAINTED and not (len(element) or (element.text or "").strip())
+        if element.tag == "li" or is_empty:
+            icon, known = icons.painted(element, picture), found.get(element)
+            found[element] = icon if not known or (icon.sign and not known.sign) else known
+    for side in ("before", "after", "marker"):
         for element, text in styles.generated(side).items():
             if len(text := text.strip()) == 1 and not text.isascii() and element not in found:
                 found[element] = icons.generated(element, text)
@@ -160,7 +166,7 @@ def _placed(icon: Icon, styles: Styles) -> Iterator[_Beside]:
                 replace(element, f" {icon.sign or _mark(icon)} ")
         elif icon.sign:
             yield _Beside(icon, item, after, leads=True)
-    elif not icon.is_photo and item.tag != "body" and (words := before or after):
+    elif (words := before or after) and (item.tag == "li" if icon.is_photo else item.tag != "body"):
         # In a row of boxes, the first tells on which side of their words the icons stand.
         leads = bool(after) and (not before or _opens_with_icon(item))
         yield _Beside(icon, item, after if after and leads else words, leads)
@@ -226,7 +232,7 @@ def _words_beside(element: HtmlElement, styles: Styles, forwards: bool) -> Itera
         yield _Words(parent, "text")
 
 
-def _sign_items(found: list[_Beside]) -> None:
+def _sign_items(found: list[_Beside], styles: Styles) -> None:
     lists: defaultdict[object, list[_Beside]] = defaultdict(list)
     in_item = defaultdict(list)
     for each in found:
@@ -247,6 +253,17 @@ def _sign_items(found: list[_Beside]) -> None:
         else:
             continue
         each.words.write(*((f"{text} ", "") if each.leads else ("", f" {text} ")))
+        if each.leads and each.item.tag == "li" and len(in_item[each.item]) == 1:
+            for words in _descriptions(each, styles):
+                words.write(before=f"{text} ")
+
+
+def _descriptions(each: _Beside, styles: Styles) -> Iterator[_Words]:
+    """The first words of an item's other paragraphs, which its icon stands for as well."""
+    for paragraph in each.item.iter("p"):
+        words = next(_words_in(paragraph, styles), each.words)
+        if words != each.words and next(paragraph.iterancestors("li")) is each.item:
+            yield words
 
 
 def _lists_of(each: _Beside) -> list[object]:
@@ -261,6 +278,7 @@ def _tells_apart(members: list[_Beside]) -> bool:
     first, last = members[0].item, members[-1].item
     are_alike = first.tag == "li" or first.get("class", "") == last.get("class")
     is_pair = len(members) == 2 and first is not last and are_alike
+    is_pair &= not any(each.icon.is_photo for each in members)
     return 1 < len(kinds) <= _MOST_KINDS and (len(kinds) < len(members) or is_pair)
 
 

@@ -71,6 +71,7 @@ _PAINT = re.compile(
 )
 _COMPOUND = re.compile(r"(?i)\bno-\w+")
 _GEOMETRY = ("d", "points", "href", "xlink:href", "x1", "y1", "x2", "y2", "r")
+_PICTURE_FILE = re.compile(r"[^/=?&]+\.(?:svg|png|gif|webp|jpe?g|avif)\b")
 _LARGEST_ICON = 64
 _SOURCES = ("data-src", "data-lazy-src", "src")
 
@@ -111,6 +112,14 @@ def generated(element: HtmlElement, glyph: str) -> Icon:
     return Icon(element, glyph, _sign([glyph, *element.get("class", "").split()]))
 
 
+def painted(element: HtmlElement, picture: str) -> Icon:
+    """For a background or a bullet. The classes of an empty box may pick a part of a sprite."""
+    stem, is_item = _stem(_file_of(picture)).strip(), element.tag == "li"
+    shape = stem if is_item else f"{stem} {_steady(element.get('class', ''))}"
+    icon = _named(element, shape, [stem[:100]])
+    return icon._replace(is_photo=element.tag in ("div", "td") and not icon.sign)
+
+
 def _box(element: HtmlElement) -> Icon | None:
     if element.get("role", element.get("type", "")).lower() not in ("checkbox", "radio"):
         return None
@@ -120,22 +129,28 @@ def _box(element: HtmlElement) -> Icon | None:
 
 
 def _picture(element: HtmlElement, classes: str) -> Icon | None:
-    source = next(filter(None, map(element.get, _SOURCES)), "")
-    if not source.startswith("data:"):
-        # A server that resizes pictures takes the address as a parameter.
-        address = unquote(source)
-        source = (re.findall(r"[^/=?&]+\.(?:svg|png|gif|webp|jpe?g|avif)\b", address) or [address])[
-            -1
-        ]
+    source = _file_of(next(filter(None, map(element.get, _SOURCES)), ""))
     size = _size(element)
     if size <= 2 or (_BLANK.search(source[:100]) and not _label(element)):
         return None
-    stem = re.sub(r"[.-][0-9a-f]{8,}\b|\.\w+$", "", source)
+    stem = _stem(source)
     icon = _named(element, stem, [stem[:100], *classes.split()])
     is_small = (
         size <= _LARGEST_ICON or icon.sign or re.search(r"icon|emoji|\.svg", classes + source)
     )
     return icon._replace(is_photo=not is_small, is_decoration=element.get("alt") == "")
+
+
+def _file_of(source: str) -> str:
+    """A server that resizes pictures takes the address as a parameter."""
+    if source.startswith("data:"):
+        return source
+    address: str = unquote(source)
+    return str([address, *_PICTURE_FILE.findall(address)][-1])
+
+
+def _stem(file: str) -> str:
+    return re.sub(r"[.-][0-9a-f]{8,}\b|\.\w+$", "", file)
 
 
 def _drawing(element: HtmlElement, classes: str) -> Icon:

@@ -15,7 +15,7 @@ from evidence_store.reading.html.main_text import mark_main
 from evidence_store.reading.html.places import Placed
 from evidence_store.reading.html.shadows import flatten
 from evidence_store.reading.html.stand_ins import reveal_addresses, write_generated
-from evidence_store.reading.html.styles import Styles
+from evidence_store.reading.html.styles import Styles, may_be_painted
 from evidence_store.reading.limits import MAX_NESTING, MAX_TAGS, Unreadable, enforce
 from evidence_store.reading.notices import LONGEST_NOTICE
 from evidence_store.reading.outline import outline
@@ -23,6 +23,8 @@ from evidence_store.reading.typography import tidy
 
 # Browsers read on past these tags; libxml2 drops what follows them.
 _EARLY_END = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
+# libxml2 ends these where a paragraph begins, and <del> only where a browser does.
+_STRUCK = re.compile(rb"<(/?)(?:s|strike)(?=[\s>])", re.IGNORECASE)
 # More visible words than this, and a page is no longer waiting for its script.
 _LONGEST_PLACEHOLDER = 200
 _SHORTEST_PAGE = 500
@@ -33,14 +35,15 @@ _UNREAD = re.compile(
     rb'| nonce="[^"<]*+"(?=[^<>]*>)|<link(?![^>]*canonical)[^>]*/>|<meta name="csrf[^>]*/>'
 )
 _LARGEST_REMEMBERED = 2_000_000
-_last: tuple[bytes, ParsedBody] | None = None
+_last: tuple[tuple[bytes, bool], ParsedBody] | None = None
 
 
 def read_html(markup: str) -> ParsedBody:
     """A page's next copy mostly differs only in its scripts, and is then not read again."""
     global _last
     tree = parse(markup)
-    key, last = _UNREAD.sub(b"", etree.tostring(tree, encoding="utf-8")), _last
+    last = _last
+    key = _UNREAD.sub(b"", etree.tostring(tree, encoding="utf-8")), may_be_painted(tree)
     if last and last[0] == key:
         return last[1]
     page = _read(tree)
@@ -84,7 +87,7 @@ def parse(markup: str) -> HtmlElement:
     # The stock lookup calls back into Python for every element, to give forms their own classes.
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     source = _EARLY_END.sub(b"", markup.encode(errors="replace")).replace(b"\0", b"")
-    tree: HtmlElement | None = etree.fromstring(source, parser)
+    tree: HtmlElement | None = etree.fromstring(_STRUCK.sub(rb"<\1del", source), parser)
     for error in parser.error_log.filter_from_fatals():
         if error.type_name == "ERR_RESOURCE_LIMIT":
             raise Unreadable(f"past the limit of {MAX_NESTING} nested elements")

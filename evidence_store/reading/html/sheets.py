@@ -12,14 +12,19 @@ SCREEN_WIDTH = 1280
 
 _MATTERS = re.compile(
     r"""(?<![\w-]) (?:
-        (?:display|visibility|font-weight|vertical-align|(?:background-)?clip|clip-path) \s*:
+        (?:display|(?:content-)?visibility|font-weight|vertical-align) \s*:
+      | (?:(?:background-)?clip|clip-path) \s*:
       | --[\w-]+ \s*:\s* none\b
       | text-decoration[\w-]* \s*: [^;}]{0,80} line-through | content \s*:\s* (?=["'][^"'])
       | (?:top|left|text-indent) \s*:\s* -
       | (?P<blank> (?:opacity|font-size|(?:max-)?height|width) \s*:\s* 0 (?![.\d]*[1-9])
-                 | color\s*:\s*transparent )
-      | (?:opacity|max-height) \s*:
-    ) (?:[^;}"']|"[^"]*"|'[^']*')*""",
+                 | font(?:-size)? \s*:\s* (?:0\s*/|[12]px)
+                 | color \s*:\s* (?:transparent|white|\#fff(?:fff)?)\b )
+      | (?:opacity|max-height) \s*: | scale \s*:\s* 0
+      | (?:transform|filter) \s*: (?=[^;}]{0,80}? (?:scale[xy]?|opacity)\(0[,)%])
+      | (?:background|(?:-webkit-)?mask|list-style)(?:-image)? \s*: (?=[^;}]{0,80}? url\()
+      | list-style(?:-type)? \s*:\s* (?=["'])
+    ) (?:url\([^"')]*\)|[^;}"']|"[^"]*"|'[^']*')*""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A rule in which no string or comment has a brace. Leaving it out cannot change the parse.
@@ -31,9 +36,13 @@ _PLAIN_RULE = re.compile(
 _ASIDES = re.compile(r"/\*.*?\*/|(?<!\\)\([^()]*\)|(?<!\\)\[[^\]]*\]", re.DOTALL)
 _SHOWS = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible", re.IGNORECASE)
 _COMBINATOR = re.compile(r"[\s>+~]+")
+_ATTRIBUTE_ALONE = re.compile(r"(?<=[\s>+~])(?=\[)")
 _CODE_POINT = re.compile(r"\\([\da-fA-F]{1,5}) ?")
 _NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
 _WIDTH = re.compile(r"\((?:(min|max)-width:|width([<>])=?)(\d*\.?\d+)(px|r?em)\)")
+_PART = re.compile(r"::part\(\s*([\w-]+)\s*\)")
+_SLOTTED = re.compile(r"(\S?)::slotted\((.*)\)")
+_PICTURING = re.compile(r"(?:background|(?:-webkit-)?mask|list-style)(?:-image|-type)?")
 _DEEPEST = 10
 
 
@@ -73,6 +82,7 @@ def rules(sheet: str, media: str, present: Set[str]) -> tuple[Rule, ...]:
 def steps(selector: str) -> list[str]:
     """The compound selectors between its combinators, without their arguments."""
     selector = _CODE_POINT.sub(lambda match: "\\" + chr(int(match[1], 16)), selector)
+    selector = _ATTRIBUTE_ALONE.sub("*", selector)
     return _COMBINATOR.split(_ASIDES.sub("", _ASIDES.sub("", selector)).strip())
 
 
@@ -142,8 +152,14 @@ def _selectors(prelude: Iterable[Any], outer: str) -> Iterator[str]:
         elif token.type != "comment":
             parts[-1].append(token)
     for part in parts:
-        selector = "".join(token.serialize() for token in part).strip()
+        selector = _flattened("".join(token.serialize() for token in part).strip())
         yield selector.replace("&", outer) if "&" in selector else f"{outer} {selector}".strip()
+
+
+def _flattened(selector: str) -> str:
+    """For a tree whose shadow roots have been put in their hosts, with their slots filled."""
+    selector = _PART.sub(r' [part~="\1"]', selector)
+    return _SLOTTED.sub(lambda found: f"{found[1] or 'slot'} > {found[2]}", selector)
 
 
 def _conditioned(outer: Rule, keyword: str, prelude: Iterable[Any]) -> Iterator[Rule]:
@@ -183,6 +199,18 @@ def _declarations(contents: Iterable[Any]) -> dict[str, Declared]:
         else:
             value = "".join(token.serialize() for token in tokens).strip().lower()
         name = node.lower_name.replace("text-decoration-line", "text-decoration")
+        if _PICTURING.fullmatch(name) and (drawn := _drawn(tokens)):
+            found["picture"] = Declared(drawn, node.important)
         if node.important or not found.get(name, Declared("", False)).important:
             found[name] = Declared(value, node.important)
     return found
+
+
+def _drawn(tokens: Iterable[Any]) -> str:
+    """The address of the picture that a value names, or the characters of its bullet."""
+    for token in tokens:
+        if token.type in ("url", "string"):
+            return str(token.value)
+        if token.type == "function" and token.lower_name == "url":
+            return _drawn(token.arguments)
+    return ""

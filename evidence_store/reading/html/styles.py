@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from enum import Flag, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from lxml.html import HtmlElement
 
 from evidence_store.reading.html.cascade import Cascade, Style
+from evidence_store.reading.typography import ends_sentence
 
 
 class Look(Flag):
@@ -74,6 +75,12 @@ _BY_DECLARATION = [
         ),
     )
 ]
+_OWN_PICTURE = "//@style[contains(., 'url(') or contains(., 'list-style')]/.."
+_WHITE = ("white", "#fff", "#ffffff")
+_GROUND = re.compile(r"(?:background(?:-color|-image)?(?=\s*:)|@import):?([^;}!]*)")
+_VANISHED = re.compile(r"(?:scale[xy]?|opacity)\(0[,)%]")
+_TINY_TYPE = re.compile(r"(?:0(?:\.0*)?[a-z%]*|[12]px)(?![\w.])")
+_LONGEST_LABEL = 4
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(,\s*none)?")
 _NOTHING = re.compile(r"0(?:\.0*)?(?:[a-z]+|%)?")
 # Panels that a reader opens are part of the document, open or not.
@@ -97,10 +104,14 @@ class Styles:
         self._revealed.add(element)
 
     def generated(self, side: str) -> dict[HtmlElement, str]:
-        """What `::before` or `::after` writes."""
-        styles = self._cascade.generated[side].items()
-        shown = ((element, style) for element, style in styles if not _hiding(style))
-        return {element: text for element, style in shown if (text := style["content"].value)}
+        """What `::before`, `::after` or `::marker` writes."""
+        return _values("content", self._cascade.generated[side])
+
+    def pictures(self) -> dict[HtmlElement, str]:
+        """What is drawn as an element's background or bullet: an address, or characters."""
+        own = {e: self._cascade.style(e) for e in self._tree.xpath(_OWN_PICTURE)}
+        layers = (self._cascade.styles, own, *self._cascade.generated.values())
+        return {e: drawn for styles in layers for e, drawn in _values("picture", styles).items()}
 
     def look(self, element: HtmlElement) -> Look:
         tag = str(element.tag)
@@ -113,8 +124,13 @@ class Styles:
         look = _by_markup(tag, element.get("class"))
         if style := self._cascade.style(element):
             look = self._styled(element, look, style)
-        if element.get("hidden") is not None or (tag == "dialog" and element.get("open") is None):
+        is_closed = "popover" in element.attrib or (
+            tag == "dialog" and "open" not in element.attrib
+        )
+        if is_closed or "hidden" in element.attrib:
             look |= Look.HIDDEN
+        if look is not PLAIN and Look.SPOKEN in look and _is_prose(element):
+            look |= _IN_DOUBT
         if look is not PLAIN and look & UNSEEN and self._opens(element):
             look &= ~UNSEEN
         return look
@@ -135,7 +151,21 @@ class Styles:
             return look | (Look.HIDDEN if is_sure else Look.UNCERTAIN)
         if _is_faded(values, len(element) == 0) or self._varies_to_none(element, style):
             return look | _IN_DOUBT
-        return look
+        is_white = "color" in style and style["color"].value in _WHITE
+        return look | _IN_DOUBT if is_white and self._is_on_white(style) else look
+
+    def _is_on_white(self, style: Style) -> bool:
+        grounds = [
+            style[name].value for name in ("background", "background-color") if name in style
+        ]
+        return all(ground in _WHITE for ground in grounds) if grounds else self._is_all_white
+
+    @cached_property
+    def _is_all_white(self) -> bool:
+        """Whether nothing paints a ground that white words could show on."""
+        styling = " ".join(self._tree.xpath("//style/text() | //@style")).lower()
+        grounds = (ground.strip() for ground in _GROUND.findall(styling))
+        return not may_be_painted(self._tree) and all(ground in _WHITE for ground in grounds)
 
     def _varies_to_none(self, element: HtmlElement, style: Style) -> bool:
         """Whether `display` is a variable that is `none` here. Its other values are not kept."""
@@ -180,6 +210,24 @@ def _declared(values: tuple[tuple[str, str], ...]) -> Look:
     return look
 
 
+def may_be_painted(tree: HtmlElement) -> bool:
+    """Whether something other than its own styles may colour a page."""
+    linked = (e.get("src") or "stylesheet" in e.get("rel", "") for e in tree.iter("link", "script"))
+    return any(linked) or bool(tree.xpath("//@bgcolor"))
+
+
+def _values(name: str, styles: Mapping[HtmlElement, Style]) -> dict[HtmlElement, str]:
+    shown = ((e, style) for e, style in styles.items() if name in style and not _hiding(style))
+    return {element: value for element, style in shown if (value := style[name].value)}
+
+
+def _is_prose(element: HtmlElement) -> bool:
+    """Words for screen readers name an icon or a cell. A whole sentence is one that no one sees."""
+    text = element.text_content().strip()
+    is_sentence = ends_sentence(text) and len(text.split()) > _LONGEST_LABEL
+    return is_sentence and next(element.iterancestors("td", "th"), None) is None
+
+
 def _hiding(style: Style) -> str | None:
     """The property that hides an element."""
     for name in ("display", "visibility"):
@@ -199,10 +247,14 @@ def _is_faded(values: tuple[tuple[str, str], ...], is_leaf: bool) -> bool:
     def has(*words: str) -> bool:
         return any(word in name for name in declared for word in words)
 
+    is_tiny = any(_TINY_TYPE.match(declared.get(name, "")) for name in ("font", "font-size"))
     is_clipped = declared.get("overflow") == "hidden" and not has("padding")
     is_clear = declared.get("color") == "transparent" and not has("background", "stroke")
     return (
         (is_zero("opacity") and not has("transform", "transition", "animation", "will-change"))
         or (is_clipped and is_zero("height", "max-height", "width"))
-        or (is_leaf and (is_zero("font-size") or is_clear))
+        or (is_leaf and (is_tiny or is_clear))
+        or is_zero("scale")
+        or declared.get("content-visibility") == "hidden"
+        or any(_VANISHED.search(declared.get(name, "")) for name in ("transform", "filter"))
     )
