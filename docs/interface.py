@@ -57,8 +57,8 @@ store = Store(actor="alice")  # or Store("path/to/store")
 
 {store}
 
-Results are frozen pydantic models, with the fields that `--json` prints. With `jobs` above 1,
-the main module must be safe to import, as for `multiprocessing`.
+Results are frozen pydantic models, with the fields that `--json` prints. Pages are read in `jobs`
+other processes, [within limits](limits.md#time-and-memory).
 
 ## Errors
 

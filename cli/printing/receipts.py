@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from evidence_store.models.calls import Outcome
-from evidence_store.models.captures import Quality
+from evidence_store.models.captures import Quality, is_stopped
 from evidence_store.models.receipts import (
     Failure,
     Fate,
@@ -20,6 +20,10 @@ from ..terminal import Line, Styled, complain, count, field, table
 from .rulings import verdict
 
 _LISTED = 20
+_TRY_AGAIN = (
+    "To try again, run `evidence-store reextract`, "
+    "perhaps with a higher $EVIDENCE_READ_SECONDS or $EVIDENCE_READ_MIB."
+)
 
 
 def receipt(taken: Receipt) -> Iterator[Line]:
@@ -55,6 +59,11 @@ def complain_about(taken: Receipt) -> None:
         complain(": ".join(filter(None, ["Error", failure.source, failure.message])))
     for other in taken.passed_over:
         complain(f"Passed over {other.source}: {other.message}")
+    stopped = [s for s in taken.snapshots if is_stopped(s.reason)]
+    for snapshot in stopped:
+        complain(f"{snapshot.url}: {snapshot.reason}")
+    if stopped:
+        complain(f"The bytes are kept. {_TRY_AGAIN}")
     if taken.trouble:
         complain(f"{taken.trouble}\nNothing is lost: the next write takes it in from the inbox.")
 
@@ -72,6 +81,10 @@ def reextraction(done: Reextraction) -> Iterator[Line]:
     yield from _changes(done.changes)
     for id, quality in done.judged_differently.items():
         yield f"{id} is now {quality}, unless a person has overruled it."
+    for id, reason in done.stopped.items():
+        yield Styled(f"{id}: {reason}", "yellow")
+    if done.stopped:
+        yield _TRY_AGAIN
     yield (
         f"Read {count(done.reread, 'snapshot')} again with extractor {done.extractor}."
         f" {count(len(done.changes), 'verdict')} changed."

@@ -33,11 +33,11 @@ def capture_of(row: Row, body: bytes | None) -> Capture:
 
 
 def read_capture(capture: Capture) -> tuple[Reading, TextRecord]:
-    """A 304 that carries the body which it confirmed is read as that body."""
+    """The reading, and its text apart. A 304 that carries the body it confirmed is read as that."""
     if capture.http_status == NOT_MODIFIED and capture.body is not None:
         capture = capture.model_copy(update={"http_status": 200})
     reading = read(capture)
-    return reading, TextRecord.of(reading.text or Text(blocks=()))
+    return reading.model_copy(update={"text": None}), TextRecord.of(reading.text or Text(blocks=()))
 
 
 def append_rereading(
@@ -70,7 +70,8 @@ def current_texts(writer: Writer, snapshot_ids: Iterable[str]) -> dict[str, str]
         return {}
     rows = writer.rows(
         "SELECT snapshot_id, text_id FROM record.readings"
-        " WHERE extractor = $extractor AND snapshot_id IN (SELECT unnest($ids::VARCHAR[]))",
+        " WHERE extractor = $extractor AND snapshot_id IN (SELECT unnest($ids::VARCHAR[]))"
+        " ORDER BY seq",
         extractor=extractor(),
         ids=wanted,
     )

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -15,9 +16,10 @@ from evidence_store.intake.snapshots import (
     Prepared,
     append_pages,
     prepare,
+    prepared_or_stopped,
     with_its_body,
 )
-from evidence_store.intake.workers import Workers
+from evidence_store.intake.workers import Workers, in_groups
 from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture
 from evidence_store.models.receipts import (
@@ -57,9 +59,10 @@ def take_in(
 def drain(database: Database) -> None:
     """Take in what waits in the inbox, as the actors who left it. If that fails, it stays."""
     for actor, group in database.inbox.batches(_BATCH_PAGES):
-        run = _Run(database, actor, Workers(1), None, queues=False)
         try:
-            run.take(entry.item for entry in group.values())
+            with closing(Workers(1)) as workers:
+                run = _Run(database, actor, workers, None, queues=False)
+                run.take(entry.item for entry in group.values())
         except StoreError:
             return
         for path in group:
@@ -67,16 +70,20 @@ def drain(database: Database) -> None:
 
 
 @dataclass
+class _Page:
+    arrived: NewSnapshot
+    whole: NewSnapshot | None = None
+    """With its body. None for a revisit of a body that the store does not hold."""
+    reading: Future[Prepared] | None = None
+
+
+@dataclass
 class _Batch:
     """Begun, and not written yet."""
 
-    items: list[Item]
-    arrived: list[NewSnapshot]
+    pages: list[_Page]
+    exchanges: list[Exchange]
     calls: Iterator[PackedCall]
-    pages: Sequence[NewSnapshot] = ()
-    """Those that arrived, each revisit with its body, and without the orphans."""
-    orphans: Sequence[NewSnapshot] = ()
-    reading: Iterable[tuple[NewSnapshot, Prepared]] = ()
 
 
 @dataclass
@@ -87,6 +94,7 @@ class _Run:
     progress: Progress | None
     queues: bool = True
     trouble: str | None = None
+    done: int = 0
     snapshots: list[TakenSnapshot] = field(default_factory=list)
     calls: list[TakenCall] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
@@ -118,33 +126,56 @@ class _Run:
         begun: deque[_Batch] = deque()
         for items in batches:
             begun.append(self._begin(items))
-            while len(begun) > self.workers.started:
+            while len(begun) > self.workers.are_several:
                 self._finish(begun.popleft())
         for batch in begun:
             self._finish(batch)
 
     def _begin(self, items: list[Item]) -> _Batch:
-        arrived = [NewSnapshot.of(item) for item in items if isinstance(item, Capture)]
+        pages = [_Page(NewSnapshot.of(item)) for item in items if isinstance(item, Capture)]
         exchanges = [item for item in items if isinstance(item, Exchange)]
-        batch = _Batch(items, arrived, self.workers.map(pack, exchanges, _CALLS_PER_TASK))
-        if not self.trouble:
+        if pages and not self.trouble:
             with self._noting_trouble():
-                batch.pages, held, batch.orphans = self._looked_up(arrived)
-                unread = {page.id: page for page in batch.pages if page.id not in held}.values()
-                prepared = self.workers.map(prepare, [page.capture for page in unread])
-                batch.reading = zip(unread, prepared, strict=True)
-        return batch
+                self._start_reading(pages)
+        return _Batch(pages, exchanges, self.workers.map(pack, exchanges, _CALLS_PER_TASK))
+
+    def _start_reading(self, pages: list[_Page]) -> None:
+        for page in pages:
+            page.whole = None if page.arrived.capture.revisit else page.arrived
+        held: set[str] = set()
+        with suppress(StoreMissingError), self.database.reading() as reader:
+            for page in pages:
+                page.whole = page.whole or with_its_body(reader, page.arrived.capture)
+            # A page whose body was lost is read again, which puts the body back.
+            found = (page.whole for page in pages if page.whole)
+            intact = (whole.id for whole in found if reader.objects.is_intact(whole.sha256))
+            held = reader.held("snapshots", intact)
+        new = {p.whole.id: p.whole.capture for p in pages if p.whole and p.whole.id not in held}
+        started = dict(zip(new, self.workers.read(prepare, [*new.values()]), strict=True))
+        for page in pages:
+            page.reading = started.get(page.whole.id) if page.whole else None
 
     def _finish(self, batch: _Batch) -> None:
-        calls = list(batch.calls)
-        if not self.trouble:
-            with self._noting_trouble():
-                self._commit(batch, calls)
-        if self.trouble:
-            self._queue(batch.items)
-            self.snapshots += [page.taken(Fate.QUEUED) for page in batch.arrived]
-            self.calls += [call.taken(Fate.QUEUED) for call in calls]
-        self._report(0, batch.arrived[-1].capture.url if batch.arrived else "provider responses")
+        exchanges, calls = batch.exchanges, list(batch.calls)
+        for pages in in_groups(self._reported(batch.pages), self._awaited):
+            if not self.trouble:
+                with self._noting_trouble():
+                    self._commit(pages, calls)
+            if self.trouble:
+                self._queue([*(page.arrived.capture for page in pages), *exchanges])
+                self.snapshots += [page.arrived.taken(Fate.QUEUED) for page in pages]
+                self.calls += [call.taken(Fate.QUEUED) for call in calls]
+            exchanges, calls = [], []
+        if batch.exchanges:
+            self._report(len(batch.exchanges), "provider responses")
+
+    def _awaited(self, page: _Page) -> Future[Prepared] | None:
+        return None if self.trouble else page.reading
+
+    def _reported(self, pages: list[_Page]) -> Iterator[_Page]:
+        for page in pages:
+            yield page
+            self._report(1, page.arrived.capture.url)
 
     @contextmanager
     def _noting_trouble(self) -> Iterator[None]:
@@ -155,48 +186,32 @@ class _Run:
                 raise
             self.trouble = str(error)
 
-    def _commit(self, batch: _Batch, calls: list[PackedCall]) -> None:
-        read = []
-        for page, prepared in batch.reading:
-            read.append((page, prepared))
-            self._report(len(read), page.capture.url)
+    def _commit(self, pages: list[_Page], calls: list[PackedCall]) -> None:
+        read = [
+            (p.whole, prepared_or_stopped(p.whole.capture, p.reading))
+            for p in pages
+            if p.whole and p.reading
+        ]
         added: set[str] = set()
         readings = {page.id: prepared.reading for page, prepared in read}
         if read or calls:
             with self.database.writing(self.actor) as writer:
                 readings |= (new := append_pages(writer, read))
                 added = new.keys() | append_calls(writer, calls)
-        self.snapshots += [
-            page.taken(fate_of(page.id, added), readings.get(page.id)) for page in batch.pages
-        ]
+        found = (page.whole for page in pages if page.whole)
+        self.snapshots += [p.taken(fate_of(p.id, added), readings.get(p.id)) for p in found]
         self.calls += [call.taken(fate_of(call.id, added)) for call in calls]
-        self.failures += map(_orphan, batch.orphans)
-
-    def _looked_up(
-        self, pages: list[NewSnapshot]
-    ) -> tuple[list[NewSnapshot], set[str], list[NewSnapshot]]:
-        """The pages with their bodies, the ids of those held, and revisits of unknown bodies."""
-        found = [None if page.capture.revisit else page for page in pages]
-        held: set[str] = set()
-        if pages:
-            with suppress(StoreMissingError), self.database.reading() as reader:
-                found = [
-                    a or with_its_body(reader, b.capture) for a, b in zip(found, pages, strict=True)
-                ]
-                # A page whose body was lost is read again, which puts the body back.
-                intact = (p.id for p in found if p and reader.objects.is_intact(p.sha256))
-                held = reader.held("snapshots", intact)
-        orphans = [page for page, whole in zip(pages, found, strict=True) if not whole]
-        return [page for page in found if page], held, orphans
+        self.failures += [_orphan(page.arrived) for page in pages if not page.whole]
 
     def _queue(self, batch: Sequence[Item]) -> None:
         with self.database.explained():
             for item in batch:
                 self.database.inbox.put(InboxEntry(actor=self.actor, item=item))
 
-    def _report(self, extra: int, last: str) -> None:
+    def _report(self, more: int, last: str) -> None:
+        self.done += more
         if self.progress:
-            self.progress(len(self.snapshots) + len(self.calls) + extra, last)
+            self.progress(self.done, last)
 
 
 def fate_of(id: str, added: set[str]) -> Fate:

@@ -3,18 +3,21 @@
 It commits as it goes, and what is current is not done again, so it can be interrupted.
 """
 
+from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import closing
+from typing import NamedTuple
 
 from evidence_store import derive
 from evidence_store.claims.changes import changes, verdicts_at
 from evidence_store.claims.due import BASE_READINGS
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
-from evidence_store.db.records import derived_id
-from evidence_store.derive.rereading import append_rereading, read_capture, stored_capture
-from evidence_store.intake.snapshots import append_quality
-from evidence_store.intake.workers import Workers
-from evidence_store.models.captures import Quality
+from evidence_store.db.records import Row, derived_id
+from evidence_store.derive.rereading import append_rereading, stored_capture
+from evidence_store.intake.snapshots import Prepared, append_quality, prepare, prepared_or_stopped
+from evidence_store.intake.workers import Workers, in_groups
+from evidence_store.models.captures import STOPPED, Capture, Quality, is_stopped
 from evidence_store.models.receipts import Progress
 from evidence_store.models.sources import Reextraction
 from evidence_store.pages.snapshots import look_up
@@ -23,32 +26,45 @@ from evidence_store.reading import extractor
 _BATCH = 48
 
 
+class _Page(NamedTuple):
+    id: str
+    capture: Capture
+    result: Future[Prepared]
+
+
 def reextract(
     database: Database, actor: str, url: str | None, jobs: int, progress: Progress | None
 ) -> Reextraction:
     with database.reading_apart() as reader:
-        judged = _outdated(reader, [fetch.id for fetch in look_up(reader, url)[1]] if url else None)
-        before = verdicts_at(reader, reader.now) if judged else {}
-    ids, differently, reread = list(judged), {}, 0
+        ids = list(_due(reader, [fetch.id for fetch in look_up(reader, url)[1]] if url else None))
+        before = verdicts_at(reader, reader.now) if ids else {}
+    differently, stopped, reread = {}, {}, 0
     with closing(Workers(jobs)) as workers:
-        for start in range(0, len(ids), _BATCH):
-            batch = ids[start : start + _BATCH]
-            with database.reading() as reader:
-                captures = [stored_capture(reader, id) for id in batch]
-            readings = dict(zip(batch, workers.map(read_capture, captures), strict=True))
+        for batch in _read(database, ids, workers):
+            readings = {page.id: prepared_or_stopped(page.capture, page.result) for page in batch}
             with database.writing(actor) as writer:
                 # Another process may have read some of them meanwhile.
-                for id, last in (due := _outdated(writer, batch)).items():
-                    reading, text = readings[id]
+                due = _due(writer, list(readings))
+                for id, last in list(due.items()):
+                    reading, text = readings[id].reading, readings[id].text
+                    if is_stopped(reading.reason):
+                        stopped[id] = str(reading.reason)
+                        if last["is_current"]:
+                            del due[id]
+                            continue
                     append_rereading(writer, id, reading, text, rebases=True)
                     # Only the history can lift a doubt.
-                    if reading.quality != (Quality.CONTENT if last == Quality.DOUBTFUL else last):
+                    was = (
+                        Quality.CONTENT if last["quality"] == Quality.DOUBTFUL else last["quality"]
+                    )
+                    if reading.quality != was or is_stopped(last["reason"]) != (id in stopped):
                         append_quality(writer, derived_id("qual", id, writer.up_to), id, reading)
+                    if reading.quality != was:
                         differently[id] = reading.quality
                 differently |= derive.after_snapshots(writer, due.keys(), anew=True)
             reread += len(due)
             if progress:
-                progress(reread, captures[-1].url)
+                progress(reread, batch[-1].capture.url)
     with database.reading_apart() as reader:
         after = verdicts_at(reader, reader.now) if before else {}
     return Reextraction(
@@ -56,20 +72,37 @@ def reextract(
         reread=reread,
         judged_differently=differently,
         changes=changes(before, after),
+        stopped=stopped,
     )
 
 
-def _outdated(reader: Reader, among: list[str] | None) -> dict[str, str]:
-    """The snapshots whose base text is another extractor's, each with that one's quality."""
+def _read(database: Database, ids: list[str], workers: Workers) -> Iterator[list[_Page]]:
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        with database.reading() as reader:
+            captures = [stored_capture(reader, id) for id in batch]
+        pages = map(_Page, batch, captures, workers.read(prepare, captures))
+        yield from in_groups(pages, lambda page: page.result)
+
+
+def _due(reader: Reader, among: list[str] | None) -> dict[str, Row]:
+    """The snapshots that another extractor read, or whose reading was stopped."""
     rows = reader.rows(
         f"""
-        SELECT snapshot_id, arg_max(quality, q.seq) AS quality
+        SELECT
+            snapshot_id,
+            arg_max(quality, q.seq) AS quality,
+            arg_max_null(q.reason, q.seq) AS reason,
+            any_value(extractor) = $extractor AS is_current
         FROM ({BASE_READINGS}) JOIN record.qualities AS q USING (snapshot_id)
-        WHERE extractor <> $extractor AND NOT q.overruled
+        WHERE NOT q.overruled
             AND ($ids::VARCHAR[] IS NULL OR snapshot_id IN (SELECT unnest($ids::VARCHAR[])))
-        GROUP BY snapshot_id ORDER BY min(q.seq)
+        GROUP BY snapshot_id
+        HAVING NOT is_current OR starts_with(arg_max_null(q.reason, q.seq), $stopped)
+        ORDER BY min(q.seq)
         """,
         ids=among,
         extractor=extractor(),
+        stopped=STOPPED,
     )
-    return {row["snapshot_id"]: row["quality"] for row in rows}
+    return {row["snapshot_id"]: row for row in rows}

@@ -1,6 +1,7 @@
 """From a capture to its records."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from evidence_store import derive
@@ -11,9 +12,12 @@ from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
 from evidence_store.derive import doubts
 from evidence_store.derive.rereading import read_capture, stored_capture
-from evidence_store.models.captures import Capture, Quality, Reading
+from evidence_store.intake.worker_process import Stopped
+from evidence_store.models.captures import STOPPED, Capture, Quality, Reading
 from evidence_store.models.receipts import Fate, TakenSnapshot
+from evidence_store.models.texts import Text
 from evidence_store.pages.texts import TextRecord, append_reading, append_texts
+from evidence_store.reading import extractor
 
 _VALIDATORS = ("etag", "last-modified")
 
@@ -59,6 +63,20 @@ class Prepared:
 def prepare(capture: Capture) -> Prepared:
     packed = None if capture.body is None else compressed(capture.body)
     return Prepared(*read_capture(capture), packed)
+
+
+def prepared_or_stopped(capture: Capture, result: Future[Prepared]) -> Prepared:
+    """If its reading was stopped, a page has no text. Its status may still say gone or blocked."""
+    try:
+        return result.result()
+    except Stopped as why:
+        reason = f"{STOPPED}{why}"
+    from evidence_store.reading.quality import Assessment, judge_transport
+
+    found = judge_transport(capture) or Assessment(Quality.ERROR, reason)
+    reading = Reading(extractor=extractor(), **found._asdict())
+    packed = None if capture.body is None else compressed(capture.body)
+    return Prepared(reading, TextRecord.of(Text(blocks=())), packed)
 
 
 def append_pages(

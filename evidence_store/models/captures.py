@@ -8,6 +8,13 @@ from evidence_store.models.base import Model
 from evidence_store.models.dates import DateCandidate
 from evidence_store.models.texts import Text
 
+STOPPED = "reading was stopped: "
+"""How the reason starts if a page was not read to its end, so that `reextract` tries again."""
+
+
+def is_stopped(reason: str | None) -> bool:
+    return (reason or "").startswith(STOPPED)
+
 
 class Via(StrEnum):
     FETCH = "fetch"

@@ -1,6 +1,6 @@
 """What the store holds of a source: its snapshots, its versions and their text."""
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
 from evidence_store.models.captures import Quality, Via
@@ -125,3 +125,5 @@ class Reextraction(Model):
     judged_differently: dict[str, Quality]
     """Snapshots that this extractor finds of another quality. A person's `overrule` still holds."""
     changes: tuple[VerdictChange, ...] = ()
+    stopped: dict[str, str] = Field(default_factory=dict)
+    """Snapshots whose reading was stopped, each with the reason. The next run tries them again."""

@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from cachetools import LRUCache
 
 from evidence_store.anchoring.document import Document
 from evidence_store.db.reader import Reader, among
-from evidence_store.db.records import Row, derived_id
-from evidence_store.db.writer import Writer
+from evidence_store.db.records import Encoded, Row, derived_id
+from evidence_store.db.writer import Writer, encoded
 from evidence_store.judging.rules.quoting import sentence_keys
 from evidence_store.models.captures import Reading
 from evidence_store.models.dates import DateRole, Precision, StatedDate
@@ -26,14 +27,17 @@ _caching = threading.Lock()
 
 @dataclass(frozen=True)
 class TextRecord:
-    """A text as rows. Making them takes time, so it happens before the lock is taken."""
+    """A text as bytes: they are made before the lock is taken, and are quick to pickle."""
 
     id: str
-    text: Text
-    blocks: list[Row]
+    json: str
+    record: Encoded
 
     @classmethod
     def of(cls, text: Text) -> "TextRecord":
+        global _last
+        if (last := _last) and last[0] is text:  # an unchanged page is not read again
+            return last[1]
         rows, start = [], 0
         for block in text.blocks:
             quotable = block.visibility is not Visibility.STRUCK
@@ -42,7 +46,18 @@ class TextRecord:
                 vars(block) | place | {"reference_marks": list(block.reference_marks) or None}
             )
             start += len(block.text) + 1 if quotable else 0
-        return cls(derived_id("text", text.model_dump_json(exclude_defaults=True)), text, rows)
+        id = derived_id("text", json := text.model_dump_json(exclude_defaults=True))
+        head = {"id": id, "title": text.title, "language": text.language}
+        made = cls(id, json, encoded(texts=head, blocks=rows))
+        _last = (text, made) if len(json) <= _CACHED_CHARACTERS else None
+        return made
+
+    @cached_property
+    def text(self) -> Text:
+        return Text.model_validate_json(self.json)
+
+
+_last: tuple[Text, TextRecord] | None = None
 
 
 def append_texts(writer: Writer, records: Iterable[TextRecord]) -> None:
@@ -50,8 +65,7 @@ def append_texts(writer: Writer, records: Iterable[TextRecord]) -> None:
     held = writer.held("texts", by_id) if by_id else set()
     for record in by_id.values():
         if record.id not in held:
-            head = {"id": record.id, "title": record.text.title, "language": record.text.language}
-            writer.append("text", record.id, texts=head, blocks=record.blocks)
+            writer.append_encoded("text", record.id, record.record)
             _remember(record.id, Document(record.text))
 
 
