@@ -14,6 +14,7 @@ _PARTS = (
     "writers",
     "questions",
     "batches",
+    "indexing",
     "anchoring",
     "verifying",
     "entries",

@@ -13,7 +13,7 @@ from benchmarks.speed.measuring import Figure, median_ms, seconds
 from evidence_store import Store
 from evidence_store.models.captures import Capture, Via
 
-_CLAIMS, _TURNS, _VERSIONS = 100, 6, (125, 1000)
+_CLAIMS, _TURNS, _VERSIONS = 100, 6, (100, 1000)
 _URL, _STEADY = "https://shop.example/terms", "Every order comes with a printed receipt."
 _SENTENCES = r"""
     SELECT DISTINCT url, text FROM blocks_at()
@@ -59,6 +59,16 @@ def _histories(folder: Path) -> Iterator[Figure]:
         yield Figure(
             f"{name}, a page of {_VERSIONS[1]:,} versions", f"{many:.1f} s", against, ratio
         )
+    few, many = (_in_free_words(store) for store in stores)
+    work, against = f"`govern` in free words, {_VERSIONS[1]:,} versions", f"{few:.0f} ms"
+    yield Figure(
+        work, f"{many:.0f} ms", f"{against} for {_VERSIONS[0]}", f"{many / few:.1f}× the time"
+    )
+
+
+def _in_free_words(store: Store) -> float:
+    claims = (f"Sending a parcel costs {dollars} dollars." for dollars in range(2 * _TURNS))
+    return median_ms(partial(store.govern, claim) for claim in claims)
 
 
 def _one_page(folder: Path, versions: int) -> Store:

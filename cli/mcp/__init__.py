@@ -37,6 +37,7 @@ def server(store: Store, permitted: Permissions) -> MCPServer:
         version=version("evidence-store"),
         log_level="WARNING",
     )
+    store.index_in_background()
     tools = Tools(store, permitted)
     for declared in TOOLS:
         name = declared.method.__name__

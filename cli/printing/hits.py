@@ -38,6 +38,7 @@ def found(result: Found) -> Iterator[Line]:
     yield dim(
         count(len(result.hits), "hit") + (". For more, use --offset." if result.more else ".")
     )
+    yield from (Styled(caveat.message, "yellow") for caveat in result.caveats)
 
 
 def _facts(hit: Hit) -> list[object]:

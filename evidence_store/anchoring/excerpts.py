@@ -25,11 +25,15 @@ _SAME_SENTENCE = 80
 
 @lru_cache(maxsize=16)
 def as_document(excerpt: str) -> Document:
+    return Document(Text(blocks=tuple(Block(text=line) for line in lines_of(excerpt))))
+
+
+def lines_of(excerpt: str) -> list[str]:
     """Providers send Markdown, HTML or plain text, and join separate passages with dots."""
     untagged = _TAG.sub("", _BLOCK_TAG.sub("\n\n", spellings(excerpt)[-1]))
     plain = unescape(_OVERLONG_ENTITY.sub("&amp;", untagged))
     lines = (" ".join(clean(line).split()) for line in _BREAK.split(plain))
-    return Document(Text(blocks=tuple(Block(text=line) for line in lines if line)))
+    return [line for line in lines if line]
 
 
 def echo(page: Document, span: Span, excerpt: str) -> tuple[Presence, str | None]:

@@ -12,9 +12,11 @@ from evidence_store.claims.questions import Requirements
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.errors import StoreMissingError
-from evidence_store.index.fulltext import Index, searching
+from evidence_store.index.building import searching
+from evidence_store.index.fulltext import Index
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Evidence
+from evidence_store.models.receipts import Progress
 
 # A writer would sooner wait for a few claims than copy the file.
 _MOST_UNDER_THE_LOCK = 20
@@ -36,18 +38,21 @@ def audit(
     *,
     allow_uncited: bool,
     save: bool,
+    progress: Progress | None = None,
 ) -> Check:
     is_long = len(draft.statements) > _MOST_UNDER_THE_LOCK
+    # Search picks the pages that a judge reads for a sentence with no link.
+    whole = bool(opinions) and not all(statement.urls for statement in draft.statements)
 
     def checker(reader: Reader, index: Index) -> Checker:
         return Checker(reader, index, as_of or reader.now, requirements, opinions, draft)
 
     def with_dated_parts() -> Draft:
-        with searching(database, apart=is_long) as opened:
+        with searching(database, progress, whole=whole, apart=is_long) as opened:
             return checker(*opened).with_dated_parts()
 
     def attempt() -> Check:
-        with searching(database, apart=is_long) as (reader, index):
+        with searching(database, progress, whole=whole, apart=is_long) as (reader, index):
             if not save and not any(statement.quotes for statement in draft.statements):
                 return checker(reader, index).check({}, allow_uncited=allow_uncited)
         # Quotes are judged by really citing them, so `check` cannot disagree with `cite`.

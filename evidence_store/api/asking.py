@@ -15,6 +15,7 @@ from evidence_store.errors import InputError
 from evidence_store.models.answers import Answer, Check
 from evidence_store.models.claims import Assurance, Ruling, Tier
 from evidence_store.models.hits import Found, HitKind
+from evidence_store.models.receipts import Progress
 from evidence_store.times import When, by_end_of, duration
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Asking(Ingesting):
         tool=READS,
         judged=True,
         options={"url": Option("Ask only this source.", "U")},
+        progress="Indexed",
         exit_status="3 if the judge failed, and otherwise 1 for every verdict but verified.",
     )
     def govern(
@@ -46,6 +48,7 @@ class Asking(Ingesting):
         min_authority: str | None = None,
         min_assurance: str | None = None,
         require_review: bool = False,
+        progress: Progress | None = None,
     ) -> Ruling:
         """Say which source, version and date govern a claim.
 
@@ -67,11 +70,13 @@ class Asking(Ingesting):
             scope=scope,
             requirements=requirements(max_age, min_authority, require_review, min_assurance),
             opinions=self._opinions(),
+            progress=progress,
         )
 
     @command(
         "find 'refund window'",
         "find '\"class action\" OR arbitration' --per-source",
+        progress="Indexed",
         tool=READS,
         options={
             "limit": Option("How many hits.", "N"),
@@ -95,6 +100,7 @@ class Asking(Ingesting):
         max_age: str | timedelta | None = None,
         min_authority: str | None = None,
         per_source: bool = False,
+        progress: Progress | None = None,
     ) -> Found:
         """Search pages, leads, claims, saved answers and earlier queries.
 
@@ -102,7 +108,7 @@ class Asking(Ingesting):
         OR separates alternatives. A `passage` can be cited. A `lead` must be fetched first.
         """
         from evidence_store.claims.assertions import authority_prefix
-        from evidence_store.index import coverage, find, fulltext
+        from evidence_store.index import building, coverage, find
 
         filters = find.Filters(
             by_end_of(as_of),
@@ -111,15 +117,22 @@ class Asking(Ingesting):
             duration(max_age),
             member(Tier, min_authority) if min_authority else None,
         )
-        with fulltext.searching(self._database) as opened:
+        with building.searching(self._database, progress, whole=per_source) as opened:
             if per_source:
                 return coverage.per_source(*opened, text, filters)
             return find.find(*opened, text, filters, range(offset, offset + limit))
+
+    def index_in_background(self) -> None:
+        """For a server: a search that finds much to index is answered from what there is so far."""
+        from evidence_store.index.building import build_in_background
+
+        build_in_background(self._database)
 
     @command(
         "check answer.md --judge local --fetch --save",
         "check claims.json --max-age 30d",
         tool=FETCHES,
+        progress="Indexed",
         judged=True,
         options={
             "answer": Option("A file, a stored call's id, or a list of claims.", "FILE_OR_CALL_ID"),
@@ -146,6 +159,7 @@ class Asking(Ingesting):
         min_authority: str | None = None,
         min_assurance: str | None = None,
         require_review: bool = False,
+        progress: Progress | None = None,
     ) -> Check:
         """Audit a whole answer, claim by claim.
 
@@ -169,7 +183,13 @@ class Asking(Ingesting):
         if save:
             self._drain()
         checked = auditing.audit(
-            self._database, self.actor, draft, *asked, allow_uncited=allow_uncited, save=save
+            self._database,
+            self.actor,
+            draft,
+            *asked,
+            allow_uncited=allow_uncited,
+            save=save,
+            progress=progress,
         )
         return checked.model_copy(update={"fetched": fetched})
 

@@ -16,6 +16,8 @@ from evidence_store.claims.explaining import settling_call
 from evidence_store.claims.questions import Question
 from evidence_store.db.reader import Reader
 from evidence_store.index import matching
+from evidence_store.index.building import behind
+from evidence_store.index.entries import Entry
 from evidence_store.index.fulltext import Index
 from evidence_store.index.hits import records_of, verdicts
 from evidence_store.index.ranking import Match, ranked
@@ -25,7 +27,7 @@ from evidence_store.language.scope import names
 from evidence_store.language.sentences import sentences
 from evidence_store.models.claims import Basis, Evidence, SimilarClaim, Tier
 from evidence_store.models.hits import HitKind
-from evidence_store.pages.snapshots import authority_of, content_of, in_force
+from evidence_store.pages.snapshots import Seen, authority_of, content_of, in_force
 from evidence_store.pages.texts import document, documents, stated_dates
 
 # The share of a claim's words that makes a passage, or another claim, worth showing. It is a
@@ -40,10 +42,12 @@ _LEADS = 3
 _SIMILAR = 3
 _SOURCES = 3
 
+_Scored = list[tuple[float, Entry]]
+
 
 def candidates(reader: Reader, index: Index, question: Question) -> list[Evidence]:
     """Passages of the versions that govern, then leads."""
-    passages = _passages(reader, _matches(reader, index, question, HitKind.PASSAGE), question)
+    passages = _passages(reader, index, question)
     leads = _leads(reader, _matches(reader, index, question, HitKind.LEAD), question)
     found = [*islice(passages, _PASSAGES), *islice(leads, _LEADS)]
     calls = found_by(reader, {evidence.url for evidence in found})
@@ -52,6 +56,7 @@ def candidates(reader: Reader, index: Index, question: Question) -> list[Evidenc
 
 def likely_sources(reader: Reader, index: Index, question: Question) -> list[str]:
     """Where a judge should look for a claim that has no link."""
+    assert not behind(reader, index), "a source that search misses may contradict the claim"
     found: dict[str, None] = {}
     for matches in islice(_matches(reader, index, question, HitKind.PASSAGE, judged=True), 2):
         found |= dict.fromkeys(match.entry.urls[0] for match in matches)
@@ -87,7 +92,24 @@ def similar_claims(reader: Reader, index: Index, question: Question) -> list[Sim
 def _matches(
     reader: Reader, index: Index, question: Question, kind: HitKind, *, judged: bool = False
 ) -> Iterator[list[Match]]:
-    alternative = matching.Alternative.of(spellings(question.claim.text)[-1], phrases=False)
+    alternative = _words_of(question)
+    for scored in _scored(reader, index, question, kind, judged=judged):
+        yield from _best_first(scored, alternative)
+
+
+def _words_of(question: Question) -> matching.Alternative:
+    return matching.Alternative.of(spellings(question.claim.text)[-1], phrases=False)
+
+
+def _best_first(scored: _Scored, alternative: matching.Alternative) -> Iterator[list[Match]]:
+    matches = ranked(scored, [alternative])
+    return filter(None, (matches[:_TRIED_FIRST], matches[_TRIED_FIRST:]))
+
+
+def _scored(
+    reader: Reader, index: Index, question: Question, kind: HitKind, *, judged: bool = False
+) -> Iterator[_Scored]:
+    alternative = _words_of(question)
     share = _SIMILAR_SHARE if kind is HitKind.CLAIM else _CANDIDATE_SHARE
     filters: list[Query] = [matching.one_of("kind", [kind])]
     if reader.up_to < index.position:
@@ -98,24 +120,34 @@ def _matches(
         return
     # A paraphrase may share few words with its passage, and a judge can tell.
     query = alternative.ranked() if judged else alternative.mostly(share)
-    for scored in index.batches(matching.filtered(query, filters), _MOST_TRIED):
-        matches = ranked(scored, [alternative])
-        yield from filter(None, (matches[:_TRIED_FIRST], matches[_TRIED_FIRST:]))
+    yield from index.batches(matching.filtered(query, filters), _MOST_TRIED)
 
 
-def _passages(
-    reader: Reader, batches: Iterator[list[Match]], question: Question
-) -> Iterator[Evidence]:
+def _in_force(reader: Reader, index: Index, question: Question) -> Iterator[dict[Match, Seen]]:
+    """Old wordings are dropped before the ranking, since a long history has many."""
+    governing: dict[str, Seen | None] = {}
+    for scored in _scored(reader, index, question, HitKind.PASSAGE):
+        new = {entry.urls[0] for _, entry in scored} - governing.keys()
+        for url, held in content_of(reader, new).items():
+            governing[url] = in_force(held, question.as_of)
+        seen = {url: snapshot for url, snapshot in governing.items() if snapshot}
+        current = [
+            (score, entry)
+            for score, entry in scored
+            if entry.urls[0] in seen and seen[entry.urls[0]].text_id in entry.places
+        ]
+        for matches in _best_first(current, _words_of(question)):
+            yield {match: seen[match.entry.urls[0]] for match in matches}
+
+
+def _passages(reader: Reader, index: Index, question: Question) -> Iterator[Evidence]:
     shown, claim = set(), question.claim
-    for matches in batches:
-        held = content_of(reader, {match.entry.urls[0] for match in matches})
+    for matches in _in_force(reader, index, question):
         authority = authority_of(reader, {url for match in matches for url in match.entry.urls})
         current = {
             match: seen
-            for match in matches
-            if (seen := in_force(held.get(match.entry.urls[0], []), question.as_of))
-            and seen.text_id in match.entry.places
-            and all(authority[url]["authority"] is not Tier.EXCLUDED for url in match.entry.urls)
+            for match, seen in matches.items()
+            if all(authority[url]["authority"] is not Tier.EXCLUDED for url in match.entry.urls)
         }
         dates = stated_dates(reader, (seen.reading_seq for seen in current.values()))
         documents(reader, [seen.text_id for seen in current.values()][:_PASSAGES])  # in one query

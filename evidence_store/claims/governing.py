@@ -23,6 +23,7 @@ from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.models.claims import Caveat, Evidence, Ruling, Verdict
+from evidence_store.models.receipts import Progress
 from evidence_store.pages.snapshots import look_up, redirecting_to
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def govern(
     scope: Mapping[str, str] | None,
     requirements: Requirements,
     opinions: "Opinions | None" = None,
+    progress: Progress | None = None,
 ) -> Ruling:
     def answer(reader: Reader, index: "Index | None") -> tuple[Question | None, Ruling]:
         if known_at:
@@ -62,9 +64,9 @@ def govern(
         return question, ruling
 
     def searching_answer() -> tuple[Question | None, Ruling]:
-        from evidence_store.index.fulltext import searching
+        from evidence_store.index.building import searching
 
-        with searching(database) as opened:
+        with searching(database, progress, whole=not url) as opened:
             return answer(*opened)
 
     if opinions:
@@ -73,7 +75,7 @@ def govern(
         with database.reading() as reader:
             unsearched, ruling = answer(reader, None)
     if unsearched:
-        ruling = _searched_later(database, unsearched, ruling)
+        ruling = _searched_later(database, unsearched, ruling, progress)
     if not known_at and (waiting := len(database.inbox.waiting())):
         message = f"The inbox holds {waiting} more, not yet recorded. Any write takes them in."
         caveats = (*ruling.caveats, Caveat(code="inbox_pending", message=message))
@@ -148,6 +150,7 @@ def _ruling(
 def with_candidates(reader: Reader, index: "Index", question: Question, ruling: Ruling) -> Ruling:
     """An answer in which no source has a verdict, with what search finds for it."""
     from evidence_store.claims.candidates import candidates, similar_claims
+    from evidence_store.index.building import behind
 
     cited = {(e.url, e.passage.sentence) for e in ruling.candidates if e.passage}
     found = [
@@ -158,9 +161,13 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
     shown = (*ruling.candidates, *found)
     after_erasure = erased.EVIDENCE_ERASED in ruling.caveats
     reason, next_step = without_verdict(shown, ruling.verdict, after_erasure=after_erasure)
+    if (unsearched := behind(reader, index)) and not shown:
+        reason = "No passage counts for it, and only a part of the store could be searched."
+        next_step = "Ask again when the search index is built."
     return ruling.model_copy(
         update={
-            "verdict": Verdict.UNVERIFIED if shown else ruling.verdict,
+            "verdict": Verdict.UNVERIFIED if shown or unsearched else ruling.verdict,
+            "caveats": (*ruling.caveats, *unsearched),
             "reason": reason,
             "next_step": next_step,
             "candidates": shown,
@@ -170,16 +177,18 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
 
 
 def _current_index(database: Database, reader: Reader) -> "Index | None":
-    from evidence_store.index.fulltext import current
+    from evidence_store.index.building import current
 
     return current(database, reader)
 
 
-def _searched_later(database: Database, question: Question, ruling: Ruling) -> Ruling:
+def _searched_later(
+    database: Database, question: Question, ruling: Ruling, progress: Progress | None
+) -> Ruling:
     """Under a new lock, once the index has caught up, but of the same moment."""
-    from evidence_store.index.fulltext import searching
+    from evidence_store.index.building import searching
 
-    with searching(database) as (reader, index):
+    with searching(database, progress) as (reader, index):
         then = reader.at(ruling.ledger_position, ruling.known_at)
         return with_candidates(then, index, question, ruling)
 

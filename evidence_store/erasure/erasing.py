@@ -18,7 +18,7 @@ from evidence_store.erasure.selection import Reach, Selection
 from evidence_store.erasure.targets import Target
 from evidence_store.errors import InputError, StoreError
 from evidence_store.export.frozen import clear_workspace
-from evidence_store.index.fulltext import without_index
+from evidence_store.index.building import without_index
 from evidence_store.models.erasures import Erasure
 
 

@@ -10,6 +10,7 @@ from tantivy import Query
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.index import matching
+from evidence_store.index.building import behind
 from evidence_store.index.fulltext import Index
 from evidence_store.index.hits import hits, verdicts
 from evidence_store.index.ranking import Match, ranked
@@ -68,7 +69,7 @@ def find(reader: Reader, index: Index, text: str, filters: Filters, page: range)
     alternatives = matching.alternatives(text)
     found = list(islice(_best(reader, index, alternatives, filters, page.stop + 1), page.stop + 1))
     shown = _with_verdicts(reader, found[page.start : page.stop], filters.as_of or reader.now)
-    return Found(hits=tuple(shown), more=len(found) > page.stop)
+    return Found(hits=tuple(shown), more=len(found) > page.stop, caveats=behind(reader, index))
 
 
 def _best(

@@ -1,41 +1,32 @@
-"""The tantivy index in STORE/index: opening it, catching up, and starting over when it is lost.
-
-The index's lock is always taken before the database's, never while that is held.
-"""
+"""The tantivy index in STORE/index: its fields, searching it, and adding to it."""
 
 import errno
-import json
 import os
 import shutil
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from functools import cached_property
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 
+import orjson
 import tantivy
 from tantivy import Query
 
-from evidence_store.db.database import Database
-from evidence_store.db.locks import locked
-from evidence_store.db.reader import Reader
 from evidence_store.db.records import canonical_bytes
 from evidence_store.errors import StoreError
-from evidence_store.index.entries import Entry, entries
+from evidence_store.index.entries import Entry
 from evidence_store.language import stemming
 
-_LAYOUT = 4
+_LAYOUT = 5
 """Raise this with any change to fields, terms or windows. Every index then rebuilds itself."""
 _STATE = "state"
 _FIELDS = attrgetter(*(field.name for field in fields(Entry)))
-# So many ledger entries are read under one lock. A crash loses only what is not committed.
-_ENTRIES_PER_LOCK = 1000
-_ENTRIES_PER_COMMIT = 50_000
+_LOOKED_UP_AT_ONCE = 1000
 _FIRST_BATCH = 30
 _WRITER_BYTES = 100 << 20
-_WAIT_SECONDS = 3600
 
 
 def _schema() -> tantivy.Schema:
@@ -67,6 +58,8 @@ class Index:
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
+        self.wanted = 0
+        """The ledger position that its user asked for, if it may not have reached that."""
         with self._explained():
             self._index = tantivy.Index(SCHEMA, str(folder) if folder else None)
             self._index.config_reader("manual")
@@ -76,7 +69,7 @@ class Index:
     def state(self) -> list[object]:
         """The layout, the ledger position that was reached, and that entry's digest."""
         stored = self._stored(Query.term_query(SCHEMA, "key", _STATE, "basic"), 1)
-        state: list[object] = json.loads(stored[0][1]) if stored else [_LAYOUT, 0, None]
+        state: list[object] = orjson.loads(stored[0][1]) if stored else [_LAYOUT, 0, None]
         return state
 
     @property
@@ -85,9 +78,13 @@ class Index:
         assert isinstance(position, int)
         return position
 
+    @property
+    def size(self) -> int:
+        return max(0, self._searcher.num_docs - 1)  # one is its state
+
     def search(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, Entry]]:
         found = self._stored(query, limit, offset)
-        return [(score, Entry(*json.loads(stored))) for score, stored in found]
+        return [(score, Entry(*orjson.loads(stored))) for score, stored in found]
 
     def batches(self, query: Query, most: int) -> Iterator[list[tuple[float, Entry]]]:
         """Ever longer runs of the best entries, until about `most` have been given."""
@@ -103,27 +100,23 @@ class Index:
         with self._explained():
             return self._searcher.doc_freq("words", term) / max(1, self._searcher.num_docs)
 
-    def add(self, fresh: dict[str, Entry], position: int, digest: str) -> None:
-        if fresh:
-            held = Query.term_set_query(SCHEMA, "key", list(fresh))
-            repeated = [entry for _, entry in self.search(held, len(fresh))]
-        else:
-            repeated = []
+    @contextmanager
+    def adding(self) -> Iterator["Adding"]:
+        """For the one process that has the index's lock. What it does not commit is lost."""
         self._index.register_tokenizer("words", stemming.analyzer())
-        writer = self._index.writer(_WRITER_BYTES, 1)
-        for entry in repeated:
-            fresh[entry.key].absorb(entry)
-        for key in (_STATE, *(entry.key for entry in repeated)):
-            writer.delete_documents_by_term("key", key)
-        for key, entry in fresh.items():
-            writer.add_document(_document(key, entry))
-        state = json.dumps([_LAYOUT, position, digest]).encode()
-        writer.add_document(tantivy.Document(key=_STATE, stored=state))
-        writer.commit()
-        writer.wait_merging_threads()
+        try:
+            writer = self._index.writer(_WRITER_BYTES, 1)
+            try:
+                yield Adding(self, writer)
+            finally:
+                writer.wait_merging_threads()
+        except ValueError as error:  # as tantivy reports every fault
+            raise OSError(f"its index cannot be written ({error})") from error
+
+    def reload(self) -> None:
         self._index.reload()
         self._searcher = self._index.searcher()
-        self.state = [_LAYOUT, position, digest]
+        vars(self).pop("state", None)
 
     def _stored(self, query: Query, limit: int, offset: int = 0) -> list[tuple[float, bytes]]:
         with self._explained():
@@ -146,74 +139,29 @@ class Index:
             ) from error
 
 
-def current(database: Database, reader: Reader) -> Index | None:
-    """The index, unless it has yet to catch up with the record, which needs the lock released."""
-    index = _opened(database.root / "index")
-    return (
-        index if index and index.state[1:] == [reader.head.position, reader.head.digest] else None
-    )
+class Adding:
+    def __init__(self, index: Index, writer: tantivy.IndexWriter) -> None:
+        self._index, self._writer = index, writer
+
+    def commit(self, entries: Iterable[Entry], position: int, digest: str) -> None:
+        """tantivy works on each entry in its own thread, while Python makes the next."""
+        index, writer, rest = self._index, self._writer, iter(entries)
+        while fresh := {entry.key: entry for entry in islice(rest, _LOOKED_UP_AT_ONCE)}:
+            held = Query.term_set_query(SCHEMA, "key", list(fresh))
+            for _, earlier in index.search(held, len(fresh)):
+                fresh[key := earlier.key].absorb(earlier)
+                writer.delete_documents_by_term("key", key)
+            for key, entry in fresh.items():
+                writer.add_document(_document(key, entry))
+        writer.delete_documents_by_term("key", _STATE)
+        state = orjson.dumps([_LAYOUT, position, digest])
+        writer.add_document(tantivy.Document(key=_STATE, stored=state))
+        writer.commit()
+        index.reload()
 
 
-@contextmanager
-def searching(database: Database, *, apart: bool = False) -> Iterator[tuple[Reader, Index]]:
-    """A reader, with an index that has all that was recorded before the call."""
-    folder, reading = database.root / "index", database.reading_apart if apart else database.reading
-    with reading() as reader:
-        wanted = reader.up_to
-        if index := current(database, reader):
-            yield reader, index
-            return
-    with database.explained():
-        if os.access(folder if folder.exists() else database.root, os.W_OK):
-            with _locked(database):
-                index = _caught_up(database, folder, wanted)
-        else:
-            index = _caught_up(database, None, wanted)
-    with reading() as reader:
-        yield reader, index
-
-
-@contextmanager
-def without_index(database: Database) -> Iterator[None]:
-    """Remove the index, and let no one build it until the block ends."""
-    with _locked(database):
-        _remove(database.root / "index")
-        yield
-
-
-@contextmanager
-def _locked(database: Database) -> Iterator[None]:
-    deadline = time.monotonic() + _WAIT_SECONDS
-    with locked(database.root / "index.lock", exclusive=True, deadline=deadline):
-        yield
-
-
-def _caught_up(database: Database, folder: Path | None, wanted: int) -> Index:
-    """Without a folder, as on read-only media, the index is built in memory."""
-    index = folder and _opened(folder)
-    with database.reading() as reader:
-        position = _reached(index, reader) if index else None
-    if not index or position is None:
-        if folder:
-            _remove(folder)
-            folder.mkdir()
-        index, position = Index(folder), 0
-    fresh: dict[str, Entry] = {}
-    while position < wanted:
-        after, position = position, min(wanted, position + _ENTRIES_PER_LOCK)
-        with database.reading() as reader:
-            made, digest = entries(reader, after, position), _digest(reader, position)
-        _merge(fresh, made)
-        if position == wanted or len(fresh) >= _ENTRIES_PER_COMMIT:
-            try:
-                index.add(fresh, position, digest)
-            except ValueError as error:  # as tantivy reports every fault
-                raise OSError(f"its index cannot be written ({error})") from error
-            fresh = {}
-    return index
-
-
-def _opened(folder: Path) -> Index | None:
+def opened(folder: Path) -> Index | None:
+    """None if it is missing, damaged or of another layout."""
     try:
         index = Index(folder) if (folder / "meta.json").exists() else None
         return index if index and index.state[0] == _LAYOUT else None
@@ -223,41 +171,24 @@ def _opened(folder: Path) -> Index | None:
         return None
 
 
-def _reached(index: Index, reader: Reader) -> int | None:
-    """None for the index of another history, as after a backup was restored."""
-    return index.position if _digest(reader, index.position) == index.state[2] else None
-
-
-def _digest(reader: Reader, position: int) -> str:
-    digest: str = reader.value(f"SELECT digest FROM record.ledger WHERE seq = {position}")
-    return digest
-
-
-def _remove(folder: Path) -> None:
+def remove(folder: Path) -> None:
     if folder.exists():
         (folder / "meta.json").unlink(missing_ok=True)  # first, so that no one opens the rest
         shutil.rmtree(folder)
 
 
-def _merge(fresh: dict[str, Entry], made: Iterable[Entry]) -> None:
-    for entry in made:
-        if earlier := fresh.get(key := entry.key):
-            entry.absorb(earlier)
-        fresh[key] = entry
-
-
 def _document(key: str, entry: Entry) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_text("key", key)
+    document.add_text("kind", entry.kind)
+    for url in entry.urls:
+        document.add_text("url", url)
+    document.add_text("words", stemming.prepared(entry.text))
     context = " ".join(dict.fromkeys([entry.title or "", *entry.headings, entry.frame]))
-    document = tantivy.Document(
-        key=key,
-        kind=str(entry.kind),
-        url=entry.urls,
-        words=stemming.prepared(entry.text),
-        context=stemming.prepared(context),
-        seq=entry.seq,
-        since=entry.since,
-        stored=canonical_bytes(_FIELDS(entry)),
-    )
-    if language := stemming.stemmer_for(entry.language):
+    document.add_text("context", stemming.prepared(context))
+    if entry.language and (language := stemming.stemmer_for(entry.language)):
         document.add_text("stems", " ".join(stemming.terms(entry.text, language)))
+    document.add_integer("seq", entry.seq)
+    document.add_integer("since", entry.since)
+    document.add_bytes("stored", canonical_bytes(_FIELDS(entry)))
     return document

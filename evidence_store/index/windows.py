@@ -3,12 +3,13 @@
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
-from evidence_store.anchoring.document import Document, Sentence, Span, extent
+from evidence_store.anchoring.document import Span
+from evidence_store.language.sentences import sentences
 from evidence_store.language.tokens import UNSPACED
 from evidence_store.models.texts import BlockKind
 
@@ -21,67 +22,106 @@ _LONGEST_WORD = 40
 # In a script without spaces, two characters count as a word.
 _WORD = regex.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]{{1,{_LONGEST_WORD}}}")
 _ASCII_WORD = re.compile(rf"\S{{1,{_LONGEST_WORD}}}")
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
+_HEADING = BlockKind.HEADING.value
+_UNSPLIT = (BlockKind.ROW, BlockKind.HEADING)
 
 
-@dataclass(frozen=True, slots=True)
-class Window:
-    start: int
+class Line(NamedTuple):
+    """What the index needs of a quotable `Block`, which takes far longer to make."""
+
     text: str
-    headings: tuple[str, ...]
-    main: bool
-    frame: str
+    kind: str = BlockKind.PARAGRAPH
+    headings: Sequence[str] = ()
+    main: bool = True
+    frame: str = ""
     """The lead-in and table header over it. They are searched, and not shown."""
 
 
-def windows(page: Document) -> Iterator[Window]:
-    for section in _sections(page.sentences):
-        for run in _runs(section):
-            block = run[-1].block
-            frame = " ".join(filter(None, [block.lead_in, block.table_header]))
-            for piece in _pieces(page, extent(run)):
-                yield Window(piece.start, page.cut(piece), block.headings, block.main, frame)
+Window = tuple[int, str, Line]
+"""Its offset in the text, its words, and its last line."""
+
+
+class _Sentence(NamedTuple):
+    start: int
+    end: int
+    words: int
+    may_end: bool
+
+
+def windows(lines: Sequence[Line]) -> Iterator[Window]:
+    offset = 0
+    for section in _sections(lines):
+        text = "\n".join([line.text for line in section])
+        if _is_short(text):  # as most are, and then its sentences do not matter
+            yield offset, text, section[-1]
+        else:
+            for span, line in _runs(section, text):
+                yield offset + span.start, text[span.start : span.end], line
+        offset += len(text) + 1
 
 
 def shortened(text: str) -> str:
-    words = _words(text)
+    words = [] if _is_short(text) else _words(text)
     return text if len(words) <= MOST_WORDS else text[: words[MOST_WORDS - 1].end] + "…"
 
 
-def _sections(sentences: Sequence[Sentence]) -> Iterator[Sequence[Sentence]]:
+def _is_short(text: str) -> bool:
+    if len(text) < _ENOUGH_WORDS:
+        return True
+    is_spaced = text.isascii() or not _UNSPACED.search(text)
+    return is_spaced and len(text.split()) + len(text) // _LONGEST_WORD < _ENOUGH_WORDS
+
+
+def _sections(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     """Headings go with what is under them. Boilerplate is kept apart from main text."""
     start = 0
-    for at, (last, this) in enumerate(pairwise(sentence.block for sentence in sentences), 1):
-        goes_on = this.kind is not BlockKind.HEADING and this.headings == last.headings
-        if last.main != this.main or not (goes_on or last.kind is BlockKind.HEADING):
-            yield sentences[start:at]
+    for at in range(1, len(lines)):
+        last, this = lines[at - 1], lines[at]
+        goes_on = this.kind != _HEADING and this.headings == last.headings
+        if last.main != this.main or not (goes_on or last.kind == _HEADING):
+            yield lines[start:at]
             start = at
-    yield sentences[start:]
+    if lines:
+        yield lines[start:]
 
 
-def _runs(section: Sequence[Sentence]) -> Iterator[Sequence[Sentence]]:
-    start = length = 0
-    for at, sentence in enumerate(section):
-        words = len((_ASCII_WORD if sentence.text.isascii() else _WORD).findall(sentence.text))
-        if at > start and length + words > MOST_WORDS:
-            yield section[start:at]
-            start, length = at, 0
-        length += words
-        if length >= _ENOUGH_WORDS and zlib.crc32(sentence.text.encode()) % _ONE_IN == 0:
-            yield section[start : at + 1]
-            start, length = at + 1, 0
-    if start < len(section):
-        yield section[start:]
+def _runs(section: Sequence[Line], text: str) -> Iterator[tuple[Span, Line]]:
+    run: tuple[Span, Line] | None = None
+    offset = length = 0
+    for line in section:
+        for start, end, words, may_end in _sentences(line.text, line.kind):
+            if run and length + words > MOST_WORDS:
+                yield run
+                run, length = None, 0
+            span = Span(run[0].start if run else offset + start, offset + end)
+            run, length = (span, line), length + words
+            if words > MOST_WORDS:
+                yield from ((piece, line) for piece in _pieces(text, span))
+                run, length = None, 0
+            elif length >= _ENOUGH_WORDS and may_end:
+                yield run
+                run, length = None, 0
+        offset += len(line.text) + 1
+    if run:
+        yield run
 
 
-def _pieces(page: Document, span: Span) -> Iterator[Span]:
-    """Only a single sentence can be too long, and then it is cut."""
-    if span.end - span.start <= 2 * MOST_WORDS or len(page.around(span)) > 1:
-        yield span
-        return
-    words = _words(page.cut(span))
+@lru_cache(maxsize=4096)  # the next version of a page has mostly the same lines
+def _sentences(text: str, kind: str) -> list[_Sentence]:
+    found = []
+    for start, end in [(0, len(text))] if kind in _UNSPLIT else sentences(text):
+        said = text[start:end]
+        words = len((_ASCII_WORD if said.isascii() else _WORD).findall(said))
+        found.append(_Sentence(start, end, words, zlib.crc32(said.encode()) % _ONE_IN == 0))
+    return found
+
+
+def _pieces(text: str, sentence: Span) -> Iterator[Span]:
+    words = _words(text[sentence.start : sentence.end])
     for at in range(0, len(words), MOST_WORDS):
         piece = words[at : at + MOST_WORDS]
-        yield Span(span.start + piece[0].start, span.start + piece[-1].end)
+        yield Span(sentence.start + piece[0].start, sentence.start + piece[-1].end)
 
 
 def _words(text: str) -> list[Span]:

@@ -5,7 +5,10 @@ import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
+import regex
+
 from evidence_store.language.numbers import NUMBER_WORDS
+from evidence_store.language.patterns import deferred
 from evidence_store.language.tokens import UNSPACED
 from evidence_store.models.base import storable
 
@@ -26,10 +29,14 @@ LANGUAGES = {
 }
 """Every text is stemmed as English. A page in one of these gets that language's stems too."""
 
-_TOKEN = rf"[{BY_CHARACTER}]|[[\p{{L}}\p{{M}}\d]--[{BY_CHARACTER}]]+(?:\.\d+)*"
+_TOKEN = deferred(
+    rf"[{BY_CHARACTER}]|[[\p{{L}}\p{{M}}\d]--[{BY_CHARACTER}]]+(?:\.\d+)*", regex.VERSION1
+)
+_DECIMALS = re.compile(r"\.\d")
 _LONGEST_TERM = 256  # in bytes: a SHA-512 in hex, or 85 letters of Tamil
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(w for w, n in NUMBER_WORDS.items() if n > 1)})\b")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
+_DIGITS = {word: str(number) for word, number in NUMBER_WORDS.items() if number > 1}
+_SPELLED = frozenset(_DIGITS)
 _COMMON = """
     a about after also an and any are as at be been being but by can could did do does for from had
     has have he her his how i if in into is it its may me my no not of on or our s she should so
@@ -40,10 +47,33 @@ _COMMON = """
 """
 
 
+class _Spacing(dict[int, str]):
+    """For `str.translate`, which then splits as `_TOKEN` does, decimals aside, and far quicker."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        pair = _TOKEN.findall(2 * character)
+        return self.setdefault(code, (" ", character, f" {character} ")[len(pair)])
+
+
+_SPACING = _Spacing()
+
+
 def prepared(text: str) -> str:
-    """Thirty is 30, and 1,000 is 1000."""
-    plain = text if text.isascii() else unicodedata.normalize("NFKC", text)
-    return _NUMBER_WORD.sub(_digits, _THOUSANDS.sub("", plain.lower()))
+    """The words, between spaces. Thirty is 30, and 1,000 is 1000.
+
+    tantivy's own regex tokenizer would take longer than all the rest of its indexing.
+    """
+    plain = (text if text.isascii() else unicodedata.normalize("NFKC", text)).lower()
+    if "," in plain:
+        plain = _THOUSANDS.sub("", plain)
+    if _DECIMALS.search(plain):
+        spaced = " ".join(_TOKEN.findall(plain))
+    else:
+        spaced = plain.translate(_SPACING)
+    if _SPELLED.isdisjoint(words := spaced.split()):
+        return spaced
+    return " ".join(map(_DIGITS.get, words, words))
 
 
 def stemmer_for(declared: str | None) -> str | None:
@@ -56,10 +86,11 @@ def terms(text: str, language: str = "english") -> list[str]:
 
 @cache
 def analyzer(language: str = "english") -> "TextAnalyzer":
+    """For text that is `prepared`."""
     from tantivy import Filter, TextAnalyzerBuilder, Tokenizer  # not every question needs it
 
     return (
-        TextAnalyzerBuilder(Tokenizer.regex(_TOKEN))
+        TextAnalyzerBuilder(Tokenizer.whitespace())
         .filter(Filter.remove_long(_LONGEST_TERM))
         .filter(Filter.stemmer(language))
         .filter(Filter.ascii_fold())
@@ -70,7 +101,3 @@ def analyzer(language: str = "english") -> "TextAnalyzer":
 @cache
 def common_terms() -> frozenset[str]:
     return frozenset(terms(_COMMON))
-
-
-def _digits(word: re.Match[str]) -> str:
-    return str(NUMBER_WORDS[word[0]])

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
-from evidence_store.models.claims import Assurance, Tier, Verdict
+from evidence_store.models.claims import Assurance, Caveat, Tier, Verdict
 from evidence_store.models.dates import StatedDate
 
 
@@ -76,3 +76,5 @@ class Found(Model):
     """Whether a later page may have more."""
     sources: tuple[SourceMatch, ...] | None = None
     """Only when asked for one row a source."""
+    caveats: tuple[Caveat, ...] = ()
+    """`index_behind` when only a part of the store was searched."""

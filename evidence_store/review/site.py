@@ -9,7 +9,7 @@ from evidence_store.calls.proofs import call_named
 from evidence_store.db.database import Database
 from evidence_store.errors import InputError
 from evidence_store.index import find
-from evidence_store.index.fulltext import searching
+from evidence_store.index.building import searching
 from evidence_store.models.audit import Verification
 from evidence_store.models.claims import Verdict
 from evidence_store.pages.history import content_at
