@@ -19,6 +19,7 @@ _PARTS = (
     "verifying",
     "entries",
     "disk",
+    "erasing",
 )
 
 if __name__ == "__main__":

@@ -105,10 +105,29 @@ class Database:
                 yield writer
                 writer.seal()
                 connection.execute("COMMIT")
-                if self.pending_wipes.pending:
+                if self.pending_wipes.abandoned:
                     # This write is safe whatever happens here, and the next one tries again.
                     with suppress(OSError, duckdb.Error):
                         self.pending_wipes.wipe(connection)
+
+    @contextmanager
+    def erasing(self, actor: str) -> Iterator[Writer]:
+        """A write whose deleted rows are then wiped, while others go on. One runs at a time."""
+        with self.explained(), self.pending_wipes.claimed():
+            with self.writing(actor, create=False) as writer:
+                yield writer
+            if self.pending_wipes.pending:
+                with suppress(StoreError):  # the caller sees that it is still pending
+                    self._wipe_apart(actor)
+
+    def _wipe_apart(self, actor: str) -> None:
+        with self.explained(), scratch.scratch_folder(self.root) as folder:
+            with self.lending(lent := connections.connect()), interruptible(lent):
+                begun = self.pending_wipes.copy(lent, folder / "wiped.duckdb")
+            with self._locked(exclusive=True), self._connection() as connection:
+                self._begin(connection, actor)
+                connection.rollback()
+                self.pending_wipes.wipe(connection, begun)
 
     @contextmanager
     def reading_apart(self) -> Iterator[Reader]:

@@ -33,7 +33,7 @@ def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach)
     with (
         apart_from_backups(database),
         without_index(database),
-        database.writing(actor, create=False) as writer,
+        database.erasing(actor) as writer,
     ):
         erasure, selection, entries = _planned(database, writer, typed, reason, reach)
         if selection:

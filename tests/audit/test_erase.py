@@ -8,6 +8,7 @@ import pytest
 
 from evidence_store import InputError, Store
 from evidence_store.db.inbox import Inbox, InboxEntry
+from evidence_store.db.pending_wipes import PendingWipes
 from evidence_store.models.captures import Capture
 from tests.audit.tampering import copy_of, places_of, tamper
 from tests.support.clients import StockClient
@@ -160,7 +161,7 @@ def test_it_survives_being_killed_at_every_step(store, tmp_path):
         assert found.ok
         outcomes.append(erased := len(found.erasures) == 2)
         if erased:
-            assert found.warnings
+            assert found.warnings or not places_of(MARKER, copy)
             copy.authority("shop.example", tier="official")  # any write finishes it
         else:
             assert len(copy.history(URL).snapshots) == 2
@@ -215,3 +216,19 @@ def test_bad_input_names_its_fix(run, store):
         (URL, " ", "needs a reason"),
     ]:
         assert fix in run("erase", target, "--reason", reason, "--yes", status=2).stderr
+
+
+def test_what_others_write_while_the_file_is_copied_is_kept(store, monkeypatch):
+    copy, late = PendingWipes.copy, "Late fares are doubled."
+
+    def copy_then_write(wipes, connection, path):
+        made = copy(wipes, connection, path)
+        see(store, "2026-03-01", page(late), url=OTHER)
+        store.cite("Fares double when late.", url=OTHER, quote=late)
+        assert wipes.pending  # that write did not wait for a copy of its own
+        return made
+
+    monkeypatch.setattr(PendingWipes, "copy", copy_then_write)
+    store.erase(URL, **WHY, yes=True, payloads=True)
+    assert store.govern("Fares double when late.").verdict == "verified"
+    assert (places_of(MARKER, store), store.verify().ok) == (set(), True)
