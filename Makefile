@@ -37,6 +37,7 @@ test-integration: $(VENV)/.installed-integration
 
 # The first run generates the big stores, which takes about half an hour.
 bench: $(VENV)/.installed-integration $(VENV)/peers/.installed $(VENV)/peers/.installed-torch
+	$(BIN)/python -m compileall -q evidence_store cli schema # as installing does for the peers
 	$(BIN)/python -m benchmarks.speed
 	for part in reading pdfs rendering dates passages claims rules judging growth; do \
 		$(BIN)/python -m benchmarks.$$part || exit; \

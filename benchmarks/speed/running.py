@@ -46,7 +46,7 @@ def peer(program: str, *arguments: object) -> list[str]:
 
 def run(command: list[str]) -> Run:
     before, start = _cpu_of_children(), time.perf_counter()
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return Run(time.perf_counter() - start, _cpu_of_children() - before, output)
 
 

@@ -127,6 +127,8 @@ def _ruling(
         reason, next_step = without_verdict(candidates, verdict, after_erasure=bool(caveats))
     if failure := question.judged.failure:
         caveats.append(Caveat(code="judge_failed", message=failure))
+    if reader.clock_doubt:
+        caveats.append(Caveat(code="clock_in_doubt", message=reader.clock_doubt))
     return Ruling(
         claim=claim.text,
         claim_id=claim.id if any(each["id"] == claim.id for each in recorded) else None,

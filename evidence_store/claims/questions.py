@@ -181,9 +181,11 @@ def in_rounds(questions: Sequence[Question]) -> Iterable[list[int]]:
     """
     rounds, asked = defaultdict(list), Counter[str]()
     for at, question in enumerate(questions):
-        asked[words := question.claim.plain] += 1
+        words = (question.claim.plain, question.claim.statement)
+        turn = 1 + max(asked[each] for each in words)
+        asked |= Counter(dict.fromkeys(words, turn))
         sources = None if question.sources is None else tuple(question.sources)
-        rounds[asked[words], sources, question.requirements].append(at)
+        rounds[turn, sources, question.requirements].append(at)
     return rounds.values()
 
 

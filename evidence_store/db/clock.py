@@ -10,11 +10,13 @@ from duckdb import DuckDBPyConnection
 
 JUMP = timedelta(days=1)
 """Less than this is drift or a wrong time zone, and time soon catches up with it."""
+_EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)
+"""This program is no older, so an earlier time is that of a clock which was reset."""
 
 
 def now(connection: DuckDBPyConnection, last_recorded: datetime) -> datetime:
     true = datetime.now(UTC)
-    if last_recorded - true > JUMP and _jumped_ahead(connection, true):
+    if last_recorded - true > JUMP and true > _EARLIEST and _jumped_ahead(connection, true):
         return true
     return max(true, last_recorded)
 
@@ -40,6 +42,16 @@ JUMPS = f"""
     ORDER BY seq
 """
 """A query for the last entry of each run that is dated ahead of what came next, or of today."""
+
+
+def doubt(now: datetime, last_recorded: datetime) -> str | None:
+    """The record alone cannot tell a clock that was ahead from one that is now behind."""
+    if last_recorded - now <= JUMP:
+        return None
+    return (
+        f"The last record is dated {last_recorded:%Y-%m-%d}, but this machine's clock says "
+        f"{now:%Y-%m-%d}. If the clock is behind, this answer leaves out later versions."
+    )
 
 
 def jump_warning(seq: int, recorded_at: datetime) -> str:

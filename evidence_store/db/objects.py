@@ -99,7 +99,15 @@ class Objects:
                 body = deltas.patched(packed, self._read(base, needed))
             else:
                 body = zstandard.decompress(packed)
-        except (zstandard.ZstdError, MemoryError):
+        except zstandard.ZstdError:
+            raise _Unreadable(f"{path} cannot be decompressed") from None
+        except MemoryError:
+            if (
+                base
+                and zstandard.frame_content_size(packed[deltas.HEADER_BYTES :])
+                <= deltas.LARGEST_BODY
+            ):
+                raise  # it may be sound, and must not be given up with its base
             raise _Unreadable(f"{path} cannot be decompressed") from None
         except _Unreadable as fault:
             if self._packed(name) != packed:  # an erasure took the base, and rewrote this first

@@ -90,7 +90,7 @@ class PendingWipes:
         ).fetchall()
         self._rewrite(connection, begun)
         links = (folder / self._database.name for folder in scratch_folders(root))
-        going = [*scratch, *links, *(self._objects.path(name) for (name,) in unused)]
+        going = [*(self._objects.path(name) for (name,) in unused), *scratch, *links]
         for path in going:
             path.unlink(missing_ok=True)
         for folder in filter(Path.is_dir, {path.parent for path in going}):

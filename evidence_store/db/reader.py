@@ -59,6 +59,11 @@ class Reader:
         return clock.now(self._connection, self.head.recorded_at)
 
     @cached_property
+    def clock_doubt(self) -> str | None:
+        last = self.head.recorded_at
+        return clock.doubt(clock.now(self._connection, last), last)
+
+    @cached_property
     def kept(self) -> Records:
         """A place for records that were read. It holds only what is still in the store."""
         return self._memory.records if self.head.position else {}

@@ -53,6 +53,11 @@ def linked(path: Path) -> Iterator[Path | None]:
         if not WINDOWS and not Path(f"{path}.wal").exists():
             with suppress(OSError):
                 name = stack.enter_context(scratch_folder(path.parent)) / path.name
+                for made in (
+                    name.parent,
+                    *name.parent.iterdir(),
+                ):  # so that an eraser can remove it
+                    copy_access(path.parent if made.is_dir() else path, made)
                 name.hardlink_to(path)
                 link = name
         yield link

@@ -87,8 +87,8 @@ def behind(reader: Reader, index: Index) -> tuple[Caveat, ...]:
     if index.position >= (wanted := min(index.wanted, reader.up_to)):
         return ()
     message = (
-        f"The search index is being built, and has only the oldest {_share(index.position, wanted)}"
-        " of the store. Search may miss the rest. Ask again when it is done."
+        f"The search index has only the oldest {_share(index.position, wanted)} of the store, while"
+        " a build or an erasure is under way. Search may miss the rest. Ask again later."
     )
     return (Caveat(code="index_behind", message=message),)
 
@@ -206,3 +206,14 @@ def _usable(database: Database, reader: Reader) -> Index | None:
 def _digest(reader: Reader, position: int) -> str:
     digest: str = reader.value(f"SELECT digest FROM record.ledger WHERE seq = {position}")
     return digest
+
+
+def _start_afresh() -> None:
+    """A forked child does not have the thread that was building."""
+    global _starting
+    _starting = threading.Lock()
+    _in_background.update(dict.fromkeys(_in_background))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)

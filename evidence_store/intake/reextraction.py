@@ -38,26 +38,25 @@ def reextract(
     with database.reading_apart() as reader:
         ids = list(_due(reader, [fetch.id for fetch in look_up(reader, url)[1]] if url else None))
         before = verdicts_at(reader, reader.now) if ids else {}
-    differently, stopped, reread = {}, {}, 0
+    differently, reread = {}, 0
+    stopped: dict[str, str] = {}
     with closing(Workers(jobs)) as workers:
         for batch in _read(database, ids, workers):
             readings = {page.id: prepared_or_stopped(page.capture, page.result) for page in batch}
+            # Such a page keeps its earlier reading. Without one, an older version would govern.
+            reasons = {id: str(prepared.reading.reason) for id, prepared in readings.items()}
+            stopped |= {id: reason for id, reason in reasons.items() if is_stopped(reason)}
             with database.writing(actor) as writer:
                 # Another process may have read some of them meanwhile.
-                due = _due(writer, list(readings))
-                for id, last in list(due.items()):
+                due = _due(writer, [id for id in readings if id not in stopped])
+                for id, last in due.items():
                     reading, text = readings[id].reading, readings[id].text
-                    if is_stopped(reading.reason):
-                        stopped[id] = str(reading.reason)
-                        if last["is_current"]:
-                            del due[id]
-                            continue
                     append_rereading(writer, id, reading, text, rebases=True)
                     # Only the history can lift a doubt.
                     was = (
                         Quality.CONTENT if last["quality"] == Quality.DOUBTFUL else last["quality"]
                     )
-                    if reading.quality != was or is_stopped(last["reason"]) != (id in stopped):
+                    if reading.quality != was or is_stopped(last["reason"]):
                         append_quality(writer, derived_id("qual", id, writer.up_to), id, reading)
                     if reading.quality != was:
                         differently[id] = reading.quality
@@ -92,13 +91,13 @@ def _due(reader: Reader, among: list[str] | None) -> dict[str, Row]:
         SELECT
             snapshot_id,
             arg_max(quality, q.seq) AS quality,
-            arg_max_null(q.reason, q.seq) AS reason,
-            any_value(extractor) = $extractor AS is_current
+            arg_max_null(q.reason, q.seq) AS reason
         FROM ({BASE_READINGS}) JOIN record.qualities AS q USING (snapshot_id)
         WHERE NOT q.overruled
             AND ($ids::VARCHAR[] IS NULL OR snapshot_id IN (SELECT unnest($ids::VARCHAR[])))
         GROUP BY snapshot_id
-        HAVING NOT is_current OR starts_with(arg_max_null(q.reason, q.seq), $stopped)
+        HAVING any_value(extractor) <> $extractor
+            OR starts_with(arg_max_null(q.reason, q.seq), $stopped)
         ORDER BY min(q.seq)
         """,
         ids=among,

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -65,10 +66,12 @@ class CannotStart(Exception):
     """No Python process with this package can be started, as in a frozen program."""
 
 
-class _Task(NamedTuple):
+@dataclass
+class _Task:
     limits: Limits
-    began: float
     cpu_seconds_before: float
+    watched_seconds: float = 0
+    """Counted by the watcher, so that it stands still while the program is suspended."""
 
 
 class Worker:
@@ -125,7 +128,7 @@ class Worker:
         order = pickle.dumps((work, given, limits))
         try:
             self._wait_until_ready()
-            self._task = limits and _Task(limits, time.monotonic(), self._cpu_seconds)
+            self._task = limits and _Task(limits, self._cpu_seconds)
             pickle.dump(order, self._tasks)
             self._tasks.flush()
             made, error, self._cpu_seconds = pickle.loads(pickle.load(self._replies))
@@ -141,14 +144,15 @@ class Worker:
         return made
 
     def _wait_until_ready(self) -> None:
-        if not self._is_ready and (said := self._replies.read(len(_READY))) != _READY:
-            if not said and self._process.wait() < 0:  # a signal ended it
+        # Python's own start-up files may print something first.
+        if not self._is_ready and not any(line.endswith(_READY) for line in self._replies):
+            if self._process.wait() < 0:  # a signal ended it
                 raise EOFError
             self.end()
             raise CannotStart
         self._is_ready = True
 
-    def enforce_limits(self) -> None:
+    def enforce_limits(self, elapsed: float) -> None:
         """From outside, because a parser may keep the worker's own threads from running."""
         if not (task := self._task):
             return
@@ -161,7 +165,8 @@ class Worker:
                 process = next(iter(process.children()), process)
             seconds = sum(process.cpu_times()[:2]) - task.cpu_seconds_before
             mebibytes = process.memory_info().rss / (1 << 20)
-            waited = (time.monotonic() - task.began) / _CLOCK_SECONDS_PER_SECOND
+            task.watched_seconds += elapsed
+            waited = task.watched_seconds / _CLOCK_SECONDS_PER_SECOND
             if mebibytes > task.limits.mebibytes / 4:
                 self._is_spent = True
             if mebibytes > task.limits.mebibytes:

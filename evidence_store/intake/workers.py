@@ -104,7 +104,7 @@ class Workers:
     def _watch(self) -> None:
         while not self._closed.wait(_WATCH_SECONDS):
             for worker in filter(None, self._workers):
-                worker.enforce_limits()
+                worker.enforce_limits(_WATCH_SECONDS)
 
     def _feed(self, seat: int) -> None:
         while task := self._next(seat):

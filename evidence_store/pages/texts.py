@@ -1,5 +1,6 @@
 """Texts and readings, into the record and out of it."""
 
+import os
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,6 +24,10 @@ _documents: LRUCache[str, Document] = LRUCache(
 )
 _READ_AHEAD = 100
 _caching = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_caching.acquire, after_in_parent=_caching.release, after_in_child=_caching.release
+    )
 
 
 @dataclass(frozen=True)

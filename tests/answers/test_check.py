@@ -241,3 +241,11 @@ def test_a_misquote_is_found_however_its_words_are_spaced(demo_store, space):
     rows = json.dumps([{"claim": claim, "url": POLICY}])
     [checked] = Runner(demo_store).json("check", "-", input=rows, status=1)["claims"]
     assert "does not have the quoted words" in checked["problems"][0]
+
+
+def test_two_spellings_of_one_claim_are_both_answered(store):
+    claims = [
+        {"claim": f"{mark}It takes 30 days.", "url": "https://a.example/"}
+        for mark in ("- ", "– ", "# ", "#")
+    ]
+    assert len(store.check(claims).claims) == len(claims)

@@ -47,6 +47,15 @@ def test_one_write_a_year_ahead_moves_no_later_answer(store, run):
     assert recorded_at(store)[-1] <= datetime.now(UTC)
 
 
+def test_an_answer_says_when_the_clock_may_be_behind(store):
+    with off_by(days=-9000):
+        store.authority("reset.example", tier="official")
+    assert recorded_at(store) == sorted(recorded_at(store))
+    with off_by(days=-3):
+        assert [caveat.code for caveat in store.govern(OLD).caveats] == ["clock_in_doubt"]
+    assert not store.govern(OLD).caveats
+
+
 def test_a_clock_that_is_behind_dates_nothing_in_the_past(store):
     for days in (1, 30, 60):
         with off_by(days=days):

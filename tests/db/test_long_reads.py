@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 from evidence_store import StoreBusyError
-from evidence_store.db import database
+from evidence_store.db import database, stock_clients
 from evidence_store.db.database import Database
 from tests.audit.tampering import places_of
 from tests.support.pages import URL, page, see
@@ -110,3 +110,9 @@ def test_a_child_that_is_forked_while_a_thread_asks_can_write(store):
     command = [sys.executable, "-c", FORKER, store.path]
     assert subprocess.check_output(command, text=True, timeout=60).split() == ["0"] * 4
     assert len(store.authorities()) == 4
+
+
+def test_whoever_may_write_the_store_may_remove_a_readers_link(store):
+    store.path.chmod(0o770)
+    with stock_clients.linked(store.path / "evidence.duckdb") as link:
+        assert link.parent.stat().st_mode & 0o777 == 0o770

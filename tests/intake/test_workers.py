@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from evidence_store import InputError
-from evidence_store.intake import workers
+from evidence_store.intake import reextraction, workers
+from evidence_store.intake.worker_process import Worker
 from tests.support.pages import URL, ingest, page, warc
 
 HEAVY = "https://heavy.example/"
@@ -96,3 +97,22 @@ def test_a_limit_that_is_no_number_is_named(store, monkeypatch):
     monkeypatch.setenv("EVIDENCE_READ_SECONDS", "soon")
     with pytest.raises(InputError, match="EVIDENCE_READ_SECONDS is 'soon'"):
         ingest(store, warc((URL, "2026-01-01", page(SENTENCE))))
+
+
+@pytest.mark.slow
+def test_a_stopped_rereading_brings_back_no_older_version(store, monkeypatch):
+    old = "Refunds take 90 days."
+    ingest(store, warc((URL, "2026-01-01", page(old)), (URL, "2026-02-01", LONG)))
+    store.cite(old, url=URL, quote=old, as_of="2026-01-02")
+    monkeypatch.setattr(reextraction, "extractor", lambda: "next")
+    monkeypatch.setenv("EVIDENCE_READ_SECONDS", "1")
+    assert len(store.reextract().stopped) == 1
+    assert store.govern(old).verdict == "superseded"
+
+
+def test_what_python_prints_as_it_starts_does_not_stop_a_worker(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('Welcome', end='')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    worker = Worker()
+    assert worker.run(len, "four", None) == 4
+    worker.end()

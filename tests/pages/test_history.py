@@ -5,6 +5,7 @@ import pytest
 from evidence_store import InputError
 from evidence_store.derive import comparisons, rereading
 from evidence_store.intake import reextraction
+from evidence_store.intake.worker_process import Worker
 from evidence_store.models.texts import Block
 from tests.support.pages import URL, ingest, page, see
 
@@ -126,6 +127,7 @@ def test_a_new_extractor_makes_no_version_and_moves_no_passage(store, monkeypatc
         text = reading.text.model_copy(update={"blocks": blocks})
         return reading.model_copy(update={"extractor": "next", "text": text})
 
+    monkeypatch.setattr(Worker, "is_possible", lambda: False)  # so that this process reads
     monkeypatch.setattr(rereading, "read", read_more)
     for module in (rereading, comparisons, reextraction):
         monkeypatch.setattr(module, "extractor", lambda: "next")

@@ -4,6 +4,7 @@ import pytest
 
 from evidence_store.derive import comparisons, rereading
 from evidence_store.intake import reextraction
+from evidence_store.intake.worker_process import Worker
 from evidence_store.models.captures import Quality
 from evidence_store.models.texts import Block, Visibility
 from tests.audit.tampering import copy_of, places_of
@@ -35,6 +36,7 @@ def next_reader(capture, read=rereading.read):
 
 def reextract(store, batch=48):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Worker, "is_possible", lambda: False)  # so that this process reads
         patch.setattr(rereading, "read", next_reader)
         patch.setattr(reextraction, "_BATCH", batch)
         for module in (rereading, comparisons, reextraction):
