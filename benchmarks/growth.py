@@ -20,6 +20,7 @@ from typing import NamedTuple
 from benchmarks.common import scratch_store
 from evidence_store import Store
 from evidence_store.formats.url_lists import urls_in
+from evidence_store.intake.worker_process import Worker
 from tests.support.office import docx, paragraph, xlsx
 from tests.support.pages import URL, ingest, page, warc
 from tests.support.reading import lines, pdf
@@ -199,6 +200,7 @@ def seconds_for(kind: Kind, seed: Path, path: Path) -> float:
 
 def measure(name: str, seed: Path, tiny: Path, path: Path) -> tuple[float, int]:
     """CPU seconds, and the process's peak memory in bytes. Short runs are noisy, so they repeat."""
+    Worker.is_possible = staticmethod(lambda: False)  # so that reading counts, too
     seconds_for(KINDS[name], seed, tiny)
     runs = [seconds_for(KINDS[name], seed, path)]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT

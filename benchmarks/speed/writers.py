@@ -19,7 +19,7 @@ from benchmarks.speed.inputs import made_up_searches
 from benchmarks.speed.measuring import Figure, print_figures
 from benchmarks.speed.running import scratch
 from evidence_store import Store
-from evidence_store.db.locks import turn
+from evidence_store.db.locks import database_lock
 
 _PROCESSES = 8
 _SECONDS = 6
@@ -60,7 +60,7 @@ def _inserting(folder: Path) -> Write:
 
     def write(search: dict) -> None:
         row = [json.dumps(search["request"]), json.dumps(search["response"]).encode()]
-        with turn(folder, exclusive=True, deadline=time.monotonic() + 60):
+        with database_lock(folder, exclusive=True, deadline=time.monotonic() + 60):
             new = not (path := folder / "bare.duckdb").exists()
             connection.execute(f"ATTACH '{path}' AS bare")
             if new:
