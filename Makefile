@@ -9,7 +9,7 @@ TESTS ?= -n auto --dist loadgroup --ignore tests/integration
 FAST := $(TESTS) --dist loadfile -m 'not (slow or data)'
 # What needs no store, and the main paths through one.
 QUICK := tests/anchoring tests/cases tests/providers tests/web tests/test_times.py tests/test_urls.py \
-	tests/reading tests/index tests/claims/test_false_citations.py tests/cli/test_declared.py \
+	tests/reading tests/claims/test_false_citations.py tests/cli/test_declared.py \
 	tests/answers/test_drafts.py tests/judging/test_findings.py tests/judging/test_rules.py
 
 .PHONY: demo quick test test-slow test-newest test-lowest test-integration bench docs picture lint clean

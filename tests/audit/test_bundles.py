@@ -11,6 +11,7 @@ from evidence_store.audit import keys, notes
 from evidence_store.audit.bundles import layout
 from evidence_store.db.records import sha256
 from evidence_store.intake import snapshots
+from evidence_store.intake.worker_process import Worker
 from tests.audit import own_verifier
 from tests.audit.tampering import copy_of, messages, tamper
 from tests.support.commands import Runner
@@ -139,6 +140,7 @@ def test_a_recorded_text_that_the_bytes_do_not_bear_out_is_caught(store, tmp_pat
     real = snapshots.read_capture
     with monkeypatch.context() as patch:
         lie = {"body": page("Everything here is free.").encode()}
+        patch.setattr(Worker, "is_possible", lambda: False)  # so that this process reads
         patch.setattr(snapshots, "read_capture", lambda got: real(got.model_copy(update=lie)))
         see(store, "2026-03-01", page("Nothing here is free."))
     with pytest.raises(StoreError, match="not in the page's bytes"):
