@@ -22,8 +22,8 @@ from evidence_store.models.erasures import PastErasure
 
 MOST_PROBLEMS = 1000
 _UNFINISHED = (
-    "An erasure was interrupted, so the store's files may still hold what it erased. "
-    "Any write finishes it, as does running the same `erase` again."
+    "An erasure was interrupted, so the store's files may still hold its target. "
+    "Run the same `erase` again, since it may not have been recorded."
 )
 
 

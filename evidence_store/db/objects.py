@@ -68,6 +68,11 @@ class Objects:
             try:
                 body = self.get(name)
             except StoreError:
+                if (base := self.base_of(name)) and not self.is_intact(base):
+                    raise StoreError(
+                        f"Nothing was erased, because other pages need {self.path(base)}, which is "
+                        "missing or damaged. Restore it first, or erase the whole source."
+                    ) from None
                 continue  # It is lost already, and `verify` goes on saying so.
             self._write(name, self._smallest(body, compressed(body), earlier))
             earlier.append(name)

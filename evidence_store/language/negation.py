@@ -13,6 +13,7 @@ _IDIOM = deferred(
     r"|nicht nur|non seulement|no s[oó]lo)|不 [仅但同断过]|非 [常洲]|未 来|无 [论线]|不 限 于"
 )
 _CONTRACTION = deferred(r"\b(?:can ' t|cannot|won ' t)\b|n ' t\b")
+_DISOWNED = deferred(r"\b(?:false|untrue|incorrect|wrong|myth|misconception) that\b")
 _NEGATION = deferred(
     "not|no|never|none|nor|neither|without|nothing|nobody|nowhere|non"
     "|nicht|nichts|kein(?:e[mnrs]?|esfalls)?|nie|niemals|niemand|ohne|weder"
@@ -77,7 +78,7 @@ def _denies(word: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    folded = _CONTRACTION.sub(" not", fold(text).lower())
+    folded = _DISOWNED.sub("not", _CONTRACTION.sub(" not", fold(text).lower()))
     return _JAPANESE.sub("不", _IDIOM.sub(" ", folded)).split()
 
 

@@ -115,3 +115,11 @@ def test_only_a_confirmation_lifts_a_mismatch_and_the_answer_shows_it(store, run
     assert "That is 14 days." in run("govern", claim).stdout
     store.authority("shop.example", tier="original")
     assert "yet to come" in store.govern(WITHDRAW, as_of="2999-01-01").next_step
+
+
+@pytest.mark.parametrize(
+    "opening", ["It is false that", "It is a myth that", "It is not true that"]
+)
+def test_a_quote_cut_from_a_denial_does_not_count(store, opening):
+    see(store, "2026-01-10", page(f"{opening} the shop sells live animals."))
+    assert not store.cite("The shop sells live animals.", url=URL, quote="sells live").counts

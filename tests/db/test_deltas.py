@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from evidence_store import Store
+from evidence_store import Store, StoreError
 from evidence_store.db import objects as objects_module
 from evidence_store.db.database import Database
 from evidence_store.db.objects import Objects, compressed
@@ -152,3 +152,12 @@ def test_a_kill_at_any_step_of_erasing_a_base_loses_no_delta(store, tmp_path):
         if ended.returncode != -signal.SIGKILL:
             break
     assert (ended.returncode, step > len(NAMES)) == (0, True)
+
+
+def test_a_lost_base_is_not_erased_while_others_would_need_it_back(store):
+    Objects(store.path).path(BASE).unlink()
+    with pytest.raises(StoreError, match="Restore it first"):
+        store.erase(snapshot_of(store, BASE), **WHY, yes=True)
+    ingest(store, warc(capture(1)))
+    store.erase(snapshot_of(store, BASE), **WHY, yes=True)
+    assert (places_of(MARKER, store), store.verify().ok) == (set(), True)
