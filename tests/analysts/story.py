@@ -8,7 +8,7 @@ import pytest
 from evidence_store.cli.demo import POLICY, record_story
 
 from evidence_store import Store
-from evidence_store.db import reader
+from evidence_store.db import clock
 from evidence_store.times import from_start_of
 from tests.calls.wire import put
 from tests.providers.made_up import NAMES, exchange, fixture
@@ -32,7 +32,7 @@ class _InMarch(datetime):
 def tell(folder):
     store = Store(folder, actor="alice")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reader, "datetime", _InMarch)
+        patch.setattr(clock, "datetime", _InMarch)
         record_story(store)
         # Half an hour before midnight in UTC, which is another day in much of the world.
         see(store, "2026-02-28T23:30:00Z", page(FERRY_TERMS[0]), url=FERRY)
