@@ -46,7 +46,9 @@ class Reader:
     def head(self) -> Head:
         [(seq,)] = self._connection.execute("SELECT max(seq) FROM record.ledger").fetchall()
         query = f"SELECT seq, recorded_at, digest FROM record.ledger WHERE seq = {seq or 0}"
-        head = Head(*self._connection.execute(query).fetchone() or (0, datetime.now(UTC), ""))
+        head = Head(
+            *self._connection.execute(query).fetchone() or (0, datetime.fromtimestamp(0, UTC), "")
+        )
         self._memory.follow(self._connection, head.position, head.digest)
         return head
 
