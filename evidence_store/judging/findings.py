@@ -71,10 +71,11 @@ def search_page(
         taken = [p for p, f in found.items() if f.accepted and f.opinion.stance is stance]
         return sorted(taken, key=lambda p: (len(p), -round(found[p].opinion.score or 0, 2)))
 
+    def is_sure(passage: Passage) -> bool:
+        return (score := found[passage].opinion.score) is None or score >= _SURE_IF_PICKED
+
     def sure_supports() -> list[Passage]:
-        least = _SURE_IF_PICKED if choice.is_wide else 0
-        scores = {p: found[p].opinion.score for p in accepted(Stance.SUPPORTS)}
-        return [p for p, score in scores.items() if score is None or score >= least]
+        return [p for p in accepted(Stance.SUPPORTS) if is_sure(p) or not choice.is_wide]
 
     judge(choice.first())
     if not sure_supports():
@@ -83,7 +84,11 @@ def search_page(
     best = supports[0] if supports else None
     if best:
         judge(choice.against(best))
-    objections = [p for p in accepted(Stance.CONTRADICTS) if choice.objects(p, best)]
+    objections = [
+        p
+        for p in accepted(Stance.CONTRADICTS)
+        if choice.objects(p, best) and (is_sure(p) or not choice.is_remote(p, best))
+    ]
     if sides := [*supports, *_few(objections)]:
         return [found[passage] for passage in sides]
     # A finding that was dropped must not count when it is shown as the nearest.

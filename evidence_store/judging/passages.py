@@ -112,6 +112,10 @@ class Choice:
             self._names_another_case(passage) or self._stands_under_another_case(passage, support)
         )
 
+    def is_remote(self, passage: Passage, support: Passage | None) -> bool:
+        """Whether it shares no word with the claim or the support, and only stands after that."""
+        return support is not None and not self._nearness(passage, support)
+
     def _topic_of(self, passage: Passage) -> Weights:
         return self._terms.weights(_without_values(t for entry in passage for t in entry.own))
 
