@@ -12,7 +12,7 @@ from evidence_store.reading.dates.layout import Layout
 from evidence_store.reading.dates.ownership import Ownership
 from evidence_store.reading.dates.patterns import is_label, pattern, unglued
 from evidence_store.reading.dates.phrases import read_line
-from evidence_store.reading.dates.statements import DateStatement
+from evidence_store.reading.dates.statements import DateStatement, Phrase
 from evidence_store.reading.dates.vocabulary import TOOL
 from evidence_store.reading.typography import ends_with_colon
 
@@ -31,8 +31,8 @@ _ABOUT_THE_DOCUMENT = re.compile(
 
 def stated_in_lines(text: Text, url: str, ownership: Ownership | None) -> Iterator[DateStatement]:
     layout = Layout(text, url)
-    for index, line, dates in _dated_lines(text.blocks):
-        found = list(read_line(line, dates, layout.names))
+    for index, typed in _dated_lines(text.blocks):
+        (line, dates), found = _with_dates(typed), _phrases(typed, layout.names)
         is_labelled = any(phrase.basis != "dateline" for _, phrase in found)
         if (
             ownership
@@ -79,18 +79,27 @@ def _without_links(line: str, links: list[str]) -> str:
     return " " * start + line[start:end].ljust(len(line) - start)
 
 
-def _dated_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, str, list[WrittenDate]]]:
+@lru_cache(maxsize=1 << 10)
+def _phrases(line: str, names: str) -> list[tuple[WrittenDate, Phrase]]:
+    return list(read_line(*_with_dates(line), names))
+
+
+@lru_cache(maxsize=1 << 13)
+def _may_hold_a_date(text: str) -> bool:
+    return bool(_MAY_HOLD_A_DATE.search(text))
+
+
+def _dated_lines(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
     allowance = MAX_DATES_READ
     for index, block in enumerate(blocks):
-        if block.visibility is Visibility.STRUCK or not _MAY_HOLD_A_DATE.search(block.text):
+        if block.visibility is Visibility.STRUCK or not _may_hold_a_date(block.text):
             continue
         for line in _lines(blocks, index):
-            line, dates = _with_dates(line)
-            if dates:
+            if dates := _with_dates(line)[1]:
                 allowance -= len(dates)
                 if allowance < 0:
                     return
-                yield index, line, dates
+                yield index, line
 
 
 @lru_cache(maxsize=1 << 10)  # the next version of a page has most of its lines
@@ -138,7 +147,11 @@ def _is_bare_date(blocks: Sequence[Block], index: int) -> bool:
     """Whether the block is a date, with at most a time and a few letters beside it."""
     if not 0 <= index < len(blocks) or blocks[index].visibility is Visibility.STRUCK:
         return False
-    text = blocks[index].text[:PLACE_LENGTH]
+    return _is_only_a_date(blocks[index].text[:PLACE_LENGTH])
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_only_a_date(text: str) -> bool:
     return any(
         not re.search(r"[^\W\d]{4}", f"{text[: date.start]} {text[date.end :]}")
         for date in written_dates(text, terse=True)[:1]

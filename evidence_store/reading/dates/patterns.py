@@ -33,8 +33,8 @@ def pattern(source: str) -> re.Pattern[str]:
 
 def is_label(text: str) -> bool:
     """Whether the text is a date's label and nothing else, like a table's header cell."""
-    label = pattern(rf"\W*(?:{ANY_LABEL})(?: ?\b(?:{_ANY_ON}))*\W*")
-    return len(text) <= _LONGEST_LABEL and bool(label.fullmatch(text))
+    label = rf"\W*(?:{ANY_LABEL})(?: ?\b(?:{_ANY_ON}))*\W*"
+    return len(text) <= _LONGEST_LABEL and bool(pattern(label).fullmatch(text))
 
 
 def unglued(text: str) -> str:

@@ -156,9 +156,14 @@ def _stem(file: str) -> str:
 def _drawing(element: HtmlElement, classes: str) -> Icon:
     parts = [part.get(name, "") for part in element.iter() for name in _GEOMETRY]
     used = [href.rpartition("#")[2] for href in parts if "#" in href]
-    shape = " ".join(re.findall(r"[a-zA-Z]+|-?\d*\.?\d+", " ".join(used or parts)))
+    shape = _outline(" ".join(used or parts))
     names = [*used, element.get("data-icon", ""), element.get("data-testid", ""), *classes.split()]
     return _named(element, shape or _steady(classes), names)
+
+
+@lru_cache(maxsize=1 << 9)  # a site's pages have the same icons
+def _outline(geometry: str) -> str:
+    return " ".join(re.findall(r"[a-zA-Z]+|-?\d*\.?\d+", geometry))
 
 
 def _named(element: HtmlElement, shape: str, names: list[str]) -> Icon:
