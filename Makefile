@@ -8,7 +8,7 @@ TESTS ?= -n auto --dist loadgroup --ignore tests/integration
 # By file, so that a file's stores are built once.
 FAST := $(TESTS) --dist loadfile -m 'not (slow or data)'
 # What needs no store, and the main paths through one.
-QUICK := tests/anchoring tests/cases tests/providers tests/web tests/test_times.py tests/test_urls.py \
+QUICK := tests/anchoring tests/providers tests/web tests/test_times.py tests/test_urls.py \
 	tests/reading tests/claims/test_false_citations.py tests/cli/test_declared.py \
 	tests/answers/test_drafts.py tests/judging/test_findings.py tests/judging/test_rules.py
 

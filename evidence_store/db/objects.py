@@ -4,9 +4,11 @@ A file is whole, or a delta against a whole body that the record also has. Files
 under the exclusive lock, and are read without any.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import zstandard
 
@@ -25,6 +27,12 @@ BODIES_PER_BASE = 64
 
 def compressed(body: bytes) -> bytes:
     return zstandard.compress(body, _LEVEL)
+
+
+class File(NamedTuple):
+    name: str
+    inode: int
+    """A body that is written again gets a new one."""
 
 
 class _Unreadable(Exception):
@@ -58,8 +66,14 @@ class Objects:
             return deltas.base_of(file.read(deltas.HEADER_BYTES))
         return None
 
-    def based_on(self, bases: Collection[str], names: Iterable[str]) -> set[str]:
-        return {name for name in names if self.base_of(name) in bases} if bases else set()
+    def bases(self, known: Mapping[File, str | None]) -> dict[File, str | None]:
+        """Of every file. Those in an earlier result, `known`, are not opened again."""
+        found: dict[File, str | None] = {}
+        for folder in self.folder.glob("??/"):
+            with os.scandir(folder) as entries:
+                files = [File(e.name[:-4], e.inode()) for e in entries if e.name.endswith(".zst")]
+            found |= {f: known[f] if f in known else self.base_of(f.name) for f in files}
+        return found
 
     def rebase(self, names: Iterable[str]) -> None:
         """Write bodies again so that they need only each other. Each is readable at every step."""

@@ -13,6 +13,7 @@ from evidence_store.db.writer import Writer
 from evidence_store.derive.anchors import anchor
 from evidence_store.derive.judgements import move_judgement
 from evidence_store.erasure import traces
+from evidence_store.erasure.payloads import PayloadScan
 from evidence_store.erasure.preview import preview
 from evidence_store.erasure.selection import Reach, Selection
 from evidence_store.erasure.targets import Target
@@ -23,28 +24,15 @@ from evidence_store.models.erasures import Erasure
 
 
 def previewed(database: Database, typed: str, reason: str, reach: Reach) -> Erasure:
-    with database.reading() as reader:
-        return _planned(database, reader, typed, reason, reach)[0]
+    with database.reading_apart() as reader:
+        return _planned(database, reader, typed, reason, reach, PayloadScan())[0]
 
 
 def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach) -> Erasure:
     with database.reading() as reader:  # a mistyped id must not cost the index
         reader.erased(typed) or Target.of(reader, typed)
-    with (
-        apart_from_backups(database),
-        without_index(database),
-        database.erasing(actor) as writer,
-    ):
-        erasure, selection, entries = _planned(database, writer, typed, reason, reach)
-        if selection:
-            _refuse_if_held(erasure)
-            clear_workspace(database)
-            for name in erasure.inbox:
-                (database.inbox.folder / name).unlink(missing_ok=True)
-            id = _remove(writer, selection, entries, reason)
-            dependents = writer.objects.based_on(set(erasure.objects), writer.objects.names())
-            database.pending_wipes.expect({*erasure.objects, *keep_readable(writer, dependents)})
-            erasure = erasure.model_copy(update={"id": id, "done": True})
+    with apart_from_backups(database), without_index(database):
+        erasure = _erase(database, actor, typed, reason, reach)
     if database.pending_wipes.pending:
         raise StoreError(
             f"The erasure is recorded, but its content is still in the files of {database.root}, "
@@ -54,13 +42,35 @@ def erase(database: Database, actor: str, typed: str, reason: str, reach: Reach)
     return erasure
 
 
+def _erase(database: Database, actor: str, typed: str, reason: str, reach: Reach) -> Erasure:
+    # The slow scans are made first without the lock. Under it, they read only what is new.
+    scan = PayloadScan()
+    with database.reading_apart() as reader:
+        _planned(database, reader, typed, reason, reach, scan)
+    bases = database.objects.bases({})
+    with database.erasing(actor) as writer:
+        erasure, selection, entries = _planned(database, writer, typed, reason, reach, scan)
+        if not selection:
+            return erasure
+        _refuse_if_held(erasure)
+        clear_workspace(database)
+        for name in erasure.inbox:
+            (database.inbox.folder / name).unlink(missing_ok=True)
+        id, going = _remove(writer, selection, entries, reason), set(erasure.objects)
+        dependents = {
+            file.name for file, base in writer.objects.bases(bases).items() if base in going
+        }
+        database.pending_wipes.expect(going | keep_readable(writer, dependents))
+    return erasure.model_copy(update={"id": id, "done": True})
+
+
 def _planned(
-    database: Database, reader: Reader, typed: str, reason: str, reach: Reach
+    database: Database, reader: Reader, typed: str, reason: str, reach: Reach, scan: PayloadScan
 ) -> tuple[Erasure, Selection | None, set[int]]:
     """There is no selection when there is nothing to do."""
     if earlier := reader.erased(typed):
         return Erasure(id=earlier["erasure_id"], done=True, records={}), None, set()
-    selection = Selection(reader, target := Target.of(reader, typed), reach)
+    selection = Selection(reader, target := Target.of(reader, typed), reach, scan)
     if selection.wording.quoted_in(reason):
         raise InputError("The reason quotes what is to be erased, and it is kept. Give another.")
     moved = {row["id"] for row, _ in selection.moved_judgements}

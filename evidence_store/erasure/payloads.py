@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from evidence_store.audit.sets import Sets
 from evidence_store.db.reader import Reader
-from evidence_store.erasure.wording import Wording
+from evidence_store.erasure.wording import Wording, Words
 from evidence_store.providers.adapter import JUDGE
 
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrtbf])")
@@ -26,15 +26,29 @@ _SAVED = (
 )
 
 
-def calls_holding(reader: Reader, wording: Wording, sets: Sets) -> set[str]:
+class PayloadScan:
+    """Reads every payload once. Asked again about the same words, it reads only the new ones."""
+
+    def __init__(self) -> None:
+        self._done: dict[frozenset[Words], tuple[int, set[str]]] = {}
+
+    def quoting(self, reader: Reader, wording: Wording) -> set[str]:
+        position, found = self._done.get(wording.phrases, (0, set()))
+        for query in _SAVED if wording else ():
+            rows = reader.stream(f"{query} WHERE seq > {position}")
+            found = found | {id for id, *saved in rows if quotes(wording, *saved)}
+        self._done[wording.phrases] = reader.up_to, found
+        return found
+
+
+def calls_holding(reader: Reader, wording: Wording, sets: Sets, scan: PayloadScan) -> set[str]:
     """Those that returned one of the `urls`, or quote the pages, whether or not as `sources`."""
     holding = {
         lead["call_id"]
         for lead in sets.rows(reader, _LEADS)
         if lead["url"] in sets["urls"] or wording.quoted_in(lead["text"], tied=True)
     }
-    for query in _SAVED if wording else ():
-        holding |= {id for id, *saved in reader.stream(query) if quotes(wording, *saved)}
+    holding |= scan.quoting(reader, wording)
     # A judge is told the page's host, which ties even a short passage to it.
     hosts = {f"({urlsplit(url).hostname})" for url in sets["sources"]}
     for id, request in reader.stream(_JUDGED):

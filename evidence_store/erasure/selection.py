@@ -8,7 +8,7 @@ from evidence_store.audit.sets import Sets
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.derive.pointers import Pointer, as_parts
-from evidence_store.erasure.payloads import calls_holding
+from evidence_store.erasure.payloads import PayloadScan, calls_holding
 from evidence_store.erasure.targets import Target
 from evidence_store.erasure.wording import Wording
 from evidence_store.pages.snapshots import Fetch, fetches_of, redirecting_to
@@ -84,7 +84,7 @@ class Reach:
 class Selection:
     """Reads only. Each step builds on the one before."""
 
-    def __init__(self, reader: Reader, target: Target, reach: Reach) -> None:
+    def __init__(self, reader: Reader, target: Target, reach: Reach, scan: PayloadScan) -> None:
         self._reader, self.target, self.reach = reader, target, reach
         self.to_erase = ErasureSet()
         getattr(self.to_erase, f"{target.kind}s").add(target.name)
@@ -101,7 +101,7 @@ class Selection:
         self.lost = self._choose_claims()
         self.moved_judgements = self._choose_moved_judgements()
         self._choose_answers()
-        self.holding_calls = self._choose_calls()
+        self.holding_calls = self._choose_calls(scan)
 
     def survivors(self, source: str) -> list[Fetch]:
         return [f for f in self.history[source] if f.id not in self.to_erase.snapshots]
@@ -251,10 +251,10 @@ class Selection:
             if answer["repeats_claim"] or self.wording.quoted_in(said, tied=bool(answer["tied"])):
                 self.to_erase.answers.add(answer["id"])
 
-    def _choose_calls(self) -> set[str]:
+    def _choose_calls(self, scan: PayloadScan) -> set[str]:
         """Return the calls that hold some of it, and stay."""
         holding = calls_holding(
-            self._reader, self.wording, self.to_erase.sets(sources=self.sources)
+            self._reader, self.wording, self.to_erase.sets(sources=self.sources), scan
         )
         self.to_erase.calls |= holding if self.reach.payloads else set()
         self.to_erase.calls |= self._ids(

@@ -65,6 +65,11 @@ class Wording:
     def __bool__(self) -> bool:
         return bool(self._anywhere.all)
 
+    @property
+    def phrases(self) -> frozenset[Words]:
+        """All that decides whether a text quotes it, unless the text is tied to the page."""
+        return frozenset(self._anywhere.all)
+
     def spare(self, text: str) -> bool:
         """Leave out what a page that stays also says, and tell whether that was a sentence."""
         said = words(text)

@@ -8,6 +8,7 @@ import pytest
 
 from evidence_store import InputError, Store
 from evidence_store.db.inbox import Inbox, InboxEntry
+from evidence_store.db.objects import Objects
 from evidence_store.db.pending_wipes import PendingWipes
 from evidence_store.models.captures import Capture
 from tests.audit.tampering import copy_of, places_of, tamper
@@ -231,4 +232,18 @@ def test_what_others_write_while_the_file_is_copied_is_kept(store, monkeypatch):
     monkeypatch.setattr(PendingWipes, "copy", copy_then_write)
     store.erase(URL, **WHY, yes=True, payloads=True)
     assert store.govern("Fares double when late.").verdict == "verified"
+    assert (places_of(MARKER, store), store.verify().ok) == (set(), True)
+
+
+def test_what_arrives_after_the_first_scans_is_erased_too(store, monkeypatch):
+    bases = Objects.bases
+
+    def scan_then_write(objects, known):
+        found = bases(objects, known)
+        monkeypatch.undo()
+        store.record(search_result("https://late.example/", f"Seen late:\n{SECRET}"))
+        return found
+
+    monkeypatch.setattr(Objects, "bases", scan_then_write)
+    store.erase(URL, **WHY, yes=True, payloads=True)
     assert (places_of(MARKER, store), store.verify().ok) == (set(), True)
