@@ -124,7 +124,8 @@ def _commands() -> Iterator[str]:
 
 
 def _command(name: str, command: click.Command) -> Iterator[str]:
-    context = click.Context(command, info_name=name)
+    # Click keeps the help option of a command's first context, so this one needs `-h` too.
+    context = click.Context(command, info_name=name, **main.context_settings)
     arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
     yield f"### `{' '.join([name, *arguments])}`\n"
     yield inspect.cleandoc(command.help or "").replace("\b\n", "") + "\n"
