@@ -148,7 +148,7 @@ def _is_original(row: Row, capture: Capture) -> bool:
 
 def _row(page: NewSnapshot) -> Row:
     capture = page.capture
-    return capture.model_dump(exclude={"body", "revisit"}) | {
+    return capture.model_dump(exclude={"body", "revisit", "raw", "screenshot"}) | {
         "id": page.id,
         "final_url": capture.final_url,
         "headers": canonical(capture.headers),
@@ -156,4 +156,6 @@ def _row(page: NewSnapshot) -> Row:
         "sha256": page.sha256,
         "size": None if capture.body is None else len(capture.body),
         "revisit_of": page.revisit_of,
+        "raw_sha256": capture.raw and sha256(capture.raw),
+        "screenshot_sha256": capture.screenshot and sha256(capture.screenshot),
     }

@@ -21,6 +21,12 @@ class Via(StrEnum):
     WARC = "warc"
     HAR = "har"
     FILE = "file"
+    RENDER = "render"
+    """Fetched with a browser, which ran its scripts."""
+    ARCHIVE = "archive"
+    """A trusted web archive's copy."""
+    SUPPLIED = "supplied"
+    """Handed over with `add_page`. It is its supplier's word."""
 
 
 class Quality(StrEnum):
@@ -72,6 +78,13 @@ class Capture(Model):
     revisit: Revisit | None = None
     masked: bool = False
     """Whether a credential was taken out of a URL."""
+    memento_url: str | None = None
+    """For a web archive's copy: its address there."""
+    tool: str | None = None
+    """The browser that rendered it, or what its supplier says made it."""
+    raw: bytes | None = None
+    """What the body was made from: the server's bytes of a rendered page, or a tool's reply."""
+    screenshot: bytes | None = None
 
     @property
     def final_url(self) -> str:

@@ -32,6 +32,9 @@ WORDS = {
         "warc": "imported from a web archive",
         "har": "imported from a browser’s log",
         "file": "imported from a saved file",
+        "render": "fetched by the store, with a browser",
+        "archive": "copied from a web archive",
+        "supplied": "supplied by a caller, whose word it is",
     },
     "quality": {
         "content": "the page itself",

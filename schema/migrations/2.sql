@@ -1,3 +1,7 @@
+ALTER TABLE record.snapshots ADD COLUMN memento_url VARCHAR;
+ALTER TABLE record.snapshots ADD COLUMN tool VARCHAR;
+ALTER TABLE record.snapshots ADD COLUMN raw_sha256 VARCHAR;
+ALTER TABLE record.snapshots ADD COLUMN screenshot_sha256 VARCHAR;
 ALTER TABLE record.readings ADD COLUMN rebases BOOLEAN;
 ALTER TABLE record.blocks ADD COLUMN reference_marks VARCHAR[];
 ALTER TABLE record.comparisons ADD COLUMN shifted_to TIMESTAMPTZ;

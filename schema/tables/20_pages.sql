@@ -10,12 +10,16 @@ CREATE TABLE record.snapshots (
     redirects VARCHAR NOT NULL,         -- Every redirect hop, as JSON.
     sha256 VARCHAR,                     -- SHA-256 of the body, which names its file in objects/.
     size BIGINT,                        -- The body's length in bytes.
-    via VARCHAR NOT NULL,               -- How it was obtained: fetch, warc, har or file.
+    via VARCHAR NOT NULL,               -- How it was obtained: fetch, render, archive, supplied, warc, har or file.
     error VARCHAR,                      -- Why no whole body arrived.
     filename VARCHAR,                   -- The name of a saved page's file.
     warc_digest VARCHAR,                -- The payload digest in its WARC record.
     revisit_of VARCHAR,                 -- For a 304 or a WARC revisit: the snapshot whose body it confirms.
-    masked BOOLEAN NOT NULL             -- Whether a credential was taken out of a URL.
+    masked BOOLEAN NOT NULL,            -- Whether a credential was taken out of a URL.
+    memento_url VARCHAR,                -- For a web archive's copy: its address there.
+    tool VARCHAR,                       -- The browser that rendered it, or what its supplier says made it.
+    raw_sha256 VARCHAR,                 -- If the body was made from other bytes, such as the server's: their file in objects/.
+    screenshot_sha256 VARCHAR           -- For a rendered page: its picture's file in objects/.
 );
 
 -- Whether a snapshot holds the page. The latest by a person holds, or else the extractor's latest.
