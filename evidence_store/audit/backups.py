@@ -10,7 +10,7 @@ from pathlib import Path
 from evidence_store.db.database import Database
 from evidence_store.db.files import sync
 from evidence_store.db.locks import locked
-from evidence_store.db.objects import Objects
+from evidence_store.db.objects import Objects, uses
 from evidence_store.db.scratch import scratch_folder
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Backup
@@ -63,7 +63,7 @@ def _copy(database: Database, copy: Path) -> tuple[int, int]:
     take(database.inbox.waiting())
     with database.reading_as_stored() as reader:
         records = reader.up_to
-        names = reader.values("SELECT DISTINCT sha256 FROM record.snapshots WHERE sha256 NOT NULL")
+        names = reader.values(f"SELECT DISTINCT name FROM {uses()}")
         # The database last, because closing it gives up DuckDB's lock against stock writers.
         log = database.stored_path.with_suffix(".duckdb.wal")
         take([database.pending_wipes.note, log, database.stored_path])

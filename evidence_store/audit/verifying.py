@@ -15,12 +15,14 @@ from evidence_store.audit.checkpoints import Credentials
 from evidence_store.db import clock, schema
 from evidence_store.db.database import Database
 from evidence_store.db.inbox import InboxEntry
+from evidence_store.db.objects import uses
 from evidence_store.db.reader import Reader
 from evidence_store.errors import StoreError
 from evidence_store.models.audit import Problem, Verification
 from evidence_store.models.erasures import PastErasure
 
 MOST_PROBLEMS = 1000
+_USES = uses("evidence.record.snapshots")
 _UNFINISHED = (
     "An erasure was interrupted, so the store's files may still hold its target. "
     "Run the same `erase` again, since it may not have been recorded."
@@ -67,10 +69,7 @@ def _recomputed(database: Database, found: Verification, problems: list[Problem]
         found = found.model_copy(update={"warnings": reader.clock_jumps()})
         ranges = digests.ranges(reader)
         records = reader.value("SELECT count(*) FROM evidence.record.ledger")
-        bodies = reader.values(
-            "SELECT sha256 FROM evidence.record.snapshots"
-            " WHERE sha256 IS NOT NULL GROUP BY sha256 ORDER BY min(seq)"
-        )
+        bodies = reader.values(f"SELECT name FROM {_USES} GROUP BY name ORDER BY min(seq), name")
     abandoned = threading.Event()
     with ThreadPoolExecutor(2) as pool:
         redefined = pool.submit(definitions.changed_rules, rules, version)
@@ -148,11 +147,11 @@ def _faulty_bodies(
 def _bodies(reader: Reader, faults: dict[str, str]) -> Iterator[Problem]:
     """A body that was erased while we looked has no snapshot any more, and is no problem."""
     for row in reader.rows(
-        "SELECT sha256, min(seq) AS seq, arg_min(id, seq) AS id FROM evidence.record.snapshots"
-        " WHERE sha256 IN (SELECT unnest($names::VARCHAR[])) GROUP BY sha256 ORDER BY seq",
+        f"SELECT name, min(seq) AS seq, arg_min(id, seq) AS id FROM {_USES}"
+        " WHERE name IN (SELECT unnest($names::VARCHAR[])) GROUP BY name ORDER BY seq, name",
         names=list(faults)[:MOST_PROBLEMS],
     ):
-        yield Problem(message=f"Snapshot {row['id']}: {faults[row.pop('sha256')]}", **row)
+        yield Problem(message=f"Snapshot {row['id']}: {faults[row.pop('name')]}", **row)
 
 
 def _erasures(reader: Reader) -> tuple[PastErasure, ...]:

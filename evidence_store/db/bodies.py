@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from evidence_store.db.objects import uses
 from evidence_store.db.records import canonical
 from evidence_store.db.writer import Writer
 
@@ -14,6 +15,10 @@ class Body(NamedTuple):
     content: bytes
     packed: bytes
     """The content, compressed whole."""
+    role: str = "sha256"
+    """The snapshot's column that names it. Only files in the same role are alike."""
+    is_new: bool = True
+    """Whether a snapshot that names it is about to be appended. If not, it can only repair."""
 
 
 def put_bodies(writer: Writer, bodies: Sequence[Body]) -> None:
@@ -21,26 +26,31 @@ def put_bodies(writer: Writer, bodies: Sequence[Body]) -> None:
     if not bodies:
         return
     rows = writer.rows(
-        """
-        SELECT url, sha256 FROM record.snapshots
-        WHERE sha256 IS NOT NULL AND (
-            url IN (SELECT unnest($urls::JSON::VARCHAR[]))
-            OR sha256 IN (SELECT unnest($names::JSON::VARCHAR[]))
-        )
+        f"""
+        SELECT url, role, name FROM {uses()}
+        WHERE url IN (SELECT unnest($urls::JSON::VARCHAR[]))
+            OR name IN (SELECT unnest($names::JSON::VARCHAR[]))
         GROUP BY ALL ORDER BY min(seq)
         """,
         urls=canonical([body.url for body in bodies]),
         names=canonical([body.name for body in bodies]),
     )
-    recorded, earlier = {row["sha256"] for row in rows}, defaultdict(list)
+    recorded, earlier = {row["name"] for row in rows}, defaultdict(list)
     for row in rows:
-        earlier[row["url"]].append(row["sha256"])
-    for body in {body.name: body for body in bodies}.values():
+        earlier[row["url"], row["role"]].append(row["name"])
+    written = set()
+    for body in bodies:
+        if body.name in written:
+            continue
         if body.name in recorded:
             writer.objects.repair(body.name, body.packed)
+        elif body.is_new:
+            alike = earlier[body.url, body.role]
+            writer.objects.add(body.name, body.content, body.packed, alike)
+            alike.append(body.name)
         else:
-            writer.objects.add(body.name, body.content, body.packed, earlier[body.url])
-            earlier[body.url].append(body.name)
+            continue
+        written.add(body.name)
 
 
 def keep_readable(writer: Writer, dependents: Collection[str]) -> set[str]:
@@ -49,8 +59,8 @@ def keep_readable(writer: Writer, dependents: Collection[str]) -> set[str]:
     Return those that the record lacks, which are to be removed with their bases.
     """
     staying = writer.values(
-        "SELECT sha256 FROM record.snapshots"
-        " WHERE sha256 IN (SELECT unnest($names::JSON::VARCHAR[])) GROUP BY ALL ORDER BY min(seq)",
+        f"SELECT name FROM {uses()}"
+        " WHERE name IN (SELECT unnest($names::JSON::VARCHAR[])) GROUP BY ALL ORDER BY min(seq)",
         names=canonical(sorted(dependents)),
     )
     writer.objects.rebase(staying)

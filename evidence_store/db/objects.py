@@ -1,4 +1,4 @@
-"""Page bodies: one zstd file for each, named by the SHA-256 of its content.
+"""Page bodies and their attachments: one zstd file for each, named by its content's SHA-256.
 
 A file is whole, or a delta against a whole body that the record also has. Files are written only
 under the exclusive lock, and are read without any.
@@ -23,6 +23,21 @@ _LEVEL = 9
 _LARGEST_SHARE = 1 / 3
 BODIES_PER_BASE = 64
 """Limits what one damaged file takes with it, and what the erasure of one body must rewrite."""
+
+ATTACHMENTS = {"raw": "raw_sha256", "screenshot": "screenshot_sha256"}
+"""What a capture may have beside its body, and the snapshot's column that names the file."""
+
+
+def uses(snapshots: str = "record.snapshots") -> str:
+    """SQL for each use of a file by a snapshot: its `seq`, `id` and `url`, a `role` and a `name`.
+
+    It fits a store of any format, since it takes the columns that are there.
+    """
+    roles = "|".join(["sha256", *ATTACHMENTS.values()])
+    return (
+        f"(UNPIVOT (SELECT seq, id, url, COLUMNS('^({roles})$') FROM {snapshots})"
+        " ON COLUMNS('sha256$') INTO NAME role VALUE name)"
+    )
 
 
 def compressed(body: bytes) -> bytes:

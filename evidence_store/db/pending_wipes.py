@@ -26,7 +26,7 @@ from evidence_store.db.files import (
     write_durably,
 )
 from evidence_store.db.locks import locked
-from evidence_store.db.objects import Objects
+from evidence_store.db.objects import Objects, uses
 from evidence_store.db.scratch import scratch_folders
 from evidence_store.errors import StoreBusyError
 
@@ -85,7 +85,7 @@ class PendingWipes:
         # The inbox is written without the lock. What is still scratch by the end was abandoned.
         scratch = [*root.glob("inbox/.*.tmp"), *root.glob("objects/*/.*.tmp")]
         unused = connection.execute(
-            "SELECT unnest(?::VARCHAR[]) EXCEPT SELECT sha256 FROM record.snapshots",
+            f"SELECT unnest(?::VARCHAR[]) EXCEPT SELECT name FROM {uses()}",
             [self._bodies()],
         ).fetchall()
         self._rewrite(connection, begun)

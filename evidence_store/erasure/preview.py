@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from evidence_store.db import schema
 from evidence_store.db.inbox import Inbox, InboxEntry
+from evidence_store.db.objects import uses
 from evidence_store.db.reader import Reader, among
 from evidence_store.erasure.holds import holds
 from evidence_store.erasure.payloads import quotes
@@ -37,8 +38,7 @@ def preview(reader: Reader, inbox: Inbox, selection: Selection, entries: set[int
     erased = [t for kind in _SUMMARIES for t in _named(reader, kind, getattr(to_erase, f"{kind}s"))]
     bodies = to_erase.sets().ids(
         reader,
-        "SELECT sha256 FROM record.snapshots WHERE sha256 IS NOT NULL"
-        " GROUP BY sha256 HAVING bool_and(id IN $snapshots)",
+        f"SELECT name FROM {uses()} GROUP BY name HAVING bool_and(id IN $snapshots)",
     )
     claims, answers, others = _bearing_on(reader, selection)
     counts = reader.stream(
@@ -111,8 +111,16 @@ def _kept(reader: Reader, selection: Selection, entries: set[int]) -> Iterator[T
     )
     twin = " (the same body or text: --copies erases it too)"
     yield from _named(reader, "snapshot", selection.copies, twin)
+    attached = selection.to_erase.sets().ids(
+        reader,
+        f"SELECT id FROM {uses()} WHERE NOT id IN $snapshots AND name IN"
+        f" (SELECT name FROM {uses()} WHERE id IN $snapshots AND role <> 'sha256')",
+    )
+    # These are no copies: all the pages of one app have the same bytes from the server.
+    same = " (the same raw bytes or screenshot, which stay until it is erased too)"
+    yield from _named(reader, "snapshot", attached - selection.copies, same)
     alike = " (some of the same sentences, so quotes of those stay)"
-    yield from _named(reader, "snapshot", set(sharing) - selection.copies, alike)
+    yield from _named(reader, "snapshot", set(sharing) - selection.copies - attached, alike)
     held = " (a provider's text: --payloads erases it too)"
     yield from _named(reader, "call", selection.holding_calls, held)
     # To erase one of these would undo what it says, and so change verdicts.
@@ -141,7 +149,7 @@ def _holds(path: Path, selection: Selection, bodies: set[str]) -> bool:
         return (
             not to_erase.urls.isdisjoint((item.url, item.final_url))
             or page.id in to_erase.snapshots
-            or (selection.reach.copies and page.sha256 in bodies)
+            or (selection.reach.copies and not bodies.isdisjoint(page.names.values()))
         )
     # A damaged file cannot be read, but it may well begin with its URL.
     return any(f'"{url}"'.encode() in content for url in selection.sources)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from evidence_store.audit.sets import Sets
+from evidence_store.db.objects import uses
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.derive.pointers import Pointer, as_parts
@@ -14,9 +15,9 @@ from evidence_store.erasure.wording import Wording
 from evidence_store.pages.snapshots import Fetch, fetches_of, redirecting_to
 from evidence_store.pages.texts import documents
 
-_COPIES = """
-    SELECT id FROM record.snapshots
-    WHERE size > 0 AND sha256 IN (SELECT sha256 FROM record.snapshots WHERE id IN $snapshots)
+_COPIES = f"""
+    SELECT id FROM {uses()}
+    WHERE name IN (SELECT sha256 FROM record.snapshots WHERE id IN $snapshots AND size > 0)
     UNION
     SELECT snapshot_id FROM record.readings WHERE text_id IN (
         SELECT t.id FROM record.readings JOIN record.texts AS t ON t.id = text_id

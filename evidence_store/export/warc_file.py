@@ -7,10 +7,10 @@ from pathlib import Path
 from warcio.warcwriter import WARCWriter
 
 from evidence_store.db.files import replacing
-from evidence_store.db.objects import Objects
+from evidence_store.db.objects import ATTACHMENTS, Objects
 from evidence_store.db.records import Row, plain
 from evidence_store.export.frozen import Frozen
-from evidence_store.export.warc_writing import URN, write_snapshot
+from evidence_store.export.warc_writing import URN, write_attachment, write_snapshot
 from evidence_store.models.exports import Archive, Moment
 from evidence_store.query.results import rows_of
 from evidence_store.web.headers import NOT_MODIFIED
@@ -20,7 +20,7 @@ _SNAPSHOTS = """
     WITH standing AS MATERIALIZED (
         SELECT
             s.*, v.recorded_at, r.media_type,
-            s.via = 'fetch' AND s.url <> s.final_url AS redirected,
+            s.via IN ('fetch', 'render') AND s.url <> s.final_url AS redirected,
             -- Those that a reader, who has only the record, might take for the page at that time.
             s.fetched_at IS NULL OR v.quality <> 'content' AND (
                 redirected AND v.quality IN ('blocked', 'error')
@@ -94,14 +94,18 @@ def _write_page(writer: WARCWriter, row: Row, objects: Objects) -> None:
         }
     elif status == NOT_MODIFIED:
         status = None
+    date = row.get("fetched_at") or row["recorded_at"]
     write_snapshot(
         writer,
         row,
         body,
         url=url,
-        date=row.get("fetched_at") or row["recorded_at"],
+        date=date,
         status=status,
         media_type=row.get("media_type"),
         kind=kind,
         fields=fields,
     )
+    for field, column in ATTACHMENTS.items():
+        if column in row:
+            write_attachment(writer, row["id"], field, objects.get(row[column]), date)

@@ -15,6 +15,7 @@ URN = "urn:evidence-store:"
 # The body is kept decoded, so these no longer describe it.
 _STALE_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 _BYTES = "application/octet-stream"
+_PICTURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
 
 
 def write_snapshot(
@@ -56,3 +57,25 @@ def write_snapshot(
         },
     )
     writer.write_record(record)
+
+
+def write_attachment(writer: WARCWriter, id: str, field: str, content: bytes, date: str) -> None:
+    """Its address is no web address, so that no reader takes it for a second copy of the page."""
+    name = f"{URN}{id}.{field}"
+    record = writer.create_warc_record(
+        name,
+        "resource",
+        payload=io.BytesIO(content),
+        length=len(content),
+        warc_content_type=picture_type(content) or _BYTES,
+        warc_headers_dict={
+            "WARC-Record-ID": f"<{name}>",
+            "WARC-Date": date,
+            "WARC-Concurrent-To": f"<{URN}{id}>",
+        },
+    )
+    writer.write_record(record)
+
+
+def picture_type(content: bytes) -> str | None:
+    return next((kind for start, kind in _PICTURES.items() if content.startswith(start)), None)

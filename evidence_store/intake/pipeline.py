@@ -148,9 +148,9 @@ class _Run:
                 page.whole = page.whole or with_its_body(reader, page.arrived.capture)
             # A page whose body was lost is read again, which puts the body back.
             found = (page.whole for page in pages if page.whole)
-            intact = (whole.id for whole in found if reader.objects.is_intact(whole.sha256))
+            intact = (w.id for w in found if all(map(reader.objects.is_intact, w.names.values())))
             held = reader.held("snapshots", intact)
-        new = {p.whole.id: p.whole.capture for p in pages if p.whole and p.whole.id not in held}
+        new = {p.whole.id: p.whole.for_reading for p in pages if p.whole and p.whole.id not in held}
         started = dict(zip(new, self.workers.read(prepare, [*new.values()]), strict=True))
         for page in pages:
             page.reading = started.get(page.whole.id) if page.whole else None
@@ -230,6 +230,11 @@ def _orphan(page: NewSnapshot) -> Failure:
     )
 
 
+def _size(item: Item) -> int:
+    parts = (item.body, item.raw, item.screenshot) if isinstance(item, Capture) else (item.payload,)
+    return sum(len(part) for part in parts if part)
+
+
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     batch: list[Item] = []
     pages = size = 0
@@ -237,7 +242,7 @@ def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     for item in items:
         batch.append(item)
         pages += isinstance(item, Capture)
-        size += len((item.body if isinstance(item, Capture) else item.payload) or b"")
+        size += _size(item)
         full = pages >= _BATCH_PAGES or len(batch) >= _BATCH_CALLS or size >= _BATCH_BYTES
         if full or time.monotonic() - started > _BATCH_SECONDS:
             yield batch

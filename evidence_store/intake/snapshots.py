@@ -1,12 +1,13 @@
 """From a capture to its records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import cached_property
 
 from evidence_store import derive
 from evidence_store.db.bodies import Body, put_bodies
-from evidence_store.db.objects import compressed
+from evidence_store.db.objects import ATTACHMENTS, compressed
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
@@ -36,6 +37,22 @@ class NewSnapshot:
         digest = None if capture.body is None else sha256(capture.body)
         id = derived_id("snap", capture.url, capture.fetched_at, digest)
         return cls(capture, id, digest, revisit_of)
+
+    @property
+    def attachments(self) -> dict[str, bytes]:
+        """By the column that names each."""
+        found = {column: getattr(self.capture, field) for field, column in ATTACHMENTS.items()}
+        return {column: content for column, content in found.items() if content is not None}
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Of all its files, by column."""
+        names = {column: sha256(content) for column, content in self.attachments.items()}
+        return names | ({"sha256": self.sha256} if self.sha256 else {})
+
+    @property
+    def for_reading(self) -> Capture:
+        return self.capture.model_copy(update=dict.fromkeys(ATTACHMENTS))
 
     def taken(self, fate: Fate, reading: Reading | None = None) -> TakenSnapshot:
         return TakenSnapshot(
@@ -86,12 +103,8 @@ def append_pages(
     held = writer.held("snapshots", (page.id for page, _ in pages)) if pages else set()
     new = {page.id: (page, prepared) for page, prepared in pages if page.id not in held}
     append_texts(writer, (prepared.text for _, prepared in new.values()))
-    bodies = [
-        Body(page.capture.url, page.sha256, page.capture.body or b"", prepared.packed)
-        for page, prepared in pages
-        if page.sha256 and prepared.packed
-    ]
-    put_bodies(writer, bodies)
+    appended = {id: page.names for id, (page, _) in new.items()}
+    put_bodies(writer, [b for p, done in pages for b in _files(p, done, appended.get(p.id, {}))])
     for page, prepared in new.values():
         writer.append("snapshot", page.id, snapshots=_row(page))
         append_quality(writer, derived_id("qual", page.id), page.id, prepared.reading)
@@ -102,6 +115,16 @@ def append_pages(
         id: p.reading.model_copy(update=doubt) if doubted.get(id) is Quality.DOUBTFUL else p.reading
         for id, (_, p) in new.items()
     }
+
+
+def _files(page: NewSnapshot, prepared: Prepared, appended: dict[str, str]) -> Iterator[Body]:
+    """A snapshot's id leaves its attachments out, so one that is held may arrive with others."""
+    url = page.capture.url
+    if page.sha256 and prepared.packed:
+        yield Body(url, page.sha256, page.capture.body or b"", prepared.packed)
+    for role, content in page.attachments.items():
+        name = page.names[role]
+        yield Body(url, name, content, compressed(content), role, appended.get(role) == name)
 
 
 def append_quality(writer: Writer, id: str, snapshot_id: str, reading: Reading) -> None:
@@ -148,7 +171,7 @@ def _is_original(row: Row, capture: Capture) -> bool:
 
 def _row(page: NewSnapshot) -> Row:
     capture = page.capture
-    return capture.model_dump(exclude={"body", "revisit", "raw", "screenshot"}) | {
+    return capture.model_dump(exclude={"body", "revisit", *ATTACHMENTS}) | {
         "id": page.id,
         "final_url": capture.final_url,
         "headers": canonical(capture.headers),
@@ -156,6 +179,5 @@ def _row(page: NewSnapshot) -> Row:
         "sha256": page.sha256,
         "size": None if capture.body is None else len(capture.body),
         "revisit_of": page.revisit_of,
-        "raw_sha256": capture.raw and sha256(capture.raw),
-        "screenshot_sha256": capture.screenshot and sha256(capture.screenshot),
+        **{column: page.names.get(column) for column in ATTACHMENTS.values()},
     }

@@ -18,6 +18,7 @@ from evidence_store.audit import checkpoints, keys, ledger, merkle, notes
 from evidence_store.audit.bundles import layout
 from evidence_store.audit.checkpoints import Credentials
 from evidence_store.audit.notes import BadNoteError
+from evidence_store.db.objects import ATTACHMENTS
 from evidence_store.db.records import Row, digest, sha256
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
@@ -44,6 +45,7 @@ def verify(path: Path, against: Path | None, credentials: Credentials) -> Verifi
         if against:
             check.continues(checkpoint, against)
         records = check.records(checkpoint)
+        check.attachments(records)
         check.quotes(records, check.pages(records))
     except _StopError:
         pass
@@ -142,6 +144,13 @@ class _Check:
                     self._fault(name, "is not the payload that its call's record holds")
         self.found["records"] = len(lines)
         return records
+
+    def attachments(self, records: layout.Records) -> None:
+        named = {row.get(c) for row in records.snapshots.values() for c in ATTACHMENTS.values()}
+        for file, content in self._files.items():
+            name = file.removeprefix(layout.ATTACHMENTS)
+            if name != file and not (name in named and name == sha256(content)):
+                self._fault(file, "is not the attachment that a snapshot's record names")
 
     def pages(self, records: layout.Records) -> dict[str, bytes]:
         bodies = {}

@@ -15,6 +15,7 @@ ANNOTATIONS = "annotations.json"
 PROVENANCE = "prov.json"
 SUBJECT = "subject.json"
 REPORT = "report.html"
+ATTACHMENTS = "attachments/"
 REQUIRED = (CHECKPOINT, RECORDS, PAGES, ANNOTATIONS, PROVENANCE, SUBJECT, REPORT)
 
 

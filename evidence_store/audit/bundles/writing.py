@@ -3,7 +3,7 @@
 import json
 import zipfile
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -13,11 +13,13 @@ from evidence_store.audit.bundles.gathering import Contents, gather
 from evidence_store.audit.checkpoints import Credentials, TreeHead
 from evidence_store.db.database import Database
 from evidence_store.db.files import replacing
+from evidence_store.db.objects import ATTACHMENTS
 from evidence_store.db.reader import Reader, among
 from evidence_store.db.records import Row, canonical, sha256
 from evidence_store.errors import InputError, StoreError
 from evidence_store.export.outputs import check_replaceable
 from evidence_store.models.audit import Bundle, Checkpoint
+from evidence_store.models.captures import Via
 from evidence_store.models.reports import Report, ReportKind
 
 
@@ -50,6 +52,8 @@ def bundle(
         records = layout.Records(lines)
         named = {id: records.snapshots[id].get("sha256") for id in matter.pages}
         bodies = {id: reader.objects.get(name) for id, name in named.items() if name}
+        for name in _attachments((records.snapshots[id] for id in bodies), payloads=payloads):
+            files[layout.ATTACHMENTS + name] = reader.objects.get(name)
 
     signer = keys.signer(credentials.key, database.root)
     made, token = checkpoints.signed(head, signer, credentials)
@@ -70,6 +74,14 @@ def bundle(
     _write(path, files | {layout.MANIFEST: notes.sign(listed, origin, signer.key).encode()})
     counts = {"records": len(lines), "pages": len(bodies), "payloads": len(saved)}
     return Bundle(path=path, subject=matter.subject, checkpoint=made, **counts)
+
+
+def _attachments(snapshots: Iterable[Row], *, payloads: bool) -> Iterator[str]:
+    for row in snapshots:
+        for field, column in ATTACHMENTS.items():
+            is_a_tools_reply = field == "raw" and row["via"] == Via.SUPPLIED
+            if column in row and (payloads or not is_a_tools_reply):
+                yield row[column]
 
 
 def _proved(
