@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from evidence_store.models.captures import Capture, Redirect, Revisit, Via
 from evidence_store.models.urls import has_credentials, normalise
-from evidence_store.web.headers import REDIRECT_STATUSES, kept_headers
+from evidence_store.web.headers import REDIRECT_STATUSES, kept_headers, redirected
 
 
 def is_web_address(url: str) -> bool:
@@ -39,7 +39,8 @@ def archived_capture(
     location = kept.get("location")
     redirects = []
     if location and status is not None and status in REDIRECT_STATUSES:
-        redirects.append(Redirect(url=source, status=status, location=location))
+        target = normalise(redirected(url, headers["location"]).href)
+        redirects.append(Redirect(url=source, status=status, location=target))
     return Capture(
         url=source,
         via=via,

@@ -71,6 +71,10 @@ def decode(body: bytes, content_encoding: str) -> bytes:
     return body
 
 
+def is_encoding(name: str) -> bool:
+    return name in _DECODERS
+
+
 def require_whole(status: int | None, headers: dict[str, str], body: bytes) -> None:
     """A 206 is a part of the page, unless its range happens to cover all of it."""
     if status == 206:

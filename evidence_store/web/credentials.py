@@ -50,6 +50,7 @@ class UrlCredentials:
         """The URL with the secrets masked, under whatever name a server repeats them."""
         copy = URL(url.href)
         copy.pathname, copy.search = self.hide(url.pathname), self.hide(url.search)
+        copy.hash = self.hide(url.hash)
         return copy
 
     def hide(self, text: str) -> str:

@@ -6,4 +6,8 @@ class FetchError(Exception):
 
 
 class RefusedError(FetchError):
-    """The host has an address that we do not contact."""
+    """The host is not contacted: its address is private, or it has asked us to stay away."""
+
+
+class ProxyError(FetchError):
+    """The proxy failed, which says nothing about the page."""

@@ -1,6 +1,7 @@
 """Fetch many URLs: several hosts at once, and each host's pages one by one."""
 
 import ssl
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -12,16 +13,15 @@ from ada_url import URL
 from evidence_store.errors import InputError
 from evidence_store.models.captures import Capture, Previous, Refusal
 from evidence_store.models.urls import parse_url
-from evidence_store.web.addresses import Guard, Resolver, system_resolver
+from evidence_store.web.addresses import Resolver, system_resolver
 from evidence_store.web.background import in_background
 from evidence_store.web.client import Client
+from evidence_store.web.connections import Connect, system_connect
 from evidence_store.web.robots import Robots
-from evidence_store.web.throttle import Throttle
-from evidence_store.web.transport import Connect, Transport, system_connect
+from evidence_store.web.throttle import DELAY_SECONDS
 from evidence_store.web.visit import Visit
 
 HOSTS_AT_ONCE = 8
-DELAY_SECONDS = 0.25
 MAX_TIMEOUT_SECONDS = 3600
 
 
@@ -30,17 +30,19 @@ def fetch_all(
     *,
     allow_private: bool = False,
     robots: bool = True,
+    proxy: str | None = None,
     previous: Mapping[str, Previous] = MappingProxyType({}),
     timeout: float = 30,
     delay: float = DELAY_SECONDS,
     resolver: Resolver = system_resolver,
     connect: Connect = system_connect,
     tls: ssl.SSLContext | None = None,
+    sleep: Callable[[float], None] = time.sleep,
 ) -> Iterator[Capture | Refusal]:
     """One result for each distinct URL, as it completes. A failure is a capture with an `error`.
 
     `previous` is keyed by normalised URL. `timeout` is the seconds that one URL may take in all,
-    and `delay` the pause between requests to a host. If any URL is not a web address,
+    and `delay` the pause between requests to a host. If any URL, or `proxy`, is not a web address,
     `InputError` is raised before anything is fetched.
     """
     if not 0 < timeout <= MAX_TIMEOUT_SECONDS:
@@ -49,8 +51,15 @@ def fetch_all(
     for url in map(parse_url, dict.fromkeys(urls)):
         by_host[url.hostname].append(url)
 
-    guard = Guard(resolver, allow_private=allow_private)
-    client = Client(guard, Throttle(delay), Transport(connect, tls))
+    client = Client.of(
+        allow_private=allow_private,
+        proxy=proxy,
+        delay=delay,
+        resolver=resolver,
+        connect=connect,
+        tls=tls,
+        sleep=sleep,
+    )
     rules = Robots(client, timeout) if robots else None
     return _as_completed(
         deque(by_host.values()), lambda url: Visit(url, client, rules, previous, timeout).run()

@@ -1,6 +1,10 @@
 """The response headers that are kept, whether a page was fetched or archived."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from ada_url import URL
 
 from evidence_store.models.base import storable
 from evidence_store.models.urls import web_url
@@ -47,6 +51,22 @@ def by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
         joined = name in _LISTS and name in headers
         headers[name] = f"{headers[name]}, {value.strip()}" if joined else value.strip()
     return headers
+
+
+def http_time(written: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(written)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def redirected(url: str, location: str) -> URL:
+    """Where a valid `Location` leads. With no fragment of its own, it keeps the URL's."""
+    target = URL(location, url)
+    if "#" not in location:
+        target.hash = URL(url).hash
+    return target
 
 
 def kept_headers(headers: dict[str, str], url: str) -> dict[str, str]:

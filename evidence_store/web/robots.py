@@ -7,8 +7,10 @@ from protego import Protego
 
 from evidence_store.web import bodies
 from evidence_store.web.client import Client, redirect_target
-from evidence_store.web.errors import FetchError
-from evidence_store.web.transport import PRODUCT, Budget
+from evidence_store.web.connections import Budget
+from evidence_store.web.errors import FetchError, ProxyError
+from evidence_store.web.retrying import TOO_MANY_REQUESTS, get_patiently
+from evidence_store.web.transport import PRODUCT
 
 MAX_REDIRECTS = 5  # RFC 9309, section 2.3.1.2
 MAX_PARSED_BYTES = 512 * 1024  # section 2.5
@@ -27,9 +29,7 @@ class Robots:
         rules = self._rules(url.origin)
         if isinstance(rules, str):
             # Section 2.3.1.4: while the file is unreachable, everything is disallowed.
-            raise FetchError(
-                f"{rules} That was the request for robots.txt: --ignore-robots skips it."
-            )
+            raise FetchError(rules)
         if not rules.can_fetch(url.origin + url.pathname + url.search, PRODUCT):
             raise FetchError(
                 f"The robots.txt of {url.host} disallows this page. "
@@ -42,8 +42,12 @@ class Robots:
             if origin not in self._answers:
                 try:
                     self._answers[origin] = Protego.parse(self._download(origin))
-                except (FetchError, bodies.BodyError) as error:
+                except ProxyError as error:
                     self._answers[origin] = str(error)
+                except (FetchError, bodies.BodyError) as error:
+                    self._answers[origin] = (
+                        f"{error} That was the request for robots.txt: --ignore-robots skips it."
+                    )
             return self._answers[origin]
 
     def _download(self, origin: str) -> str:
@@ -51,11 +55,12 @@ class Robots:
         url = URL(f"{origin}/robots.txt")
         budget = Budget(self._timeout)
         for _ in range(MAX_REDIRECTS + 1):
-            with self._client.get(url, {}, budget) as response:
+            with get_patiently(self._client, url, {}, budget) as response:
                 if target := redirect_target(url, response):
                     url = target
                     continue
-                if response.status >= 500:
+                # The RFC would allow everything after a 429, which is not what the host means.
+                if response.status >= 500 or response.status == TOO_MANY_REQUESTS:
                     raise FetchError(f"{url.host} answered with HTTP {response.status}.")
                 if response.status >= 300:
                     break

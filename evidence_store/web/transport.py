@@ -1,19 +1,19 @@
-"""One GET, to an address that has been checked, before a deadline.
+"""One GET or one tunnel, directly or through a proxy.
 
-This uses httpcore, the layer beneath httpx, because it lets us open the connection ourselves,
-and has no cookies, redirects, proxy variables or unbounded decompression to switch off.
+h11 writes the request and finds the body's end. It has no cookies, redirects, proxy variables or
+unbounded decompression to switch off. It refuses heads that browsers accept, so `heads.py` reads
+the head.
 """
 
+import socket
 import ssl
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from typing import Any
-from urllib.request import getproxies
 
+import h11
 import httpcore
 import httpx
 from ada_url import URL
@@ -21,144 +21,145 @@ from ada_url import URL
 from evidence_store.errors import InputError
 from evidence_store.web import bodies
 from evidence_store.web.addresses import Address
-from evidence_store.web.errors import FetchError
-from evidence_store.web.headers import by_name
+from evidence_store.web.connections import Budget, Connect, Connection
+from evidence_store.web.errors import FetchError, ProxyError
+from evidence_store.web.heads import Head, read_head
+from evidence_store.web.proxies import Proxy, port_of, proxy_hint, require_relayed, require_tunnel
+
+__all__ = ["PRODUCT", "Budget", "Response", "Transport"]
 
 PRODUCT = "evidence-store"
 
-FALLBACK_SECONDS = 4.0
-"""How long one address may stay silent while the host has others, as when IPv6 is broken."""
-
-Connect = Callable[[str, int, float], httpcore.NetworkStream]
-"""Opens a connection to an IP address and port, within so many seconds."""
-
-system_connect: Connect = httpcore.SyncBackend().connect_tcp
+_BODILESS_STATUSES = (204, 304)
 
 
-class Budget:
-    """The time that one URL may spend on the network, over all of its hops."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
-        self._end = time.monotonic() + seconds
-
-    def left(self) -> float:
-        if (left := self._end - time.monotonic()) <= 0:
-            raise self.exceeded()
-        return left
-
-    def exceeded(self) -> FetchError:
-        return FetchError(f"Timed out: no complete answer within {self.seconds:g} seconds.")
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Time spent waiting for the throttle does not count."""
-        start = time.monotonic()
-        try:
-            yield
-        finally:
-            self._end += time.monotonic() - start
-
-
-@dataclass(frozen=True, slots=True)
 class Response:
-    status: int
-    headers: dict[str, str]
-    _raw: httpcore.Response
+    def __init__(self, connection: Connection, protocol: h11.Connection, sender: str) -> None:
+        self._connection = connection
+        self._protocol = protocol
+        self.head, self._begun = read_head(connection.read, sender)
+        self.status = self.head.status
+        self.headers = self.head.headers
 
     def read(self) -> bytes:
         """The whole body, decoded. Raises `BodyError` when there is none."""
+        if self.status in _BODILESS_STATUSES:
+            return b""
         try:
-            encoded = bodies.gather(self._raw.iter_stream())
-        except (httpcore.NetworkError, httpcore.ProtocolError):
+            encoded = bodies.gather(self._pieces())
+        except (httpcore.NetworkError, h11.RemoteProtocolError):
             raise bodies.CutOffError from None
-        body = bodies.decode(encoded, self.headers.get("content-encoding", ""))
+        transfer = filter(bodies.is_encoding, self.head.transfer_codings)
+        body = bodies.decode(
+            encoded, " ".join([self.headers.get("content-encoding", ""), *transfer])
+        )
         bodies.require_whole(self.status, self.headers, body)
         return body
+
+    def _pieces(self) -> Iterator[bytes]:
+        framing = self.head.framing()
+        self._protocol.receive_data(f"HTTP/1.1 200 OK\r\n{framing}\r\n".encode() + self._begun)
+        while not isinstance(event := self._protocol.next_event(), h11.EndOfMessage):
+            if event is h11.NEED_DATA:
+                self._protocol.receive_data(self._connection.read())
+            elif isinstance(event, h11.Data):
+                yield bytes(event.data)
+        # As when a server counts characters in place of bytes.
+        if "Length" in framing and self._protocol.trailing_data[0].strip(b"\0\t\n\r "):
+            raise bodies.BodyError("The body's end is unclear: it runs past its Content-Length.")
 
 
 @dataclass(frozen=True, slots=True)
 class Transport:
+    """`addresses` are those to dial: the proxy's if there is one, or else the host's."""
+
     connect: Connect
     tls: ssl.SSLContext | None
+    proxy: Proxy | None = None
 
     @contextmanager
     def get(
         self, url: URL, addresses: Sequence[Address], headers: dict[str, str], budget: Budget
     ) -> Iterator[Response]:
-        secure = url.protocol == "https:"
-        target = httpcore.URL(
-            scheme=url.protocol.removesuffix(":"),
-            host=url.hostname.strip("[]"),
-            port=int(url.port) if url.port else None,
-            target=url.pathname + url.search,
-        )
-        pool = httpcore.ConnectionPool(
-            ssl_context=(self.tls or _default_tls()) if secure else None,
-            network_backend=_Pinned(self.connect, addresses, budget),
-        )
+        host, port, secure = url.hostname, port_of(url), url.protocol == "https:"
+        target = url.pathname + url.search  # The fragment is never sent.
         sent = {"Host": url.host, **_standard_headers(), **headers}
+        relay = None if secure else self.proxy
+        if relay:
+            # Proxies seldom allow CONNECT to port 80. A copy from their cache would be misdated.
+            target = url.origin + target
+            sent |= {"Cache-Control": "no-cache", **relay.headers}
+        with closing(self._open(host, port, addresses, budget, tunnel=secure)) as connection:
+            with self._failures(host, budget, of_proxy=bool(relay)):
+                if secure:
+                    connection.start_tls(self.tls or _default_tls(), host)
+                protocol = _send(connection, "GET", target, sent)
+                response = Response(connection, protocol, "The proxy" if relay else host)
+            if relay:
+                require_relayed(response.head, host)
+            with self._failures(host, budget):
+                yield response
+
+    def tunnel(
+        self, host: str, port: int, addresses: Sequence[Address], budget: Budget
+    ) -> socket.socket:
+        with ExitStack() as on_failure:
+            connection = self._open(host, port, addresses, budget, tunnel=True)
+            on_failure.callback(connection.close)
+            opened = connection.as_socket()
+            on_failure.pop_all()
+        return opened
+
+    def _open(
+        self, host: str, port: int, addresses: Sequence[Address], budget: Budget, *, tunnel: bool
+    ) -> Connection:
+        proxy = self.proxy
+        if not proxy:
+            with self._failures(host, budget, hint=True):
+                return Connection(self.connect, addresses, port, budget)
+        with self._failures(host, budget, of_proxy=True), ExitStack() as on_failure:
+            connection = Connection(self.connect, addresses, proxy.port, budget)
+            on_failure.callback(connection.close)
+            if proxy.secure:
+                connection.start_tls(self.tls or _default_tls(), proxy.host)
+            if tunnel:
+                require_tunnel(_ask_for_tunnel(connection, f"{host}:{port}", proxy), host)
+            on_failure.pop_all()
+        return connection
+
+    @staticmethod
+    @contextmanager
+    def _failures(
+        host: str, budget: Budget, *, of_proxy: bool = False, hint: bool = False
+    ) -> Iterator[None]:
         try:
-            with pool, pool.stream("GET", target, headers=list(sent.items())) as response:
-                pairs = ((_text(name), _text(value)) for name, value in response.headers)
-                yield Response(response.status, by_name(pairs), response)
+            yield
         except httpcore.TimeoutException:
-            raise budget.exceeded() from None
+            message = f"{budget.exceeded()}{' The proxy was silent.' if of_proxy else ''}"
         except httpcore.NetworkError as error:
-            raise FetchError(_network_failure(url.hostname, error)) from None
-        except httpcore.ProtocolError:
-            raise FetchError(f"{url.hostname} did not answer in valid HTTP.") from None
+            message = _network_failure("the proxy" if of_proxy else host, error)
+        else:
+            return
+        raise (ProxyError if of_proxy else FetchError)(message + (proxy_hint() if hint else ""))
 
 
-class _Pinned(httpcore.NetworkBackend):
-    """Connects to the checked addresses, never by name. TLS still verifies the name."""
-
-    def __init__(self, connect: Connect, addresses: Sequence[Address], budget: Budget) -> None:
-        self._connect = connect
-        self._addresses = addresses
-        self._budget = budget
-
-    def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
-        *others, last = self._addresses
-        for address in others:
-            try:
-                return self._open(address, port, min(FALLBACK_SECONDS, self._budget.left()))
-            except (httpcore.ConnectError, httpcore.ConnectTimeout):
-                continue
-        return self._open(last, port, self._budget.left())
-
-    def _open(self, address: Address, port: int, timeout: float) -> httpcore.NetworkStream:
-        return _Timed(self._connect(str(address), port, timeout), self._budget)
+def _send(
+    connection: Connection, method: str, target: str, headers: dict[str, str]
+) -> h11.Connection:
+    protocol = h11.Connection(h11.CLIENT)
+    try:
+        request = h11.Request(method=method, target=target, headers=list(headers.items()))
+    except h11.LocalProtocolError:
+        raise FetchError("The request cannot be written in valid HTTP.") from None
+    connection.write(protocol.send(request) + protocol.send(h11.EndOfMessage()))
+    return protocol
 
 
-class _Timed(httpcore.NetworkStream):
-    """Gives each operation only the time that is left, so that a slow drip runs out too."""
-
-    def __init__(self, stream: httpcore.NetworkStream, budget: Budget) -> None:
-        self._stream = stream
-        self._budget = budget
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, self._budget.left())
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, self._budget.left())
-
-    def start_tls(
-        self,
-        ssl_context: ssl.SSLContext,
-        server_hostname: str | None = None,
-        timeout: float | None = None,
-    ) -> httpcore.NetworkStream:
-        try:
-            secured = self._stream.start_tls(ssl_context, server_hostname, self._budget.left())
-        except FetchError:
-            self.close()
-            raise
-        return _Timed(secured, self._budget)
-
-    def close(self) -> None:
-        self._stream.close()
+def _ask_for_tunnel(connection: Connection, authority: str, proxy: Proxy) -> Head:
+    headers = {"Host": authority, "User-Agent": _standard_headers()["User-Agent"]}
+    _send(connection, "CONNECT", authority, headers | proxy.headers)
+    # Byte by byte, since what follows the head is the host's.
+    return read_head(lambda: connection.read(1), "The proxy")[0]
 
 
 def _network_failure(host: str, error: httpcore.NetworkError) -> str:
@@ -168,16 +169,7 @@ def _network_failure(host: str, error: httpcore.NetworkError) -> str:
     if isinstance(cause, ssl.SSLError):
         return f"The TLS connection to {host} failed: {cause.reason or 'closed early'}."
     reason = getattr(cause, "strerror", None) or "no reason given"
-    proxied = {"http", "https", "all"} & getproxies().keys()
-    note = " A proxy is configured, but fetching never uses one." if proxied else ""
-    return f"The connection to {host} failed: {reason}.{note}"
-
-
-def _text(header: bytes) -> str:
-    try:
-        return header.decode()
-    except UnicodeDecodeError:
-        return header.decode("latin-1")
+    return f"The connection to {host} failed: {reason}."
 
 
 @cache
@@ -192,8 +184,10 @@ def _standard_headers() -> dict[str, str]:
 @cache
 def _default_tls() -> ssl.SSLContext:
     try:
-        return httpx.create_ssl_context()
+        context = httpx.create_ssl_context()
     except OSError as error:  # A local failure is not recorded as a snapshot.
         raise InputError(
             f"The trusted certificates could not be loaded ({error}). Check SSL_CERT_FILE."
         ) from error
+    context.set_alpn_protocols(["http/1.1"])
+    return context

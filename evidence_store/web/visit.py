@@ -10,11 +10,13 @@ from evidence_store.models.captures import Capture, Previous, Redirect, Refusal,
 from evidence_store.models.urls import has_credentials, normalise
 from evidence_store.web.bodies import BodyError
 from evidence_store.web.client import Client, redirect_target
+from evidence_store.web.connections import Budget
 from evidence_store.web.credentials import UrlCredentials
 from evidence_store.web.errors import FetchError, RefusedError
 from evidence_store.web.headers import NOT_MODIFIED, kept_headers
+from evidence_store.web.retrying import get_patiently
 from evidence_store.web.robots import Robots
-from evidence_store.web.transport import Budget, Response
+from evidence_store.web.transport import Response
 
 MAX_REDIRECTS = 10
 
@@ -62,14 +64,15 @@ class Visit:
     def _hop(self) -> Capture | None:
         """Make one request. None means that it was redirected."""
         url = self._hops[-1]
-        # Before robots.txt, so that a refused address is reported as that.
+        # Before robots.txt, so that a refused host is reported as that.
         self._client.guard.addresses(url.hostname, self._budget.left())
+        self._client.throttle.check(url.hostname)
         if self._robots:
             with self._budget.paused():
                 self._robots.check(url)
         conditions = self._conditions()
         headers = self._credentials.headers(url) | conditions
-        with self._client.get(url, headers, self._budget) as response:
+        with get_patiently(self._client, url, headers, self._budget) as response:
             self._response = response
             if target := redirect_target(url, response):
                 self._redirect(response.status, self._credentials.follow(target))

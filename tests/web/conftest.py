@@ -18,6 +18,7 @@ class Internet:
         """Answers by host name. Any other name has the address `PUBLIC`."""
         self.lookups = []
         self.dialled = []
+        self.slept = []
 
     def resolve(self, host):
         self.lookups.append(host)
@@ -30,7 +31,7 @@ class Internet:
 
     def fetch_all(self, urls, **options):
         defaults = {"robots": False, "delay": 0, "resolver": self.resolve, "connect": self.connect}
-        return list(fetch_all(urls, **defaults | options))
+        return list(fetch_all(urls, sleep=self.slept.append, **defaults | options))
 
     def fetch(self, url, **options):
         (result,) = self.fetch_all([url], **options)

@@ -11,8 +11,10 @@ import trustme
 
 from evidence_store.errors import InputError
 from evidence_store.models.captures import Previous, Redirect, Revisit, Via
+from evidence_store.models.urls import normalise
 from evidence_store.web import bodies
 from evidence_store.web.fetching import fetch_all
+from evidence_store.web.headers import redirected
 from evidence_store.web.visit import MAX_REDIRECTS
 from tests.support.server import Reply, Server, redirect
 
@@ -197,3 +199,17 @@ def test_a_bad_url_is_refused_before_any_request(internet, server):
         internet.fetch_all([PAGE, f"ftp://ann:{SECRET}@shop.example/"])
     assert SECRET not in str(refusal.value)
     assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("location", "reached"),
+    [("/new", "/new#/terms"), ("/new#/privacy", "/new#/privacy"), ("/new#", "/new#")],
+)
+def test_a_fragment_is_never_sent_and_survives_a_redirect(internet, server, location, reached):
+    server.routes["/old"] = redirect(location)
+
+    capture = internet.fetch("http://shop.example/old#/terms", robots=True)
+
+    assert [request.target for request in server.requests] == ["/robots.txt", "/old", "/new"]
+    target = redirected("http://shop.example/old#/terms", location).href
+    assert (target, capture.final_url) == (f"http://shop.example{reached}", normalise(target))
