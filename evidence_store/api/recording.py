@@ -96,7 +96,9 @@ class Recording(Base):
         "search 'ferry fares' --provider valyu --reuse 7d --budget 5",
         tool=Tool(writes=True, network=True, needs_allow=True),
         options={
-            "provider": Option("Such as exa, valyu, parallel or perplexity.", "P"),
+            "provider": Option(
+                "exa, valyu, parallel, perplexity, firecrawl, jina, serper or searxng.", "P"
+            ),
             "max_results": Option("At most 20.", flags="-n --max-results"),
             "include_domains": Option("Only from this host, or host and path.", "HOST", "--domain"),
             "exclude_domains": Option("Not from this one.", "HOST", "--exclude-domain"),

@@ -20,7 +20,7 @@ from evidence_store.models.calls import Exchange
 from evidence_store.models.costs import Spend
 from evidence_store.models.searches import Action, Search, SearchQuery, SearchRequest
 from evidence_store.providers import configured_keys, mask
-from evidence_store.providers.searching import search_request
+from evidence_store.providers.searching import search_api, search_request
 from evidence_store.providers.transcripts import Transcript
 from evidence_store.web.services import TROUBLE, http_client, key_in, pieces_by
 
@@ -54,12 +54,16 @@ def search(database: Database, actor: str, query: SearchQuery, terms: SearchOpti
                 database.root.mkdir(parents=True, exist_ok=True)
                 lock, deadline = database.root / "budget.lock", time.monotonic() + _LONGEST_SECONDS
                 stack.enter_context(locked(lock, exclusive=True, deadline=deadline))
-        return _search(database, actor, query, terms)
+        found = _search(database, actor, query, terms)
+    if search_api(query.provider).takes_count:
+        return found
+    return found.model_copy(update={"leads": found.leads[: query.max_results]})
 
 
 def _search(database: Database, actor: str, query: SearchQuery, terms: SearchOptions) -> Search:
     origin = terms.base_url or os.environ.get(f"{query.provider.upper()}_BASE_URL")
-    request = search_request(query, origin=origin)
+    has_key = bool(os.environ.get(f"{query.provider.upper()}_API_KEY", "").strip())
+    request = search_request(query, origin=origin, has_key=has_key)
     attempt = mask(request.attempt.model_copy(update={"account": terms.account}), configured_keys())
     spend = None if terms.budget is None else Spend()
     if terms.reuse is not None or spend:
@@ -99,10 +103,10 @@ def _stored(reader: Reader, attempt: Exchange, within: timedelta) -> ParsedCall 
 def _send(
     database: Database, actor: str, request: SearchRequest, attempt: Exchange, timeout: float
 ) -> Exchange:
-    if not (key := key_in(request.key_variable)):
+    if not (key := key_in(request.key_variable)) and request.sends_key:
         raise InputError(f"There is no key in ${request.key_variable}. Set it, or try --dry-run.")
     headers = request.headers(key)
-    # Plain http is allowed only to loopback, and a proxy would get the key in the clear.
+    # Over plain http, a proxy would get the key and the query in the clear.
     with http_client(timeout, direct=request.url.startswith("http:")) as client:
         outgoing = client.build_request("POST", request.url, content=request.body, headers=headers)
         attempt = attempt.model_copy(update={"sent_at": datetime.now(UTC)})

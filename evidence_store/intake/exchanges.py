@@ -15,6 +15,7 @@ from evidence_store.models.calls import Exchange, Lead, Parse
 from evidence_store.models.jobs import JobEvent, Signal
 from evidence_store.models.receipts import Fate, TakenCall
 from evidence_store.providers import parse
+from evidence_store.providers.parsing import PAGE
 from evidence_store.providers.proofs import prove
 
 _MOST_USD = Decimal(10**9)
@@ -54,7 +55,8 @@ class ParsedCall:
 
     def taken(self, fate: Fate) -> TakenCall:
         named = {name: getattr(self.parse, name) for name in ("provider", "operation", "outcome")}
-        return TakenCall(id=self.id, fate=fate, leads=len(self.parse.leads), **named)
+        advice = next((each.message for each in self.parse.notices if each.code == PAGE), None)
+        return TakenCall(id=self.id, fate=fate, leads=len(self.parse.leads), advice=advice, **named)
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ class TakenCall(Model):
     operation: str | None
     outcome: Outcome
     leads: int
+    advice: str | None = None
+    """What to do instead, if it holds a page: a call's text can back no claim."""
 
 
 class Failure(Model):

@@ -27,13 +27,17 @@ class SearchRequest(Model):
     provider: str
     url: str
     body: str
-    """JSON. Equal queries give equal text."""
+    """JSON or a form. Equal queries give equal text."""
     auth_header: str
     auth_prefix: str = ""
     key_variable: str
+    sends_key: bool = True
+    """False for a provider that needs no key, unless one is set."""
+    content_type: str = "application/json"
 
     def headers(self, key: str) -> dict[str, str]:
-        return {self.auth_header: self.auth_prefix + key, "content-type": "application/json"}
+        sent = {self.auth_header: self.auth_prefix + key} if self.sends_key else {}
+        return sent | {"content-type": self.content_type, "accept": "application/json"}
 
     @property
     def attempt(self) -> Exchange:

@@ -26,7 +26,7 @@ class Call:
     body: Node
     """The response. A stream is folded into the shape that it has when it is not streamed."""
     request: Node
-    """The request's body, or else its query string."""
+    """The request's JSON, or else its form and query string."""
     provider: str | None
     """Whom the endpoint or the caller names. A hint: only shapes decide."""
     operation: str | None
@@ -49,9 +49,10 @@ class Reading(Parse):
 
 @dataclass(frozen=True, slots=True)
 class SearchApi:
-    """How to send a query: a POST of JSON, with the key from `$NAME_API_KEY`."""
+    """How to send a query: a POST, with the key from `$NAME_API_KEY`."""
 
-    origin: str
+    origin: str | None
+    """None if it has no host of its own, so that the caller must name one."""
     path: str
     body: Callable[[SearchQuery], dict[str, object]]
     """Raises `InputError` for a filter that the provider does not have."""
@@ -60,6 +61,13 @@ class SearchApi:
     most_domains: int | None = None
     takes_both_lists: bool = True
     bearer: bool = False
+    takes_paths: bool = True
+    """Whether a domain filter may have a path."""
+    takes_count: bool = True
+    """False if it cannot be told how many results to give."""
+    needs_key: bool = True
+    form: bool = False
+    """Whether the body is a form instead of JSON."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +119,10 @@ class Adapter(ABC):
 
     def webhook_signature(self, headers: Mapping[str, str], body: bytes) -> Signature | None:
         """None if the delivery is not this provider's. Header names are in lower case."""
+        return None
+
+    def decode_text(self, text: str) -> Node | None:
+        """The body as JSON, if it is text in a layout that is this provider's own."""
         return None
 
     def fold_stream(self, stream: EventStream) -> Folded | None:

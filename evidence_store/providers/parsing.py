@@ -1,5 +1,6 @@
 """From an exchange to its parse: decode, find the adapter, and judge the outcome."""
 
+import re
 from dataclasses import replace
 from urllib.parse import parse_qsl
 
@@ -8,7 +9,7 @@ from evidence_store.models.calls import Constraints, Exchange, Level, Notice, Ou
 from evidence_store.models.jobs import JobKind
 from evidence_store.providers.adapter import ERROR, JUDGE, Adapter, Call, Reading
 from evidence_store.providers.parts.notices import error_in
-from evidence_store.providers.parts.queries import query_in
+from evidence_store.providers.parts.queries import FORM, query_in
 from evidence_store.providers.registry import (
     Route,
     adapter_named,
@@ -25,8 +26,16 @@ from evidence_store.providers.wire.node import Node
 BROKEN_OFF = "broken_off"
 ADAPTER_FAILED = "adapter_failed"
 NOT_JSON = "not_json"
+PAGE = "page"
 
 _ID_HEADERS = ("x-request-id", "request-id", "x-amzn-requestid")
+# Not a piece of JSON, and not binary unless it is a PDF or an office file.
+_PAGE_START = re.compile(r"""%PDF-|PK\x03\x04|\s*+(?![{"]|\[\s*[\[\]{"])[^\x00]{1,512}+(?!\x00)""")
+_ADD_PAGE = (
+    "It looks like a page, not a provider's response, so nothing in it can be cited. "
+    "Give it to `add_page` with its URL."
+)
+_PAGE_MEMBERS = ("html", "markdown", "content", "text", "body")
 
 
 def parse(exchange: Exchange) -> Parse:
@@ -70,20 +79,25 @@ def _decode(exchange: Exchange) -> tuple[Call, tuple[Notice, ...]]:
             breaks.append("The stream ended before its closing event.")
     else:
         body = Node.parse(text)
+        if body.value is None:
+            body = next(filter(None, (adapter.decode_text(text) for adapter in adapters())), body)
     endpoint = exchange.endpoint or ""
     route = route_of(endpoint) or Route("", None)
     provider = route.provider or (exchange.provider or "").strip().lower()
     operation = route.operation or exchange.operation or operation_at(provider, endpoint)
-    query_string = dict(parse_qsl(endpoint.partition("?")[2]))
+    sent = (exchange.request or "").lstrip(BOM)
+    form = sent.strip() if FORM.fullmatch(sent.strip()) else ""
+    parameters = dict(parse_qsl(endpoint.partition("?")[2]) + parse_qsl(form))
     call = Call(
         exchange=exchange,
         body=body,
-        request=Node.parse((exchange.request or "").lstrip(BOM)) or Node(query_string),
+        request=Node.parse(sent) or Node(parameters),
         provider=Node(provider).text,
         operation=Node(operation).text,
         events=events,
     )
-    code = "not_sent" if exchange.sent is False else BROKEN_OFF
+    refused = exchange.payload is None and (exchange.http_status or 0) >= 400
+    code = "not_sent" if exchange.sent is False else "refused" if refused else BROKEN_OFF
     return call, tuple(_error(code, message) for message in breaks)
 
 
@@ -112,8 +126,11 @@ def _parse(
     if adapter and operation and operation != ERROR:
         reading = adapter.read(call, operation)
     else:
-        reading, operation = _unread(call, adapter, damage), call.operation
+        reading = _unread(call, adapter, damage, is_error=operation == ERROR)
+        operation = call.operation
     provider, doubts = _provider(call, adapter)
+    if not call.provider:  # an adapter may know a reseller by its marks
+        provider = reading.provider or provider
     headers, payload = call.exchange.headers, call.exchange.payload or b""
     header_id = next((headers[name] for name in _ID_HEADERS if name in headers), None)
     runs = [event.job_id for event in reading.job_events if event.kind is not JobKind.MONITOR]
@@ -146,12 +163,16 @@ def _provider(call: Call, adapter: Adapter | None) -> tuple[str | None, tuple[No
     return adapter.name, (Notice(level=Level.WARNING, code="provider_differs", message=message),)
 
 
-def _unread(call: Call, adapter: Adapter | None, damage: tuple[Notice, ...]) -> Reading:
+def _unread(
+    call: Call, adapter: Adapter | None, damage: tuple[Notice, ...], *, is_error: bool
+) -> Reading:
     """An exchange with no answer in it: silence, an error, or a shape that nobody knows."""
     body, status = call.body, call.exchange.http_status or 0
     if call.exchange.sent is False:
         return Reading(outcome=Outcome.ERROR, billed=False)
     errors = error_in(body) if adapter or status >= 400 else ()
+    if is_error and not errors and body["message"].text:
+        errors = (_error(body["name"].text or "refused", body["message"].text),)
     if errors or status >= 400:
         request_id = body["requestId"] or body["error.ref_id"] or body["error.id"]
         errors = errors or (_error(f"http_{status}", body["message"].text),)
@@ -163,7 +184,21 @@ def _unread(call: Call, adapter: Adapter | None, damage: tuple[Notice, ...]) -> 
         notice = _error(NOT_JSON, "The response is neither JSON nor an event stream.")
     else:
         notice = _error("unknown_shape", "No adapter knows this shape. Its bytes are kept.")
-    return Reading(outcome=Outcome.UNPARSED, notices=(notice,))
+    advice = Notice(level=Level.WARNING, code=PAGE, message=_ADD_PAGE)
+    return Reading(
+        outcome=Outcome.UNPARSED, notices=(notice, advice) if _is_page(call) else (notice,)
+    )
+
+
+def _is_page(call: Call) -> bool:
+    """Whether it looks like a page, bare or with its URL as a browser tool gives it."""
+    if call.body.value is not None:
+        return bool(call.body["url"].text) and any(call.body[n].text for n in _PAGE_MEMBERS)
+    # On a provider's own host, other text is a gateway's error. Jina's reader gives bare pages.
+    if call.operation not in (None, "read"):
+        return False
+    start = DecodedPayload.of((call.exchange.payload or b"")[:2048]).text.lstrip(BOM)
+    return _PAGE_START.match(start) is not None
 
 
 def _outcome(call: Call, reading: Reading, *, broken: bool) -> Outcome:

@@ -8,6 +8,7 @@ from datetime import datetime
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
+from evidence_store.providers.registry import adapters
 from evidence_store.providers.wire.dates import instant
 from evidence_store.providers.wire.encoding import BOM, DecodedPayload
 from evidence_store.providers.wire.events import is_event_stream
@@ -33,7 +34,7 @@ def exchanges_in(data: bytes) -> list[Exchange]:
     file = DecodedPayload.of(data)
     if _HTTP_HEAD.match(file.text):
         return [_from_curl(file)]
-    if is_event_stream(file.text):
+    if is_event_stream(file.text) or is_text_reply(file.text):
         return [Exchange(payload=data)]
     return [
         _from_envelope(file, span)
@@ -41,6 +42,11 @@ def exchanges_in(data: bytes) -> list[Exchange]:
         else Exchange(payload=data if alone else file.encode(file.text[span.start : span.end]))
         for span, alone in _responses(file.text)
     ]
+
+
+def is_text_reply(start: str) -> bool:
+    """Whether a text begins as a provider's reply that is not JSON, such as Jina's."""
+    return any(adapter.decode_text(start.lstrip(BOM)) for adapter in adapters())
 
 
 def curl_output(data: bytes) -> Exchange | None:

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import date
+from urllib.parse import urlencode
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
@@ -17,34 +18,47 @@ MOST_RESULTS = 20
 LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|\[::1\]")
 
 
-def search_request(query: SearchQuery, *, origin: str | None = None) -> SearchRequest:
-    """Raises `InputError` for what the provider cannot do. `origin` replaces its host."""
-    provider = query.provider.lower()
+def search_api(provider: str) -> SearchApi:
     apis = {each.name: each.search_api for each in reversed(adapters()) if each.search_api}
-    if provider not in apis:
-        raise InputError(f"Cannot search {query.provider!r}. Choose {', '.join(sorted(apis))}.")
-    api = apis[provider]
+    if provider.lower() not in apis:
+        raise InputError(f"Cannot search {provider!r}. Choose {', '.join(sorted(apis))}.")
+    return apis[provider.lower()]
+
+
+def search_request(
+    query: SearchQuery, *, origin: str | None = None, has_key: bool = False
+) -> SearchRequest:
+    """Raises `InputError` for what the provider cannot do. `origin` replaces its host."""
+    provider, api = query.provider.lower(), search_api(query.provider)
     _check(query, api)
+    if not (origin := origin or api.origin):
+        raise InputError(
+            f"{provider} has no host of its own. Set ${provider.upper()}_BASE_URL to your "
+            "instance, or give --base-url."
+        )
     tidied = {
         "text": storable(query.text.strip()),
         "include_domains": _domains(query.include_domains, provider, api),
         "exclude_domains": _domains(query.exclude_domains, provider, api),
     }
+    body, sends_key = api.body(query.model_copy(update=tidied)), api.needs_key or has_key
     return SearchRequest(
         provider=provider,
-        url=_url(origin, api.path) if origin else api.origin + api.path,
-        body=json.dumps(api.body(query.model_copy(update=tidied)), ensure_ascii=False),
+        url=origin + api.path if origin == api.origin else _url(origin, api.path, sends_key),
+        body=urlencode(body) if api.form else json.dumps(body, ensure_ascii=False),
+        content_type="application/x-www-form-urlencoded" if api.form else "application/json",
+        sends_key=sends_key,
         auth_header="authorization" if api.bearer else "x-api-key",
         auth_prefix="Bearer " if api.bearer else "",
         key_variable=f"{provider.upper()}_API_KEY",
     )
 
 
-def _url(origin: str, path: str) -> str:
+def _url(origin: str, path: str, sends_key: bool) -> str:
     base = parse_url(origin.strip())
     if base.username or base.password or base.search or base.hash:
         raise InputError("A base URL takes no credentials, query or fragment. Leave them out.")
-    if base.protocol == "http:" and not LOOPBACK.fullmatch(base.hostname):
+    if sends_key and base.protocol == "http:" and not LOOPBACK.fullmatch(base.hostname):
         raise InputError(f"Over http, the key would travel to {base.host} in the clear. Use https.")
     # Valyu's SDK counts the version as part of the base URL, and the others do not.
     return base.href.rstrip("/").removesuffix(path.rpartition("/")[0]) + path
@@ -78,5 +92,7 @@ def _domains(typed: tuple[str, ...], provider: str, api: SearchApi) -> tuple[str
                 f"{provider} cannot filter by {each!r}. Write a host, with or without a path, "
                 "like docs.example.com/guide."
             )
+        if slash and not api.takes_paths:
+            raise InputError(f"{provider} cannot filter by a path. Write only {host}.")
         entries.add(entry)
     return tuple(sorted(entries))

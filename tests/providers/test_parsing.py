@@ -35,7 +35,8 @@ def test_no_answer_is_uncertain_and_keeps_what_was_asked():
 )
 def test_an_unknown_shape_is_nobodys(payload, status, outcome):
     found = parse(Exchange(payload=payload, http_status=status))
-    assert (found.outcome, found.provider, len(found.notices)) == (outcome, None, 1)
+    assert (found.outcome, found.provider) == (outcome, None)
+    assert [notice.level for notice in found.notices].count("error") == 1
 
 
 def test_hints_settle_what_the_shape_leaves_open():

@@ -13,6 +13,7 @@ from evidence_store.models.calls import CostBasis, Exchange, Outcome
 from evidence_store.models.searches import SearchQuery
 from evidence_store.providers import parse
 from evidence_store.providers.searching import search_request
+from tests.calls.wire import reply
 from tests.providers.made_up import FARES, NAMES, body, exchange, fixture
 
 # What the SDKs warn of, such as their own deprecations, is not under test.
@@ -48,6 +49,7 @@ TYPES = {
     "agentcore-gateway_search": "mcp.types:CallToolResult",
 }
 EXA_METHODS = {"exa-search": "search", "exa-contents": "get_contents", "exa-answer": "answer"}
+FIRECRAWL = {"firecrawl-scrape": "scrape", "firecrawl-search": "search"}
 
 
 def read_alike(name, dump, *lost):
@@ -56,10 +58,14 @@ def read_alike(name, dump, *lost):
 
 
 def test_only_shapes_that_no_sdk_types_go_unchecked():
-    assert sorted({*NAMES} - {*TYPES, *EXA_METHODS, "agentcore-search"}) == [
+    assert sorted({*NAMES} - {*TYPES, *EXA_METHODS, *FIRECRAWL, "agentcore-search"}) == [
         "brave-search",
         "exa-webhook",
+        "jina-read",
+        "jina-search",
         "parallel-webhook",
+        "searxng-search",
+        "serper-search",
         "tavily-extract",
         "tavily-search",
     ]
@@ -80,6 +86,15 @@ def test_exas_dataclasses_read_alike_but_for_the_request_id(name, monkeypatch):
     dump = asdict(getattr(Exa("made-up"), EXA_METHODS[name])(FARES))
     read_alike(name, dump, "request_id")
     assert parse(exchange(dump)).request_id == dump.get("request_id")  # none before exa-py 2.30
+
+
+@pytest.mark.parametrize("name", FIRECRAWL)
+def test_firecrawls_objects_read_alike_but_for_what_the_sdk_drops(name, server):
+    from firecrawl import Firecrawl
+
+    server.routes[f"/v2/{FIRECRAWL[name]}"] = reply(name)
+    answer = getattr(Firecrawl("made-up", server.url("")), FIRECRAWL[name])(FARES)
+    read_alike(name, answer.model_dump(), *("request_id", "usage") * name.endswith("search"))
 
 
 def test_agentcores_dataclass_is_not_taken_for_parallel():

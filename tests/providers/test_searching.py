@@ -57,7 +57,10 @@ BOTH = {"include_domains": ["a.example"], "exclude_domains": ["b.example"]}
 @pytest.mark.parametrize(
     ("members", "message"),
     [
-        ({"provider": "brave"}, "Choose exa, parallel, perplexity, valyu"),
+        (
+            {"provider": "brave"},
+            "Choose exa, firecrawl, jina, parallel, perplexity, searxng, serper",
+        ),
         ({"text": " "}, "empty"),
         ({"max_results": 21}, "1 to 20"),
         ({"published_from": APRIL, "published_until": MARCH}, "Swap"),
@@ -66,6 +69,11 @@ BOTH = {"include_domains": ["a.example"], "exclude_domains": ["b.example"]}
         ({"provider": "perplexity", **BOTH}, "Give one list"),
         ({"provider": "perplexity", "include_domains": ["-a.example"]}, "cannot filter by"),
         ({"provider": "perplexity", "exclude_domains": ["a.example"] * 21}, "takes 20 domains"),
+        ({"provider": "firecrawl", **BOTH}, "Give one list"),
+        ({"provider": "firecrawl", "include_domains": ["a.example/x"]}, "by a path"),
+        ({"provider": "jina", "exclude_domains": ["a.example"]}, "jina has no filter"),
+        ({"provider": "jina", "published_from": MARCH}, "jina has no filter"),
+        ({"provider": "searxng"}, "SEARXNG_BASE_URL"),
         ({"include_domains": [".gov"]}, "exa cannot filter by '.gov'"),
     ],
 )

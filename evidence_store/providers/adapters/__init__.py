@@ -7,7 +7,17 @@ from evidence_store.providers.adapter import Adapter
 
 # Tried in this order, before any others: AgentCore borrows MCP's layout, for example.
 # It is also the order of the bundled rate card, whose hash stores record.
-_FIRST = ("valyu", "tavily", "exa", "parallel", "perplexity", "openai", "agentcore", "brave")
+_FIRST = (
+    "searxng",
+    "valyu",
+    "tavily",
+    "exa",
+    "parallel",
+    "perplexity",
+    "openai",
+    "agentcore",
+    "brave",
+)
 
 BUILT_IN: tuple[Adapter, ...] = tuple(
     member()

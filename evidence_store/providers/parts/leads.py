@@ -1,11 +1,14 @@
 """Results and their texts."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from evidence_store.models.calls import Lead, LeadText, SizeCap, Truncation, View
 from evidence_store.models.urls import web_url
 from evidence_store.providers.wire.node import Node
+
+_GAP = re.compile(r"(?:^|\s)(?:\.\.\.|…)(?:\s|$)")
 
 
 def lead(rank: int, row: Node, **fields: Any) -> Lead:
@@ -23,6 +26,11 @@ def texts(view: View, passages: Node | Iterable[str], cap: int | None = None) ->
     at_cap = cap is not None and sum(map(_units, found)) >= cap
     truncated = Truncation.SUSPECTED if at_cap else Truncation.UNKNOWN
     return [LeadText(view=view, text=text, truncated=truncated) for text in found]
+
+
+def passages(snippet: Node) -> list[str]:
+    """Search engines join separate parts of a page with an ellipsis."""
+    return [part.strip() for part in _GAP.split(snippet.text or "")]
 
 
 def size_caps(caps: dict[View, int | None]) -> tuple[SizeCap, ...]:

@@ -1,8 +1,12 @@
 """What a request asks, in whichever layout it is written."""
 
+import re
+
 from evidence_store.providers.wire.node import Node
 
 HOST_AND_PATH = r"(?:\w[\w-]*\.)+\w[\w-]*(?:/[^\s?#*]*)?"
+FORM = re.compile(r"\??[\w.%\[\]-]+=\S*")
+"""A body that is a form or a query string."""
 _NAMES = ("query", "objective", "search_queries", "searchQuery", "q", "question", "search.query")
 
 
