@@ -32,14 +32,14 @@ test-newest test-lowest: test-%: $(VENV)/%/.installed
 	$(VENV)/$*/bin/pytest $(TESTS) -m 'not data'
 
 # Needs the programs that .ci/run installs.
-test-integration: $(VENV)/.installed-integration
+test-integration: $(VENV)/.installed-integration $(VENV)/pywb/.installed
 	$(BIN)/pytest tests/integration
 
 # The first run generates the big stores, which takes about half an hour.
 bench: $(VENV)/.installed-integration $(VENV)/peers/.installed $(VENV)/peers/.installed-torch
 	$(BIN)/python -m compileall -q evidence_store cli schema # as installing does for the peers
 	$(BIN)/python -m benchmarks.speed
-	for part in reading pdfs rendering dates passages claims rules judging growth; do \
+	for part in reading formats pdfs rendering dates passages claims rules judging growth; do \
 		$(BIN)/python -m benchmarks.$$part || exit; \
 	done
 
@@ -107,6 +107,12 @@ $(VENV)/peers/.installed: benchmarks/speed/peers.txt | $(BIN)/python
 $(VENV)/peers/.installed-torch: $(VENV)/peers/.installed
 	$(@D)/bin/python -m pip install --quiet torch==2.13.0
 	$(@D)/bin/python -m pip install --quiet transformers==5.27.1
+	@touch $@
+
+# A real web archive. It pins old releases of libraries that we use, and needs pkg_resources.
+$(VENV)/pywb/.installed: | $(BIN)/python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet pywb==2.10.0 'setuptools<80'
 	@touch $@
 
 # The oldest stock client that must be able to read a store.

@@ -7,6 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from evidence_store.models.answers import Answer, Check
 from evidence_store.models.audit import Backup, Bundle, SavedCheckpoint, Verification
+from evidence_store.models.backfills import Backfill
 from evidence_store.models.calls import Outcome, Reparse
 from evidence_store.models.claims import Citation, Ruling, Verdict
 from evidence_store.models.costs import Costs
@@ -25,6 +26,7 @@ from evidence_store.models.sources import Diff, Excerpt, History, Reextraction
 from .printing import (
     answers,
     audit,
+    backfills,
     costs,
     hits,
     pages,
@@ -40,6 +42,7 @@ from .terminal import Line, complain, field
 
 _PRINTERS: dict[type, Callable[[Any], Iterable[Line]]] = {
     Answer: answers.answer,
+    Backfill: backfills.backfill,
     Backup: audit.backup,
     Bundle: audit.bundle,
     CallProofs: proofs.proofs,
@@ -115,6 +118,8 @@ def _status(result: object) -> ExitStatus:
             return ExitStatus.of_check(result.ok)
         case Receipt() if result.failures:
             return ExitStatus.BAD_INPUT
+        case Backfill() if result.stopped or any(s.unlisted or s.missing for s in result.sources):
+            return ExitStatus.TROUBLE
         case Recheck() if result.changes:
             return ExitStatus.NEGATIVE
         case Recheck() if result.unchecked or result.unjudged:

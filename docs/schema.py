@@ -71,6 +71,8 @@ _MACRO_COLUMNS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
             "basis": "cited (by an actor), judged (found by the store) or quoted (word for word).",
             "judge": "The judge of the passage, if it has one.",
             "score": "How sure that judge is, from 0 to 1, if it says.",
+            "via": "How the snapshot was obtained, as in `snapshots`.",
+            "memento_url": "For a web archive's copy: its address there.",
             "current_wording": "What the governing version says in place of an altered passage.",
             "first_seen": "When that version was first seen.",
             "snapshot_id": "The snapshot that the verdict rests on.",

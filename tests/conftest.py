@@ -28,9 +28,13 @@ def pytest_collection_modifyitems(items):
 def _no_settings_of_the_user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in os.environ:
-            if name in ("EVIDENCE_STORE", "EVIDENCE_ACTOR", "EVIDENCE_JUDGE") or name.endswith(
-                "_KEY"
-            ):
+            if name in (
+                "EVIDENCE_STORE",
+                "EVIDENCE_ACTOR",
+                "EVIDENCE_JUDGE",
+                "EVIDENCE_PROXY",
+                "EVIDENCE_ARCHIVES",
+            ) or name.endswith("_KEY"):
                 patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         yield

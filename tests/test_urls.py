@@ -14,6 +14,12 @@ from evidence_store.models.urls import has_credentials, normalise, source_url, w
     ("typed", "source"),
     [
         ("HTTPS://Shop.Example:443/a/../Terms#top", "https://shop.example/Terms"),
+        ("https://app.example/#/terms#refunds", "https://app.example/#/terms"),
+        ("https://app.example/#/terms:~:text=Refunds", "https://app.example/#/terms"),
+        ("https://app.example/#!/a?utm_id=1&token=x", "https://app.example/#!/a?token=REDACTED"),
+        ("https://app.example/#/access_token=secret&a=1", "https://app.example/"),
+        ("https://app.example/#/", "https://app.example/"),
+        ("https://app.example/api.json#/paths", "https://app.example/api.json"),
         (" shop.example/terms ", "https://shop.example/terms"),
         ("localhost:8000", "https://localhost:8000/"),
         ("https://bücher.example/ä", "https://xn--bcher-kva.example/%C3%A4"),

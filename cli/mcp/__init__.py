@@ -21,6 +21,7 @@ This store keeps what web pages said and when. Work in this order:
 3. fetch the pages that matter, then read them.
 4. cite each claim with the page's own words. A quote that is not on the page is refused.
 5. govern tells which source, version and date govern a claim. Only `verified` means backed.
+   If a past date is `undetermined`, backfill the page and ask again.
 6. check your whole answer before you give it, and fix what it reports.
 Advice comes as shell commands. Use the tool of that name, with as_of for --as-of. If there is no
 such tool, that step is the operator's.

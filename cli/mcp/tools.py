@@ -10,12 +10,14 @@ from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
 from evidence_store import InputError, Store, StoreMissingError
 from evidence_store.models.answers import Check
+from evidence_store.models.backfills import Backfill
 from evidence_store.models.claims import Citation, Ruling
 from evidence_store.models.hits import Found
 from evidence_store.models.receipts import Receipt, Recorded
 from evidence_store.models.rows import Limits, Rows
 from evidence_store.models.searches import Search
 from evidence_store.models.sources import Excerpt, History
+from evidence_store.web.archives.trust import Trusted, base_of
 
 Offset = Annotated[int, Field(ge=0, description="How many to skip, for the next page.")]
 # Declared as `str | dict`, JSON text would be parsed by the SDK, and its exact bytes lost.
@@ -74,6 +76,27 @@ class Tools:
         self, urls: Annotated[list[str], Field(min_length=1, max_length=20)], **given: Any
     ) -> Receipt:
         return self.store.fetch(urls, allow_private=self.permitted.allow_private, **given)
+
+    def backfill(
+        self,
+        urls: Annotated[list[str], Field(min_length=1, max_length=5)],
+        limit: Annotated[int, Field(ge=1, le=100, description="The most downloads.")] = 40,
+        **given: Any,
+    ) -> Backfill:
+        """Bring a page's past in from a web archive, when a verdict is `undetermined`. Narrow it
+        with from_ and to. If captures are `left`, call it again."""
+        if given["archive"] and base_of(given["archive"]) not in Trusted.of().bases:
+            raise InputError("The operator has not named that archive. Leave `archive` out.")
+        private = self.permitted.allow_private
+        done = self.store.backfill(urls, limit=limit, allow_private=private, **given)
+        return done.model_copy(update={"snapshots": ()})
+
+    def add_page(
+        self,
+        content: Annotated[Body, Field(description="The whole page, unchanged. No summary.")],
+        **given: Any,
+    ) -> Receipt:
+        return self.store.add_page(content=content, **given)
 
     def read(
         self,

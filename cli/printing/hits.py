@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from evidence_store.models.captures import Via
 from evidence_store.models.hits import Coverage, Found, Hit, HitKind
 from evidence_store.times import shown
 
@@ -46,6 +47,8 @@ def _facts(hit: Hit) -> list[object]:
         hit.authority,
         hit.issuer,
         hit.version and f"version {hit.version}",
+        hit.via is Via.SUPPLIED and "a supplied copy",
+        hit.archive and f"archived by {hit.archive}",
         hit.current is False and "no longer on the page",
         hit.effective and f"effective {hit.effective.value}",
         hit.published and f"published {hit.published.value}",

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from evidence_store.anchoring.differences import edits
-from evidence_store.models.captures import Quality
+from evidence_store.models.captures import Quality, Via
+from evidence_store.models.claims import Evidence
 from evidence_store.models.sources import Change, Diff, Excerpt, History, Snapshot, Version
 from evidence_store.models.texts import ChangeKind
 from evidence_store.times import shown
@@ -32,6 +33,15 @@ def history(found: History) -> Iterator[Line]:
     if found.flapping:
         yield ""
         yield Styled("The page flips back and forth between wordings.", "yellow")
+
+
+def whose_copy(copy: Snapshot | Evidence) -> str | None:
+    """Nothing for the usual ways."""
+    if copy.via is Via.SUPPLIED:
+        return f"supplied, from {copy.tool}" if copy.tool else "supplied"
+    if copy.via is Via.RENDER:
+        return "rendered"
+    return copy.archive and f"archived by {copy.archive}"
 
 
 def warn_of_erased(newer: Sequence[datetime]) -> None:
@@ -65,6 +75,7 @@ def diff(found: Diff) -> Iterator[Line]:
 
 def _snapshot(snapshot: Snapshot) -> tuple[object, ...]:
     notes = [
+        whose_copy(snapshot),
         snapshot.reason,
         snapshot.effective and f"effective {snapshot.effective.value}",
         snapshot.final_url != snapshot.url and f"from {snapshot.final_url}",

@@ -7,6 +7,7 @@ from evidence_store.models.dates import DateBasis, DateRole
 from evidence_store.times import shown
 
 from ..terminal import Line, Styled, bold, count, dim, field, indented, table, wrapped
+from .pages import whose_copy
 from .passages import all_words, judgement, quoted
 
 _COLOURS = {
@@ -72,6 +73,7 @@ def _governing(evidence: Evidence) -> Iterator[Line]:
         yield from indented(f"in version {evidence.version}", faint=True)
     yield ""
     yield from field("Source", source(evidence))
+    yield from field("Copy", whose_copy(evidence))
     if evidence.first_seen and evidence.last_seen and evidence.governs_from and evidence.date_basis:
         seen = " to ".join(dict.fromkeys(map(shown, [evidence.first_seen, evidence.last_seen])))
         age = f" ({count(evidence.age_days, 'day')} old)" if evidence.age_days else ""
@@ -92,7 +94,11 @@ def _governing(evidence: Evidence) -> Iterator[Line]:
 
 def _other(label: str, evidence: Evidence) -> Iterator[Line]:
     facts = [source(evidence), evidence.version and f"version {evidence.version}", evidence.verdict]
-    facts += [evidence.assurance, evidence.judgement.id if evidence.judgement else None]
+    facts += [
+        whose_copy(evidence),
+        evidence.assurance,
+        evidence.judgement.id if evidence.judgement else None,
+    ]
     yield from field(label, ", ".join(str(fact) for fact in facts if fact))
     passage = evidence.passage
     if words := evidence.current_wording or (all_words(passage) if passage else evidence.lead_text):

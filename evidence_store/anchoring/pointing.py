@@ -39,7 +39,8 @@ def point_at(document: Document, parts: Parts, url: str) -> Passage:
 
 def _link(url: str, quotes: list[str], page: int | None) -> str:
     directives = "&".join(f"text={','.join(map(_escaped, _terms(text)))}" for text in quotes)
-    return f"{url}#{f'page={page}' if page else ''}:~:{directives}"
+    place = "" if "#" in url else f"#page={page}" if page else "#"  # a route is a fragment already
+    return f"{url}{place}:~:{directives}"
 
 
 def _terms(text: str) -> list[str]:

@@ -42,6 +42,9 @@ READS, APPENDS, FETCHES = Tool(), Tool(writes=True), Tool(writes=True, network=T
 _USUAL = {
     "account": Option("A label for the account, never its key.", "LABEL", for_agents=False),
     "allow_private": Option("Allow private and loopback addresses.", for_agents=False),
+    "archive": Option(
+        "Trust this web archive, as the Wayback Machine is.", "BASE", for_agents=False
+    ),
     "as_of": Option("The date asked about. A bare date is the end of that day, UTC.", "T"),
     "claim": Option("In words, or the id of a claim or a citation.", "CLAIM_OR_ID"),
     "from_": Option("From when.", "T"),
@@ -55,6 +58,9 @@ _USUAL = {
     "occurrence": Option("For a repeated quote: which one, from 1.", "N"),
     "prefix": Option("For a repeated quote: the words before.", "TEXT"),
     "provider": Option("Only this provider's.", "P"),
+    "proxy": Option(
+        "Go through this HTTP proxy. Default: $EVIDENCE_PROXY.", "URL", for_agents=False
+    ),
     "reason": Option("Why. It stays in the record.", "R"),
     "require_review": Option("Verify only what is signed off."),
     "scope": Option("What the claim is said of, such as operation=PutObject.", "K=V"),

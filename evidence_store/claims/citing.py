@@ -11,7 +11,6 @@ from evidence_store.anchoring.locating import Parts, joined, places
 from evidence_store.anchoring.pointing import point_at
 from evidence_store.claims.evidence import mismatches_of
 from evidence_store.claims.examining import judge_citation
-from evidence_store.claims.next_steps import command
 from evidence_store.claims.opinions import Opinions
 from evidence_store.claims.questions import Claim
 from evidence_store.db import queries
@@ -29,9 +28,11 @@ from evidence_store.models.passages import Hints, Location, MismatchKind, Passag
 from evidence_store.models.urls import source_url
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import check_words, locate_in
-from evidence_store.pages.snapshots import Fetch, fetches_of, last_content, look_up
+from evidence_store.pages.next_steps import command
+from evidence_store.pages.snapshots import Fetch, fetches_of, last_content, look_up, needs_browser
 from evidence_store.pages.texts import document, read_ahead
 from evidence_store.times import rfc3339
+from evidence_store.web.archives.trust import Trusted
 
 MOST_QUOTES = 20
 _VERSIONS_SEARCHED = 20
@@ -113,7 +114,9 @@ def _placed(reader: Reader, claim: Claim, offer: Offer) -> tuple[str, Fetch | No
     if last_content(fetches):
         location = Location(status=Presence.NO_SNAPSHOT, url=source)
         raise QuoteRefusedError(why_no_content(reader, source, fetches, offer.as_of), location)
-    return source, None, None
+    # Once it is fetched, an archive's copy is a snapshot of the page itself.
+    replay = Trusted.of().replay(source)
+    return source_url(replay.original) if replay else source, None, None
 
 
 def cite(writer: Writer, claim: Claim, offer: Offer, opinions: Opinions | None = None) -> Citation:
@@ -131,7 +134,7 @@ def cite(writer: Writer, claim: Claim, offer: Offer, opinions: Opinions | None =
         failure = judged.failure
 
     state = _states(writer, [claim])[id]
-    next_step = _next_step(state, fetch, failure)
+    next_step = _next_step(state, fetch, failure) if fetch else _to_get(writer, offer, state)
     return Citation(
         id=id,
         claim_id=claim.id,
@@ -148,12 +151,19 @@ def cite(writer: Writer, claim: Claim, offer: Offer, opinions: Opinions | None =
     )
 
 
-def _next_step(state: Row, fetch: Fetch | None, failure: str | None) -> str | None:
+def _to_get(reader: Reader, offer: Offer, state: Row) -> str:
+    """For a citation that waits for its page."""
+    last = next(reversed(look_up(reader, offer.url, versions=False)[1]), None)
+    fetching = command("fetch", source_url(offer.url), render=bool(last and needs_browser(last)))
+    failed = last and f"The last fetch was {last.quality}. If you hold the page, use `add_page`. "
+    if state["judge"]:
+        fetching += f" && {command('judge', judge=state['judge'])}"
+    judged = ", and it is judged" if state["judge"] else ""
+    return f"{failed or ''}It counts once a snapshot has the quote{judged}: {fetching}"
+
+
+def _next_step(state: Row, fetch: Fetch, failure: str | None) -> str | None:
     fetching, judging = command("fetch", state["url"]), command("judge", judge=state["judge"])
-    if not fetch and state["judge"]:
-        return f"It counts once a snapshot has the quote, and it is judged: {fetching} && {judging}"
-    if not fetch:
-        return f"It counts once a snapshot has the quote: {fetching}"
     if not fetch.fetched_at:
         return f"The saved page has no time, so it governs at none: {fetching}"
     if state["counts"]:

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from evidence_store.claims.next_steps import command
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.models.claims import Caveat, Ruling, Verdict
 from evidence_store.models.erasures import ERASED
+from evidence_store.pages.next_steps import command
 from evidence_store.times import shown
 
 EVIDENCE_ERASED = Caveat(

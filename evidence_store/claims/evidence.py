@@ -17,7 +17,7 @@ from evidence_store.derive.pointers import Pointer, as_parts
 from evidence_store.models.claims import Basis, Evidence, Judgement, Stance, Verdict
 from evidence_store.models.passages import Mismatch, MismatchKind
 from evidence_store.pages.leads import leads_to
-from evidence_store.pages.snapshots import authority_of, content_of, in_force
+from evidence_store.pages.snapshots import authority_of, content_of, in_force, way_of
 from evidence_store.pages.texts import document, read_ahead, stated_dates
 
 VERSION_FIELDS = (
@@ -101,11 +101,12 @@ def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row, Judged]]) -> Itera
         yield Evidence(
             **{name: row[name] for name in VERSION_FIELDS},
             **dates.get(row["reading_seq"], {}),
+            **way_of(row),
             url=row["source"],
             authority=row["tier"],
             basis=exhibit["basis"],
             actor=citers.get(exhibit["citation_id"]),
-            passage=point_at(page, as_parts(exhibit["parts"]), row["final_url"]),
+            passage=point_at(page, as_parts(exhibit["parts"]), _shown_at(row, exhibit)),
             current_wording=exhibit["current_wording"],
             found_by=tuple(sorted({call for url in row["urls"] for call in calls.get(url, ())})),
             verdict=verdict,
@@ -117,6 +118,11 @@ def _evidence(reader: Reader, shown: Sequence[tuple[Row, Row, Judged]]) -> Itera
             assurance=exhibit["assurance"],
             judgement=judgement_of(exhibit, judged),
         )
+
+
+def _shown_at(row: Row, exhibit: Row) -> str:
+    """The live page may have lost what an archive's copy shows."""
+    return str((exhibit["version"] == row["version"] and row["memento_url"]) or row["final_url"])
 
 
 def _counter_verdict(exhibit: Row) -> Verdict:

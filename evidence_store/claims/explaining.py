@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from evidence_store.claims import erased
-from evidence_store.claims.next_steps import command
 from evidence_store.claims.questions import Claim, Question
 from evidence_store.db.records import Row
 from evidence_store.derive.sightings import SPLICE
+from evidence_store.models.captures import Via
 from evidence_store.models.claims import Assurance, Basis, Caveat, Evidence, Verdict
 from evidence_store.models.passages import MismatchKind
+from evidence_store.pages.next_steps import backfill_before, backfill_between, command
 from evidence_store.times import rfc3339, shown
 
 _SAYS_OTHERWISE = {MismatchKind.VALUE, MismatchKind.NEGATION, MismatchKind.WORD}
@@ -31,7 +32,7 @@ class Explanation:
 
     def reason_and_step(self) -> tuple[str, str]:
         row, url = self.row, self.governing.url
-        version = f"Version {row['version']} of {url}"
+        version = f"Version {row['version']} of {url}{self._whose_copy()}"
         match row["verdict"]:
             case Verdict.VERIFIED:
                 return f"{version} {self._how_it_supports()}.", self._to_strengthen()
@@ -57,6 +58,11 @@ class Explanation:
 
     def caveats(self) -> list[Caveat]:
         return [Caveat(code=code, message=self._caveat(code)) for code in self.row["caveats"]]
+
+    def _whose_copy(self) -> str:
+        if self.governing.via is Via.SUPPLIED:
+            return ", in a supplied copy,"
+        return f", as archived by {self.governing.archive}," if self.governing.archive else ""
 
     def _how_it_supports(self) -> str:
         if self._quoted:
@@ -95,15 +101,21 @@ class Explanation:
         row, url = self.row, self.governing.url
         if row["unsighted"]:
             reason = f"{url} was first seen on {shown(row['first_seen'])}, after the date asked."
-            snapshot = row["snapshot_id"]
+            snapshot, past = row["snapshot_id"], backfill_before(url, row["first_seen"])
         else:
             reason = (
                 f"{url} changed on this passage between {shown(row['fetched_at'])} and "
                 f"{shown(row['rival']['fetched_at'])}, and the date asked lies in between."
             )
             snapshot = row["rival"]["id"]
+            past = backfill_between(url, row["fetched_at"], row["rival"]["fetched_at"])
         step = command("effective", snapshot, from_="DATE", reason="REASON")
-        return reason, f"Ingest a capture from that time, or record when the wording began: {step}"
+        if "#" in url:  # no archive has an application's routes
+            return reason, f"Ingest a capture from then, or record when the wording began: {step}"
+        return reason, (
+            f"If you know when the wording began, record it with `{step.partition(' ')[2]}`. "
+            f"Otherwise a web archive may have a capture from then: {past}"
+        )
 
     def _superseded(self) -> tuple[str, str]:
         row, url = self.row, self.governing.url
@@ -137,8 +149,10 @@ class Explanation:
     def _to_strengthen(self) -> str:
         row, url = self.row, self.governing.url
         caveats = row["unmet"] or row["caveats"]
-        if {"too_old", "latest_fetch_failed"}.intersection(caveats):
-            return f"See whether it still stands: {command('fetch', url)}"
+        if {"too_old", "latest_fetch_failed", "supplied_differs"}.intersection(caveats):
+            return f"See whether it still stands: {self._fetch()}"
+        if "supplied" in caveats:
+            return f"Get a copy of the store's own, if the page is public: {self._fetch()}"
         if "authority_too_low" in caveats or "authority_unrated" in caveats:
             host = row["final_url"].split("/")[2]
             step = command("authority", "add", host, tier="TIER")
@@ -158,7 +172,10 @@ class Explanation:
             return "The date asked is yet to come, and the page may change by then. Ask again then."
         if row["announced_for"]:
             return f"Ask again about a time after {shown(row['announced_for'])}."
-        return f"Nothing is open. To see whether it still stands: {command('fetch', url)}"
+        return f"Nothing is open. To see whether it still stands: {self._fetch()}"
+
+    def _fetch(self) -> str:
+        return command("fetch", self.governing.url, render=self.governing.via is Via.RENDER)
 
     def _caveat(self, code: str) -> str:
         row, actor, required = self.row, self.governing.actor, self.question.requirements
@@ -194,6 +211,18 @@ class Explanation:
                 failed = row["failed_fetch"]
                 when = shown(failed["fetched_at"])
                 return f"The fetch of {when} was {failed['quality']}: {failed['reason']}."
+            case "supplied":
+                tool = f" from {row['tool']}" if row["tool"] else ""
+                return (
+                    f"The store did not fetch this copy. It was supplied{tool}, so its words and "
+                    "its date are the supplier's word."
+                )
+            case "supplied_differs":
+                failed = row["failed_fetch"]
+                return (
+                    f"A supplied copy of {shown(failed['fetched_at'])} ({failed['id']}) reads "
+                    "otherwise. It does not count."
+                )
             case "source_gone":
                 return f"The page was gone on {shown(row['gone_at'])}, so no version governs."
             case "change_announced" if row["announced_for"]:

@@ -19,6 +19,7 @@ from evidence_store.claims.questions import (
     resolve,
     sources_quoted,
 )
+from evidence_store.claims.undated_copies import untrusted_archive
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
@@ -108,7 +109,11 @@ def rule_all(reader: Reader, questions: Sequence[Question]) -> list[Ruling]:
     for places in in_rounds(questions):
         resolved = resolve(reader, [questions[at] for at in places])
         weighed, kept = weigh(reader, resolved), uncounted(reader, resolved)
-        due_for(reader, [each for own in (*weighed, *kept) for each in own])  # in one look-up
+        # Each in one look-up.
+        due_for(reader, [each for own in (*weighed, *kept) for each in own])
+        reader.having(
+            "snapshots.id", (own[0].snapshot_id or "" for own in weighed if own), "headers"
+        )
         rulings |= zip(places, map(partial(_ruling, reader), resolved, weighed, kept), strict=True)
     return [rulings[at] for at in range(len(questions))]
 
@@ -122,6 +127,7 @@ def _ruling(
     if governing:
         explanation = Explanation(question, row, governing, dissent)
         (reason, next_step), caveats = explanation.reason_and_step(), explanation.caveats()
+        caveats += untrusted_archive(reader, governing)
     else:
         caveats = [erased.EVIDENCE_ERASED] if "erased" in row["caveats"] else []
         reason, next_step = without_verdict(candidates, verdict, after_erasure=bool(caveats))

@@ -8,7 +8,7 @@ from evidence_store.db.writer import Writer
 from evidence_store.derive.rereading import current_texts
 from evidence_store.models.texts import Comparison
 from evidence_store.pages.snapshots import Fetch
-from evidence_store.pages.texts import document
+from evidence_store.pages.texts import document, formats_differ
 from evidence_store.reading import compare, extractor
 
 
@@ -30,8 +30,15 @@ class Comparisons:
         self._make((before, after) for before, after in dated if before.source == after.source)
 
     def are_unrelated(self, before: Fetch, after: Fetch) -> bool:
+        return bool(self._of(before, after)["unrelated"])
+
+    def are_same(self, before: Fetch, after: Fetch) -> bool:
+        return bool(self._of(before, after)["same"])
+
+    def _of(self, before: Fetch, after: Fetch) -> Row:
         self._make([(before, after)])
-        return bool(self._held.get((before.base_text_id, after.base_text_id), {}).get("unrelated"))
+        one_text = {"same": True, "unrelated": False}
+        return self._held.get((before.base_text_id, after.base_text_id), one_text)
 
     def _make(self, pairs: Iterable[tuple[Fetch, Fetch]]) -> None:
         due = {(a.base_text_id, b.base_text_id): (a, b) for a, b in pairs if self._is_due(a, b)}
@@ -40,7 +47,9 @@ class Comparisons:
             if pair[0].sha256 == pair[1].sha256:  # only a header made them read differently
                 found = Comparison(same=True)
             else:
-                found = compare(*(document(self._writer, texts[f.id]).text for f in pair))
+                old, new = (document(self._writer, texts[f.id]).text for f in pair)
+                converted = formats_differ(self._writer, (fetch.id for fetch in pair))
+                found = compare(old, new, converted=converted)
             row = {"before_text_id": before, "after_text_id": after, "extractor": extractor()}
             self._held[before, after] = row | found.model_dump(exclude={"changes"})
             changes = [vars(change) for change in found.changes]

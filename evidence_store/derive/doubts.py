@@ -1,4 +1,5 @@
-"""Captures that seem to be another page than their source's document, and so displace nothing.
+"""Captures that displace nothing: those that seem to be another page than their source's document,
+and supplied copies that differ from the store's own.
 
 Each write decides this anew from the whole history, so the order of arrival does not matter.
 """
@@ -10,14 +11,22 @@ from itertools import groupby
 from evidence_store.db.records import derived_id
 from evidence_store.db.writer import Writer
 from evidence_store.derive.comparisons import Comparisons
-from evidence_store.models.captures import Quality
+from evidence_store.models.captures import Quality, Via
 from evidence_store.pages.snapshots import Fetch
 
 PERSISTS = timedelta(days=7)
-REASON = (
+_SUPPLIED = (
+    "it was supplied, and differs from the copy before it. Fetch the page, or have a person "
+    "overrule this"
+)
+_ANOTHER_PAGE = (
     "it seems to be another page than the document before it. It counts once such copies span "
     f"{PERSISTS.days} days, or if a person overrules this"
 )
+
+
+def reason_for(via: str) -> str:
+    return _SUPPLIED if via == Via.SUPPLIED else _ANOTHER_PAGE
 
 
 def settle_doubts(
@@ -30,10 +39,8 @@ def settle_doubts(
         for fetch, quality in _qualities(list(history), comparisons):
             if quality != fetch.quality:
                 id = derived_id("qual", fetch.id, writer.up_to)
-                said = {
-                    "quality": quality,
-                    "reason": REASON if quality is Quality.DOUBTFUL else None,
-                }
+                why = reason_for(fetch.via)
+                said = {"quality": quality, "reason": why if quality is Quality.DOUBTFUL else None}
                 row = {"id": id, "snapshot_id": fetch.id, "overruled": False, **said}
                 writer.append("quality", id, qualities=row)
                 changed[fetch.id] = quality
@@ -43,10 +50,14 @@ def settle_doubts(
 def _qualities(history: list[Fetch], comparisons: Comparisons) -> Iterator[tuple[Fetch, Quality]]:
     document: Fetch | None = None
     strays: list[Fetch] = []
-    for fetch in history:
+    for fetch in sorted(history, key=lambda fetch: (fetch.fetched_at, fetch.via == Via.SUPPLIED)):
         # A snapshot is judged in the history of the URL that was asked for.
         is_open = fetch.url == fetch.source and not fetch.overruled
-        if is_open and document and comparisons.are_unrelated(document, fetch):
+        if fetch.yields and document:
+            if is_open:
+                agrees = comparisons.are_same(document, fetch)
+                yield fetch, Quality.CONTENT if agrees else Quality.DOUBTFUL
+        elif is_open and document and _is_stray(fetch, document, comparisons):
             strays.append(fetch)
             if fetch.fetched_at - strays[0].fetched_at >= PERSISTS:  # type: ignore[operator]
                 yield from ((stray, Quality.CONTENT) for stray in strays)
@@ -56,3 +67,9 @@ def _qualities(history: list[Fetch], comparisons: Comparisons) -> Iterator[tuple
             yield from [(fetch, Quality.CONTENT)] if is_open else ()
             document, strays = fetch, []
     yield from ((stray, Quality.DOUBTFUL) for stray in strays)
+
+
+def _is_stray(fetch: Fetch, document: Fetch, comparisons: Comparisons) -> bool:
+    """A supplier's word casts no doubt on what the store has seen for itself."""
+    outranks = document.via == Via.SUPPLIED and fetch.via != Via.SUPPLIED
+    return not outranks and comparisons.are_unrelated(document, fetch)

@@ -3,7 +3,6 @@
 from evidence_store import derive
 from evidence_store.audit import ledger
 from evidence_store.audit.backups import apart_from_backups
-from evidence_store.claims.next_steps import command
 from evidence_store.db import kinds
 from evidence_store.db.bodies import keep_readable
 from evidence_store.db.database import Database
@@ -21,6 +20,7 @@ from evidence_store.errors import InputError, StoreError
 from evidence_store.export.frozen import clear_workspace
 from evidence_store.index.building import without_index
 from evidence_store.models.erasures import Erasure
+from evidence_store.pages.next_steps import command
 
 
 def previewed(database: Database, typed: str, reason: str, reach: Reach) -> Erasure:

@@ -7,6 +7,7 @@ from datetime import datetime
 from html import unescape
 
 from evidence_store.errors import InputError
+from evidence_store.formats.mementos import toolbar_in
 from evidence_store.models.base import storable
 from evidence_store.models.captures import Capture, Via
 from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
@@ -55,6 +56,8 @@ def saved_page(
         saved = _from_curl(data, url) if start.lstrip().startswith("HTTP/") else _Saved(data)
     elif start.lstrip().startswith("<") and (saved_from := _SAVED_FROM.search(start)):
         saved = _Saved(data, saved_from[1])
+    elif start.lstrip().startswith("<") and (toolbar := toolbar_in(data)):
+        saved = _Saved(data, toolbar.url)
     else:
         return None
     url = with_scheme(url or saved.url or "")

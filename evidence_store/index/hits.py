@@ -15,7 +15,16 @@ from evidence_store.pages.leads import calls_behind
 from evidence_store.pages.snapshots import Seen, authority_of, content_of, last_seen
 from evidence_store.pages.texts import stated_dates
 
-_FROM_SEEN = ("version", "fetched_at", "first_seen", "last_seen", "governs_from", "age_days")
+_FROM_SEEN = (
+    "via",
+    "archive",
+    "version",
+    "fetched_at",
+    "first_seen",
+    "last_seen",
+    "governs_from",
+    "age_days",
+)
 _PRECISION_BY_LENGTH = {4: "year", 7: "month", 10: "day"}
 
 

@@ -1,5 +1,6 @@
 """Fetching cited sources again, and saying which verdicts have changed."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from evidence_store.claims.changes import changes, verdicts_at
@@ -8,8 +9,9 @@ from evidence_store.claims.rejudging import judge_claims
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.intake.fetching import Rules, fetch
-from evidence_store.models.captures import Quality
+from evidence_store.models.captures import Quality, Via
 from evidence_store.models.receipts import Progress, Recheck
+from evidence_store.pages.snapshots import Fetch, fetches_of
 
 
 def recheck(
@@ -22,6 +24,7 @@ def recheck(
 ) -> Recheck:
     with database.reading_apart() as reader:
         due = _due(reader, reader.now - (older_than or timedelta()))
+        rendered, private = _ways(fetches_of(reader, due, versions=False))
         before = verdicts_at(reader, reader.now)
         # An announced version takes over with no new fetch, so the last run is the baseline.
         last_run = reader.value(
@@ -29,7 +32,8 @@ def recheck(
         )
         if last_run:
             before |= verdicts_at(reader, last_run)
-    fetched = fetch(database, actor, due, rules, progress)
+    asked = [url for url in due if url not in private]
+    fetched = fetch(database, actor, asked, rules, progress, rendered=rendered)
     if fetched.trouble:
         return Recheck(fetched=fetched, changes=(), unchecked=tuple(due))
     unjudged = judge_claims(database, actor, opinions, progress)[1] if opinions else ()
@@ -40,6 +44,20 @@ def recheck(
     unchecked = tuple(url for url in due if url not in seen)
     return Recheck(
         fetched=fetched, changes=changes(before, after), unchecked=unchecked, unjudged=unjudged
+    )
+
+
+def _ways(fetches: Sequence[Fetch]) -> tuple[set[str], set[str]]:
+    """The sources that last worked with a browser, and those that only their supplier can see.
+
+    Some sites answer 404 to whoever is not signed in, which would pass for the page's end.
+    """
+    live = {f.source: f for f in fetches if f.is_content and f.via in (Via.FETCH, Via.RENDER)}
+    copies = {f.source: f for f in fetches if f.is_content}
+    hidden = {f.source for f in fetches if f.quality == Quality.GONE}
+    return (
+        {source for source, fetch in live.items() if fetch.via == Via.RENDER},
+        {source for source, fetch in copies.items() if fetch.via == Via.SUPPLIED} & hidden,
     )
 
 
@@ -67,7 +85,7 @@ def _due(reader: Reader, seen_by: datetime) -> list[str]:
         SELECT source FROM used
         EXCEPT
         SELECT source FROM resolver.fetches('used', $up_to)
-        WHERE quality IN ('content', 'gone') AND fetched_at > $seen_by
+        WHERE quality IN ('content', 'gone') AND fetched_at > $seen_by AND NOT yields
         ORDER BY source
         """,
         seen_by=seen_by,

@@ -110,11 +110,11 @@ def append_pages(
         append_quality(writer, derived_id("qual", page.id), page.id, prepared.reading)
         append_reading(writer, page.id, prepared.reading, prepared.text.id)
     doubted = derive.after_snapshots(writer, new.keys())
-    doubt = {"quality": Quality.DOUBTFUL, "reason": doubts.REASON}
-    return {
-        id: p.reading.model_copy(update=doubt) if doubted.get(id) is Quality.DOUBTFUL else p.reading
-        for id, (_, p) in new.items()
-    }
+    readings = {id: prepared.reading for id, (_, prepared) in new.items()}
+    for id in (id for id in new if doubted.get(id) is Quality.DOUBTFUL):
+        doubt = {"quality": Quality.DOUBTFUL, "reason": doubts.reason_for(new[id][0].capture.via)}
+        readings[id] = readings[id].model_copy(update=doubt)
+    return readings
 
 
 def _files(page: NewSnapshot, prepared: Prepared, appended: dict[str, str]) -> Iterator[Body]:

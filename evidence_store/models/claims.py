@@ -5,6 +5,7 @@ from enum import StrEnum
 from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
+from evidence_store.models.captures import Via
 from evidence_store.models.dates import DateBasis, StatedDate
 from evidence_store.models.passages import Mismatch, Passage
 
@@ -140,6 +141,13 @@ class Evidence(Model):
     assurance: Assurance | None = None
     """None for a candidate."""
     judgement: Judgement | None = None
+    via: Via | None = None
+    """How the snapshot was obtained."""
+    archive: str | None = None
+    """For a web archive's copy: that archive's host."""
+    memento_url: str | None = None
+    tool: str | None = None
+    """The browser that rendered it, or what its supplier says made it."""
 
 
 class Caveat(Model):

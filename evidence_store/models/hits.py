@@ -5,6 +5,7 @@ from enum import StrEnum
 from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
+from evidence_store.models.captures import Via
 from evidence_store.models.claims import Assurance, Caveat, Tier, Verdict
 from evidence_store.models.dates import StatedDate
 
@@ -53,6 +54,10 @@ class Hit(Model):
     verdict: Verdict | None = None
     """For a claim."""
     assurance: Assurance | None = None
+    via: Via | None = None
+    """For a passage: how its snapshot was obtained."""
+    archive: str | None = None
+    """For a web archive's copy: that archive's host."""
 
 
 class Coverage(StrEnum):

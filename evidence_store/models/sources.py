@@ -25,6 +25,11 @@ class Snapshot(Model):
     published: StatedDate | None = None
     modified: StatedDate | None = None
     effective: StatedDate | None = None
+    archive: str | None = None
+    """For a web archive's copy: that archive's host."""
+    memento_url: str | None = None
+    tool: str | None = None
+    """The browser that rendered it, or what its supplier says made it."""
 
 
 class Version(Model):

@@ -28,23 +28,33 @@ _NESTED_CREDENTIAL = re.compile(
 _MAY_BE_SECRET = re.compile(r"\A(\w+://)?[^?#]*(?=@)|([?#]).+", re.DOTALL)
 # Most URLs that providers give have nothing to change, and this is many times quicker than parsing.
 _PLAIN = re.compile(r"https?://(?:(?!xn--)[a-z0-9-]+\.)+[a-z]+(?:/(?!\.)[\w.~-]*)+", re.ASCII)
+# An application shows another page for each such fragment. In JSON and YAML it is only a pointer.
+_ROUTE = re.compile(r"#(?:!/?|/)(?!:~:)[^#?/](?:(?!:~:)[^#])*")
+_DATA_FILE = re.compile(r"\.(?:json|ya?ml)\Z", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")
 
 
 def normalise(url: str, base: str | None = None) -> str:
-    """Parse as a browser does, drop the fragment and tracking parameters, and mask credentials."""
+    """Parse as a browser does, drop tracking parameters, and mask credentials.
+
+    The fragment is dropped too, unless it is a route such as `#/terms`.
+    """
     if base is None and _PLAIN.fullmatch(url):
         return url
     parsed = parse_url(url, base)
     href = parsed.href
     if "@" not in href and "?" not in href and "#" not in href:
         return href
+    route, query = _route(parsed)
     parsed.username = parsed.password = parsed.hash = ""
-    pairs = parsed.search[1:].split("&")
-    kept = [_masked(pair) for pair in pairs if not _TRACKING.fullmatch(_name(pair))]
-    if kept != pairs:
-        parsed.search = "?" + "&".join(kept) if kept else ""
-    return parsed.href
+    if (search := _cleaned(parsed.search)) != parsed.search:
+        parsed.search = search
+    return parsed.href + route + _cleaned(query)
+
+
+def without_route(source: str) -> str:
+    """The address that a server is asked for."""
+    return source.partition("#")[0]
 
 
 def web_url(url: object, base: str | None = None) -> str | None:
@@ -74,7 +84,8 @@ def has_credentials(url: str, base: str | None = None) -> bool:
 def secrets_in(url: str, base: str | None = None) -> list[str]:
     """What `normalise` takes out of this URL as secret, spelled as it is there."""
     parsed = parse_url(url, base)
-    values = [p.partition("=")[2] for p in parsed.search[1:].split("&") if _masked(p) != p]
+    pairs = (pair for query in (parsed.search, _route(parsed)[1]) for pair in query[1:].split("&"))
+    values = [pair.partition("=")[2] for pair in pairs if _masked(pair) != pair]
     # A user name with no password is a token.
     return [secret for secret in (parsed.password or parsed.username, *values) if secret]
 
@@ -89,6 +100,20 @@ def parse_url(url: str, base: str | None = None) -> URL:
         shown = _MAY_BE_SECRET.sub(r"\1\2…", url)[:200]
         raise InputError(f"{shown!r} is not a web address. Write it like https://example.com/page.")
     return parsed
+
+
+def _route(parsed: URL) -> tuple[str, str]:
+    """Its path and its query, each with the mark that starts it."""
+    found = None if _DATA_FILE.search(parsed.pathname) else _ROUTE.match(parsed.hash)
+    # Sign-in services put their tokens right after the slash, or after a mere &.
+    path, query = re.findall(r"([^?&]*)(.*)", found[0] if found else "")[0]
+    return ("", "") if _masked(path.lstrip("#!/")) != path.lstrip("#!/") else (path, query)
+
+
+def _cleaned(query: str) -> str:
+    pairs = query[1:].split("&")
+    kept = [_masked(pair) for pair in pairs if not _TRACKING.fullmatch(_name(pair))]
+    return query[:1] + "&".join(kept) if kept else ""
 
 
 def _name(pair: str) -> str:

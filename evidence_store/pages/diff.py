@@ -13,7 +13,7 @@ from evidence_store.models.sources import Change, Diff, Revision
 from evidence_store.models.texts import BlockChange
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.snapshots import Fetch, look_up
-from evidence_store.pages.texts import document
+from evidence_store.pages.texts import document, formats_differ
 from evidence_store.reading import compare
 
 
@@ -25,7 +25,7 @@ def diff(
     between: tuple[int | None, int | None],
 ) -> Diff:
     """Every revision, oldest first, or the difference between two versions of one source."""
-    source, fetches = look_up(reader, url) if url else (None, [])
+    source, fetches = look_up(reader, url, whole=True) if url else (None, [])
     dated = [fetch for fetch in fetches if fetch.version]
     if source and not dated:
         raise InputError(why_no_content(reader, source, fetches, None))
@@ -80,7 +80,8 @@ def _between(reader: Reader, dated: list[Fetch], old: int | None, new: int | Non
     before = [fetch for fetch in dated if fetch.version == old][-1]
     after = next(fetch for fetch in dated if fetch.version == new)
     assert before.fetched_at and after.fetched_at
-    comparison = compare(*(document(reader, fetch.text_id).text for fetch in (before, after)))
+    was, now = (document(reader, fetch.text_id).text for fetch in (before, after))
+    comparison = compare(was, now, converted=formats_differ(reader, (before.id, after.id)))
     return Revision(
         url=after.source,
         from_version=old,

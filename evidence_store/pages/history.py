@@ -1,6 +1,7 @@
 """A source's history, and its text at a time."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import datetime
 
 from evidence_store.db import queries
@@ -8,6 +9,7 @@ from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.language.tokens import fold
 from evidence_store.models.sources import History, PageText, Snapshot, Version
+from evidence_store.pages.next_steps import backfill_before
 from evidence_store.pages.snapshots import (
     OF_SOURCES,
     Fetch,
@@ -15,7 +17,9 @@ from evidence_store.pages.snapshots import (
     erased_times,
     last_content,
     look_up,
+    needs_browser,
     similar_urls,
+    way_of,
 )
 from evidence_store.pages.texts import document, stated_dates
 from evidence_store.times import shown
@@ -24,16 +28,16 @@ _FROM_FETCH = ("id", "url", "final_url", "fetched_at", "http_status", "sha256", 
 
 
 def history(reader: Reader, url: str) -> History:
-    source, fetches = look_up(reader, url)
+    source, fetches = look_up(reader, url, whole=True)
     dates = stated_dates(reader, (fetch.reading_seq for fetch in fetches))
-    ways = reader.having("snapshots.id", (fetch.id for fetch in fetches), "id, via")
-    via = {row["id"]: row["via"] for row in ways}
+    query = f"{OF_SOURCES} FROM resolver.numbered('fetches', 'timeline')"
+    numbers = {row["id"]: row["version"] for row in queries.run(reader, query, sources=[source])}
     snapshots = tuple(
         Snapshot(
             **{name: getattr(fetch, name) for name in _FROM_FETCH},
             **dates.get(fetch.reading_seq, {}),
-            via=via[fetch.id],
-            version=fetch.version,
+            **way_of(asdict(fetch)),
+            version=numbers.get(fetch.id),
         )
         for fetch in fetches
     )
@@ -97,7 +101,7 @@ def why_no_content(
     if as_of and dated:
         return (
             f"{source} was first seen on {shown(dated[0])}, after {shown(as_of)}. "
-            "Ask about a later time, or ingest an older capture."
+            f"Ask about a later time, or bring its past in: {backfill_before(source, dated[0])}"
         )
     if content:
         return f"{source} is held only without a time. Ingest it again with --fetched-at."
@@ -105,11 +109,15 @@ def why_no_content(
         last = fetches[-1]
         return (
             f"No snapshot of {source} holds the page: the last is {last.quality} ({last.reason}). "
-            "Fetch it again, or ingest a saved copy."
+            f"{_what_to_try(last)}, or hand a copy over with `add_page` or `ingest`."
         )
     similar = ", ".join(similar_urls(reader, source))
     held = f" Of that site it has: {similar}" if similar else ""
     return f"The store has no snapshot of {source}. Fetch it, or ingest a saved copy.{held}"
+
+
+def _what_to_try(failed: Fetch) -> str:
+    return "Fetch it with --render" if needs_browser(failed) else "Fetch it again"
 
 
 def _returns(reader: Reader, fetches: Sequence[Fetch]) -> dict[int, int]:

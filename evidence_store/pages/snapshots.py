@@ -1,16 +1,18 @@
 """The snapshots of sources as the resolver sees them, with their versions, dates and authority."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from datetime import datetime
+from typing import Any
 from urllib.parse import urlsplit
 
 from evidence_store.db import queries
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, sha256
-from evidence_store.models.captures import Quality
+from evidence_store.models.captures import Quality, Via
 from evidence_store.models.claims import Tier
-from evidence_store.models.urls import source_url
+from evidence_store.models.mementos import Replay, archive_of, is_under, spellings, time_of
+from evidence_store.models.urls import source_url, without_route
 
 _MOST_HOPS = 10
 _SIMILAR = 3
@@ -43,11 +45,17 @@ class Fetch:
     """What comparisons and sightings are filed under."""
     text_id: str
     reading_seq: int
+    via: str
+    memento_url: str | None
+    tool: str | None
+    yields: bool
+    """It was supplied, and the store has another kind of copy from no later."""
     version: int | None
 
     @property
     def is_content(self) -> bool:
-        return self.quality == Quality.CONTENT
+        """Whether it speaks for its source."""
+        return self.quality == Quality.CONTENT and not self.yields
 
 
 def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True) -> list[Fetch]:
@@ -58,7 +66,8 @@ def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True)
         f"""{start}
         SELECT
             source, id, f.url, f.final_url, f.fetched_at, f.http_status, f.sha256, f.quality,
-            f.reason, f.overruled, f.base_text_id, f.text_id, f.reading_seq, {placed}
+            f.reason, f.overruled, f.base_text_id, f.text_id, f.reading_seq, f.via,
+            f.memento_url, f.tool, f.yields, {placed}
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
         "source",
@@ -67,26 +76,69 @@ def fetches_of(reader: Reader, sources: Iterable[str], *, versions: bool = True)
     return [Fetch(**row) for row in rows]
 
 
-def look_up(reader: Reader, typed: str, *, versions: bool = True) -> tuple[str, list[Fetch]]:
+def look_up(
+    reader: Reader, typed: str, *, versions: bool = True, whole: bool = False
+) -> tuple[str, list[Fetch]]:
     """The source that a URL names, and its snapshots.
 
-    A URL that has only ever redirected names the page at the end of its redirects.
+    A URL that has only ever redirected names the page at the end of its redirects. A capture's
+    address at an archive names its page, whose snapshots end with that capture unless `whole`.
     """
     url = source = source_url(typed)
     own = found = fetches_of(reader, [url], versions=versions)
+    until = None
     for _ in range(_MOST_HOPS):
-        if any(fetch.is_content for fetch in found):
-            return source, found
-        hops = [f.final_url for f in found if f.final_url != source and _is_redirect(f)]
-        if not hops or reader.value(
-            "SELECT resolver.is_home($target) AND NOT resolver.is_home($url)",
-            target=hops[-1],
-            url=url,
-        ):
+        if memento := _memento_at(reader, source, found):
+            source, until = memento["url"], None if whole else memento["fetched_at"]
+        elif any(fetch.is_content for fetch in found):
+            # An archived redirect leads to a capture that may be later than itself.
+            first = next(fetch.fetched_at for fetch in found if fetch.is_content)
+            end = until and max(until, first or until)
+            return source, [f for f in found if not (end and f.fetched_at and f.fetched_at > end)]
+        elif hops := [f.final_url for f in found if f.final_url != source and _is_redirect(f)]:
+            if leads_home(reader, url, hops[-1]):
+                break
+            source = hops[-1]
+        elif not found and _was_stored_without_route(reader, source):
+            source = without_route(source)
+        else:
             break
-        source = hops[-1]
         found = fetches_of(reader, [source], versions=versions)
+        url, own = (source, found) if memento else (url, own)
     return url, own
+
+
+def leads_home(reader: Reader, url: str, target: str) -> bool:
+    """Such a redirect says that a page is gone, not where it went."""
+    query = "SELECT resolver.is_home($target) AND NOT resolver.is_home($url)"
+    return bool(reader.value(query, target=target, url=url))
+
+
+def _memento_at(reader: Reader, url: str, own: Sequence[Fetch]) -> Row | None:
+    """The snapshot that an archive's address stands for: as there, the nearest in time."""
+    columns = "seq, url, fetched_at, memento_url"
+    if replay := Replay.of(url):
+        held = reader.having("snapshots.url", spellings(replay.original), columns)
+        held = [row for row in held if is_under(row["memento_url"] or "", replay.base)]
+    else:
+        held = [] if own else reader.having("snapshots.memento_url", [url], columns)
+    asked = time_of(replay.stamp) if replay else reader.now
+    return min(
+        (row for row in held if row["seq"] <= reader.up_to),
+        key=lambda row: abs((row["fetched_at"] or reader.now) - asked),
+        default=None,
+    )
+
+
+def _was_stored_without_route(reader: Reader, source: str) -> bool:
+    """Format 1 dropped every fragment, and its pages are still found by the URLs as given."""
+    return "#" in source and bool(
+        reader.value(
+            "SELECT count(*) FROM record.snapshots WHERE url = $url AND seq < "
+            "(SELECT min(seq) FROM record.format WHERE format_version > 1)",
+            url=without_route(source),
+        )
+    )
 
 
 def last_content(fetches: Sequence[Fetch], as_of: datetime | None = None) -> Fetch | None:
@@ -95,6 +147,17 @@ def last_content(fetches: Sequence[Fetch], as_of: datetime | None = None) -> Fet
         if fetch.is_content and (not as_of or (fetch.fetched_at and fetch.fetched_at <= as_of)):
             return fetch
     return None
+
+
+def needs_browser(fetch: Fetch) -> bool:
+    """Whether it is the shell of a page that scripts build."""
+    return fetch.quality == Quality.EMPTY and fetch.via == Via.FETCH and fetch.http_status == 200
+
+
+def way_of(row: Mapping[str, Any]) -> Row:
+    """Who made a copy, in the fields that answers give."""
+    archive = row["memento_url"] and archive_of(row["memento_url"])
+    return {name: row[name] for name in ("via", "memento_url", "tool")} | {"archive": archive}
 
 
 def erased_times(reader: Reader, source: str, fetches: Sequence[Fetch]) -> tuple[datetime, ...]:
@@ -158,13 +221,16 @@ class Seen:
     date_basis: str | None
     starts_at: datetime | None
     """None for a version that never governs."""
+    via: str
+    memento_url: str | None
+    tool: str | None
 
     def described(self, as_of: datetime) -> Row:
         """The fields that evidence and search hits share."""
         names = ("url", "snapshot_id", "sha256", "fetched_at", "version", "first_seen", "last_seen")
         age = self.last_seen and max(0, (as_of - self.last_seen).days)
         dated = {"governs_from": self.governs_from, "date_basis": self.date_basis, "age_days": age}
-        return {name: getattr(self, name) for name in names} | dated
+        return {name: getattr(self, name) for name in names} | dated | way_of(asdict(self))
 
 
 def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
@@ -175,11 +241,11 @@ def content_of(reader: Reader, sources: Iterable[str]) -> dict[str, list[Seen]]:
         SELECT
             source AS url, f.final_url, id AS snapshot_id, f.sha256, f.fetched_at, f.text_id,
             f.base_text_id, f.reading_seq, version, first_seen, last_seen, governs_from, date_basis,
-            CASE WHEN governs THEN starts_at END AS starts_at
+            CASE WHEN governs THEN starts_at END AS starts_at, f.via, f.memento_url, f.tool
         FROM fetches AS f
         LEFT JOIN timeline USING (source, id)
         LEFT JOIN resolver.versions('timeline', $up_to) USING (source, version)
-        WHERE f.quality = 'content'
+        WHERE f.quality = 'content' AND NOT f.yields
         ORDER BY source, f.fetched_at NULLS FIRST, id
         """,
         "url",

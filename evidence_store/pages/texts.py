@@ -138,3 +138,9 @@ def _remember(text_id: str, found: Document) -> Document:
     with _caching:
         _documents[text_id] = found
     return found
+
+
+def formats_differ(reader: Reader, snapshot_ids: Iterable[str]) -> bool:
+    """Whether the snapshots were read from different formats, such as HTML and Markdown."""
+    rows = reader.having("readings.snapshot_id", snapshot_ids, "snapshot_id, media_type")
+    return len(set({row["snapshot_id"]: row["media_type"] for row in rows}.values())) > 1

@@ -35,12 +35,17 @@ def read(capture: Capture) -> Reading:
     return read_capture(capture, extractor())
 
 
-def compare(before: Text, after: Text) -> Comparison:
-    """Whether two texts from one extractor are one version, and the blocks that differ."""
+def compare(before: Text, after: Text, *, converted: bool = False) -> Comparison:
+    """Whether two texts from one extractor are one version, and the blocks that differ.
+
+    With `converted` they were read from different formats, which alone makes no difference.
+    """
     from evidence_store.reading.changes import compare_texts
     from evidence_store.reading.json_values import with_rows_of
 
-    return compare_texts(with_rows_of(after, before), with_rows_of(after, after))
+    return compare_texts(
+        with_rows_of(after, before), with_rows_of(after, after), converted=converted
+    )
 
 
 @cache

@@ -27,6 +27,7 @@ from evidence_store.models.texts import (
     Text,
 )
 from evidence_store.reading.alignment import differing, related
+from evidence_store.reading.conversions import Conversion
 from evidence_store.reading.likeness import is_another_page
 from evidence_store.reading.volatile import moved_day, quotes_prices, steady
 
@@ -52,10 +53,12 @@ class _Difference:
     moved: bool = False
 
 
-def compare_texts(before: Text, after: Text) -> Comparison:
+def compare_texts(before: Text, after: Text, *, converted: bool = False) -> Comparison:
     sides = _middles(_visible(before), _visible(after))
     old, new = _units(sides, among_prices=quotes_prices((*before.blocks, *after.blocks)))
     differences = [] if _main_wording(old) == _main_wording(new) else _differences(old, new)
+    if converted and differences:
+        differences = _beyond(Conversion(before, after), differences)
     changes = [_change(difference) for difference in differences if _counts(difference)]
     if all(change.kind is ChangeKind.EDITED for change in changes):
         # Nothing came or went that would shift the numbering, so "9.99 Monthly" may be a price.
@@ -69,6 +72,14 @@ def compare_texts(before: Text, after: Text) -> Comparison:
         shifted_to=_shifted_to(changes),
         unrelated=unrelated,
     )
+
+
+def _beyond(conversion: Conversion, differences: Sequence[_Difference]) -> list[_Difference]:
+    def is_explained(each: _Difference) -> bool:
+        before, after = ([unit.block for unit in side] for side in (each.before, each.after))
+        return conversion.explains(before, after, moved=each.moved)
+
+    return [each for each in differences if not is_explained(each)]
 
 
 def _shifted_to(changes: Sequence[BlockChange]) -> datetime | None:

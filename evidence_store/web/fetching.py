@@ -45,8 +45,7 @@ def fetch_all(
     and `delay` the pause between requests to a host. If any URL, or `proxy`, is not a web address,
     `InputError` is raised before anything is fetched.
     """
-    if not 0 < timeout <= MAX_TIMEOUT_SECONDS:
-        raise InputError(f"Give a timeout above 0 and up to {MAX_TIMEOUT_SECONDS:,} seconds.")
+    check_timeout(timeout)
     by_host: defaultdict[str, deque[URL]] = defaultdict(deque)
     for url in map(parse_url, dict.fromkeys(urls)):
         by_host[url.hostname].append(url)
@@ -64,6 +63,11 @@ def fetch_all(
     return _as_completed(
         deque(by_host.values()), lambda url: Visit(url, client, rules, previous, timeout).run()
     )
+
+
+def check_timeout(seconds: float) -> None:
+    if not 0 < seconds <= MAX_TIMEOUT_SECONDS:
+        raise InputError(f"Give a timeout above 0 and up to {MAX_TIMEOUT_SECONDS:,} seconds.")
 
 
 def _as_completed(

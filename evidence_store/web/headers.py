@@ -8,6 +8,7 @@ from ada_url import URL
 
 from evidence_store.models.base import storable
 from evidence_store.models.urls import web_url
+from evidence_store.web.links import linked
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 NOT_MODIFIED = 304
@@ -70,11 +71,17 @@ def redirected(url: str, location: str) -> URL:
 
 
 def kept_headers(headers: dict[str, str], url: str) -> dict[str, str]:
-    """The headers on the allow-list, with `Location` made absolute and free of secrets."""
+    """The headers on the allow-list, with `Location` made absolute and free of secrets.
+
+    Of `Link`, only a memento's original is kept.
+    """
     kept = {
         name: storable(value[:MAX_VALUE_LENGTH])
         for name, value in headers.items()
         if name in KEPT and name != "location"
     }
+    original = "memento-datetime" in kept and web_url(linked(headers.get("link", ""), "original"))
+    if original and len(original) <= MAX_VALUE_LENGTH:
+        kept["link"] = f'<{original}>; rel="original"'
     location = web_url(headers.get("location"), url)
     return kept | {"location": location} if location else kept

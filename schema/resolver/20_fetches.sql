@@ -3,7 +3,8 @@ CREATE OR REPLACE MACRO resolver.is_home(url) AS regexp_matches(url, '^https?://
 
 -- Every snapshot of the wanted sources, with its quality and its texts. A source has the
 -- snapshots that were asked of it, those that it served after a redirect, and, while it
--- redirects, those of the page that it redirects to.
+-- redirects, those of the page that it redirects to. A supplied copy `yields`, and so takes no part
+-- in versions, if the store has another kind of copy from no later.
 CREATE OR REPLACE MACRO resolver.fetches(sources_table, up_to) AS TABLE
 WITH withdrawn AS MATERIALIZED (FROM resolver.retracted(up_to)),
 
@@ -16,7 +17,7 @@ reached AS MATERIALIZED (
 ),
 
 held AS MATERIALIZED (
-    SELECT id, url, final_url, fetched_at, http_status, sha256
+    SELECT id, url, final_url, fetched_at, http_status, sha256, via, memento_url, tool
     FROM record.snapshots
     WHERE seq <= up_to AND final_url IN (FROM reached) AND id NOT IN (FROM withdrawn)
 ),
@@ -67,20 +68,29 @@ moves AS (
         fetched_at AS since,
         lead(fetched_at) OVER (PARTITION BY source ORDER BY fetched_at, id) AS until
     FROM own
-    WHERE quality IN ('content', 'gone') OR final_url <> source
+    WHERE (quality IN ('content', 'gone') OR final_url <> source) AND (via <> 'supplied' OR overruled)
     QUALIFY final_url <> source AND (
         quality IN ('content', 'gone')
         OR http_status BETWEEN 300 AND 399
         AND (resolver.is_home(source) OR NOT resolver.is_home(final_url))
     )
+),
+
+histories AS (
+    SELECT * FROM own WHERE source IN (FROM asked)
+    UNION ALL
+    SELECT moves.source, judged.*
+    FROM moves JOIN judged ON judged.final_url = moves.target
+    WHERE moves.source IN (FROM asked)
+        AND judged.url <> moves.source
+        AND judged.quality IN ('content', 'gone')
+        AND judged.fetched_at >= moves.since
+        AND (moves.until IS NULL OR judged.fetched_at < moves.until)
 )
 
-SELECT * FROM own WHERE source IN (FROM asked)
-UNION ALL
-SELECT moves.source, judged.*
-FROM moves JOIN judged ON judged.final_url = moves.target
-WHERE moves.source IN (FROM asked)
-    AND judged.url <> moves.source
-    AND judged.quality IN ('content', 'gone')
-    AND judged.fetched_at >= moves.since
-    AND (moves.until IS NULL OR judged.fetched_at < moves.until);
+SELECT *, via = 'supplied' AND NOT overruled AND coalesce(
+    fetched_at >= min(fetched_at) FILTER (via <> 'supplied' AND quality = 'content')
+        OVER (PARTITION BY source),
+    false
+) AS yields
+FROM histories;

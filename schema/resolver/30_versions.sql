@@ -7,7 +7,7 @@ WITH ordered AS (
         lag(base_text_id) OVER by_time AS previous_text_id,
         lag(fetched_at) OVER by_time AS previous_fetched_at
     FROM query_table(fetches_table)
-    WHERE quality = 'content' AND fetched_at IS NOT NULL
+    WHERE quality = 'content' AND fetched_at IS NOT NULL AND NOT yields
     WINDOW by_time AS (PARTITION BY source ORDER BY fetched_at, id)
 ),
 
@@ -37,6 +37,14 @@ stepped AS (
 
 SELECT *, count(*) FILTER (NOT unchanged) OVER (PARTITION BY source ORDER BY n)::INTEGER AS version
 FROM stepped;
+
+-- The version of each dated content snapshot. One that yields has the wording of the one before it.
+CREATE OR REPLACE MACRO resolver.numbered(fetches_table, timeline_table) AS TABLE
+SELECT
+    source, id,
+    max(t.version) OVER (PARTITION BY source ORDER BY f.fetched_at, f.yields, t.n) AS version
+FROM query_table(fetches_table) AS f LEFT JOIN query_table(timeline_table) AS t USING (source, id)
+WHERE f.quality = 'content' AND f.fetched_at IS NOT NULL;
 
 -- When each version starts to govern, on what basis, and whether it ever does.
 CREATE OR REPLACE MACRO resolver.versions(timeline_table, up_to) AS TABLE
@@ -128,11 +136,12 @@ WINDOW later AS (
 CREATE OR REPLACE MACRO resolver.course(fetches_table, timeline_table, up_to) AS TABLE
 SELECT
     source, t.id, t.url, t.final_url, t.fetched_at, t.quality, t.sha256, t.base_text_id,
+    t.via, t.memento_url, t.tool,
     t.reading_seq, t.n, version, v.first_n, v.last_n, v.first_seen, v.last_seen, v.previous_last_seen,
     v.governs_from, v.starts_at, v.date_basis, v.several_dates, v.replaced_at, v.governs
 FROM query_table(timeline_table) AS t
 JOIN resolver.versions(timeline_table, up_to) AS v USING (source, version)
 UNION ALL BY NAME
-SELECT source, id, url, final_url, fetched_at, quality, reason
+SELECT source, id, url, final_url, fetched_at, quality, via, reason
 FROM query_table(fetches_table)
-WHERE quality <> 'content' AND fetched_at IS NOT NULL;
+WHERE quality <> 'content' AND fetched_at IS NOT NULL AND (NOT yields OR quality = 'doubtful');

@@ -10,7 +10,7 @@ CASE
         THEN ends_with('.' || regexp_extract(url, '://(\[[^/]*\]|[^/:]*)', 1), '.' || prefix)
     ELSE list_bool_or([
         starts_with(spelling || '/', rtrim(prefix, '/') || '/')
-            OR starts_with(spelling, prefix || '?')
+            OR starts_with(spelling, prefix || '?') OR starts_with(spelling, prefix || '#')
             OR starts_with(spelling, prefix || '&') AND contains(prefix, '?')
         FOR spelling IN [url, regexp_replace(url, '^https?://', '')]
     ])

@@ -8,7 +8,7 @@ WITH events AS (
         source, first_seen, fetched_at AS as_of, quality,
         {
             'fetched_at': fetched_at, 'is_content': quality = 'content', 'id': id,
-            'quality': quality, 'reason': reason
+            'quality': quality, 'reason': reason, 'via': via
         } AS attempt,
         CASE WHEN quality = 'content' THEN {
             'n': n, 'id': id, 'fetched_at': fetched_at, 'date_basis': date_basis,

@@ -12,6 +12,12 @@ CREATE OR REPLACE MACRO resolver.decide(
 -- Rejecting an outdated citation must not hand the claim to a lesser source. That is the only
 -- say that such a citation has.
 WITH heard AS (
+    SELECT
+        *,
+        -- A supplied copy verifies nothing beside a source of its tier that the store has seen.
+        via = 'supplied' AND verdict = 'verified'
+            AND bool_or(via <> 'supplied' AND NOT unsighted) OVER (PARTITION BY claim_id, as_of, tier)
+            AS gives_way
     FROM query_table(findings_table)
     QUALIFY NOT exhibit.rejected
         OR bool_or(verdict = 'verified') OVER (PARTITION BY claim_id, as_of)
@@ -21,8 +27,9 @@ tiered AS (
     SELECT
         *,
         -- A source that had not been seen yet decides only when no other does.
-        rank() OVER (PARTITION BY claim_id, as_of ORDER BY unsighted, resolver.tier_rank(tier)) = 1
-            AS decides,
+        rank() OVER (
+            PARTITION BY claim_id, as_of ORDER BY unsighted, resolver.tier_rank(tier), gives_way
+        ) = 1 AS decides,
         [requirement FOR requirement IN [
             CASE WHEN age_us > epoch_us(max_age::INTERVAL) THEN 'too_old' END,
             CASE
@@ -93,7 +100,7 @@ described AS MATERIALIZED (
         found.*,
         s.here, s.rival, s.unsighted, s.gone_at, s.gone_next, s.failed_fetch, s.announced_for,
         t.id AS snapshot_id,
-        t.final_url, t.fetched_at, t.sha256, t.reading_seq,
+        t.final_url, t.fetched_at, t.sha256, t.reading_seq, t.via, t.memento_url, t.tool,
         t.version, t.last_n, t.first_seen, t.last_seen, t.governs_from, t.date_basis,
         t.several_dates,
         list_distinct([t.source, t.url, t.final_url]) AS urls,
@@ -164,7 +171,12 @@ SELECT
         CASE
             WHEN r.as_of < r.first_seen OR r.gone_next OR r.rival.n > r.last_n THEN 'not_observed'
         END,
-        CASE WHEN r.failed_fetch IS NOT NULL THEN 'latest_fetch_failed' END,
+        CASE WHEN r.via = 'supplied' THEN 'supplied' END,
+        CASE
+            WHEN r.failed_fetch.via = 'supplied' AND r.failed_fetch.quality = 'doubtful'
+                THEN 'supplied_differs'
+            WHEN r.failed_fetch IS NOT NULL THEN 'latest_fetch_failed'
+        END,
         CASE WHEN r.gone_at IS NOT NULL THEN 'source_gone' END,
         CASE
             WHEN r.announced_for IS NOT NULL OR r.successor.since > r.as_of THEN 'change_announced'

@@ -21,7 +21,8 @@ CREATE OR REPLACE VIEW snapshots AS
 WITH fetches AS MATERIALIZED (
     FROM resolver.fetches('resolver.sources', resolver.position_at(NULL))
 ),
-timeline AS (FROM resolver.timeline('fetches', resolver.position_at(NULL)))
+timeline AS (FROM resolver.timeline('fetches', resolver.position_at(NULL))),
+numbered AS (FROM resolver.numbered('fetches', 'timeline'))
 SELECT
     s.id,
     s.url,
@@ -42,11 +43,15 @@ SELECT
     s.redirects::JSON AS redirects,
     s.masked,
     l.actor,
-    l.recorded_at
+    l.recorded_at,
+    s.memento_url,
+    s.tool,
+    s.raw_sha256,
+    s.screenshot_sha256
 FROM record.snapshots AS s
 JOIN fetches AS f ON f.id = s.id AND f.source = s.url
 JOIN record.ledger AS l ON l.seq = s.seq
-LEFT JOIN timeline AS t ON t.id = s.id AND t.source = s.url
+LEFT JOIN numbered AS t ON t.id = s.id AND t.source = s.url
 LEFT JOIN resolver.chosen_dates AS d ON d.reading_seq = f.reading_seq;
 
 -- One row for each run of snapshots with the same main wording. A, B, A is three versions.

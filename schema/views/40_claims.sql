@@ -124,7 +124,9 @@ SELECT
     resolver.version() AS resolver_version,
     v.assurance,
     v.exhibit.judgement.judge AS judge,
-    v.exhibit.judgement.score AS score
+    v.exhibit.judgement.score AS score,
+    v.via,
+    v.memento_url
 FROM resolver.verdicts(
     'questions', (FROM known), NULL, max_age, min_authority,
     CASE

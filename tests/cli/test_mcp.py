@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from evidence_store import InputError, Store, StoreError
 from evidence_store.models.rows import Limits
+from tests.support.archive import Archive
 from tests.support.commands import COMMAND
 from tests.support.pages import URL, page, see
 from tests.support.server import Reply
@@ -21,9 +22,9 @@ SENTENCE = "You can return goods within 14 days of delivery."
 CLAIM = "The refund window is 14 days."
 
 
-def client(store, *options, actor="agent"):
+def client(store, *options, actor="agent", env=None):
     words = [*COMMAND[1:], "mcp", "--store", str(store.path), "--actor", actor, *options]
-    return Client(StdioServerParameters(command=COMMAND[0], args=words))
+    return Client(StdioServerParameters(command=COMMAND[0], args=words, env=env))
 
 
 async def call(connected, tool, **arguments):
@@ -176,3 +177,24 @@ def test_the_example_agent_runs():
     example = Path(__file__).parents[2] / "examples/agent.py"
     output = subprocess.check_output([sys.executable, example], text=True)
     assert all(words in output for words in ("is stale", "verified: ", "The answer passed"))
+
+
+def test_a_pages_past_and_a_supplied_page_are_the_operators_to_allow(store, server):
+    archive = Archive(server)
+    archive.keep("2025-01-01", page(SENTENCE))
+    asked = {"urls": [URL], "archive": archive.base}
+    trusting = {"EVIDENCE_ARCHIVES": archive.base}
+
+    async def loop():
+        async with client(store, "--allow-private") as agent:
+            assert "add_page" not in [tool.name for tool in (await agent.list_tools()).tools]
+            assert "operator" in await refusal(agent, "backfill", **asked)
+        async with client(store, "--allow-private", "--allow", "add_page", env=trusting) as agent:
+            await call(agent, "add_page", url=URL, content=page(SENTENCE))
+            ruling = await call(agent, "govern", claim=SENTENCE, as_of="2025-03-01")
+            assert (ruling["verdict"], "backfill" in ruling["next_step"]) == ("undetermined", True)
+            assert (await call(agent, "backfill", **asked))["sources"][0]["held"] == 1
+            ruling = await call(agent, "govern", claim=SENTENCE, as_of="2025-03-01")
+            assert (ruling["verdict"], ruling["governing"]["via"]) == ("verified", "archive")
+
+    asyncio.run(loop())

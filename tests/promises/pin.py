@@ -35,7 +35,7 @@ def interface(store):
         names |= {f"command {name}", *(f"command {name} {o}" for p in options for o in p.opts)}
     for model in models().values():
         names |= set(_fields(model))
-    everything = Permissions(("signoff", "authority", "search", "erase"))
+    everything = Permissions(("signoff", "authority", "search", "erase", "add_page"))
     for tool in asyncio.run(server(store, everything).list_tools()):
         names |= {f"tool {tool.name}({name})" for name in tool.input_schema["properties"]}
     relations = "SELECT view_name AS name FROM duckdb_views() WHERE schema_name = 'main'"

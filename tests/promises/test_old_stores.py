@@ -17,7 +17,7 @@ from tests.promises import released_story as story
 from tests.promises.conftest import PROJECT
 from tests.promises.released_story import CAP, FUND, MARKED, NORWAY, PLAIN, TAIL, WAITING, verdicts
 from tests.promises.test_promises import holds_all_of
-from tests.support.pages import URL
+from tests.support.pages import URL, page, see
 
 pytestmark = pytest.mark.slow
 
@@ -216,3 +216,9 @@ def test_on_read_only_media_every_read_works_and_nothing_is_left(old, written, t
     )
     assert files(Store(tmp_path / "out" / "backup")) == without_index(before)
     assert not list((tmp_path / "temporary").iterdir())
+
+
+def test_a_page_that_was_given_with_a_route_is_still_found_by_it(old, store):
+    assert old.history(f"{URL}#/refunds").snapshots == old.history(URL).snapshots != ()
+    see(store, "2026-01-10", page("The start page."))
+    assert store.history(f"{URL}#/refunds").snapshots == ()

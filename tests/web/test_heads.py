@@ -7,7 +7,7 @@ from evidence_store.web.heads import MAX_HEAD_BYTES, read_head
 PAGE = "http://shop.example/terms"
 BODY = b"<p>30 days</p>"
 CHUNKED = b"e\r\n" + BODY + b"\r\n0\r\n\r\n"
-ZIPPED = gzip.compress(BODY)
+ZIPPED = gzip.compress(BODY, mtime=0)
 OK = b"HTTP/1.1 200 OK\r\n"
 
 STARTS = [

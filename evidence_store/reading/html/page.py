@@ -34,6 +34,8 @@ _UNREAD = re.compile(
     rb"<script(?![^>]*(?i:ld\+json|math/tex))[^>]*+(?:(?<=/)>|>[^<]*+</script>)"
     rb'| nonce="[^"<]*+"(?=[^<>]*>)|<link(?![^>]*canonical)[^>]*/>|<meta name="csrf[^>]*/>'
 )
+# What the Wayback Machine puts over a page is no part of it.
+_ARCHIVE_TOOLBAR = "body/div[@id='wm-ipp-base' or @id='wm-ipp-print' or @id='wm-ipp']"
 _LARGEST_REMEMBERED = 2_000_000
 _last: tuple[tuple[bytes, bool], ParsedBody] | None = None
 
@@ -53,6 +55,8 @@ def read_html(markup: str) -> ParsedBody:
 
 
 def _read(tree: HtmlElement) -> ParsedBody:
+    for toolbar in tree.xpath(_ARCHIVE_TOOLBAR):
+        toolbar.drop_tree()
     styles = spell_out(tree)
     drafts = flow(tree, styles)
     if (wrapper := _hidden_wrapper(drafts)) is not None:

@@ -2,6 +2,9 @@
 
 import shlex
 from collections.abc import Mapping
+from datetime import datetime
+
+from evidence_store.times import rfc3339
 
 
 def command(
@@ -16,3 +19,13 @@ def command(
     if any(argument.startswith("-") for argument in arguments):
         return shlex.join(["evidence-store", name, *flags, *scopes, "--", *arguments])
     return shlex.join(["evidence-store", *words, *flags, *scopes])
+
+
+def backfill_before(url: str, first_seen: datetime) -> str:
+    """Thinned, since nothing says how long the history is."""
+    return command("backfill", url, to=rfc3339(first_seen.replace(microsecond=0)), every="30d")
+
+
+def backfill_between(url: str, start: datetime, end: datetime) -> str:
+    start, end = (time.replace(microsecond=0) for time in (start, end))
+    return command("backfill", url, from_=rfc3339(start), to=rfc3339(end))
