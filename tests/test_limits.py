@@ -14,13 +14,13 @@ import pytest
 from evidence_store.answers import drafts, markdown
 from evidence_store.audit.bundles import checking
 from evidence_store.claims.citing import MOST_QUOTES
-from evidence_store.formats import text_files, url_lists, warc_records
+from evidence_store.formats import record_streams, text_files, url_lists, wacz
 from evidence_store.index.find import MOST_HITS
 from evidence_store.index.matching import LONGEST_PREFIX
 from evidence_store.intake import files
 from evidence_store.pages.locate import LONGEST_QUOTE
 from evidence_store.reading import limits
-from evidence_store.web import bodies, fetching, visit
+from evidence_store.web import bodies, fetching, heads, visit
 from tests.support.office import docx
 from tests.support.pages import URL, page, see, warc
 from tests.support.reading import pdf
@@ -32,7 +32,11 @@ MIB = 1 << 20
 STATED = {
     "A file for `ingest`": {files.MAX_FILE_BYTES},
     "One response": {files.MAX_PAYLOAD_BYTES},
-    "The headers of a WARC record": {warc_records.MAX_HEAD_BYTES},
+    "The headers of a WARC record": {record_streams.MAX_HEAD_BYTES},
+    "A WACZ's `datapackage.json`": {wacz.MAX_MANIFEST_BYTES},
+    "Its archives, unzipped": {wacz.MAX_GROWTH},
+    "The same, for those": {wacz.MAX_PACKED_GROWTH},
+    "WACZ files, one inside": {wacz.MAX_DEPTH},
     "An invoice": {text_files.MAX_BYTES},
     "Rows above": {text_files.MOST_TITLE_ROWS},
     "A line in a list": {url_lists.LONGEST_LINE},
@@ -48,6 +52,7 @@ STATED = {
     "A body": {bodies.MAX_BODY_BYTES, limits.MAX_BODY_BYTES},
     "Content encodings": {bodies.MAX_ENCODINGS},
     "Redirects": {visit.MAX_REDIRECTS},
+    "The headers of a response": {heads.MAX_HEAD_BYTES},
     "A saved page": {limits.MAX_BODY_BYTES},
     "All streams": {limits.MAX_PDF_BYTES},
     "PDF pages": {limits.MAX_PDF_PAGES},

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from evidence_store.errors import InputError
 from evidence_store.formats.archived import archive_time, archived_capture, is_web_address
+from evidence_store.formats.har_cache import was_answered_locally
 from evidence_store.models.base import storable
 from evidence_store.models.captures import Capture, Revisit, Via
 from evidence_store.models.urls import normalise
@@ -54,14 +55,14 @@ class _Entry(_Part):
     started: str = Field(alias="startedDateTime")
     request: _Request
     response: _Response
-    from_cache: str | bool | None = Field(None, alias="_fromCache")
+    fulfilled: bool | None = Field(None, alias="_wasFulfilled")
 
 
 def read_har(document: Mapping[str, Any]) -> Iterator[Capture | InputError]:
     """A capture for each answer to a GET, and an error for each entry that cannot be read."""
     log = document.get("log")
     entries = log.get("entries") if isinstance(log, Mapping) else None
-    if not isinstance(entries, list):
+    if not isinstance(log, Mapping) or not isinstance(entries, list):
         yield InputError("This is not a HAR file: it has no list at log.entries.")
         return
     passed_over = 0
@@ -69,7 +70,7 @@ def read_har(document: Mapping[str, Any]) -> Iterator[Capture | InputError]:
         try:
             entry = _Entry.model_validate(fields)
             if entry.request.method.upper() == "GET" and is_web_address(entry.request.url):
-                yield _capture(entry)
+                yield _capture(entry, was_answered_locally(fields, log))
             else:
                 passed_over += 1
         except ValidationError as error:
@@ -82,7 +83,9 @@ def read_har(document: Mapping[str, Any]) -> Iterator[Capture | InputError]:
         yield InputError("The HAR holds no GET of a web address. Record it while the page loads.")
 
 
-def _capture(entry: _Entry) -> Capture:
+def _capture(entry: _Entry, answered_locally: bool) -> Capture:
+    if entry.fulfilled:
+        raise InputError("a Playwright route supplied its answer, so it is not the site's.")
     url, response = entry.request.url, entry.response
     if not (started := archive_time(entry.started)):
         raise InputError("its startedDateTime is not a time with a zone.")
@@ -91,7 +94,7 @@ def _capture(entry: _Entry) -> Capture:
         return archived_capture(url, Via.HAR, started, None, {}, error="No response arrived.")
 
     # What the browser took from its cache without asking was fetched at some unknown time.
-    fetched_at = None if entry.from_cache and status != NOT_MODIFIED else started
+    fetched_at = None if answered_locally and status != NOT_MODIFIED else started
     headers = _headers(response)
     try:
         body = _body(response, headers)

@@ -1,17 +1,21 @@
-"""Read the pages in a WARC file (ISO 28500)."""
+"""Read the pages in a WARC file (ISO 28500), or in an ARC file."""
 
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
 from evidence_store.errors import InputError
+from evidence_store.formats.arc_records import read_arc_records
 from evidence_store.formats.archived import archive_time, archived_capture, is_web_address
-from evidence_store.formats.warc_records import MAX_HEAD_BYTES, Record, parse_head, read_records
+from evidence_store.formats.digests import Digest
+from evidence_store.formats.record_streams import MAX_HEAD_BYTES, DamageError, Record, damaged
+from evidence_store.formats.warc_records import parse_head, read_records
 from evidence_store.models.base import storable
 from evidence_store.models.captures import Capture, Revisit, Via
-from evidence_store.models.urls import normalise
+from evidence_store.models.urls import normalise, web_url
 from evidence_store.web import bodies
 from evidence_store.web.headers import NOT_MODIFIED
 
@@ -23,19 +27,35 @@ _STATUS_LINE = re.compile(r"HTTP/[\d.]+ +([1-9][0-9][0-9])(?: |$)")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;[^\r\n]*)?\r\n")
 
 
-def read_warc(stream: BinaryIO) -> Iterator[Capture | InputError]:
+def read_warc(stream: BinaryIO, *, proven_only: bool = False) -> Iterator[Capture | InputError]:
     """A capture for each answer to a GET, and an error for each record that cannot be read.
 
     The file may be plain, gzipped by record or gzipped whole. The stream need not seek.
+    `proven_only` is for a file that is known to have changed: a record then needs a digest.
     """
-    for record in _answers_to_get(read_records(stream)):
+    return _captures(_answers_to_get(read_records(stream)), proven_only)
+
+
+def read_arc(stream: BinaryIO) -> Iterator[Capture | InputError]:
+    """As `read_warc`. An ARC file holds no requests, so each answer is taken for a GET's."""
+    return _captures(_answers_to_get(read_arc_records(stream)), proven_only=False)
+
+
+def _captures(
+    records: Iterable[Record | InputError], proven_only: bool
+) -> Iterator[Capture | InputError]:
+    for record in records:
         if isinstance(record, InputError):
             yield record
             continue
         try:
+            if not _check_digests(record) and proven_only:
+                raise InputError("it has no digest of its own.")
             yield _capture(record)
+        except DamageError as damage:
+            yield damaged(record.format, record.number, str(damage))
         except InputError as error:
-            yield InputError(f"WARC record {record.number} was skipped: {error}")
+            yield InputError(f"{record.format} record {record.number} was skipped: {error}")
 
 
 @dataclass(slots=True)
@@ -94,12 +114,49 @@ def _target(record: Record, field: str = "warc-target-uri") -> str:
     return record.fields.get(field, "").strip("<>")  # Wget 1.19 wrote the brackets.
 
 
+def _check_digests(record: Record) -> bool:
+    """Whether it has a digest that vouches for it. Raises `DamageError` if one does not match."""
+    if not record.whole:
+        return False
+    fields = record.fields
+    is_revisit = fields["warc-type"] == "revisit"
+    block = Digest.parse(fields.get("warc-block-digest", ""))
+    if block and is_revisit and block.matches([]):  # Wget writes that of an empty block.
+        block = None
+    if block and not block.matches([record.block]):
+        raise _altered(record, "WARC-Block-Digest")
+    # Here a payload digest is that of a body which the record does not hold.
+    if is_revisit or _is_partial(record):
+        return bool(block)
+    payload = Digest.parse(fields.get("warc-payload-digest", ""))
+    if payload and not any(payload.matches([form]) for form in _payload_forms(record)):
+        raise _altered(record, "WARC-Payload-Digest")
+    return bool(block or payload)
+
+
+def _payload_forms(record: Record) -> Iterator[bytes]:
+    """The standard means the body out of its chunks. Many tools hash it earlier, and some later."""
+    _, headers, payload = _message(record)
+    yield payload
+    with suppress(bodies.BodyError):
+        yield (unchunked := _unchunked(payload, headers))
+        yield bodies.recorded(unchunked, headers)
+    first_head = _HEAD_END.search(record.block, 0, MAX_HEAD_BYTES)
+    if first_head and record.fields["warc-type"] == "response":
+        yield record.block[first_head.end() :]  # warcio takes an interim head for the head.
+
+
+def _altered(record: Record, field: str) -> DamageError:
+    page = web_url(_target(record)) or "a page"
+    return DamageError(f"its copy of {page} does not match its {field}, so it was altered")
+
+
 def _capture(record: Record) -> Capture:
     fields = record.fields
     if not (url := _target(record)):
         raise InputError("it has no WARC-Target-URI.")
     if not (fetched_at := archive_time(fields.get("warc-date", ""))):
-        raise InputError("it has no valid WARC-Date.")
+        raise InputError(f"it has no valid {'WARC-Date' if record.format == 'WARC' else 'date'}.")
     status, headers, payload = _message(record)
     digest = storable(fields.get("warc-payload-digest", "")) or None
 
@@ -151,15 +208,23 @@ def _message(record: Record) -> tuple[int | None, dict[str, str], bytes]:
     raise InputError("it holds no HTTP response.")
 
 
+def _is_partial(record: Record) -> bool:
+    return "warc-truncated" in record.fields or "warc-segment-number" in record.fields
+
+
 def _body(record: Record, headers: dict[str, str], payload: bytes) -> bytes:
-    if "warc-truncated" in record.fields or "warc-segment-number" in record.fields:
+    if _is_partial(record):
         raise bodies.BodyError("The archive marks this record as truncated or split.")
     if not record.whole or len(payload) > bodies.MAX_BODY_BYTES:
         raise bodies.TooLargeError
+    return bodies.recorded(_unchunked(payload, headers), headers)
+
+
+def _unchunked(payload: bytes, headers: dict[str, str]) -> bytes:
     # Some archivers store the body unchunked, and leave the header on.
     if "chunked" in headers.get("transfer-encoding", "").lower() and _CHUNK_SIZE.match(payload):
-        payload = b"".join(_chunks(payload))
-    return bodies.recorded(payload, headers)
+        return b"".join(_chunks(payload))
+    return payload
 
 
 def _chunks(payload: bytes) -> Iterator[bytes]:

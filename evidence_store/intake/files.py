@@ -19,10 +19,12 @@ from tempfile import TemporaryFile
 from typing import Any, BinaryIO, cast
 
 from evidence_store.errors import InputError
+from evidence_store.formats.arc_records import ARC_MAGIC
 from evidence_store.formats.har import read_har
 from evidence_store.formats.saved_pages import saved_page
 from evidence_store.formats.text_files import content
-from evidence_store.formats.warc import read_warc
+from evidence_store.formats.wacz import ZIP_MAGIC, is_wacz, open_zip, read_wacz
+from evidence_store.formats.warc import read_arc, read_warc
 from evidence_store.intake.pipeline import Item
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
@@ -34,7 +36,7 @@ from evidence_store.web.bodies import GZIP_MAGIC
 
 STDIN = "-"
 MAX_FILE_BYTES = 512 << 20
-"""For a file that is read whole. WARC, and JSON Lines in UTF-8, may be of any size."""
+"""For a file that is read whole. WARC, ARC, WACZ, and JSON Lines in UTF-8, may be of any size."""
 MAX_PAYLOAD_BYTES = 64 << 20
 
 _HEAD_BYTES = 4096
@@ -44,7 +46,7 @@ _HAR = re.compile(r'\s*\{\s*"log"\s*:\s*\{')
 # What a browser's "Save page" puts beside the page.
 _ASSETS = re.compile(r"(.+)[_-](?:files|Dateien|fichiers|archivos|file|bestanden|arquivos)")
 _LEFT_BY_SYSTEMS = ("Thumbs.db", "desktop.ini", "__MACOSX")
-_ARCHIVES = (b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
+_ARCHIVES = (ZIP_MAGIC, b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 
 
 @dataclass(frozen=True)
@@ -162,18 +164,44 @@ def _in_stream(
     zipped = head.startswith(GZIP_MAGIC)
     if zipped:
         head = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(head, _HEAD_BYTES)
-    if head.lstrip().startswith(b"WARC/"):
-        if context.url:
-            raise InputError("A WARC names its own URLs and times. Leave out --url.")
+    start = head.removeprefix(BOM_UTF8).lstrip()
+    if start.startswith(b"WARC/"):
+        _refuse_url("A WARC", context)
         yield from read_warc(stream)
         return
+    if start.startswith(ARC_MAGIC):
+        _refuse_url("An ARC file", context)
+        yield from read_arc(stream)
+        return
+    if head.startswith(ZIP_MAGIC):
+        # A ZIP is read from its end, so one from gzip or a pipe has to be held whole.
+        unzipped = cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if zipped else stream
+        held = stream if stream.seekable() and not zipped else io.BytesIO(_whole(unzipped, []))
+        yield from _in_zip(held, name, context)
+        return
     plain, lines = cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if zipped else stream, []
-    if not context.url and head.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+    if not context.url and start.startswith(b"{"):
         lines = _first_lines(plain)
         if _is_json_lines(lines):
             yield from _by_line(chain(lines, _lines(plain)), context)
             return
     yield from _in_whole(_whole(plain, lines), name, context)
+
+
+def _refuse_url(kind: str, context: Context) -> None:
+    if context.url:
+        raise InputError(f"{kind} names its own URLs and times. Leave out --url.")
+
+
+def _in_zip(stream: BinaryIO, name: str, context: Context) -> Iterator[Item | InputError]:
+    archive = open_zip(stream)
+    if archive and is_wacz(archive):
+        _refuse_url("A WACZ", context)
+        return read_wacz(archive)
+    if not archive and not context.url:
+        raise InputError("Its ZIP data is damaged or cut short. Copy it again.")
+    stream.seek(0)
+    return _in_whole(_whole(stream, []), name, context)
 
 
 def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | InputError]:
@@ -200,8 +228,8 @@ def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | Input
         yield _in_context(Exchange(payload=data), context)
     else:
         raise InputError(
-            "It is not a WARC, a HAR or a provider's JSON. If it is a saved page, ingest it "
-            "alone, with --url and --fetched-at."
+            "It is not a WARC, WACZ, ARC or HAR file, or a provider's JSON. If it is a saved page, "
+            "ingest it alone, with --url and --fetched-at."
         )
 
 

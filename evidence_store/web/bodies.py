@@ -90,7 +90,9 @@ def recorded(payload: bytes, headers: dict[str, str]) -> bytes:
     body = decode(payload, f"{content} {transfer.replace('chunked', '')}")
     # A decoder notices a cut by itself, and the length of a body decoded earlier is unknown.
     declared = headers.get("content-length", "")
-    if not content and not transfer and declared.isdecimal() and len(body) < float(declared):
+    codings = f"{content} {transfer}".lower().replace(",", " ").split()
+    coded = any(name == "chunked" or is_encoding(name) for name in codings)
+    if not coded and declared.isdecimal() and len(body) < float(declared):
         raise CutOffError
     return body
 

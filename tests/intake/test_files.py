@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from evidence_store import Store
 from evidence_store.intake.files import Context, arrivals
 from tests.support.commands import Runner
+from tests.support.office import zipped
 from tests.support.pages import URL, page, warc
 
 RESPONSE = {"requestId": "made-up", "results": [{"id": URL, "url": URL, "title": "Café"}]}
@@ -94,7 +95,8 @@ def test_a_broken_request_is_refused(run, tmp_path, sent):
 
 
 def test_a_zip_is_named_as_such(run):
-    assert "Unpack it" in run("ingest", "-", input=b"PK\x03\x04", status=2).stderr
+    assert "Unpack it" in run("ingest", "-", input=zipped({"a.json": TEXT}), status=2).stderr
+    assert "cut short" in run("ingest", "-", input=b"PK\x03\x04", status=2).stderr
 
 
 def test_an_empty_file_is_not_taken_for_a_response(run):

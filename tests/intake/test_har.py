@@ -84,6 +84,49 @@ def test_a_page_from_the_browsers_cache_is_no_sighting_at_that_time():
     assert (capture.body, capture.fetched_at) == (b"old", None)
 
 
+FIREFOX = {"creator": {"name": "Firefox"}}
+PLAYWRIGHT = {"creator": {"name": "Playwright"}, "browser": {"name": "chromium"}}
+
+
+def asked_with(header):
+    return {"request": {"method": "GET", "url": URL, "headers": [{"name": header, "value": "x"}]}}
+
+
+@pytest.mark.parametrize(
+    ("log", "marks", "in_response", "dated"),
+    [
+        ({}, {"_fromCache": "memory"}, {}, False),
+        ({}, {"_fetchType": "Disk Cache"}, {}, False),
+        ({}, {"_fetchType": "Network Load"}, {}, True),
+        ({}, {}, {"_fetchedViaServiceWorker": True}, False),
+        ({}, {}, {"_fetchedViaServiceWorker": False, "_transferSize": 300}, True),
+        ({}, {}, {"_transferSize": 0, "bodySize": -132}, False),
+        ({}, {}, {"bodySize": 0}, False),
+        ({}, {}, {"bodySize": 0, "_transferSize": 147}, True),
+        ({}, {}, {"bodySize": -1}, True),
+        (FIREFOX, {}, {"bodySize": -1}, False),
+        (FIREFOX, {"cache": {"afterRequest": None}}, {"bodySize": 300}, False),
+        (FIREFOX, {"cache": {}}, {"bodySize": 300}, True),
+        (FIREFOX, {"cache": {"afterRequest": None}}, {"bodySize": 0, "status": 304}, True),
+        (PLAYWRIGHT, asked_with("User-Agent"), {"bodySize": -1}, False),
+        (PLAYWRIGHT, asked_with("Accept") | {"_resourceType": "fetch"}, {}, False),
+        (PLAYWRIGHT, asked_with("Accept") | {"_resourceType": "document"}, {}, True),
+        (PLAYWRIGHT, asked_with("Host"), {"bodySize": -1}, True),
+        (PLAYWRIGHT, asked_with(":authority"), {"bodySize": -1}, True),
+    ],
+)
+def test_only_what_the_site_sent_or_confirmed_is_dated(log, marks, in_response, dated):
+    marked = entry({"text": "old"}, **marks)
+    marked["response"] |= in_response
+    (capture,) = read_har({"log": log | {"entries": [marked]}})
+    assert (capture.fetched_at is not None) == dated
+
+
+def test_an_answer_that_a_test_script_supplied_is_no_page():
+    (error,) = read(entry({"text": "made up"}, _wasFulfilled=True))
+    assert "not the site's" in str(error)
+
+
 def test_a_redirect_is_one_hop():
     (capture,) = read(entry(status=301, headers=[("location", "/new")]))
     assert capture.redirects == (
@@ -147,4 +190,5 @@ def test_any_value_in_any_field_raises_nothing(data):
 def test_files_of_real_browsers(data, name, entries, with_body):
     captures = list(read_har(json.loads((data / "conformance/har" / name).read_bytes())))
     assert (len(captures), sum(bool(capture.body) for capture in captures)) == (entries, with_body)
+    assert all(capture.fetched_at for capture in captures)
     assert not any("cookie" in header for capture in captures for header in capture.headers)

@@ -13,42 +13,16 @@ from evidence_store.errors import InputError
 from evidence_store.formats.warc import read_warc
 from evidence_store.models.captures import Capture, Redirect, Revisit, Via
 from evidence_store.web import bodies
+from tests.support.archive_files import PACKINGS, PAGE, URL, bodies_of, chunked, http, record
 
-URL = "https://shop.example/terms"
 TIME = datetime(2026, 3, 1, 9, 30, tzinfo=UTC)
-PAGE = b"<p>Refunds take 30 days.</p>"
-
-
-def record(block, kind="response", url=URL, **fields):
-    named = {"Type": kind, "Target_URI": url, "Date": "2026-03-01T09:30:00Z"} | fields
-    lines = [f"WARC-{name.replace('_', '-')}: {value}" for name, value in named.items() if value]
-    head = "\r\n".join(["WARC/1.1", *lines, f"Content-Length: {len(block)}"])
-    return head.encode() + b"\r\n\r\n" + block + b"\r\n\r\n"
-
-
-def http(body=PAGE, *headers, status="200 OK"):
-    return "\r\n".join([f"HTTP/1.1 {status}", *headers, "", ""]).encode() + body
-
-
-def chunked(body):
-    pieces = [body[:5], body[5:], b""]
-    return b"".join(b"%x\r\n%s\r\n" % (len(piece), piece) for piece in pieces)
 
 
 def read(*records):
     return list(read_warc(io.BytesIO(b"".join(records))))
 
 
-def bodies_of(results):
-    return [result.body if isinstance(result, Capture) else "error" for result in results]
-
-
 THREE = [record(http(body)) for body in (b"one", b"two", b"three")]
-PACKINGS = {
-    "plain": b"".join,
-    "by record": lambda records: b"".join(map(gzip.compress, records)),
-    "whole": lambda records: gzip.compress(b"".join(records)),
-}
 
 
 @pytest.mark.parametrize("pack", PACKINGS.values(), ids=PACKINGS)
@@ -96,6 +70,8 @@ def test_the_body_is_as_a_browser_would_have_it(block):
         record(http(), Truncated="length"),
         record(http(), Segment_Number="1"),
         record(http(PAGE, "Content-Length: 5000")),
+        record(http(PAGE, "Content-Length : 5000", "Transfer-Encoding: identity")),
+        record(http(PAGE, "Content-Length: 5000", "Content-Encoding: identity")),
         record(http(chunked(PAGE)[:-5], "Transfer-Encoding: chunked")),
         record(http(gzip.compress(PAGE)[:-4], "Content-Encoding: gzip")),
         record(http(PAGE, "Content-Range: bytes 0-27/5000", status="206 Partial")),
