@@ -61,6 +61,7 @@ def require_relayed(head: Head, host: str) -> None:
     if (
         head.status in _LOGIN_STATUSES
         or "x-squid-error" in headers
+        or headers.get("server", "").startswith("tinyproxy/")
         or _REPORTS_ERROR.search(headers.get("proxy-status", ""))
     ):
         raise _failure(head.status, host)
@@ -80,7 +81,7 @@ def _has_path(url: URL) -> bool:
 
 
 def _failure(status: int, host: str) -> ProxyError:
-    if status in _LOGIN_STATUSES:
+    if status in (*_LOGIN_STATUSES, 401):  # Tinyproxy's answer to a wrong password
         return ProxyError(
             f"The proxy wants a login (HTTP {status}). Check the user and password in --proxy."
         )

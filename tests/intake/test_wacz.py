@@ -186,6 +186,11 @@ def test_no_changed_byte_gives_a_wrong_page_or_loses_one_in_silence(read, method
         assert bodies == [PAGE, OTHER] or (errors and set(bodies) < {PAGE, OTHER}), position
 
 
+def test_a_page_in_a_wacz_verifies_a_claim(store, data):
+    assert not store.ingest(data / "cases/web-archive-format-a.wacz").failures
+    assert store.govern("A locker costs 2 euros a day.").verdict == "verified"
+
+
 def test_it_takes_no_url(run):
     refused = run("ingest", "-", "--url", URL, input=FORMS["stored"], status=2)
     assert "Leave out --url" in refused.stderr

@@ -88,6 +88,7 @@ def test_certificates_are_checked_at_the_proxy_and_behind_it(internet, tls):
         *[("http", Reply("No", status)) for status in (407, 500, 502, 503, 504, 511)],
         ("http", Reply("No", 403, {"X-Squid-Error": "ERR_ACCESS_DENIED 0"})),
         ("http", Reply("No", 404, {"Proxy-Status": "gate; error=destination_not_found"})),
+        ("http", Reply("No", 401, {"Server": "tinyproxy/1.11.1"})),
         ("http", []),
         ("https", []),
     ],
