@@ -13,7 +13,7 @@ from evidence_store.export.frozen import Frozen
 from evidence_store.export.warc_writing import URN, write_attachment, write_snapshot
 from evidence_store.models.exports import Archive, Moment
 from evidence_store.query.results import rows_of
-from evidence_store.web.headers import NOT_MODIFIED
+from evidence_store.web.headers import NOT_MODIFIED, REDIRECT_STATUSES
 
 _NOT_MODIFIED_PROFILE = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 _SNAPSHOTS = """
@@ -71,7 +71,8 @@ def _write_redirect(writer: WARCWriter, row: Row) -> None:
         b"",
         url=row["url"],
         date=row["fetched_at"],
-        status=hops[0]["status"],
+        # A hop that a script made has the status of the page that ran it.
+        status=hops[0]["status"] if hops[0]["status"] in REDIRECT_STATUSES else 302,
         fields={"Evidence-Store-Redirects": json.dumps(hops)},
     )
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Mapping
 from http.client import responses
 
@@ -15,7 +16,11 @@ URN = "urn:evidence-store:"
 # The body is kept decoded, so these no longer describe it.
 _STALE_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 _BYTES = "application/octet-stream"
-_PICTURES = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+_PICTURES = {
+    "image/webp": rb"RIFF....WEBP",
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+}
 
 
 def write_snapshot(
@@ -78,4 +83,4 @@ def write_attachment(writer: WARCWriter, id: str, field: str, content: bytes, da
 
 
 def picture_type(content: bytes) -> str | None:
-    return next((kind for start, kind in _PICTURES.items() if content.startswith(start)), None)
+    return next((kind for kind, start in _PICTURES.items() if re.match(start, content, re.S)), None)

@@ -141,6 +141,8 @@ def with_its_body(reader: Reader, capture: Capture) -> NewSnapshot | None:
         SELECT id, fetched_at, sha256, warc_digest, headers::JSON::MAP(VARCHAR, VARCHAR) AS headers
         FROM record.snapshots
         WHERE sha256 IS NOT NULL AND revisit_of IS NULL
+            -- A server can vouch only for its own bytes, not for a body that was made from them.
+            AND raw_sha256 IS NULL
             AND ($url IN (url, final_url) OR warc_digest = $digest OR sha256 = $sha256)
         ORDER BY url = $url DESC, fetched_at DESC
         """,

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from evidence_store.models.captures import Capture, Quality
+from evidence_store.models.captures import Capture, Quality, Via
 from evidence_store.models.texts import BlockKind, Text
 from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.notices import LONGEST_NOTICE, find_notice
@@ -27,6 +27,7 @@ _HOME = re.compile(
 )
 _NAMES_PAGE = re.compile(r"(?:^|&)(?:p|q|id|page|page_id|title)=")
 _SIGN_IN = re.compile(r"(?:^|[/.])(?:log-?in|sign[-_]?in|sso|authorize|consent)(?:[/.]|$)", re.I)
+_TRY_RENDER = "; try `fetch --render`"
 _MOUNT_POINTS = "//app-root | //div[@id='root' or @id='app' or @id='__next' or @id='__nuxt']"
 
 
@@ -64,11 +65,19 @@ def judge_document(document: ParsedBody, capture: Capture) -> Assessment:
     if is_short and _sent_to_sign_in(capture):
         return Assessment(Quality.BLOCKED, f"redirected to a sign-in page, {capture.final_url}")
     if notice := find_notice(document):
-        return Assessment(notice.kind.quality, f"{notice.kind.label}: {notice.evidence}")
+        is_empty = notice.kind.quality is Quality.EMPTY
+        advice = _TRY_RENDER if is_empty and _awaits_scripts(document, capture) else ""
+        return Assessment(notice.kind.quality, f"{notice.kind.label}: {notice.evidence}{advice}")
     if not _says_something(document.text) or (is_short and _is_shell(document)):
-        scripted = document.tree is not None and document.tree.find(".//script") is not None
-        return Assessment(Quality.EMPTY, "no text until scripts run" if scripted else "no text")
+        if _awaits_scripts(document, capture):
+            return Assessment(Quality.EMPTY, f"no text until scripts run{_TRY_RENDER}")
+        return Assessment(Quality.EMPTY, "no text")
     return Assessment(Quality.CONTENT)
+
+
+def _awaits_scripts(document: ParsedBody, capture: Capture) -> bool:
+    has_scripts = document.tree is not None and document.tree.find(".//script") is not None
+    return has_scripts and capture.via is not Via.RENDER
 
 
 def _status_line(status: int) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from evidence_store.models.rendered import RENDERED
 from evidence_store.models.texts import Text, Visibility
 from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.html.flow import flow
@@ -73,7 +74,8 @@ def spell_out(tree: HtmlElement) -> Styles:
     styles = Styles(tree, hosts=flatten(tree))
     reveal_addresses(tree)
     write_formulas(tree)
-    write_generated(styles)
+    if tree.get(RENDERED) is None:
+        write_generated(styles)
     write_icons(tree, styles)
     return styles
 

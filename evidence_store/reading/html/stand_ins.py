@@ -13,7 +13,10 @@ def reveal_addresses(tree: HtmlElement) -> None:
             key, *rest = bytes.fromhex(element.get("data-cfemail"))
         except ValueError:
             continue
-        replace(element, bytes(byte ^ key for byte in rest).decode(errors="replace"))
+        address = bytes(byte ^ key for byte in rest).decode(errors="replace")
+        if len(address.split()) > 1:  # not an address, but words that no one may have seen
+            continue
+        replace(element, address)
         for link in element.iterancestors("a"):
             if "/cdn-cgi/l/email-protection" in link.get("href", ""):
                 link.set("href", "mailto:")

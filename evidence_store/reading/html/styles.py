@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from lxml.html import HtmlElement
 
+from evidence_store.models import rendered
 from evidence_store.reading.html.cascade import Cascade, Style
 from evidence_store.reading.typography import ends_sentence
 
@@ -131,9 +132,19 @@ class Styles:
             look |= Look.HIDDEN
         if look is not PLAIN and Look.SPOKEN in look and _is_prose(element):
             look |= _IN_DOUBT
+        if unseen := element.get(rendered.UNSEEN):
+            return self._unseen_in_a_browser(element, look, unseen)
         if look is not PLAIN and look & UNSEEN and self._opens(element):
             look &= ~UNSEEN
         return look
+
+    def _unseen_in_a_browser(self, element: HtmlElement, look: Look, how: str) -> Look:
+        """Any page can call a box a panel, so here that is no proof that a reader can open it."""
+        if how == rendered.Unseen.FAINT:
+            return look | _IN_DOUBT
+        if self._opens(element):
+            return look & ~Look.HIDDEN | Look.UNCERTAIN
+        return look & ~Look.PERHAPS_SEEN if look & UNSEEN else look | Look.HIDDEN
 
     def _styled(self, element: HtmlElement, look: Look, style: Style) -> Look:
         values = tuple((name, winner.value) for name, winner in style.items())
