@@ -14,6 +14,7 @@ from rfc3161_client import (
     decode_timestamp_response,
 )
 
+from evidence_store.audit.der import with_sorted_certificates
 from evidence_store.audit.notes import BadNoteError
 from evidence_store.errors import InputError, StoreError
 from evidence_store.models.audit import Timestamp
@@ -48,7 +49,7 @@ def checked(token: bytes, note: bytes, roots: Path | None, nonce: int | None = N
     """Without roots no signature can be trusted, and none is checked."""
     trusted = _certificates(roots) if roots else None
     try:
-        response = decode_timestamp_response(token)
+        response = decode_timestamp_response(with_sorted_certificates(token))
         if response.status != PKIStatus.GRANTED:
             raise VerificationError("the authority refused")
         said = response.tst_info
@@ -58,7 +59,8 @@ def checked(token: bytes, note: bytes, roots: Path | None, nonce: int | None = N
             VerifierBuilder(roots=trusted).build().verify_message(response, note)
         [signed] = response.signed_data.signer_infos
         own = map(x509.load_der_x509_certificate, response.signed_data.certificates)
-        [authority] = {c.subject for c in own if c.serial_number == signed.serial_number}
+        signer = (signed.issuer, signed.serial_number)
+        [authority] = {c.subject for c in own if (c.issuer, c.serial_number) == signer}
     except (ValueError, VerificationError, x509.InvalidVersion) as error:
         # What follows a colon is OpenSSL's whole stack of errors.
         fault = str(error).partition(":")[0]

@@ -4,6 +4,7 @@ import subprocess
 import zipfile
 
 import pytest
+from rfc3161_client import decode_timestamp_response
 
 from tests.support.pages import page, see
 from tests.support.server import Reply
@@ -61,6 +62,41 @@ def test_a_checkpoint_gets_a_timestamp_that_openssl_accepts(run, tsa, folder, tm
     assert "signature was not checked" in run("verify", "--against", kept).stdout
     stranger = ["--tsa-cert", folder / "stranger.pem"]
     assert "not a good timestamp" in run("verify", "--against", kept, *stranger, status=1).stdout
+
+
+@pytest.mark.parametrize("chain", ["middle", "middle root", "root middle", "root leaf middle"])
+def test_the_certificates_may_come_in_any_order(store, server, folder, tmp_path, chain):
+    # Each has the serial number 1, which names a certificate only together with its issuer.
+    new = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -set_serial 1"
+    openssl(
+        folder,
+        f"{new} -subj /CN=middle -keyout middle.key -out middle.pem -CA root.pem -CAkey root.key",
+    )
+    openssl(
+        folder,
+        f"{new} -subj /CN=a-longer-name-sorts-last -keyout leaf.key -out leaf.pem -CA middle.pem"
+        " -CAkey middle.key -addext extendedKeyUsage=critical,timeStamping"
+        " -addext basicConstraints=CA:FALSE",
+    )
+    pems = ((folder / f"{name}.pem").read_text() for name in chain.split())
+    (folder / "chain.pem").write_text("".join(pems))
+    sent = []
+
+    def reply(request):
+        (folder / "query").write_bytes(request.body)
+        signing = "-signer leaf.pem -inkey leaf.key -chain chain.pem"
+        sent.append(openssl(folder, f"ts -reply -config tsa.cnf -queryfile query {signing}"))
+        return Reply(sent[0])
+
+    server.routes["/tsa"] = reply
+    kept, root = tmp_path / "kept", folder / "root.pem"
+    store.checkpoint(kept, tsa=server.url("/tsa"), tsa_cert=root)
+    assert (tmp_path / "kept.tsr").read_bytes() == sent[0]
+    with pytest.raises(ValueError, match="SetOrdering"):
+        decode_timestamp_response(sent[0])
+    found = store.verify(against=kept, tsa_cert=root)
+    assert (found.ok, found.checkpoint.timestamp.authority) == (True, "CN=a-longer-name-sorts-last")
+    assert not store.verify(against=kept, tsa_cert=folder / "stranger.pem").ok
 
 
 def test_a_damaged_or_borrowed_timestamp_fails(run, store, tsa, folder, tmp_path):
