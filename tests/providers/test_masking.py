@@ -101,3 +101,50 @@ def test_configured_keys_come_from_the_providers_variables():
 def test_a_url_that_is_not_utf8_loses_only_its_secret():
     payload = b'{"request": {"url": "https://a.example/?caf\xe9=1&token=planted"}}'
     assert mask(Exchange(payload=payload)).payload == payload.replace(b"planted", b"REDACTED")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["key", "Key", "accessKey", "api-token", "subscription_key", "x-auth-token", "auth", "appid"],
+)
+@pytest.mark.parametrize("secret", ["planted%2F0123", "planted", "plantedplantedplanted"])
+def test_an_endpoints_credential_goes_with_every_echo(name, secret):
+    target = f"/v1?q=what's new&{name}={secret}&page=2"
+    echo = {
+        "next": f"https://api.example{target}",
+        "error": "Bad key " + secret.replace("%2F", "/"),
+    }
+    if secret == "planted":  # alone, it could be a word of the page
+        del echo["error"]
+    error = f"Max retries exceeded with url: {target} (Caused by a time-out)"
+    result = masked(exchange(echo, echo, endpoint=f"GET api.example{target}", error=error))
+    assert result.endpoint == f"GET api.example/v1?q=what's new&{name}=REDACTED&page=2"
+    assert masked(Exchange(payload=None, error=error)).error == error.replace(secret, "REDACTED")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"request": "q=fares&key=planted"},
+        {"request": '{"q": "fares", "key": "planted", "token": "planted"}'},
+        {"request": '{"auth": {"api_token": "planted", "secretKey": "planted"}}'},
+        {"error": "Illegal header value b'Bearer planted-0123'"},
+        {"endpoint": "GET https://a.example/?url=https%3A%2F%2Fb.example%3Ftoken%3Dplanted"},
+        {"endpoint": "GET https://a.example/api/search?code=planted0123456789abcdef=="},
+        {"endpoint": "GET https://me:planted-1@a.example/", "error": "planted-1 is wrong"},
+        {"payload": b'{"data": {"screenshot": "https://s.example/a?Signature=planted"}}'},
+    ],
+)
+def test_other_places_of_a_credential(fields):
+    assert masked(Exchange(**{"payload": None} | fields)).masked
+
+
+def test_a_key_that_selects_content_stays():
+    page = "https://a.example/help?key=fares-2026"
+    request = {"url": page, "params": {"arguments": {"key": "fares-2026"}}, "page_token": "p-2"}
+    for endpoint in (
+        f"GET https://r.jina.ai/{page}",
+        "GET https://api.example/?keyword=a&sort_key=b&pageToken=c&monkey=d&code=NO",
+    ):
+        original = exchange({"results": [{"url": page}]}, request, endpoint=endpoint)
+        assert mask(original) == original
