@@ -27,8 +27,9 @@ class Recording(Base):
     def wrap(
         self, client: Client, *, provider: str | None = None, account: str | None = None
     ) -> Client:
-        """Make an httpx or httpx2 client, sync or async, record its provider calls, and return it.
+        """Make a client record its provider calls, and return it.
 
+        It takes a client of httpx or httpx2, sync or async, a requests session, or an `AsyncExa`.
         Name a `provider` for a client that reaches one through a gateway: then all that it sends
         is recorded. Trouble in the store is logged, and never raised.
         """

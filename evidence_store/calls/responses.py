@@ -9,17 +9,22 @@ from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from enum import Enum
+from itertools import chain
+from traceback import walk_tb
 from typing import Any
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.providers import configured_keys, exchanges_in, keys_in, mask
-from evidence_store.providers.transcripts import failure, of_head, of_request
+from evidence_store.providers.failures import causes, failure
+from evidence_store.providers.transcripts import of_head, of_request
 from evidence_store.providers.wire.dates import instant
 from evidence_store.providers.wire.node import Node
 
-# Exa's SDK raises a plain ValueError, with the response only in its message.
+# These SDKs raise errors without the response. Tavily's do not even give the status.
+_DROP_RESPONSES = ("exa_py", "tavily")
+# What is left of Exa's once its traceback is gone, as when it comes from another process.
 _EXA_REFUSAL = re.compile(r"Request failed with status code ([1-5][0-9][0-9]): (.*)", re.DOTALL)
 
 
@@ -40,19 +45,9 @@ def exchanges_of(
 def _read(response: Any) -> tuple[list[Exchange], tuple[str, ...]]:
     """The exchanges, and the keys that their request carried."""
     if isinstance(response, BaseException):
-        answer = getattr(response, "response", None)
-        if _is_http(answer):
-            return _read(answer)
-        if refusal := _EXA_REFUSAL.fullmatch(str(response)):
-            return [Exchange(payload=_serialised(refusal[2]), http_status=int(refusal[1]))], ()
-        sent, keys = _sent(response)
-        body = _serialised(answer) if isinstance(answer, Mapping) else None  # as botocore has it
-        return [Exchange.model_validate({"payload": body, **sent, **failure(response)})], keys
+        return _raised(response)
     if _is_http(response := getattr(response, "http_response", response)):
-        sent, keys = _sent(response)
-        arrived = {"retrieved_at": instant(Node(response.headers.get("date")))}
-        fields = {"payload": _content(response), **sent, **of_head(response), **arrived}
-        return [Exchange.model_validate(fields)], keys
+        return _answered(response, _content(response))
     if response is None:
         return [Exchange(payload=None)], ()
     data = _serialised(response)
@@ -61,6 +56,52 @@ def _read(response: Any) -> tuple[list[Exchange], tuple[str, ...]]:
     with suppress(InputError):  # what is not JSON is kept all the same
         return exchanges_in(data) or [Exchange(payload=data)], ()
     return [Exchange(payload=data)], ()
+
+
+def _answered(response: Any, payload: bytes | None) -> tuple[list[Exchange], tuple[str, ...]]:
+    sent, keys = _sent(response)
+    arrived = {"retrieved_at": instant(Node(response.headers.get("date")))}
+    return [
+        Exchange.model_validate({"payload": payload, **sent, **of_head(response), **arrived})
+    ], keys
+
+
+def _raised(error: BaseException) -> tuple[list[Exchange], tuple[str, ...]]:
+    held = (getattr(each, "response", None) for each in causes(error))
+    if (answer := next(filter(_is_http, chain(held, _dropped(error))), None)) is not None:
+        with suppress(InputError, OSError):
+            return _answered(answer, _content(answer))
+        return _answered(answer, None)  # a stream that was refused before it was read
+    if refusal := _EXA_REFUSAL.fullmatch(str(error)):
+        return [Exchange(payload=_serialised(refusal[2]), http_status=int(refusal[1]))], ()
+    sent, keys = next((found for found in map(_sent, causes(error)) if found[0]), ({}, ()))
+    return [Exchange.model_validate({**sent, **(_refusal(error) or _unanswered(error))})], keys
+
+
+def _dropped(error: BaseException) -> list[Any]:
+    """The refusal that an SDK had in hand when it raised an error that does not carry it."""
+    return [
+        value
+        for frame, _ in reversed(list(walk_tb(error.__traceback__)))
+        if frame.f_globals.get("__name__", "").partition(".")[0] in _DROP_RESPONSES
+        for value in frame.f_locals.values()
+        if _is_http(value) and value.status_code >= 400
+    ]
+
+
+def _refusal(error: Any) -> dict[str, object] | None:
+    """An HTTP status on the error itself, as botocore, urllib, aiohttp and many SDKs have it."""
+    if isinstance(answer := getattr(error, "response", None), Mapping):
+        status = Node(answer)["ResponseMetadata.HTTPStatusCode"].integer
+        return {"payload": _serialised(answer), "http_status": status}
+    statuses = (getattr(error, name, None) for name in ("status_code", "status"))
+    if not (status := next((s for s in statuses if isinstance(s, int) and 400 <= s < 600), None)):
+        return None
+    return _unanswered(error) | {"http_status": status, "sent": None}
+
+
+def _unanswered(error: BaseException) -> dict[str, object]:
+    return {"payload": None, **failure(error)}
 
 
 def _is_http(thing: object) -> bool:

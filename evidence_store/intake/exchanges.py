@@ -45,6 +45,7 @@ class ParsedCall:
             exchange.sent_at,
             exchange.attempt_id,
             exchange.signature and (exchange.signature.valid, parsed.delivery_id),
+            _failure(exchange),
         )
         named = (parsed.provider, exchange.request, digest, exchange.retrieved_at)
         return cls(exchange, derived_id("call", *named, *filter(None, context)), digest, parsed)
@@ -81,6 +82,15 @@ class PackedCall:
 
     def taken(self, fate: Fate) -> TakenCall:
         return self.added if fate is Fate.ADDED else self.added.model_copy(update={"fate": fate})
+
+
+def _failure(exchange: Exchange) -> tuple[int | None, str | None] | None:
+    """How a call failed, where nothing else in its id would tell it from another failure."""
+    failed = exchange.error or (exchange.http_status or 0) >= 400
+    # A Date header gives the same time to all the refusals of one second.
+    timed = exchange.retrieved_at and "date" not in exchange.headers
+    distinct = exchange.sent_at or (exchange.payload and timed and not exchange.error)
+    return (exchange.http_status, exchange.error) if failed and not distinct else None
 
 
 def pack(exchange: Exchange) -> PackedCall:

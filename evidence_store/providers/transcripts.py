@@ -1,4 +1,4 @@
-"""One HTTP exchange, noted down as it passes through httpx or its successor httpx2."""
+"""One HTTP exchange, noted down as it passes through httpx, httpx2 or requests."""
 
 import sys
 from contextlib import suppress
@@ -9,16 +9,9 @@ from typing import Any
 from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.providers import configured_keys, keys_in, mask
-from evidence_store.providers.proofs.transport import GIVEN_UP
+from evidence_store.providers.failures import failure
 
 _LIBRARIES = ("httpx", "httpx2")
-_BEFORE_SENDING = (
-    "ConnectError",
-    "ConnectTimeout",
-    "PoolTimeout",
-    "ProxyError",
-    "UnsupportedProtocol",
-)
 
 
 class Transcript:
@@ -27,7 +20,7 @@ class Transcript:
         self.request = request
         self.response: Any = None
         self.pieces: list[bytes] = []
-        """The body as it came, still compressed."""
+        """The body as it came: from httpx still compressed, and from requests not."""
         self._known = known.model_copy(update={"sent_at": known.sent_at or datetime.now(UTC)})
         self._ended = False
 
@@ -52,7 +45,8 @@ class Transcript:
     def _decoded(self) -> tuple[bytes, str | None]:
         """As much as can be decompressed, which for a broken stream is what the caller got."""
         library, raw, pieces = library_of(self.response), b"".join(self.pieces), []
-        assert library
+        if not library:
+            return raw, None
         with suppress(library.ResponseNotRead):
             if not raw:  # a mock or a cache may answer with a body that was read already
                 return self.response.content, None
@@ -71,30 +65,24 @@ def library_of(thing: object) -> ModuleType | None:
     return next((sys.modules[name] for name in packages if name in _LIBRARIES), None)
 
 
-def of_request(request: Any) -> dict[str, object]:
-    """The fields of an `Exchange` in a request of httpx or of requests."""
+def body_of(request: Any) -> bytes:
+    """Empty for an upload that is streamed, which cannot be read twice."""
     try:
         body = request.content if library_of(request) else request.body
-    except RuntimeError:  # an upload that was streamed is gone
-        body = None
-    text = body.decode(errors="replace") if isinstance(body, bytes) else body
+    except RuntimeError:
+        return b""
+    body = body.encode(errors="replace") if isinstance(body, str) else body
+    return body if isinstance(body, bytes) else b""
+
+
+def of_request(request: Any) -> dict[str, object]:
+    """The fields of an `Exchange` in a request of httpx or of requests."""
     return {
         "endpoint": f"{request.method} {request.url}",
-        "request": storable(text) if text and isinstance(text, str) else None,
+        "request": storable(body_of(request).decode(errors="replace")) or None,
         "connector": request.headers.get("user-agent"),
     }
 
 
 def of_head(response: Any) -> dict[str, object]:
     return {"http_status": response.status_code, "headers": dict(response.headers)}
-
-
-def failure(error: BaseException) -> dict[str, object]:
-    """The fields of an `Exchange` that an exception settles."""
-    if not isinstance(error, Exception):  # cancelled, interrupted, or no longer read
-        return {"error": GIVEN_UP}
-    name = type(error).__name__
-    return {
-        "error": storable(f"{name}: {error}".removesuffix(": ")),
-        "sent": False if name in _BEFORE_SENDING else None,
-    }

@@ -1,8 +1,13 @@
 """Each SDK's real client, against a loopback server that gives the made-up fixtures."""
 
 import asyncio
+import re
 import socket
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from types import SimpleNamespace
 
 import httpx
 import httpx2
@@ -19,73 +24,92 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 ASKED = {"model": "made-up", "max_tokens": 9, "messages": [{"role": "user", "content": "fares"}]}
 
 
-def anthropic(wrap, url, is_async):
-    from anthropic import Anthropic, AsyncAnthropic
-
-    sdk, http = (AsyncAnthropic, httpx2.AsyncClient) if is_async else (Anthropic, httpx2.Client)
-    return sdk(api_key=KEY, base_url=url, http_client=wrap(http())).messages.create(**ASKED)
-
-
-def openai(wrap, url, is_async):
-    from openai import AsyncOpenAI, OpenAI
-
-    sdk, http = (AsyncOpenAI, httpx2.AsyncClient) if is_async else (OpenAI, httpx2.Client)
-    client = sdk(api_key=KEY, base_url=f"{url}/v1", http_client=wrap(http()))
-    return client.responses.create(model="made-up", input="fares")
-
-
-def parallel(wrap, url, is_async):
-    from parallel import AsyncParallel, Parallel
-
-    sdk, http = (AsyncParallel, httpx.AsyncClient) if is_async else (Parallel, httpx.Client)
-    return sdk(api_key=KEY, base_url=url, http_client=wrap(http())).search(search_queries=["fares"])
-
-
-def perplexity(wrap, url, is_async):
-    from perplexity import AsyncPerplexity, Perplexity
-
-    sdk, http = (AsyncPerplexity, httpx.AsyncClient) if is_async else (Perplexity, httpx.Client)
-    return sdk(api_key=KEY, base_url=url, http_client=wrap(http())).search.create(query="fares")
+# For each class: its package, its base URL's parameter and path, and how it is asked.
+SDKS = {
+    "Anthropic": ("anthropic", "base_url", "", lambda c: c.messages.create(**ASKED)),
+    "OpenAI": ("openai", "base_url", "/v1", lambda c: c.responses.create(input="fares")),
+    "Parallel": ("parallel", "base_url", "", lambda c: c.search(search_queries=["fares"])),
+    "Perplexity": ("perplexity", "base_url", "", lambda c: c.search.create(query="fares")),
+    "Valyu": ("valyu", "base_url", "/v1", lambda c: c.search("fares")),
+    "Exa": ("exa_py", "base_url", "", lambda c: c.search("fares")),
+    "TavilyClient": ("tavily", "api_base_url", "", lambda c: c.search("fares")),
+}
+ROUTES = {
+    "Anthropic": ("/v1/messages", "anthropic-web_search"),
+    "OpenAI": ("/v1/responses", "openai-responses"),
+    "Parallel": ("/v1/search", "parallel-search"),
+    "Perplexity": ("/search", "perplexity-search"),
+    "Valyu": ("/v1/search", "valyu-search"),
+    "Exa": ("/search", "exa-search"),
+    "TavilyClient": ("/search", "tavily-search"),
+}
+MANUAL = (Path(__file__).parents[2] / "docs/providers.md").read_text(encoding="utf-8")
+RECIPES = dict(re.findall(r"^\| `(\w+)` \| `(.*store\.wrap\(.*)` \|$", MANUAL, re.MULTILINE))
 
 
-def valyu(wrap, url, _):
-    from valyu import AsyncValyu
-
-    return AsyncValyu(KEY, f"{url}/v1", http_client=wrap(httpx.AsyncClient())).search("fares")
+def test_the_manual_has_a_recipe_for_each_client_that_can_be_wrapped():
+    assert {*RECIPES} == {*SDKS, *(f"Async{name}" for name in SDKS)} - {"Exa"}
 
 
-def exa(wrap, url, _):
+@pytest.fixture(params=RECIPES)
+def sdk(request, store, server):
+    """Runs the manual's own recipe. The server stands in for the provider, so it is named."""
+    name, family = request.param, request.param.removeprefix("Async")
+    package, parameter, base, call = SDKS[family]
+    path, answer = ROUTES[family]
+    wrap = partial(store.wrap, provider=answer.partition("-")[0])
+    kind = getattr(import_module(package), name)
+    names = {
+        name: partial(kind, api_key=KEY, **{parameter: server.url(base)}),
+        "store": SimpleNamespace(wrap=wrap),
+        **{module.__name__: module for module in (httpx, httpx2, requests)},
+    }
+
+    async def awaited(client):
+        return await call(client)
+
+    def ask(recipe=True):
+        client = eval(RECIPES[name] if recipe else f"{name}()", names)
+        return call(client) if name == family else asyncio.run(awaited(client))
+
+    return ask, path, answer
+
+
+def test_a_recipe_keeps_the_sdks_own_time_out(sdk, server, monkeypatch):
+    ask, path, name = sdk
+    server.routes[path] = reply(name)
+    limits = []
+
+    def watch(kind, method, limit):
+        send = getattr(kind, method)
+
+        def watched(self, request, **options):
+            limits.append(limit(request, options))
+            return send(self, request, **options)
+
+        monkeypatch.setattr(kind, method, watched)
+
+    watch(requests.adapters.HTTPAdapter, "send", lambda _, options: options["timeout"])
+    for library in (httpx, httpx2):
+        for kind in (library.Client, library.AsyncClient):
+            watch(kind, "send", lambda request, _: request.extensions["timeout"])
+    ask(recipe=False)
+    ask()
+    plain, wrapped = limits
+    assert wrapped == plain
+
+
+def test_async_exa_is_recorded_after_it_was_closed(store, server):
     from exa_py import AsyncExa
 
-    client = AsyncExa(KEY, base_url=url)
-    wrap(client.client)
-    return client.search("fares")
+    async def twice(exa):
+        for _ in range(2):
+            async with exa:
+                await exa.search("fares")
 
-
-ROUTES = {
-    anthropic: ("/v1/messages", "anthropic-web_search"),
-    openai: ("/v1/responses", "openai-responses"),
-    parallel: ("/v1/search", "parallel-search"),
-    perplexity: ("/search", "perplexity-search"),
-    valyu: ("/v1/search", "valyu-search"),
-    exa: ("/search", "exa-search"),
-}
-# The sync clients of Valyu and Exa are built on requests.
-CLIENTS = [(sdk, True) for sdk in ROUTES] + [(s, False) for s in ROUTES if s not in (valyu, exa)]
-
-
-@pytest.fixture(params=CLIENTS, ids=lambda each: each[0].__name__ + "-async" * each[1])
-def sdk(request, store, server):
-    call, is_async = request.param
-
-    async def awaited(*given):
-        return await call(*given)
-
-    def ask():
-        given = (lambda http: store.wrap(http, provider=call.__name__), server.url(""), is_async)
-        return asyncio.run(awaited(*given)) if is_async else call(*given)
-
-    return ask, *ROUTES[call]
+    server.routes["/search"] = reply("exa-search")
+    asyncio.run(twice(store.wrap(store.wrap(AsyncExa(KEY, server.url(""))), account="second")))
+    assert rows(store, "SELECT account FROM calls") == [("second",)] * 2
 
 
 def test_an_answer_is_kept_to_the_byte(sdk, store, server):
@@ -155,6 +179,17 @@ def test_what_exas_sync_client_returns_or_raises_is_recorded(store, server):
     ]
 
 
+def test_what_firecrawls_clients_return_is_recorded(store, server):
+    from firecrawl import AsyncFirecrawl, Firecrawl
+
+    server.routes |= {f"/v2/{name}": reply(f"firecrawl-{name}") for name in ("scrape", "search")}
+    store.record(Firecrawl(KEY, server.url("")).scrape(FARES))
+    store.record(asyncio.run(AsyncFirecrawl(KEY, server.url("")).search("fares")))
+    assert (
+        rows(store, "SELECT provider, url FROM leads WHERE rank = 1") == [("firecrawl", FARES)] * 2
+    )
+
+
 def test_an_empty_answer_of_agentcores_sdk_is_not_parallels(store):
     from bedrock_agentcore.tools.web_search_client import WebSearchResponse
 
@@ -179,7 +214,7 @@ def test_an_mcp_session_leaves_its_list_and_its_call(store):
         serving = asyncio.create_task(served.serve([listener]))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
         async with (
-            store.wrap(httpx2.AsyncClient()) as http,
+            store.wrap(httpx2.AsyncClient(timeout=300)) as http,
             Client(streamable_http_client(url, http_client=http)) as client,
         ):
             await client.list_tools()

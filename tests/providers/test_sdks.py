@@ -97,6 +97,17 @@ def test_firecrawls_objects_read_alike_but_for_what_the_sdk_drops(name, server):
     read_alike(name, answer.model_dump(), *("request_id", "usage") * name.endswith("search"))
 
 
+def test_a_search_request_is_what_firecrawls_sdk_sends(server):
+    from firecrawl import Firecrawl
+
+    server.routes["/v2/search"] = reply("firecrawl-search")
+    asked = {"exclude_domains": ["a.example"]}
+    Firecrawl("made-up", server.url("")).search("q", limit=10, tbs="cdr:1,cd_min:3/1/2026", **asked)
+    query = SearchQuery(text="q", provider="firecrawl", published_from=date(2026, 3, 1), **asked)
+    ours = json.loads(search_request(query).body)
+    assert ours.items() <= json.loads(server.requests[0].body).items()
+
+
 def test_agentcores_dataclass_is_not_taken_for_parallel():
     from bedrock_agentcore.tools.web_search_client import WebSearchResponse
 

@@ -53,6 +53,7 @@ class Firecrawl(Adapter):
 
     def read(self, call: Call, operation: str) -> Reading:
         body = call.body
+        rows: list[tuple[Node, str | None]]
         if operation == "scrape":
             page = document_in(body)
             rows, counted = [(page, None)], page["metadata"]

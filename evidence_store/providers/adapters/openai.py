@@ -1,11 +1,11 @@
-"""OpenAI: the Responses API with its web search tool, and a judge's Chat Completions."""
+"""OpenAI: Responses with web search, and Chat Completions that cite pages or answer a judge."""
 
 from typing import ClassVar
 
 from evidence_store.models.calls import Constraints, Lead, Level, Notice, Outcome, View
 from evidence_store.models.tools import ToolUse
 from evidence_store.providers.adapter import ERROR, Adapter, Call, Reading
-from evidence_store.providers.parts.answers import answer, chat_content
+from evidence_store.providers.parts.answers import annotated, answer, citations_in, sources
 from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.parts.notices import error_in, usage_in
 from evidence_store.providers.parts.responses import is_response, is_settled, read_response
@@ -16,6 +16,7 @@ _TOOL = "web_search"
 
 class OpenAI(Adapter):
     name = "openai"
+    version = 2
     host = r"api\.openai\.com"
     routes: ClassVar = {"/v1/responses(/resp_[^/]+(/cancel)?)?": "responses"}
     generic = True
@@ -25,15 +26,15 @@ class OpenAI(Adapter):
     def recognise(self, call: Call) -> str | None:
         if is_response(call.body):
             return "responses"
-        # Not anyone's chat, which cannot search, and which a wrapped client must leave alone.
-        if call.by_judge and call.body["choices"].is_array:
+        # Not a chat that cites nothing, which a wrapped client must leave alone.
+        if _citing(call.body) or (call.by_judge and call.body["choices"].is_array):
             return "chat"
         return ERROR if "param" in call.body["error"] else None
 
     def read(self, call: Call, operation: str) -> Reading:
         body = call.body
         if operation == "chat":
-            return _chat(body)
+            return _chat(body, body["choices"].first) if call.by_judge else _cited_chat(body)
         searches = body["output"].where("type", "web_search_call")
         rows = [row for search in searches for row in _pages(search)]
         leads = [_lead(rank, row) for rank, row in enumerate(rows, 1)]
@@ -50,7 +51,7 @@ class OpenAI(Adapter):
         return reading.model_copy(update={"tool_uses": (use,), "query": searched})
 
     def constraints(self, call: Call, operation: str | None) -> Constraints:
-        tool = _search_tool(call.request)
+        tool = _search_tool(call.request) or call.request["web_search_options"]
         return Constraints(
             include_domains=tool["filters.allowed_domains"].texts,
             covers_subdomains=True,
@@ -58,8 +59,41 @@ class OpenAI(Adapter):
         )
 
 
-def _chat(body: Node) -> Reading:
-    choice = body["choices"].first
+def _citing(body: Node) -> Node:
+    """The first choice that cites a page."""
+    return next((each for each in body["choices"] if citations_in(each["message"])), Node())
+
+
+def _cited_chat(body: Node) -> Reading:
+    choice = _citing(body)
+    citations = citations_in(choice["message"])
+    by_url: dict[str | None, list[Node]] = {}
+    for citation in citations:
+        by_url.setdefault(citation["url"].text, []).append(citation)
+    leads = tuple(
+        lead(rank, same[0], texts=texts(View.EXCERPT, _excerpts(same)), tool=_TOOL)
+        for rank, same in enumerate(by_url.values(), 1)
+    )
+    # Through a reseller, Sonar's `[n]` counts through the annotations.
+    is_sonar = (body["model"].text or "").startswith("perplexity/")
+    listed = [lead(rank, each) for rank, each in enumerate(citations, 1)] if is_sonar else []
+    found: dict[str, object] = {
+        "leads": leads,
+        "answer": annotated(
+            [(choice["message.content"], citations)], sources(listed, numbered=True)
+        ),
+    }
+    if (body["id"].text or "").startswith("gen-") and body["provider"].text:
+        found |= {"provider": "openrouter", "reported_cost_usd": body["usage.cost"].amount}
+    return _chat(body, choice).model_copy(update=found)
+
+
+def _excerpts(citations: list[Node]) -> list[str]:
+    """OpenRouter gives some of the page's text."""
+    return list(dict.fromkeys(text for each in citations for text in each["content"].texts))
+
+
+def _chat(body: Node, choice: Node) -> Reading:
     refusal = choice["message.refusal"].text
     reason = "refusal" if refusal else choice["finish_reason"].text
     cut = () if reason == "stop" else (Notice(level=Level.WARNING, code=reason, message=refusal),)
@@ -67,8 +101,8 @@ def _chat(body: Node) -> Reading:
         outcome=Outcome.PARTIAL if cut else Outcome.OK,
         request_id=body["id"].text,
         tier=body["model"].text,
-        answer=answer(chat_content(body)),
-        notices=(*error_in(body), *cut),
+        answer=answer(choice["message.content"]),
+        notices=(*(error_in(body) or error_in(choice)), *cut),
         usage=usage_in(body["usage"]),
     )
 

@@ -77,6 +77,7 @@ def _search_body(query: SearchQuery) -> dict[str, object]:
 
 class Parallel(Adapter):
     name = "parallel"
+    version = 2
     host = r"api\.parallel\.ai"
     routes: ClassVar = {
         r"/v1\w*/search": "search",

@@ -31,7 +31,7 @@ class SearXNG(Adapter):
     def recognise(self, call: Call) -> str | None:
         body, row = call.body, call.body["results"].first
         marked = "unresponsive_engines" in body or (row["engines"].is_array and "parsed_url" in row)
-        ours = marked or call.provider == self.name
+        ours = marked or (call.provider == self.name and (not row or "engine" in row))
         return "search" if ours and body["results"].is_array else None
 
     def read(self, call: Call, operation: str) -> Reading:

@@ -8,6 +8,8 @@ from evidence_store.models.generated import GeneratedAnswer, Reference
 from evidence_store.providers.parts.leads import lead, texts
 from evidence_store.providers.wire.node import Node
 
+_MARK = re.compile(r"(?<!\w)\[[1-9]\d?\](?!\()")
+
 
 def answer(content: Node, references: Iterable[Reference] = ()) -> GeneratedAnswer | None:
     """Prose stays as it is. Each value of a structured answer is marked with its references."""
@@ -49,6 +51,36 @@ def grounded(
         for rank, (url, row) in enumerate(rows.items(), first_rank)
     )
     return answer(content, references), leads
+
+
+def citations_in(holder: Node) -> list[Node]:
+    """The annotations that cite a page. Chat Completions nests what Responses lays flat."""
+    flat = (each["url_citation"] or each for each in holder["annotations"])
+    return [each for each in flat if each["url"].text]
+
+
+def annotated(
+    parts: Iterable[tuple[Node, list[Node]]], numbered: list[Reference]
+) -> GeneratedAnswer | None:
+    """From texts with their citations. `numbered` says what the texts' own `[n]` marks mean."""
+    numbering, paragraphs, unmarked = Numbering(), [], []
+    for content, citations in parts:
+        text, pieces, done = content.text or "", [], 0
+        # Our numbers must not give a meaning to marks that the model wrote.
+        has_marks = numbered or _MARK.search(text)
+        for citation in sorted(citations, key=lambda each: each["end_index"].integer or 0):
+            cited = sources([lead(0, citation)])
+            # The offsets are into the answer, where OpenAI has already written the link.
+            end = citation["end_index"].integer
+            if has_marks or not end or end < 0 or str(citation["url"].text) in text:
+                unmarked += cited
+            else:
+                pieces += [text[done:end], numbering.marks(cited)]
+                done = end
+        paragraphs.append("".join([*pieces, text[done:]]))
+    text = "\n\n".join(filter(None, paragraphs))
+    references = (*numbered, *numbering.references, *dict.fromkeys(unmarked))
+    return GeneratedAnswer(text=text, references=references) if text else None
 
 
 def chat_content(body: Node) -> Node:

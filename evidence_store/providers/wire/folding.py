@@ -32,17 +32,26 @@ def members(node: Node) -> dict[str, object]:
 def _chunks(stream: EventStream) -> Folded:
     """Chat completion chunks, and any stream whose frames each add members to one object."""
     body: dict[str, object] = {}
-    words: list[str] = []
+    choices: dict[int, list[Node]] = {}
     finished = stream.done
     for event in stream.events:
+        for choice in event["choices"]:
+            choices.setdefault(choice["index"].integer or 0, []).append(choice)
         choice = event["choices"].first
-        words += choice["delta.content"].texts
         # Exa and Valyu, whose chunks name no model, send sources or cost after the last word.
         finished |= bool((choice["finish_reason"] and event["model"]) or event.present(*_CLOSING))
         body |= {k: v for k, v in members(event).items() if v or k not in body}
     if "choices" in body:
-        body["choices"] = [{"message": {"content": "".join(words)}}]
+        body["choices"] = [_choice(choices[index]) for index in sorted(choices)] or [_choice([])]
     return Folded(Node(body), finished)
+
+
+def _choice(pieces: list[Node]) -> dict[str, object]:
+    words = (word for piece in pieces for word in piece["delta.content"].texts)
+    notes = (piece["delta.annotations"] or piece["message.annotations"] for piece in pieces)
+    reasons = (reason for piece in pieces for reason in piece["finish_reason"].texts)
+    message = {"content": "".join(words), "annotations": [n.value for each in notes for n in each]}
+    return {"message": message, "finish_reason": next(reasons, None)}
 
 
 def _response(stream: EventStream) -> Node:
