@@ -57,8 +57,8 @@ def test_a_cited_chat_is_kept_and_checked_and_another_is_left_alone(store, serve
     [call] = store.sql("FROM calls")
     assert (call["provider"], call["outcome"], call["query"]) == ("openai", "ok", "fares")
     assert rows(store, "SELECT url, title FROM leads") == [(FARES, "Fares")]
-    first, second = store.check(call["id"]).claims
-    assert (first.verdict, second.verdict != "verified") == ("verified", True)
+    checked = store.check(call["id"])
+    assert ([claim.verdict for claim in checked.claims], len(checked.uncited)) == (["verified"], 1)
 
 
 def test_openrouter_gives_excerpts_and_a_cost_but_no_offsets():
