@@ -21,6 +21,7 @@ from evidence_store.intake import files
 from evidence_store.pages.locate import LONGEST_QUOTE
 from evidence_store.reading import limits
 from evidence_store.web import bodies, fetching, heads, visit
+from evidence_store.web.browser import limits as browser_limits
 from tests.support.office import docx
 from tests.support.pages import URL, page, see, warc
 from tests.support.reading import pdf
@@ -53,6 +54,13 @@ STATED = {
     "Content encodings": {bodies.MAX_ENCODINGS},
     "Redirects": {visit.MAX_REDIRECTS},
     "The headers of a response": {heads.MAX_HEAD_BYTES},
+    "Requests": {browser_limits.MAX_REQUESTS},
+    "Bytes sent": {browser_limits.MAX_LOADED_BYTES},
+    "Nodes": {browser_limits.MAX_NODES},
+    "Memory of the browser": {browser_limits.MAX_MEMORY_BYTES},
+    "Times that scrolling": {browser_limits.MAX_SCROLLS},
+    "Time to copy": {browser_limits.COPYING_SECONDS},
+    "Height of the screenshot": {browser_limits.SCREENSHOT_HEIGHT},
     "A saved page": {limits.MAX_BODY_BYTES},
     "All streams": {limits.MAX_PDF_BYTES},
     "PDF pages": {limits.MAX_PDF_PAGES},

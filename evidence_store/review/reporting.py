@@ -20,6 +20,7 @@ from evidence_store.pages.history import why_no_content
 from evidence_store.review import sources
 from evidence_store.review.findings import ClaimSection, finding, saved_finding
 from evidence_store.review.rendering import render
+from evidence_store.review.screenshots import screenshots
 from evidence_store.review.trail import bearings, trail
 
 _ID = re.compile(r"(?:claim|cite|judg|ans)_[0-9a-f]+|[a-z]+_[0-9a-f]{6,}")
@@ -187,8 +188,10 @@ def _around(
     own_dates = {f.now.ruling.as_of: f"claim {n}" for n, f in enumerate(findings, 1) if f.dated}
     marks = {name: at for at, name in own_dates.items()}
     marks |= {"then": then, "now": reader.now} if then else {"now": reader.now}
+    used = (each.snapshot_id for each in evidence if each.verdict or each.citation_id)
     return {
         "findings": findings,
+        "screenshots": screenshots(reader, filter(None, used)),
         "sources": [sources.source(reader, url, marks) for url in urls],
         "trail": trail(reader, [*cited, *ids, *(found.statement for found in findings)], urls),
     }
@@ -207,8 +210,10 @@ def _source(reader: Reader, request: Request) -> ReportData:
     acts = trail(reader, [], [held.url])
     if not held.snapshots and not any(act["kind"] in ("erasure", "retraction") for act in acts):
         raise InputError(why_no_content(reader, held.url, [], None))
+    seen = [s for s in held.snapshots if s.version and s.fetched_at and s.fetched_at <= as_of]
     shown = {
         "source": source,
+        "screenshots": screenshots(reader, [snapshot.id for snapshot in seen[-1:]]),
         "as_of": as_of,
         "known_at": request.known_at,
         "revisions": sources.revisions(reader, held, rewound=bool(request.known_at)),

@@ -19,6 +19,7 @@ from evidence_store.review.call_pages import calls
 from evidence_store.review.listings import Page
 from evidence_store.review.rendering import policy, render
 from evidence_store.review.reporting import ReportData, Request, gather
+from evidence_store.review.screenshots import screenshots
 from evidence_store.review.standings import Standing, StandingsCache
 from evidence_store.times import by_end_of
 
@@ -98,12 +99,14 @@ class Site:
         return _page("search", "Search", query, found=found, number=number)
 
     def text(self, query: Query) -> str:
-        """A captured page is only ever shown as its extracted text."""
+        """A captured page is only ever shown as its extracted text, and as its screenshot."""
         as_of = _time(query, "as_of")
         with self._database.reading_apart() as reader:
             fetch, newer_erased = content_at(reader, query.get("url", ""), as_of)
             text = document(reader, fetch.text_id).text
-        return _page("text", "Sources", query, fetch=fetch, text=text, newer_erased=newer_erased)
+            picture = screenshots(reader, [fetch.id]).get(fetch.id)
+        shown = {"fetch": fetch, "text": text, "newer_erased": newer_erased, "picture": picture}
+        return _page("text", "Sources", query, **shown)
 
     def report(self, query: Query) -> str:
         kept = {name: query.get(name, "") for name in ("subject", "as_of", "known_at")}

@@ -13,7 +13,7 @@ from evidence_store.db.inbox import InboxEntry
 from evidence_store.db.objects import Objects, compressed
 from evidence_store.db.records import sha256
 from evidence_store.intake.pipeline import drain, take_in
-from evidence_store.models.captures import Capture, Via
+from evidence_store.models.captures import Capture, Revisit, Via
 from tests.audit.tampering import messages, places_of
 from tests.audit.test_erase import WHY
 from tests.support.pages import URL, page, see
@@ -145,3 +145,10 @@ def test_a_warc_export_has_them_but_not_as_pages(store, new_store, tmp_path):
     assert (held[RAW], held[PICTURE]) == ("application/octet-stream", "image/png")
     receipt = new_store().ingest(tmp_path / "pages.warc")
     assert [each.url for each in receipt.snapshots] == [URL] and not receipt.failures
+
+
+def test_a_304_does_not_vouch_for_a_rendered_body(store):
+    take(store, rendered())
+    revisit = Revisit(url=URL, sha256=sha256(rendered().body))
+    asked = Capture(url=URL, via=Via.FETCH, http_status=304, revisit=revisit)
+    assert take(store, asked) == []

@@ -44,6 +44,11 @@ HIDING = [
     "background:linear-gradient(black,black)",
     "position:relative;&::after{content:'';position:absolute;inset:0;background:white}",
     "position:relative;&::after{content:'';position:absolute;inset:0;background:#000;z-index:-1}",
+    "background:white;p{position:relative;z-index:-1}",
+    "transform:rotateY(180deg);backface-visibility:hidden",
+    "filter:invert(1)",
+    "mix-blend-mode:screen",
+    "-webkit-text-security:disc",
     "text-decoration:line-through",
 ]
 SHOWING = [
@@ -77,6 +82,7 @@ FORGED = [
     '<iframe width=900 height=300 style="opacity:0" srcdoc="<p>{}</p>"></iframe>',
     "<details open id=e><p>{}</p></details><style>#e::details-content{{opacity:0}}</style>",
     "<p id=f>{}</p><style>#f::first-line{{color:transparent}}</style>",
+    '<iframe width=8 height=8 srcdoc="<p>{}</p>' + "<p>Filler words.</p>" * 999 + '"></iframe>',
     "<object><p hidden>{}</p></object>",
     '<p class="off">{}</p><script>getComputedStyle=()=>({{display:"block"}})</script>',
 ]
@@ -108,7 +114,7 @@ def test_what_only_seems_hidden_is_seen(styled, n):
     assert sentence(f"s{n}") in styled
 
 
-@pytest.mark.parametrize("n", range(len(FORGED)), ids=FORGED)
+@pytest.mark.parametrize("n", range(len(FORGED)), ids=[markup[:60] for markup in FORGED])
 def test_a_page_cannot_pass_hidden_text_off_as_seen(styled, n):
     assert sentence(f"f{n}") not in " ".join(styled)
 

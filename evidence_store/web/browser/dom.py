@@ -19,6 +19,7 @@ STYLES = (
     *("overflow-x", "overflow-y", "contain", "clip", "clip-path", "mask-image", "font-size"),
     *("-webkit-text-fill-color", "-webkit-text-decorations-in-effect", "color-scheme"),
     *("background-color", "background-image", "background-clip", "content-visibility"),
+    *("backface-visibility", "z-index", "mix-blend-mode", "-webkit-text-security"),
 )
 COLOUR = re.compile(r"\b(?:rgba?|(?:ok)?l(?:ab|ch)|color)\([^()]*\)")
 TEXT = "#text"

@@ -16,6 +16,7 @@ from evidence_store.models.urls import web_url
 from evidence_store.web.browser.dom import TEXT, Colour, Document, Node, is_large
 from evidence_store.web.browser.sight import WHITE, Sight
 from evidence_store.web.browser.traffic import site_of
+from evidence_store.web.connections import Budget
 
 _VOID = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
@@ -37,14 +38,16 @@ _SHOWN_RULE = (
     f"{f'[{SHOWN}]' * 4}"
     "{display:revert!important;visibility:visible!important;opacity:1!important}"
 )
+# Other glyphs are ornaments, and a plain fetch, which lacks them, would be another version.
+_SIGNS = frozenset("✓✔✅✗✘✕✖❌☐☑")
 _GLYPH = f"{PREFIX}glyph-"
 
 
-def to_html(document: Document) -> str:
+def to_html(document: Document, budget: Budget) -> str:
     """It starts with a byte order mark, which outranks the charset that the server named."""
     rules = {_SHOWN_RULE: None}
-    *markup, end = _Writer(document, rules).write()
-    return storable(f"\ufeff<!doctype html>{''.join(markup)}<style>{''.join(rules)}</style>{end}")
+    markup = "".join(_Writer(document, rules, budget).write()).removesuffix("</html>")
+    return storable(f"\ufeff<!doctype html>{markup}<style>{''.join(rules)}</style></html>")
 
 
 class _Writer:
@@ -52,14 +55,15 @@ class _Writer:
         self,
         document: Document,
         rules: dict[str, None],
+        budget: Budget,
         ground: Colour = WHITE,
         *,
         is_frame: bool = False,
         is_faint: bool = False,
     ) -> None:
-        self._document, self._rules = document, rules
+        self._document, self._rules, self._budget = document, rules, budget
         self._is_frame, self._is_faint = is_frame, is_faint
-        self._sight = Sight(document, ground)
+        self._sight = Sight(document, ground, budget)
         self._present: set[Node] = set()
         """What is laid out and visible, or holds something that is."""
         for node in reversed(document.nodes):
@@ -78,6 +82,7 @@ class _Writer:
                 yield item
                 continue
             node, whole = item
+            self._budget.left()
             if node.name == TEXT:
                 yield self._text(node, whole)
             elif node.pseudo:
@@ -97,7 +102,6 @@ class _Writer:
                     whole = whole or (node if node.name in _WHOLE else None)
                     ordered = sorted(node.children, key=lambda child: child.pseudo == "after")
                     stack += [(child, whole) for child in reversed(ordered)]
-        yield from () if self._document.nodes[0].children else [""]
 
     def _name(self, node: Node) -> str | None:
         """None for an element that is left out."""
@@ -147,8 +151,8 @@ class _Writer:
             if unseen:
                 attributes.setdefault(UNSEEN, unseen)
             styles += [_STRUCK] * struck
-        elif name == "img" and node in self._present and not self._sight.shows_box(node):
-            attributes[UNSEEN] = Unseen.FAINT  # its label may be read as words
+        elif name == "img" and attributes.get("alt") and not self._sight.shows_box(node):
+            attributes.setdefault(UNSEEN, Unseen.FAINT)  # its label may be read as words
         if styles:  # first, so that an unclosed comment or string cannot swallow them
             attributes["style"] = ";".join([*styles, attributes.get("style", "")])
         pairs = (f' {key}="{escape(value)}"' for key, value in attributes.items())
@@ -187,7 +191,7 @@ class _Writer:
         found = {}
         for child in node.children:
             glyph, side = child.text.strip(), child.pseudo
-            if side and len(glyph) == 1 and unicodedata.category(glyph) == "So":
+            if side and glyph in _SIGNS:
                 found[f"{_GLYPH}{side}"] = code = f"{ord(glyph):x}"
                 self._rules[f'[{_GLYPH}{side}="{code}"]::{side}{{content:"{glyph}"}}'] = None
         return found
@@ -202,9 +206,12 @@ class _Writer:
         return 2 * size > self._size or (is_own and is_large(box))
 
     def _frame(self, owner: Node, frame: Document) -> Iterator[str]:
-        is_faint = self._is_faint or not self._sight.shows_box(owner)
+        is_seen = owner.box and is_large(owner.box) and self._sight.shows_box(owner)
+        is_faint = self._is_faint or not is_seen
         ground = self._sight.ground(owner)
-        return _Writer(frame, self._rules, ground, is_frame=True, is_faint=is_faint).write()
+        return _Writer(
+            frame, self._rules, self._budget, ground, is_frame=True, is_faint=is_faint
+        ).write()
 
 
 def _is_leaf(node: Node) -> bool:

@@ -216,7 +216,7 @@ class Navigation:
             return
         host = self.hops[-1].hostname
         known: Exception | None = self._proxy.failures.get(host) if "SOCKS" in code else None
-        if self.answer and self.answer.body is None and "location" not in self.answer.headers:
+        if code.endswith(("CONTENT_LENGTH_MISMATCH", "INCOMPLETE_CHUNKED_ENCODING")):
             known = bodies.CutOffError()
         self.ended.set_exception(
             known or FetchError(f"The browser could not load it from {host}: {code}.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from evidence_store.web.browser.dom import COLOUR, DOUBT, TEXT, Box, Colour, Document, Node
 from evidence_store.web.browser.limits import HEIGHT, WIDTH
+from evidence_store.web.connections import Budget
 
 WHITE: Colour = (1, 1, 1, 1)
 _DARK: Colour = (0.07, 0.07, 0.07, 1)
@@ -22,6 +23,7 @@ _NOWHERE = Box(0, 0, 0, 0)
 _EVERYWHERE = Box(-inf, -inf, inf, inf)
 _BAND = 256
 _LENGTH = re.compile(r"(-?[\d.]+(?:e[+-]?\d+)?)(px|%)|auto")
+_RECOLOURING = re.compile(r"url\(|invert\((?!0\))|(?:brightness|contrast)\((?!1\))")
 _FILTER = re.compile(r"(opacity|blur)\(([\d.e-]+)")
 
 
@@ -53,13 +55,14 @@ class _Patch(NamedTuple):
 
 
 class Sight:
-    def __init__(self, document: Document, ground: Colour = WHITE) -> None:
+    def __init__(self, document: Document, ground: Colour, budget: Budget) -> None:
         """`ground` is what shows through a page that has no background."""
         self._colours = document.colours
         self._settings: dict[Node, _Setting] = {}
         self._patches: defaultdict[int, list[_Patch]] = defaultdict(list)
         top = _Setting((ground,))
         for node in document.nodes:
+            budget.left()
             outer = self._settings[node.parent] if node.parent else top
             is_boxed = node.box and node.style and node.name != TEXT and node.parent
             self._settings[node] = self._inside(node, outer) if is_boxed else outer
@@ -127,7 +130,8 @@ class Sight:
         [colour], stops = self._paints(node, "background-color"), self._stops(node)
         if "text" in style["background-clip"]:
             return setting._replace(inks=stops or (colour,))
-        if position != "static" and colour[3] * setting.opacity > 0.95 and not setting.floats:
+        solidity = outer.opacity * float(style["opacity"])
+        if position != "static" and colour[3] * solidity > 0.95 and not setting.floats:
             self._add(_Patch(box.within(own).within(cut), node.paint_order, colour))
         if node.name == "html" and {"dark", "light"} & {*style["color-scheme"].split()} == {"dark"}:
             setting = setting._replace(grounds=(_DARK,))
@@ -143,7 +147,7 @@ class Sight:
             self._patches[band].append(patch)
 
     def _opacity(self, node: Node) -> float:
-        opacity = 0 if DOUBT in node.attributes else float(node.style["opacity"])
+        opacity = 0 if _is_in_doubt(node) else float(node.style["opacity"])
         for name, amount in _FILTER.findall(node.style["filter"]):
             opacity *= float(amount) if name == "opacity" else float(amount) < _MOST_BLUR
         if "gradient(" in node.style["mask-image"]:
@@ -157,6 +161,21 @@ class Sight:
 
     def _paints(self, node: Node, name: str) -> tuple[Colour, ...]:
         return tuple(self._colours[each] for each in COLOUR.findall(node.style[name])) or (_CLEAR,)
+
+
+def _is_in_doubt(node: Node) -> bool:
+    """Whether it has an effect that can hide it, and that we do not work out."""
+    style = node.style
+    matrix = style["transform"].removeprefix("matrix3d(").split(", ")
+    is_turned_away = len(matrix) == 16 and float(matrix[10]) < 0
+    return (
+        DOUBT in node.attributes
+        or (is_turned_away and style["backface-visibility"] == "hidden")
+        or style["z-index"].startswith("-")
+        or style["mix-blend-mode"] != "normal"
+        or style["-webkit-text-security"] != "none"
+        or bool(_RECOLOURING.search(style["filter"]))
+    )
 
 
 def _fits(line: Box, room: Box) -> bool:

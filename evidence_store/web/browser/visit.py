@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from ada_url import URL
 from playwright.async_api import CDPSession, Error, HttpCredentials, Page
 
+from evidence_store.errors import InputError
 from evidence_store.models.captures import Capture, Refusal
 from evidence_store.web import bodies
 from evidence_store.web.browser import dom, limits, scripts
@@ -65,7 +66,7 @@ async def _new_page(running: Running, port: int, typed: URL) -> Page:
         reduced_motion="reduce",
         service_workers="block",
         accept_downloads=False,
-        http_credentials=login,
+        http_credentials=login if name or password else None,
     )
     await context.add_init_script(scripts.source("timers.js"))
     return await context.new_page()
@@ -102,6 +103,11 @@ class _Visit:
             return (watching if watching.done() else rendering).result()
         except Error:
             raise FetchError(_CRASHED) from None
+        except (LookupError, ValueError, ArithmeticError, RecursionError) as error:
+            # A hostile page's odd values must not end the run for the other URLs.
+            if isinstance(error, InputError):
+                raise
+            raise FetchError(f"The page could not be copied ({type(error).__name__}).") from None
         finally:
             for each in (ended, rendering, watching):
                 each.cancel()
@@ -117,8 +123,7 @@ class _Visit:
         settling = Settling(session, navigation, self._traffic)
         while True:
             await settling.rest()
-            # Before scrolling, which on some sites renames the page after the next article.
-            requests, shown = navigation.requests, page.url
+            requests = navigation.requests
             await settling.browse()
             self._copying = Budget(limits.COPYING_SECONDS)
             try:
@@ -130,8 +135,10 @@ class _Visit:
             if navigation.requests == requests:
                 break
         self._traffic.require_whole()
-        navigation.routed_to(shown)
-        body = navigation.credentials.hide(to_html(document)).encode()
+        navigation.routed_to(document.url)
+        body = navigation.credentials.hide(
+            to_html(document, Budget(limits.COPYING_SECONDS))
+        ).encode()
         if len(body) > bodies.MAX_BODY_BYTES:
             raise bodies.TooLargeError
         return {"body": body, "raw": navigation.body, "screenshot": screenshot}
