@@ -59,6 +59,8 @@ def complain_about(taken: Receipt) -> None:
         complain(": ".join(filter(None, ["Error", failure.source, failure.message])))
     for other in taken.passed_over:
         complain(f"Passed over {other.source}: {other.message}")
+    for advice in dict.fromkeys(call.advice for call in taken.calls if call.advice):
+        complain(advice)
     stopped = [s for s in taken.snapshots if is_stopped(s.reason)]
     for snapshot in stopped:
         complain(f"{snapshot.url}: {snapshot.reason}")

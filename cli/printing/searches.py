@@ -29,7 +29,7 @@ def search(found: Search) -> Iterator[Line]:
         yield bold("dry run"), "  Nothing was sent or recorded."
         yield from field("Request", f"POST {request.url}")
         key = f"{request.auth_header}: {request.auth_prefix}${request.key_variable}"
-        yield from field("Key", key)
+        yield from field("Key", key if request.sends_key else None)
         yield from field("Body", request.body)
     yield from field("Budget", dollars(found.budget_usd))
     yield from field("Before", spend(found.spend) if found.spend else None)

@@ -30,7 +30,7 @@ from evidence_store.models.base import storable
 from evidence_store.models.calls import Exchange
 from evidence_store.models.receipts import Failure, PassedOver
 from evidence_store.models.urls import source_url
-from evidence_store.providers import configured_keys, exchanges_in, mask, parse
+from evidence_store.providers import configured_keys, exchanges_in, is_text_reply, mask, parse
 from evidence_store.providers.wire.encoding import BOM, DecodedPayload
 from evidence_store.web.bodies import GZIP_MAGIC
 
@@ -222,7 +222,12 @@ def _in_whole(data: bytes, name: str, context: Context) -> Iterator[Item | Input
         raise InputError("It is an archive of a kind that is not read. Unpack it, or use gzip.")
     elif len(data) <= _HEAD_BYTES and not start.strip():
         raise InputError("There is nothing in it. Save or export it again.")
-    elif _RESPONSE.match(start) or not start.strip() or ".json" in name.lower():
+    elif (
+        _RESPONSE.match(start)
+        or is_text_reply(start)
+        or not start.strip()
+        or ".json" in name.lower()
+    ):
         yield from (_in_context(exchange, context) for exchange in exchanges_in(data))
     elif "provider" in context.call:
         yield _in_context(Exchange(payload=data), context)

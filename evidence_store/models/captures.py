@@ -92,7 +92,7 @@ class Capture(Model):
 
 
 class Refusal(Model):
-    """A URL that was not contacted, because of its address. Nothing is stored for it."""
+    """A URL for which nothing is stored: its address is private, or its host or archive is shut."""
 
     url: str
     reason: str

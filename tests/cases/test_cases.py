@@ -18,18 +18,12 @@ def step(value, name):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_case(store, run, case):
-    captures = [
-        (
-            f["url"],
-            f["fetched_at"],
-            (HERE / f["path"]).read_bytes(),
-            200,
-            {"Content-Type": f["content_type"]},
-        )
-        for f in case["files"]
-    ]
-    for capture in captures:
-        ingest(store, warc(capture))
+    for file in case["files"]:
+        content = (HERE / file["path"]).read_bytes()
+        if file["url"]:
+            headers = {"Content-Type": file["content_type"]}
+            content = warc((file["url"], file["fetched_at"], content, 200, headers))
+        ingest(store, content)
     for words in case["before"]:
         run(*words)
     result = run.json(*case["command"], status=None)
