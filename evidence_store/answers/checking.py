@@ -40,13 +40,8 @@ from evidence_store.models.passages import Hints, Presence
 from evidence_store.models.urls import source_url
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import locate
-from evidence_store.pages.snapshots import (
-    authority_of,
-    fetches_of,
-    last_content,
-    look_up,
-    redirecting_to,
-)
+from evidence_store.pages.naming import look_up
+from evidence_store.pages.snapshots import authority_of, fetches_of, last_content, redirecting_to
 from evidence_store.times import shown
 
 # Shorter words in quotation marks are more often a term than a quote.

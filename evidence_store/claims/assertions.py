@@ -15,7 +15,8 @@ from evidence_store.models.captures import Quality
 from evidence_store.models.claims import Authority, Tier
 from evidence_store.models.receipts import Recorded
 from evidence_store.models.urls import normalise
-from evidence_store.pages.snapshots import Fetch, fetches_of, look_up
+from evidence_store.pages.naming import look_up
+from evidence_store.pages.snapshots import Fetch, fetches_of
 from evidence_store.pages.texts import document
 from evidence_store.times import shown
 

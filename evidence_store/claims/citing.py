@@ -28,8 +28,9 @@ from evidence_store.models.passages import Hints, Location, MismatchKind, Passag
 from evidence_store.models.urls import source_url
 from evidence_store.pages.history import why_no_content
 from evidence_store.pages.locate import check_words, locate_in
+from evidence_store.pages.naming import look_up
 from evidence_store.pages.next_steps import command
-from evidence_store.pages.snapshots import Fetch, fetches_of, last_content, look_up, needs_browser
+from evidence_store.pages.snapshots import Fetch, fetches_of, last_content, needs_browser
 from evidence_store.pages.texts import document, read_ahead
 from evidence_store.times import rfc3339
 from evidence_store.web.archives.trust import Trusted

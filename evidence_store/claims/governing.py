@@ -25,7 +25,8 @@ from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.models.claims import Caveat, Evidence, Ruling, Verdict
 from evidence_store.models.receipts import Progress
-from evidence_store.pages.snapshots import look_up, redirecting_to
+from evidence_store.pages.naming import look_up
+from evidence_store.pages.snapshots import redirecting_to
 
 if TYPE_CHECKING:
     from evidence_store.claims.opinions import Opinions

@@ -20,7 +20,7 @@ from evidence_store.db.writer import Writer
 from evidence_store.derive.anchors import anchor_again
 from evidence_store.derive.judgements import Judged
 from evidence_store.models.receipts import Failure, Judging, Progress
-from evidence_store.pages.snapshots import look_up
+from evidence_store.pages.naming import look_up
 
 Item = TypeVar("Item")
 

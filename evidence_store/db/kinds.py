@@ -215,6 +215,7 @@ KINDS = {
         retractable=True,
         resolver_reads={"signoffs.target_id": ("citations.id", "judgements.id")},
     ),
+    "seen": Kind(("seen",), "seen", follows_target=True, retractable=True),
     # Every extract has the retractions of its rows.
     "retraction": Kind(("retractions",), "retr", follows_target=True, retractable=True),
     "hold": Kind(("holds",), "hold", retractable=True),

@@ -20,7 +20,7 @@ from evidence_store.intake.workers import Workers, in_groups
 from evidence_store.models.captures import STOPPED, Capture, Quality, is_stopped
 from evidence_store.models.receipts import Progress
 from evidence_store.models.sources import Reextraction
-from evidence_store.pages.snapshots import look_up
+from evidence_store.pages.naming import look_up
 from evidence_store.reading import extractor
 
 _BATCH = 48

@@ -12,7 +12,8 @@ from evidence_store.language.tokens import fold
 from evidence_store.models.sources import Change, Diff, Revision
 from evidence_store.models.texts import BlockChange
 from evidence_store.pages.history import why_no_content
-from evidence_store.pages.snapshots import Fetch, look_up
+from evidence_store.pages.naming import look_up
+from evidence_store.pages.snapshots import Fetch
 from evidence_store.pages.texts import document, formats_differ
 from evidence_store.reading import compare
 

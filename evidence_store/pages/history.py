@@ -9,6 +9,7 @@ from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.language.tokens import fold
 from evidence_store.models.sources import History, PageText, Snapshot, Version
+from evidence_store.pages.naming import look_up
 from evidence_store.pages.next_steps import backfill_before
 from evidence_store.pages.snapshots import (
     OF_SOURCES,
@@ -16,7 +17,6 @@ from evidence_store.pages.snapshots import (
     erased_since,
     erased_times,
     last_content,
-    look_up,
     needs_browser,
     similar_urls,
     way_of,

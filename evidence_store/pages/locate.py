@@ -12,7 +12,8 @@ from evidence_store.errors import InputError
 from evidence_store.language.markdown import spellings
 from evidence_store.language.tokens import fold
 from evidence_store.models.passages import Hints, Location, Presence
-from evidence_store.pages.snapshots import Fetch, erased_since, last_content, look_up, similar_urls
+from evidence_store.pages.naming import look_up
+from evidence_store.pages.snapshots import Fetch, erased_since, last_content, similar_urls
 from evidence_store.pages.texts import document
 
 LONGEST_QUOTE = 20_000

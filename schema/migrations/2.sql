@@ -44,3 +44,8 @@ CREATE TABLE record.opinions (
     seq BIGINT NOT NULL, n INTEGER NOT NULL, claim_id VARCHAR NOT NULL, text_id VARCHAR NOT NULL,
     pair VARCHAR NOT NULL, stance VARCHAR NOT NULL, score DOUBLE
 );
+
+CREATE TABLE record.seen (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, target_id VARCHAR NOT NULL, state VARCHAR NOT NULL,
+    reason VARCHAR
+);

@@ -16,7 +16,8 @@ from evidence_store.models.captures import Capture, Quality, Revisit, Via
 from evidence_store.models.mementos import Replay, stamp_of
 from evidence_store.models.receipts import Failure
 from evidence_store.models.urls import normalise
-from evidence_store.pages.snapshots import Fetch, fetches_of, leads_home
+from evidence_store.pages.naming import leads_home
+from evidence_store.pages.snapshots import Fetch, fetches_of
 from evidence_store.web.archives.listing import Listed, Period
 from evidence_store.web.archives.session import MissingError, StayAwayError
 from evidence_store.web.errors import FetchError
