@@ -17,7 +17,8 @@ from evidence_store.models.reports import Report
 
 from .building import Extension, pairs
 from .session import ExitStatus, Session, command, judge_option
-from .terminal import Verbatim, complain, count, print_json, print_lines, text_output
+from .site.command import serve
+from .terminal import Verbatim, complain, count, text_output
 
 Method = Callable[..., Any]
 
@@ -160,26 +161,6 @@ def shell(session: Session) -> None:
     from .shell import Shell
 
     Shell(session.store).run()
-
-
-@command("serve", "serve --port 0")
-@click.option(
-    "--port", default=8765, type=click.IntRange(0, 65535), show_default=True, help="0: any free."
-)
-def serve(session: Session, port: int) -> None:
-    """Show the store as a read-only site, to this computer only.
-
-    It has no login: everyone with an account on this computer can read it while it runs.
-    """
-    from .site import serving
-
-    def ready(url: str) -> None:
-        if session.json:
-            print_json({"url": url})
-        else:
-            print_lines([f"Serving {session.store.path} at {url} until Ctrl-C."])
-
-    serving.serve(session.store, port, ready)
 
 
 @command("mcp --store ~/evidence --actor research-agent", "mcp --allow search --budget 5")
