@@ -16,6 +16,7 @@ from evidence_store.models.erasures import Erasure
 from evidence_store.models.exports import Export
 from evidence_store.models.hits import Found
 from evidence_store.models.jobs import Jobs
+from evidence_store.models.matrices import Matrix
 from evidence_store.models.passages import Location, Presence
 from evidence_store.models.proofs import CallProofs
 from evidence_store.models.receipts import Judging, Receipt, Recheck, Recorded
@@ -29,6 +30,7 @@ from .printing import (
     backfills,
     costs,
     hits,
+    matrices,
     pages,
     passages,
     proofs,
@@ -59,6 +61,7 @@ _PRINTERS: dict[type, Callable[[Any], Iterable[Line]]] = {
     Jobs: proofs.jobs,
     Judging: receipts.judging,
     Location: passages.location,
+    Matrix: matrices.matrix,
     Receipt: receipts.receipt,
     Recheck: receipts.recheck,
     Recorded: receipts.recorded,
@@ -124,6 +127,6 @@ def _status(result: object) -> ExitStatus:
             return ExitStatus.NEGATIVE
         case Recheck() if result.unchecked or result.unjudged:
             return ExitStatus.TROUBLE
-        case Judging() if result.failures:
+        case Judging() | Matrix() if result.failures:
             return ExitStatus.TROUBLE
     return ExitStatus.DONE

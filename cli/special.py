@@ -56,6 +56,25 @@ def _text(session: Session, text: Method, main: bool, **given: Any) -> None:
     session.finish(page, [Verbatim(page.main_text if main else page.text)])
 
 
+@click.argument("statements", metavar="FILE", type=click.File("rb"))
+@click.option(
+    "--format", "form", type=click.Choice(["table", "csv", "json"], False), help="What to print."
+)
+def _matrix(
+    session: Session, matrix: Method, statements: BinaryIO, form: str | None, **given: Any
+) -> Any:
+    from evidence_store.formats.text_files import MAX_BYTES
+    from evidence_store.matrices.spreadsheet import as_csv
+    from evidence_store.matrices.statements import statements_in
+
+    made = matrix(statements_in(statements.read(MAX_BYTES + 1)), **given)
+    session.json |= form == "json"
+    if form == "csv":
+        status = ExitStatus.TROUBLE if made.failures else ExitStatus.DONE
+        session.finish(made, [Verbatim(as_csv(made).replace("\r\n", "\n").rstrip())], status)
+    return made
+
+
 def _search(_: Session, search: Method, **given: Any) -> Any:
     for name in ("include_domains", "exclude_domains"):
         given[name] = [host for each in given[name] for host in each.split(",") if host.strip()]
@@ -107,6 +126,7 @@ EXTENDED: dict[str, Extension] = {
     "check": _check,
     "fetch": _fetch,
     "hold": _hold,
+    "matrix": _matrix,
     "report": _report,
     "search": _search,
     "text": _text,

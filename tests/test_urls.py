@@ -17,7 +17,12 @@ from evidence_store.models.urls import has_credentials, normalise, source_url, w
         ("https://app.example/#/terms#refunds", "https://app.example/#/terms"),
         ("https://app.example/#/terms:~:text=Refunds", "https://app.example/#/terms"),
         ("https://app.example/#!/a?utm_id=1&token=x", "https://app.example/#!/a?token=REDACTED"),
-        ("https://app.example/#/access_token=secret&a=1", "https://app.example/"),
+        (
+            "https://app.example/#/access_token=secret",
+            "https://app.example/#/access_token=REDACTED",
+        ),
+        ("https://app.example/#/a;token=secret/b", "https://app.example/#/a;token=REDACTED/b"),
+        (f"https://app.example/#/cb?code={'x' * 32}", "https://app.example/#/cb?code=REDACTED"),
         ("https://app.example/#/", "https://app.example/"),
         ("https://app.example/api.json#/paths", "https://app.example/api.json"),
         (" shop.example/terms ", "https://shop.example/terms"),

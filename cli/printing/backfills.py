@@ -26,7 +26,9 @@ def _source(source: BackfilledSource) -> Iterator[Line]:
     if source.unlisted:
         yield from field("No list", source.unlisted, "yellow")
     elif not (source.first_capture and source.last_capture):
-        yield from field("Captures", "The archive has none for that time.")
+        yield from field(
+            "Captures", "The archive lists none. Check the URL, the period and --archive."
+        )
     else:
         period = " to ".join(dict.fromkeys(map(shown, (source.first_capture, source.last_capture))))
         yield from field("Captures", f"{source.captures:,}, {period}")

@@ -78,7 +78,7 @@ def _snapshot(snapshot: Snapshot) -> tuple[object, ...]:
         whose_copy(snapshot),
         snapshot.reason,
         snapshot.effective and f"effective {snapshot.effective.value}",
-        snapshot.final_url != snapshot.url and f"from {snapshot.final_url}",
+        snapshot.final_url != snapshot.url and not snapshot.reason and f"from {snapshot.final_url}",
     ]
     return (
         shown(snapshot.fetched_at) if snapshot.fetched_at else "unknown",

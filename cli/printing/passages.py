@@ -77,6 +77,8 @@ def citation(cited: Citation) -> Iterator[Line]:
         yield from quoted(cited.passage)
         yield ""
     yield from field("Source", cited.url)
+    if cited.absent_in:
+        yield from field("Absent", f"Version {cited.absent_in} says nothing on it.")
     yield from field("Judgement", judgement(cited.judgement))
     yield from field("Trouble", cited.judge_failure if cited.counts else None, "yellow")
     for mismatch in cited.mismatches:

@@ -1,6 +1,7 @@
 """Keeping a checked answer, and showing it then and now."""
 
 import json
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from evidence_store import derive
@@ -8,13 +9,14 @@ from evidence_store.answers.checking import Checker
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims import erased
 from evidence_store.claims.citing import append_claims
-from evidence_store.claims.governing import rule
+from evidence_store.claims.governing import rule, rule_all
 from evidence_store.claims.opinions import each
 from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, derived_id
 from evidence_store.db.writer import Writer
 from evidence_store.models.answers import Answer, AnswerClaim, Check, Signoff, Statement
+from evidence_store.models.claims import Ruling
 from evidence_store.models.erasures import ERASED
 
 
@@ -71,15 +73,8 @@ def answer(reader: Reader, typed_id: str) -> Answer:
     requirements = Requirements.saved_in(row)
     then = reader.at(row["ledger_position"], entry["recorded_at"])
     claims = []
-    for saved in saved_claims:
-        # Only an erased answer can have an erased claim.
-        if "erasure_id" in entry and (now := erased.ruling(reader, saved["claim_id"], reader.now)):
-            before = now
-        else:
-            claim = Claim.named(reader, saved["claim_id"], None)
-            own = saved.get("as_of")  # a claim about the past stays about the past
-            now = rule(reader, Question(claim, own or reader.now, requirements=requirements))
-            before = rule(then, Question(claim, own or row["as_of"], requirements=requirements))
+    ruled = _ruled(reader, then, saved_claims, row["as_of"], requirements, "erasure_id" in entry)
+    for saved, (before, now) in zip(saved_claims, ruled, strict=True):
         claims.append(
             AnswerClaim(
                 claim_id=saved["claim_id"],
@@ -108,6 +103,29 @@ def answer(reader: Reader, typed_id: str) -> Answer:
         signoffs=tuple(Signoff(**signoff) for signoff in signoffs),
         caveats=(erased.caveat(entry),) if "erasure_id" in entry else tuple(lacking),
     )
+
+
+def _ruled(
+    reader: Reader,
+    then: Reader,
+    claims: Sequence[Row],
+    as_of: datetime,
+    requirements: Requirements,
+    is_erased: bool,
+) -> Iterator[tuple[Ruling, Ruling]]:
+    """Each claim then and now. One about the past stays about the past."""
+    # Only an erased answer can have an erased claim.
+    gone = [is_erased and erased.ruling(reader, each["claim_id"], reader.now) for each in claims]
+    left = [each for each, ruling in zip(claims, gone, strict=True) if not ruling]
+    rows = reader.having("claims.id", (each["claim_id"] for each in left), "id, claim, scope")
+    named = {row["id"]: Claim(row["claim"], json.loads(row["scope"])) for row in rows}
+
+    def rulings(by: Reader, date: datetime) -> list[Ruling]:
+        dated = ((named[each["claim_id"]], each.get("as_of") or date) for each in left)
+        return rule_all(by, [Question(*each, requirements=requirements) for each in dated])
+
+    pairs = zip(rulings(then, as_of), rulings(reader, reader.now), strict=True)
+    return ((ruling, ruling) if ruling else next(pairs) for ruling in gone)
 
 
 def erased_answer(remains: str) -> Row:

@@ -7,18 +7,19 @@ from evidence_store.api.analysing import Analysing
 from evidence_store.api.asking import Asking
 from evidence_store.api.citing import Citing
 from evidence_store.api.commands import commands_of
+from evidence_store.api.comparing import Comparing
 from evidence_store.api.ingesting import Ingesting
 from evidence_store.api.proving import Proving
 from evidence_store.api.recording import Recording
 from evidence_store.api.retaining import Retaining
 from evidence_store.api.viewing import Viewing
 
-PARTS = (Ingesting, Asking, Viewing, Recording, Citing, Analysing, Proving, Retaining)
+PARTS = (Ingesting, Asking, Comparing, Viewing, Recording, Citing, Analysing, Proving, Retaining)
 """Each has the commands under one heading of `--help`."""
 TOOLS = [each for part in PARTS for each in commands_of(part) if each.tool]
 
 
-class Store(Asking, Viewing, Recording, Citing, Analysing, Proving, Retaining):
+class Store(Comparing, Viewing, Recording, Citing, Analysing, Proving, Retaining):
     """An evidence store in a folder, with a method for each command.
 
     Threads and processes may share one. A write creates it; a read never does. Times are

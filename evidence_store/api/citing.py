@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from evidence_store.api.base import Base, member, several
 from evidence_store.api.commands import APPENDS, Option, Tool, command
+from evidence_store.errors import InputError
 from evidence_store.models.captures import Quality
 from evidence_store.models.claims import Authority, Citation, Stance, Tier
 from evidence_store.models.passages import Hints
@@ -22,6 +23,7 @@ class Citing(Base):
             "quote": Option("The page's own words, exactly. Several make one citation.", "Q"),
             "as_of": Option("Cite the page as it was then.", "T"),
             "contradicts": Option("The quote speaks against the claim."),
+            "absent": Option("In place of a quote: the version in force says nothing on it."),
             "confirm": Option("Why it counts in spite of a mismatch or a judge.", "REASON"),
         },
         exit_status="1 if a quote is refused.",
@@ -31,7 +33,7 @@ class Citing(Base):
         claim: str,
         *,
         url: str,
-        quote: str | Sequence[str],
+        quote: str | Sequence[str] = (),
         as_of: When | None = None,
         contradicts: bool = False,
         scope: Mapping[str, str] | None = None,
@@ -40,6 +42,7 @@ class Citing(Base):
         prefix: str | None = None,
         suffix: str | None = None,
         occurrence: int | None = None,
+        absent: bool = False,
     ) -> Citation:
         """Record that a quote supports or contradicts a claim.
 
@@ -47,9 +50,15 @@ class Citing(Base):
         If the page is not held yet, the citation waits for it. With a judge, it counts
         only if the judge agrees. If it does not count, the reply has the next step.
         """
-        from evidence_store.claims import citing
+        from evidence_store.claims import absences, citing
         from evidence_store.claims.questions import Claim
 
+        if absent:
+            if several(quote) or contradicts:
+                raise InputError("An absence has no quote. Leave out --quote and --contradicts.")
+            with self._writing(create=False) as writer:
+                named = Claim.named(writer, claim, scope)
+                return absences.record_absence(writer, named, url, by_end_of(as_of), confirm)
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
         stance = Stance.CONTRADICTS if contradicts else Stance.SUPPORTS
         offer = citing.Offer(url, several(quote), stance, hints, by_end_of(as_of), confirm)

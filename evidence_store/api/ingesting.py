@@ -91,13 +91,13 @@ class Ingesting(Base):
         The content may also be the whole reply of Firecrawl or Jina. It is its supplier's word:
         answers say so, and it never displaces a copy that the store got in another way.
         """
-        from evidence_store.formats.mementos import redated
+        from evidence_store.formats.mementos import as_captured
         from evidence_store.formats.supplied import supplied_page
         from evidence_store.intake import pipeline
         from evidence_store.web.archives.trust import Trusted
 
         page = supplied_page(url, content, content_type, from_start_of(fetched_at), tool)
-        return pipeline.take_in(self._database, self.actor, redated([page], Trusted.of()))
+        return pipeline.take_in(self._database, self.actor, [*as_captured(page, Trusted.of())])
 
     @command(
         "fetch https://example.com/terms",

@@ -166,7 +166,7 @@ def _passages(reader: Reader, index: Index, question: Question) -> Iterator[Evid
                     basis=Basis.CANDIDATE,
                     passage=point_at(page, (span,), seen.final_url),
                     passage_version=seen.version,
-                    mismatches=tuple(contrasts(claim.text, page, span, claim.scope, host)),
+                    mismatches=tuple(contrasts(claim.text, page, span, claim.about, host)),
                 )
                 cite = settling_call(claim, evidence, occurrence_of(page, span))
                 yield evidence.model_copy(update={"cite": cite})

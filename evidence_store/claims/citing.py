@@ -23,6 +23,7 @@ from evidence_store.derive.pointers import Pointer
 from evidence_store.derive.quotations import append_quotations, sources_quoting
 from evidence_store.derive.sightings import SPLICE
 from evidence_store.errors import InputError, QuoteRefusedError
+from evidence_store.models.captures import Quality
 from evidence_store.models.claims import Citation, Stance
 from evidence_store.models.passages import Hints, Location, MismatchKind, Passage, Presence
 from evidence_store.models.urls import source_url
@@ -244,7 +245,7 @@ def append_claims(writer: Writer, claims: Sequence[Claim]) -> set[str]:
 def _passage(
     reader: Reader, fetches: Sequence[Fetch], fetch: Fetch, quote: str, hints: Hints, claim: Claim
 ) -> Passage:
-    location = locate_in(document(reader, fetch.text_id), fetch, quote, hints, claim.scope)
+    location = locate_in(document(reader, fetch.text_id), fetch, quote, hints, claim.about)
     if location.status is Presence.PRESENT and location.passage and not location.ambiguous:
         return location.passage
     if location.occurrences:
@@ -257,6 +258,11 @@ def _passage(
         message = (
             "The quote is not in this version of the page, but another version has it. "
             f"To cite that one, add --as-of {rfc3339(seen_at)}."
+        )
+    elif doubted := _doubted_with(reader, fetches, quote):
+        step = command("overrule", doubted.id, quality="content", reason="REASON")
+        raise QuoteRefusedError(
+            f"The quote is only in a copy that does not count: {doubted.reason}. {step}", location
         )
     else:
         message = "The quote is not on the page. Quote the page's own words."
@@ -271,3 +277,9 @@ def _last_seen(reader: Reader, fetches: Sequence[Fetch], quote: str) -> datetime
         if places(document(reader, fetch.text_id), quote):
             return fetch.fetched_at
     return None
+
+
+def _doubted_with(reader: Reader, fetches: Sequence[Fetch], quote: str) -> Fetch | None:
+    doubted = [fetch for fetch in fetches if fetch.quality == Quality.DOUBTFUL][::-1]
+    pages = ((fetch, document(reader, fetch.text_id)) for fetch in doubted[:_VERSIONS_SEARCHED])
+    return next((fetch for fetch, page in pages if places(page, quote)), None)

@@ -6,7 +6,7 @@ from functools import partial
 
 from evidence_store.anchoring.following import follow
 from evidence_store.claims.opinions import Opinions, each
-from evidence_store.claims.questions import Claim, asked_as, recorded_as
+from evidence_store.claims.questions import Claim, asked_as, documents_of, recorded_as
 from evidence_store.db import queries
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id
@@ -14,13 +14,13 @@ from evidence_store.derive.judgements import Judged
 from evidence_store.derive.pointers import Pointer
 from evidence_store.errors import JudgeError
 from evidence_store.judging import RULES
-from evidence_store.judging.findings import Finding, judge_passages, search_page
+from evidence_store.judging.findings import Finding, finds_nothing, judge_passages, search_page
 from evidence_store.judging.judges import Opinion
 from evidence_store.judging.pairs import Pair
 from evidence_store.judging.rules.mismatches import relied_on
 from evidence_store.language.scope import in_scope
 from evidence_store.models.claims import Stance, Tier
-from evidence_store.pages.snapshots import Seen, authority_of, content_of, in_force
+from evidence_store.pages.snapshots import Seen, authority_of, content_of, in_force, issuer_named
 from evidence_store.pages.texts import document
 
 _CITATIONS = """
@@ -33,30 +33,33 @@ _EXAMINATIONS = "FROM record.examinations WHERE seq <= $up_to ORDER BY seq"
 
 def judge_citation(reader: Reader, opinions: Opinions, claim: Claim, id: str) -> Judged:
     work = _Work(reader, opinions, claim)
-    return work.done([row for row in work.citations if row["id"] == id], (), None)
+    return work.done([row for row in work.citations if row["id"] == id], (), ())
 
 
 def judge_claim(
     reader: Reader,
     opinions: Opinions,
     claim: Claim,
-    as_of: datetime | None,
+    dates: Sequence[datetime | None],
     *,
     also: Iterable[str] = (),
     only: Collection[str] | None = None,
 ) -> Judged:
     """Its citations, and the sources that it rests on, with those in `also`.
 
-    With a date, the version in force then is searched. Without one, all since it was first cited.
+    For a date, the version in force then is searched. For None, all since it was first cited.
+    A claim that is held to some sources is looked for in all of those, and in no others.
     """
     work = _Work(reader, opinions, claim)
     citations = [row for row in work.citations if not row["retracted"]]
     found = [row for row in work.judgements if row["accepted"] and not row["retracted"]]
     urls = {*also, *(row["url"] for row in citations + found)}
+    if (held := documents_of(reader, claim)) is not None:
+        urls = set(held)
     urls = {url for url in urls if only is None or url in only}
     authority = authority_of(reader, urls)
     urls = {url for url in urls if authority[url]["authority"] is not Tier.EXCLUDED}
-    return work.done([row for row in citations if row["url"] in urls], urls, as_of)
+    return work.done([row for row in citations if row["url"] in urls], urls, dates)
 
 
 class _Work:
@@ -89,11 +92,13 @@ class _Work:
         self._pointers = {row["id"]: Pointer.of(row) for row in reader.having("passages.id", ids)}
         self._judged = Judged()
 
-    def done(self, citations: list[Row], urls: Collection[str], as_of: datetime | None) -> Judged:
+    def done(
+        self, citations: list[Row], urls: Collection[str], dates: Sequence[datetime | None]
+    ) -> Judged:
         """After a failure no finding is kept, since the missing one may be a contradiction."""
         held = content_of(self._reader, urls)
         steps = [partial(self._judge_citation, citation) for citation in citations]
-        steps += [partial(self._search_source, seen, as_of) for seen in held.values()]
+        steps += [partial(self._search_source, seen, at) for seen in held.values() for at in dates]
         try:
             each(lambda step: step(), steps)
         except JudgeError as error:
@@ -110,9 +115,9 @@ class _Work:
         if not any(self._is_ours(row) and row["passage_id"] == pointer.id for row in latest):
             [served] = self._reader.having("snapshots.id", [pointer.snapshot_id], "final_url")
             page, ask = document(self._reader, pointer.text_id), partial(self._ask, pointer.text_id)
-            finding = judge_passages(
-                self._claim.text, served["final_url"], page, pointer.parts, ask
-            )
+            claim, url = self._claim.text, served["final_url"]
+            issuer = issuer_named(self._reader, claim, url)
+            finding = judge_passages(claim, url, page, pointer.parts, ask, issuer)
             self._add(citation["url"], pointer, finding, about)
 
     def _search_source(self, snapshots: Sequence[Seen], as_of: datetime | None) -> None:
@@ -148,13 +153,23 @@ class _Work:
         read = self._read(snapshots)
         before = max((version for version in read if version < (seen.version or 0)), default=None)
         earlier = document(self._reader, read[before]) if before else None
-        ask = partial(self._ask, text_id)
+        said: list[Opinion] = []
+
+        def ask(pairs: Sequence[Pair]) -> list[Opinion]:
+            said.extend(opinions := self._ask(text_id, pairs))
+            return opinions
+
         # Where a citer vouches for a scope that the page does not name, all of it may object.
         is_vouched = any(row["url"] == seen.url for row in self._cited)
-        scope = {} if is_vouched and not in_scope(page.whole, claim.scope) else claim.scope
-        findings = search_page(claim.text, seen.final_url, page, ask, scope, earlier)
+        scope = {} if is_vouched and not in_scope(page.whole, claim.about) else claim.about
+        issuer = issuer_named(self._reader, claim.text, seen.final_url)
+        findings = search_page(claim.text, seen.final_url, page, ask, scope, earlier, issuer)
         place = {"url": seen.url, "text_id": text_id}
         self._judged.examinations.append(self._own | place | self._by)
+        if claim.about != claim.scope and finds_nothing(said):
+            row = self._own | place | {"snapshot_id": seen.snapshot_id, "judge": self._by["judge"]}
+            id = derived_id("abs", *row.values(), self._reader.up_to)
+            self._judged.absences.append(row | {"id": id})
         # This examination replaces what an earlier one found in the same text.
         known = [
             row

@@ -99,16 +99,17 @@ class Explanation:
 
     def _undetermined(self) -> tuple[str, str]:
         row, url = self.row, self.governing.url
+        copied = row["memento_url"] if row["via"] == Via.ARCHIVE else None
         if row["unsighted"]:
             reason = f"{url} was first seen on {shown(row['first_seen'])}, after the date asked."
-            snapshot, past = row["snapshot_id"], backfill_before(url, row["first_seen"])
+            snapshot, past = row["snapshot_id"], backfill_before(url, row["first_seen"], copied)
         else:
             reason = (
                 f"{url} changed on this passage between {shown(row['fetched_at'])} and "
                 f"{shown(row['rival']['fetched_at'])}, and the date asked lies in between."
             )
             snapshot = row["rival"]["id"]
-            past = backfill_between(url, row["fetched_at"], row["rival"]["fetched_at"])
+            past = backfill_between(url, row["fetched_at"], row["rival"]["fetched_at"], copied)
         step = command("effective", snapshot, from_="DATE", reason="REASON")
         if "#" in url:  # no archive has an application's routes
             return reason, f"Ingest a capture from then, or record when the wording began: {step}"

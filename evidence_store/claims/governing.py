@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from evidence_store.claims import erased
+from evidence_store.claims.copies import supplied_otherwise, untrusted_archive
 from evidence_store.claims.due import due_for
 from evidence_store.claims.evidence import uncounted, weigh
 from evidence_store.claims.explaining import Explanation, without_verdict
@@ -18,8 +19,8 @@ from evidence_store.claims.questions import (
     in_rounds,
     resolve,
     sources_quoted,
+    within_its_sources,
 )
-from evidence_store.claims.undated_copies import untrusted_archive
 from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
@@ -56,6 +57,7 @@ def govern(
                 return None, ruling
             raise
         question = Question(named, as_of or reader.now, sources, requirements)
+        question = within_its_sources(reader, question)
         if opinions and index:
             question = with_judge(reader, index, opinions, question, [url] if url else [])
         ruling = rule(reader, question)
@@ -95,7 +97,7 @@ def with_judge(
     claim, as_of = question.claim, question.as_of
     linked = [look_up(reader, link, versions=False)[0] for link in links]
     also = {*(linked or likely_sources(reader, index, question)), *sources_quoted(reader, claim)}
-    judged = judge_claim(reader, opinions, claim, as_of, also=also, only=question.sources)
+    judged = judge_claim(reader, opinions, claim, [as_of], also=also, only=question.sources)
     return replace(question, judged=judged)
 
 
@@ -107,6 +109,7 @@ def rule(reader: Reader, question: Question) -> Ruling:
 def rule_all(reader: Reader, questions: Sequence[Question]) -> list[Ruling]:
     """Many questions together cost little more than one."""
     rulings: dict[int, Ruling] = {}
+    questions = [within_its_sources(reader, question) for question in questions]
     for places in in_rounds(questions):
         resolved = resolve(reader, [questions[at] for at in places])
         weighed, kept = weigh(reader, resolved), uncounted(reader, resolved)
@@ -168,6 +171,7 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
         if not evidence.passage or (evidence.url, evidence.passage.sentence) not in cited
     ]
     shown = (*ruling.candidates, *found)
+    supplied = supplied_otherwise(reader, (e.url for e in shown if e.passage), question.as_of)
     after_erasure = erased.EVIDENCE_ERASED in ruling.caveats
     reason, next_step = without_verdict(shown, ruling.verdict, after_erasure=after_erasure)
     if (unsearched := behind(reader, index)) and not shown:
@@ -176,7 +180,7 @@ def with_candidates(reader: Reader, index: "Index", question: Question, ruling: 
     return ruling.model_copy(
         update={
             "verdict": Verdict.UNVERIFIED if shown or unsearched else ruling.verdict,
-            "caveats": (*ruling.caveats, *unsearched),
+            "caveats": (*ruling.caveats, *unsearched, *supplied),
             "reason": reason,
             "next_step": next_step,
             "candidates": shown,

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -24,8 +24,11 @@ from evidence_store.language.scope import names
 from evidence_store.models.base import storable
 from evidence_store.models.claims import Assurance, Tier
 from evidence_store.pages.locate import check_words
+from evidence_store.pages.snapshots import fetches_of
 
-_ID = re.compile(r"(?:claim|cite|judg)_[0-9a-f]+")
+_ID = re.compile(r"(?:claim|cite|judg|abs)_[0-9a-f]+")
+HOLDS = ("@issuer", "@site", "@source")
+"""The keys of a scope that say whose pages may speak for a claim, and not what it is said of."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,10 @@ class Claim:
 
     @classmethod
     def named(cls, reader: Reader, typed: str, scope: Mapping[str, str] | None) -> "Claim":
-        """The claim in these words, or the one with this id, a citation's or a judgement's."""
+        """The claim in these words, or the one that has this id or has a record with it."""
         if not _ID.fullmatch(typed.strip()):
             return cls.of(typed, scope)
-        entry = reader.entry(typed, "claim", "citation", "judgement")
+        entry = reader.entry(typed, "claim", "citation", "judgement", "absence")
         id = entry["id"]
         if entry["kind"] != "claim":
             table = KINDS[entry["kind"]].tables[0]
@@ -68,7 +71,12 @@ class Claim:
 
     @property
     def scope_names(self) -> list[str]:
-        return [f"{key}={names(value)}" for key, value in self.scope.items()]
+        return [f"{k}={v if k in HOLDS else names(v)}" for k, v in self.scope.items()]
+
+    @property
+    def about(self) -> dict[str, str]:
+        """The part of its scope that a page can name."""
+        return {key: value for key, value in self.scope.items() if key not in HOLDS}
 
     @property
     def id(self) -> str:
@@ -189,26 +197,70 @@ def in_rounds(questions: Sequence[Question]) -> Iterable[list[int]]:
     return rounds.values()
 
 
-def resolve(reader: Reader, questions: Sequence[Question]) -> list[Resolved]:
+def documents_of(reader: Reader, claim: Claim) -> list[str] | None:
+    """The sources that a claim is held to. None if it is not held."""
+    if not (holds := [pair for pair in claim.scope_names if pair.partition("=")[0] in HOLDS]):
+        return None
+
+    def read(keys: list[str]) -> list[Row]:
+        return reader.rows(
+            """
+            WITH claims AS (
+                SELECT claim_id, claim_id::JSON::VARCHAR[] AS scope_names
+                FROM unnest($keys::VARCHAR[]) AS given (claim_id)
+            )
+            FROM resolver.documents('claims', $up_to) ORDER BY source
+            """,
+            keys=keys,
+        )
+
+    tables = ("snapshots", "qualities", "authorities", "retractions")
+    rows = reader.once("documents", tables, "claim_id", [canonical(holds)], read)
+    return [row["source"] for row in rows]
+
+
+def within_its_sources(reader: Reader, question: Question) -> Question:
+    """The resolver holds a claim to them by itself. This keeps judges and candidates there too."""
+    if (held := documents_of(reader, question.claim)) is None:
+        return question
+    served = {fetch.final_url for fetch in fetches_of(reader, held, versions=False)}
+    sources = {*held, *served}
+    return replace(question, sources=sorted(sources.intersection(question.sources or sources)))
+
+
+class Posed(NamedTuple):
+    """Questions as the resolver takes them."""
+
+    recorded: list[list[Row]]
+    asked: list[Row]
+    supposed: dict[str, list[Row]]
+
+
+def pose(reader: Reader, questions: Sequence[Question]) -> Posed:
     recorded = _recorded_as(reader, [question.claim for question in questions])
-    resolved = {
-        q.claim.id: Resolved(q, held, []) for q, held in zip(questions, recorded, strict=True)
-    }
+    pairs = list(zip(questions, recorded, strict=True))
     asked = [
         {
-            "claim_id": id,
+            "claim_id": question.claim.id,
             "statement": asked_as(question.claim, held),
             "scope_names": question.claim.scope_names,
             "has_leads": bool(held) or question.has_leads,
             "as_of": question.as_of,
         }
-        for id, (question, held, _) in resolved.items()
+        for question, held in pairs
     ]
-    new = [question.claim for question, held, _ in resolved.values() if not held]
-    supposed = _as_if_recorded(reader, new)
+    supposed = _as_if_recorded(reader, [question.claim for question, held in pairs if not held])
     for question in questions:
         for table, rows in question.judged.supposed(reader).items():
             supposed[table] = supposed.get(table, []) + rows
+    return Posed(recorded, asked, supposed)
+
+
+def resolve(reader: Reader, questions: Sequence[Question]) -> list[Resolved]:
+    recorded, asked, supposed = pose(reader, questions)
+    resolved = {
+        q.claim.id: Resolved(q, held, []) for q, held in zip(questions, recorded, strict=True)
+    }
     sources, requirements = questions[0].sources, vars(questions[0].requirements)
     for row in queries.verdicts(reader, asked, supposed=supposed, sources=sources, **requirements):
         resolved[row["claim_id"]].rows.append(row)

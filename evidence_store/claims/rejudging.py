@@ -101,7 +101,7 @@ def _judged(reader: Reader, opinions: Opinions, row: Row) -> Judged:
         return Judged()
     linked = [look_up(reader, url, versions=False)[0] for url in row["urls"]]
     claim = Claim.of(row["claim"], json.loads(row["scope"]))
-    return judge_claim(reader, opinions, claim, None, also=linked)
+    return judge_claim(reader, opinions, claim, [None], also=linked)
 
 
 def _kept(writer: Writer, opinions: Opinions, row: Row) -> Judged:

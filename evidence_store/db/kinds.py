@@ -154,6 +154,15 @@ KINDS = {
         bundled_if="statement IN $statements",
         resolver_reads={"examinations.statement": _STATEMENTS},
     ),
+    "absence": Kind(
+        ("absences",),
+        "abs",
+        erased_if="claim_id IN $claims OR snapshot_id IN $snapshots OR url IN $urls",
+        bundled_if="statement IN $statements",
+        retractable=True,
+        reviewable=True,
+        resolver_reads={"absences.statement": _STATEMENTS},
+    ),
     "opinion": Kind(("opinions",), erased_if="claim_id IN $claims OR text_id IN $texts"),
     "passage": Kind(
         ("passages",),
@@ -213,7 +222,7 @@ KINDS = {
         "sign",
         follows_target=True,
         retractable=True,
-        resolver_reads={"signoffs.target_id": ("citations.id", "judgements.id")},
+        resolver_reads={"signoffs.target_id": ("citations.id", "judgements.id", "absences.id")},
     ),
     "seen": Kind(("seen",), "seen", follows_target=True, retractable=True),
     # Every extract has the retractions of its rows.

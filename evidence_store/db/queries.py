@@ -14,13 +14,20 @@ from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 
 _BEARING = ("citations", "quotations", "judgements", "lost_bearings")
-_QUERY = """
+_QUESTIONS = """
     WITH questions AS MATERIALIZED (
         SELECT unnest(from_json_strict($questions, '[{
             "claim_id": "VARCHAR", "statement": "VARCHAR", "scope_names": "VARCHAR[]",
             "has_leads": "BOOLEAN", "as_of": "TIMESTAMPTZ"
         }]'), max_depth := 2)
+    )"""
+_CELLS = f"""{_QUESTIONS},
+    their_documents AS MATERIALIZED (
+        SELECT DISTINCT claim_id, unnest($documents::JSON::VARCHAR[]) AS source FROM questions
     )
+    FROM resolver.cells('questions', 'their_documents', $up_to, $sources::JSON::VARCHAR[])
+"""
+_QUERY = f"""{_QUESTIONS}
     SELECT *, resolver.version() AS resolver_version
     FROM resolver.verdicts(
         'questions', $up_to, $sources::JSON::VARCHAR[], to_microseconds($max_age::BIGINT),
@@ -86,6 +93,21 @@ def verdicts(
         min_assurance=min_assurance,
         require_review=require_review,
     )
+
+
+def cells(
+    reader: Reader,
+    questions: Sequence[Row],
+    supposed: _extracts.Supposed,
+    documents: Sequence[str],
+    sources: Sequence[str],
+) -> list[Row]:
+    """For claims that are held to the same documents. `sources` has all their URLs."""
+    statements = {question["statement"] for question in questions}
+    tables = _plans.tables_of(_CELLS)
+    extract = _extracts.extract(reader, tables, supposed, statements=statements, sources=documents)
+    asked = [q | {"as_of": q["as_of"].isoformat()} for q in questions]
+    return extract.run(_CELLS, questions=asked, documents=documents, sources=sources)
 
 
 def recorded_verdicts(reader: Reader, claim_ids: Iterable[str], as_of: datetime) -> list[Row]:

@@ -115,8 +115,9 @@ def duplicates(reader: Reader, citation: Row, pointer: Pointer) -> list[Row]:
         )
         SELECT o.id, approved, counts, p.snapshot_id, p.text_id, p.parts
         FROM offered AS o
-        JOIN record.claims ON claims.id = o.claim_id
-        JOIN resolver.spellings('asked', $up_to) USING (statement, scope_names)
+        JOIN record.claims AS claims ON claims.id = o.claim_id
+        JOIN resolver.spellings('asked', $up_to) AS q ON q.statement = claims.statement
+            AND resolver.about(q.scope_names) = resolver.about(claims.scope_names)
         JOIN record.passages AS p ON p.id = passage_id
         WHERE o.id <> $id AND stance = $stance AND url = $url
         ORDER BY o.id
@@ -136,7 +137,10 @@ def anchor_waiting(writer: Writer, fetches: Sequence[Fetch]) -> None:
     """Anchor each waiting citation in the latest of the snapshots that has its quote once."""
     waiting = writer.rows(
         """
-        SELECT c.*, claims.claim, claims.scope::JSON::MAP(VARCHAR, VARCHAR) AS scope
+        SELECT c.*, claims.claim, map_from_entries([
+            each FOR each IN map_entries(claims.scope::JSON::MAP(VARCHAR, VARCHAR))
+            IF NOT resolver.is_hold(each.key || '=')
+        ]) AS scope
         FROM record.citations AS c JOIN record.claims ON claims.id = c.claim_id
         ANTI JOIN record.anchors AS a ON a.citation_id = c.id
         WHERE c.url IN (SELECT unnest($sources::VARCHAR[]))

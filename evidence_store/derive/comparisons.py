@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from evidence_store.db.records import Row
 from evidence_store.db.writer import Writer
-from evidence_store.derive.rereading import current_texts
+from evidence_store.derive.rereading import current_texts, stored_capture
+from evidence_store.models.captures import Via
 from evidence_store.models.texts import Comparison
 from evidence_store.pages.snapshots import Fetch
 from evidence_store.pages.texts import document, formats_differ
-from evidence_store.reading import compare, extractor
+from evidence_store.reading import compare, extractor, read
 
 
 class Comparisons:
@@ -34,6 +35,17 @@ class Comparisons:
 
     def are_same(self, before: Fetch, after: Fetch) -> bool:
         return bool(self._of(before, after)["same"])
+
+    def is_unrendered(self, rendered: Fetch, plain: Fetch) -> bool:
+        """Whether a plain fetch only lacks what scripts did: the server's own text is as it was."""
+        if (rendered.via, plain.via) != (Via.RENDER, Via.FETCH) or self.are_same(rendered, plain):
+            return False
+        [row] = self._writer.having("snapshots.id", [rendered.id], "raw_sha256")
+        if row["raw_sha256"] in (None, plain.sha256):
+            return bool(row["raw_sha256"])
+        body = self._writer.objects.get(row["raw_sha256"])
+        served = read(stored_capture(self._writer, plain.id).model_copy(update={"body": body})).text
+        return bool(served and compare(served, document(self._writer, plain.text_id).text).same)
 
     def _of(self, before: Fetch, after: Fetch) -> Row:
         self._make([(before, after)])

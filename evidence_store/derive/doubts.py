@@ -1,5 +1,5 @@
 """Captures that displace nothing: those that seem to be another page than their source's document,
-and supplied copies that differ from the store's own.
+plain copies of a page that scripts change, and supplied copies that differ from the store's own.
 
 Each write decides this anew from the whole history, so the order of arrival does not matter.
 """
@@ -16,17 +16,14 @@ from evidence_store.pages.snapshots import Fetch
 
 PERSISTS = timedelta(days=7)
 _SUPPLIED = (
-    "it was supplied, and differs from the copy before it. Fetch the page, or have a person "
-    "overrule this"
+    "it was supplied, and differs from the store's own copy before it. If a new fetch does not "
+    "settle that, a person can `overrule` this"
 )
+_UNRENDERED = "scripts change this page, and they were not run. Fetch it with --render"
 _ANOTHER_PAGE = (
     "it seems to be another page than the document before it. It counts once such copies span "
     f"{PERSISTS.days} days, or if a person overrules this"
 )
-
-
-def reason_for(via: str) -> str:
-    return _SUPPLIED if via == Via.SUPPLIED else _ANOTHER_PAGE
 
 
 def settle_doubts(
@@ -36,18 +33,17 @@ def settle_doubts(
     changed = {}
     dated = (fetch for fetch in fetches if fetch.fetched_at)
     for _, history in groupby(dated, key=lambda fetch: fetch.source):
-        for fetch, quality in _qualities(list(history), comparisons):
+        for fetch, doubt in _doubts(list(history), comparisons):
+            quality = Quality.DOUBTFUL if doubt else Quality.CONTENT
             if quality != fetch.quality:
                 id = derived_id("qual", fetch.id, writer.up_to)
-                why = reason_for(fetch.via)
-                said = {"quality": quality, "reason": why if quality is Quality.DOUBTFUL else None}
-                row = {"id": id, "snapshot_id": fetch.id, "overruled": False, **said}
-                writer.append("quality", id, qualities=row)
+                said = {"quality": quality, "reason": doubt, "overruled": False}
+                writer.append("quality", id, qualities={"id": id, "snapshot_id": fetch.id, **said})
                 changed[fetch.id] = quality
     return changed
 
 
-def _qualities(history: list[Fetch], comparisons: Comparisons) -> Iterator[tuple[Fetch, Quality]]:
+def _doubts(history: list[Fetch], comparisons: Comparisons) -> Iterator[tuple[Fetch, str | None]]:
     document: Fetch | None = None
     strays: list[Fetch] = []
     for fetch in sorted(history, key=lambda fetch: (fetch.fetched_at, fetch.via == Via.SUPPLIED)):
@@ -55,18 +51,19 @@ def _qualities(history: list[Fetch], comparisons: Comparisons) -> Iterator[tuple
         is_open = fetch.url == fetch.source and not fetch.overruled
         if fetch.yields and document:
             if is_open:
-                agrees = comparisons.are_same(document, fetch)
-                yield fetch, Quality.CONTENT if agrees else Quality.DOUBTFUL
+                yield fetch, None if comparisons.are_same(document, fetch) else _SUPPLIED
+        elif is_open and document and comparisons.is_unrendered(document, fetch):
+            yield fetch, _UNRENDERED
         elif is_open and document and _is_stray(fetch, document, comparisons):
             strays.append(fetch)
             if fetch.fetched_at - strays[0].fetched_at >= PERSISTS:  # type: ignore[operator]
-                yield from ((stray, Quality.CONTENT) for stray in strays)
+                yield from ((stray, None) for stray in strays)
                 document, strays = fetch, []
         elif is_open or fetch.is_content:
-            yield from ((stray, Quality.DOUBTFUL) for stray in strays)
-            yield from [(fetch, Quality.CONTENT)] if is_open else ()
+            yield from ((stray, _ANOTHER_PAGE) for stray in strays)
+            yield from [(fetch, None)] if is_open else ()
             document, strays = fetch, []
-    yield from ((stray, Quality.DOUBTFUL) for stray in strays)
+    yield from ((stray, _ANOTHER_PAGE) for stray in strays)
 
 
 def _is_stray(fetch: Fetch, document: Fetch, comparisons: Comparisons) -> bool:

@@ -18,6 +18,7 @@ class Judged:
 
     examinations: list[Row] = field(default_factory=list)
     judgements: list[Row] = field(default_factory=list)
+    absences: list[Row] = field(default_factory=list)
     pointers: dict[str, Pointer] = field(default_factory=dict)
     """The judgements' passages, by id."""
     opinions: dict[str, list[Row]] = field(default_factory=dict)
@@ -31,6 +32,7 @@ class Judged:
         return {
             "examinations": self.examinations,
             "judgements": self.judgements,
+            "absences": self.absences,
             "sightings": supposed_sightings(reader, bearing, content),
         }
 
@@ -42,6 +44,8 @@ class Judged:
             writer.append("examination", examinations=row)
         for row in self.judgements:
             _append(writer, row, self.pointers[row["passage_id"]])
+        for row in self.absences:
+            writer.append("absence", row["id"], absences=row)
         derive.after_passages(writer, {row["url"] for row in self._accepted})
 
     @property

@@ -16,6 +16,7 @@ from evidence_store.erasure.selection import Selection
 from evidence_store.intake.snapshots import NewSnapshot
 from evidence_store.models.calls import Exchange
 from evidence_store.models.erasures import Erasure, Touched
+from evidence_store.models.urls import without_route
 
 _SUMMARY_CHARACTERS = 160
 _SUMMARIES = {
@@ -47,6 +48,7 @@ def preview(reader: Reader, inbox: Inbox, selection: Selection, entries: set[int
     )
     records = dict(counts)
     guarded = {*claims, *answers, *others, *(each.id for each in erased)}
+    guarded |= set(map(without_route, guarded))  # a hold on an application covers its routes
     return Erasure(
         records=records,
         erased=tuple(erased),

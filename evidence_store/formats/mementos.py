@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from evidence_store.errors import InputError
@@ -20,6 +20,10 @@ Other = TypeVar("Other")
 # The Wayback Machine writes the first into a page's head, and the second into its toolbar.
 _SCRIPT = re.compile(rb'''__wm\.wombat\(\s*"(https?://[^"]+)"\s*,\s*"(\d{14})"''')
 _TOOLBAR = re.compile(rb"""id=["']?wm-ipp-print[^<>]*>\s*The Wayback Machine - ([^\s<]+)""")
+_PYWB = re.compile(
+    rb'wbinfo\.url = "([^"]+)";\s*wbinfo\.timestamp = "(\d{14})";[^<]{0,200}?'
+    rb'wbinfo\.prefix = (?:decodeURI\()?"([^"]+)"'
+)
 _OWN_PAGE = re.compile(rb"<title>\s*(?:Internet Archive:? )?Wayback Machine\s*</title>")
 _SAME_DAY = timedelta(days=1)
 
@@ -30,7 +34,7 @@ def redated(arrivals: Iterable[Other], trusted: Trusted) -> Iterator[Other | Cap
             yield arrival
             continue
         try:
-            yield from _redated(arrival, trusted)
+            yield from as_captured(arrival, trusted)
         except InputError as error:
             yield Failure(source=arrival.filename or arrival.url, message=str(error))
 
@@ -39,6 +43,9 @@ def toolbar_in(body: bytes) -> Replay | None:
     """The capture that a page says it is. Any page can say so."""
     if found := _TOOLBAR.search(body):
         replay = Replay.of(found[1].replace(b"&amp;", b"&").decode(errors="replace"))
+    elif found := _PYWB.search(body):
+        original, stamp, base = (part.decode(errors="replace") for part in found.groups())
+        replay = Replay.of(f"{base}{stamp}/{original}")
     elif found := _SCRIPT.search(body):
         replay = Replay.of(f"{WAYBACK}{found[2].decode()}/{found[1].decode(errors='replace')}")
     else:
@@ -46,7 +53,7 @@ def toolbar_in(body: bytes) -> Replay | None:
     return replay if replay and replay.is_exact else None
 
 
-def _redated(capture: Capture, trusted: Trusted) -> Iterator[Capture]:
+def as_captured(capture: Capture, trusted: Trusted) -> Iterator[Capture]:
     if capture.memento_url:
         yield capture
     elif not (memento := _as_memento(capture, trusted)):
@@ -72,11 +79,21 @@ def _as_memento(capture: Capture, trusted: Trusted) -> Capture | None:
     if time := captured_at(headers):
         original = original or (replay and replay.original)
     elif replay and toolbar:
+        # The page itself can hold such words, so they only complete what its address says.
+        is_same = _same_page(toolbar.original, normalise(replay.original))
+        if not is_same or (replay.is_exact and toolbar.stamp != replay.stamp):
+            raise InputError(
+                f"Its toolbar names another capture, {toolbar.url}. If that is right, give it as "
+                "the URL."
+            )
         time, original = time_of(toolbar.stamp), toolbar.original
     elif replay and _has_no_head(capture) and not _OWN_PAGE.search(capture.body or b""):
         time, original = time_of(replay.stamp) if replay.is_exact else None, replay.original
     if not (source := web_url(original)) or (not time and not _has_no_head(capture)):
         return None
+    now = datetime.now(UTC)
+    if time and time > min(now, (capture.fetched_at or now) + _SAME_DAY):
+        raise InputError(f"Its address names {shown(time)}, which is after it was saved.")
     if replay and time:
         replay = Replay(replay.base, stamp_of(time), source)
     location = headers.get("location") if is_redirect else None

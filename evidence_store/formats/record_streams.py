@@ -40,16 +40,12 @@ class DamageError(Exception):
     """The record being read is unusable, but later ones may be sound."""
 
 
-class DamagedRecordError(InputError):
-    """Reports a record that is no longer as it was written."""
+def damaged(format: Format, number: int, cause: str) -> InputError:
+    return InputError(f"{format} record {number} was skipped: {cause}.")
 
 
-def damaged(format: Format, number: int, cause: str) -> DamagedRecordError:
-    return DamagedRecordError(f"{format} record {number} was skipped: {cause}.")
-
-
-def broken_off(format: Format, number: int, reader: io.BufferedReader) -> DamagedRecordError:
-    return DamagedRecordError(
+def broken_off(format: Format, number: int, reader: io.BufferedReader) -> InputError:
+    return InputError(
         f"The {format} file breaks off in record {number}, after {reader.raw.tell():,} bytes "
         "of uncompressed data. The records before it were read. Copy the file again."
     )

@@ -1,12 +1,17 @@
 """A page that the caller already holds, as `add_page` is given it."""
 
+import json
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from evidence_store.errors import InputError
 from evidence_store.models.base import storable
+from evidence_store.models.calls import Exchange
 from evidence_store.models.captures import Capture, Via
-from evidence_store.models.urls import has_credentials, normalise, web_url, with_scheme
+from evidence_store.models.urls import has_credentials, normalise, secrets_in, web_url, with_scheme
+from evidence_store.providers import configured_keys, mask
 from evidence_store.providers.scraped import page_in
 from evidence_store.times import shown
 from evidence_store.web.bodies import MAX_BODY_BYTES, TooLargeError
@@ -23,20 +28,20 @@ _MARKDOWN = re.compile(
 
 def supplied_page(
     url: str,
-    content: bytes | str,
+    content: bytes | str | Mapping[str, object],
     content_type: str | None,
     fetched_at: datetime | None,
     tool: str | None,
 ) -> Capture:
-    """The content may also be a scraper's whole reply. What the caller says overrules that."""
+    """The content may also be a scraper's whole reply, whose cache may be older than the call."""
     source = normalise(url := with_scheme(url))
     given = _as_bytes(content)
     body, status, raw, is_text = given, None, None, isinstance(content, str)
     if scraped := page_in(given):
         _check_address(source, scraped.url, scraped.final_url)
-        body, status, raw, is_text = scraped.body, scraped.http_status, given, True
+        body, status, raw, is_text = scraped.body, scraped.http_status, _masked(given, url), True
         content_type, tool = scraped.content_type, tool or scraped.provider
-        fetched_at = fetched_at or scraped.fetched_at
+        fetched_at = min(filter(None, [fetched_at, scraped.fetched_at]), default=None)
     declared = _declared(content_type, body, is_text=is_text)
     return Capture(
         url=source,
@@ -51,7 +56,11 @@ def supplied_page(
     )
 
 
-def _as_bytes(content: bytes | str) -> bytes:
+def _as_bytes(content: object) -> bytes:
+    if isinstance(content, Mapping):  # a scraper's reply, parsed
+        with suppress(TypeError, ValueError):
+            if page_in(reply := json.dumps(content).encode()):
+                return reply
     if not isinstance(content, str | bytes | bytearray | memoryview):
         raise InputError(f"Give the page as text or bytes, not as {type(content).__name__}.")
     body = storable(content).encode() if isinstance(content, str) else bytes(content)
@@ -60,6 +69,10 @@ def _as_bytes(content: bytes | str) -> bytes:
     if not body.strip():
         raise InputError("The page is empty. Give its text or its bytes.")
     return body
+
+
+def _masked(reply: bytes, url: str) -> bytes | None:
+    return mask(Exchange(payload=reply), (*configured_keys(), *secrets_in(url))).payload
 
 
 def _check_address(source: str, asked: str | None, served: str | None) -> None:

@@ -3,7 +3,6 @@
 Its indexes and lists of pages only repeat the WARC files, so they are not read.
 """
 
-import copy
 import json
 import posixpath
 import re
@@ -18,7 +17,6 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from evidence_store.errors import InputError
 from evidence_store.formats.digests import Digest
-from evidence_store.formats.record_streams import DamagedRecordError
 from evidence_store.formats.warc import read_arc, read_warc
 from evidence_store.models.base import storable
 from evidence_store.models.captures import Capture
@@ -156,17 +154,13 @@ def _in_member(
     archive: ZipFile, member: ZipInfo, digest: Digest | None, depth: int
 ) -> Iterator[Capture | InputError]:
     """The hash is checked first, because a page that has been handed on cannot be taken back."""
-    if _is_intact(archive, member, digest):
-        yield from _pages(archive, member, depth, proven_only=False)
-        return
-    # A record's digests do not cover its URL or date. So unless a bad record accounts for the
-    # mismatch, any record may be the changed one.
-    changed = "It does not match its hash in the WACZ, so it was changed or damaged"
-    trial = _pages(archive, member, depth, proven_only=True)
-    if not any(isinstance(found, DamagedRecordError) for found in trial):
-        raise InputError(f"{changed}. None of it was read. Get a sound copy.")
-    yield InputError(f"{changed}. Only the records that match their own digests were read.")
-    yield from _pages(archive, member, depth, proven_only=True)
+    # A record's own digests do not cover its URL or date, so any record may be the changed one.
+    if not _is_intact(archive, member, digest):
+        raise InputError(
+            "It does not match its hash in the WACZ, so it was changed or damaged. None of it was "
+            "read. Get a sound copy."
+        )
+    yield from _pages(archive, member, depth)
 
 
 def _is_intact(archive: ZipFile, member: ZipInfo, digest: Digest | None) -> bool:
@@ -178,19 +172,13 @@ def _is_intact(archive: ZipFile, member: ZipInfo, digest: Digest | None) -> bool
         return False
 
 
-def _pages(
-    archive: ZipFile, member: ZipInfo, depth: int, *, proven_only: bool
-) -> Iterator[Capture | InputError]:
-    unchecked = copy.copy(member)
-    del unchecked.CRC  # Checked already. On a mismatch zipfile would hold back the last records.
-    with _opened(archive, unchecked) as stream:
+def _pages(archive: ZipFile, member: ZipInfo, depth: int) -> Iterator[Capture | InputError]:
+    with _opened(archive, member) as stream:
         name = member.filename.lower()
         if name.endswith(".wacz"):
-            yield from () if proven_only else _nested(stream, depth + 1)
-        elif name.endswith((".arc", ".arc.gz")):
-            yield from () if proven_only else read_arc(stream)
+            yield from _nested(stream, depth + 1)
         else:
-            yield from read_warc(stream, proven_only=proven_only)
+            yield from read_arc(stream) if name.endswith((".arc", ".arc.gz")) else read_warc(stream)
 
 
 def _nested(stream: BinaryIO, depth: int) -> Iterator[Capture | InputError]:

@@ -27,30 +27,26 @@ _STATUS_LINE = re.compile(r"HTTP/[\d.]+ +([1-9][0-9][0-9])(?: |$)")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;[^\r\n]*)?\r\n")
 
 
-def read_warc(stream: BinaryIO, *, proven_only: bool = False) -> Iterator[Capture | InputError]:
+def read_warc(stream: BinaryIO) -> Iterator[Capture | InputError]:
     """A capture for each answer to a GET, and an error for each record that cannot be read.
 
     The file may be plain, gzipped by record or gzipped whole. The stream need not seek.
-    `proven_only` is for a file that is known to have changed: a record then needs a digest.
     """
-    return _captures(_answers_to_get(read_records(stream)), proven_only)
+    return _captures(_answers_to_get(read_records(stream)))
 
 
 def read_arc(stream: BinaryIO) -> Iterator[Capture | InputError]:
     """As `read_warc`. An ARC file holds no requests, so each answer is taken for a GET's."""
-    return _captures(_answers_to_get(read_arc_records(stream)), proven_only=False)
+    return _captures(_answers_to_get(read_arc_records(stream)))
 
 
-def _captures(
-    records: Iterable[Record | InputError], proven_only: bool
-) -> Iterator[Capture | InputError]:
+def _captures(records: Iterable[Record | InputError]) -> Iterator[Capture | InputError]:
     for record in records:
         if isinstance(record, InputError):
             yield record
             continue
         try:
-            if not _check_digests(record) and proven_only:
-                raise InputError("it has no digest of its own.")
+            _check_digests(record)
             yield _capture(record)
         except DamageError as damage:
             yield damaged(record.format, record.number, str(damage))
@@ -114,10 +110,10 @@ def _target(record: Record, field: str = "warc-target-uri") -> str:
     return record.fields.get(field, "").strip("<>")  # Wget 1.19 wrote the brackets.
 
 
-def _check_digests(record: Record) -> bool:
-    """Whether it has a digest that vouches for it. Raises `DamageError` if one does not match."""
+def _check_digests(record: Record) -> None:
+    """Raises `DamageError` if one does not match."""
     if not record.whole:
-        return False
+        return
     fields = record.fields
     is_revisit = fields["warc-type"] == "revisit"
     block = Digest.parse(fields.get("warc-block-digest", ""))
@@ -127,11 +123,10 @@ def _check_digests(record: Record) -> bool:
         raise _altered(record, "WARC-Block-Digest")
     # Here a payload digest is that of a body which the record does not hold.
     if is_revisit or _is_partial(record):
-        return bool(block)
+        return
     payload = Digest.parse(fields.get("warc-payload-digest", ""))
     if payload and not any(payload.matches([form]) for form in _payload_forms(record)):
         raise _altered(record, "WARC-Payload-Digest")
-    return bool(block or payload)
 
 
 def _payload_forms(record: Record) -> Iterator[bytes]:

@@ -11,10 +11,9 @@ from evidence_store.db.objects import ATTACHMENTS, compressed
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
-from evidence_store.derive import doubts
 from evidence_store.derive.rereading import read_capture, stored_capture
 from evidence_store.intake.worker_process import Stopped
-from evidence_store.models.captures import STOPPED, Capture, Quality, Reading
+from evidence_store.models.captures import STOPPED, Capture, Quality, Reading, Via
 from evidence_store.models.receipts import Fate, TakenSnapshot
 from evidence_store.models.texts import Text
 from evidence_store.pages.texts import TextRecord, append_reading, append_texts
@@ -35,7 +34,9 @@ class NewSnapshot:
     @classmethod
     def of(cls, capture: Capture, revisit_of: str | None = None) -> "NewSnapshot":
         digest = None if capture.body is None else sha256(capture.body)
-        id = derived_id("snap", capture.url, capture.fetched_at, digest)
+        # A supplier's word must not stand in for the same copy, once the store has it for itself.
+        whose = [capture.via] if capture.via is Via.SUPPLIED else []
+        id = derived_id("snap", capture.url, capture.fetched_at, digest, *whose)
         return cls(capture, id, digest, revisit_of)
 
     @property
@@ -111,9 +112,10 @@ def append_pages(
         append_reading(writer, page.id, prepared.reading, prepared.text.id)
     doubted = derive.after_snapshots(writer, new.keys())
     readings = {id: prepared.reading for id, (_, prepared) in new.items()}
-    for id in (id for id in new if doubted.get(id) is Quality.DOUBTFUL):
-        doubt = {"quality": Quality.DOUBTFUL, "reason": doubts.reason_for(new[id][0].capture.via)}
-        readings[id] = readings[id].model_copy(update=doubt)
+    doubtful = (id for id in new if doubted.get(id) is Quality.DOUBTFUL)
+    for row in writer.having("qualities.snapshot_id", doubtful, "snapshot_id, reason"):
+        doubt = {"quality": Quality.DOUBTFUL, "reason": row["reason"]}
+        readings[row["snapshot_id"]] = readings[row["snapshot_id"]].model_copy(update=doubt)
     return readings
 
 

@@ -20,6 +20,7 @@ _MOST_OF_A_SIDE = 2
 # Each passage that is tried is another chance of a false support, and no citer vouches for it.
 # So the one picked from a page needs this score, if the judge gives scores.
 _SURE_IF_PICKED = 0.85
+_SURE_IF_NEUTRAL = 0.8
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,11 @@ class Finding:
         return self.opinion.stance is Stance.SUPPORTS and not self.vetoes
 
 
-def judge_passages(claim: str, url: str, page: Document, parts: Parts, ask: Ask) -> Finding:
-    [opinion] = ask([Pair.of(claim, url, page, parts)])
-    return Finding(parts, opinion, tuple(vetoes(claim, page, parts, url)))
+def judge_passages(
+    claim: str, url: str, page: Document, parts: Parts, ask: Ask, issuer: str | None = None
+) -> Finding:
+    [opinion] = ask([Pair.of(claim, url, page, parts, issuer)])
+    return Finding(parts, opinion, tuple(vetoes(claim, page, parts, url, issuer)))
 
 
 def search_page(
@@ -49,22 +52,23 @@ def search_page(
     ask: Ask,
     scope: Mapping[str, str],
     earlier: Document | None = None,
+    issuer: str | None = None,
 ) -> list[Finding]:
     """What the page has for and against a claim, the best first.
 
     Only accepted findings count. If there is none, the list has the nearest passage, to be shown.
     `earlier` is the text that the claim rested on before, so that new wording gets a closer look.
     """
-    choice = Choice(claim, url, page, scope, earlier)
+    choice = Choice(claim, url, page, scope, earlier, issuer)
     found: dict[Passage, Finding] = {}
 
     def judge(passages: Iterable[Passage]) -> None:
         places = {passage: _parts(passage) for passage in passages if passage not in found}
-        pairs = [Pair.of(claim, url, page, parts) for parts in places.values()]
+        pairs = [Pair.of(claim, url, page, parts, issuer) for parts in places.values()]
         for (passage, parts), opinion in zip(
             places.items(), ask(pairs) if pairs else [], strict=True
         ):
-            found[passage] = Finding(parts, opinion, tuple(vetoes(claim, page, parts, url)))
+            found[passage] = Finding(parts, opinion, tuple(vetoes(claim, page, parts, url, issuer)))
 
     def accepted(stance: Stance) -> list[Passage]:
         """The shortest first, then the surest. Among equals, and without scores, the nearest."""
@@ -96,6 +100,20 @@ def search_page(
         replace(nearest, opinion=Opinion(Stance.NEUTRAL)) if nearest.accepted else nearest
         for nearest in islice(found.values(), 1)
     ]
+
+
+def finds_nothing(said: Sequence[Opinion]) -> bool:
+    """Whether a search shows a page to be silent. A side that was taken and dropped does not."""
+    return bool(said) and all(
+        each.stance is Stance.NEUTRAL and (each.score is None or each.score >= _SURE_IF_NEUTRAL)
+        for each in said
+    )
+
+
+def nearest(claim: str, url: str, page: Document, issuer: str | None) -> tuple[float, Parts] | None:
+    """The passage that a judge would be shown first, and its share of the claim's terms."""
+    choice = Choice(claim, url, page, {}, None, issuer)
+    return next(((choice.share_of(passage), _parts(passage)) for passage in choice.first()), None)
 
 
 def _few(passages: Iterable[Passage]) -> list[Passage]:

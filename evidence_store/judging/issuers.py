@@ -35,6 +35,11 @@ def issuer_in(claim: str, host: str, title: str | None) -> str | None:
     return max(filter(fits, names), key=len, default=None)
 
 
+def if_named(claim: str, issuer: str | None) -> str | None:
+    """The issuer that an authority rule gives a page, if the claim uses that name."""
+    return issuer if issuer and re.search(rf"(?<!\w){re.escape(issuer)}(?!\w)", claim) else None
+
+
 def site_of(host: str) -> str:
     """docs.example.com and www.example.com are one site, but two sites of co.uk are not."""
     is_address = ":" in host or host.replace(".", "").isdigit()

@@ -25,18 +25,24 @@ class Pair:
     title: str | None
     passages: tuple[str, ...]
     """One for each section: its headings, then whole sentences after their lead-ins."""
+    issuer: str | None = None
+    """Who publishes the page, if the claim names them as an authority rule does."""
 
     @classmethod
-    def of(cls, claim: str, url: str, page: Document, parts: Parts) -> "Pair":
+    def of(
+        cls, claim: str, url: str, page: Document, parts: Parts, issuer: str | None = None
+    ) -> "Pair":
         cited = {s.start: s for span in parts for s in page.around(span) if not s.hidden}
         sections = groupby(map(cited.__getitem__, sorted(cited)), lambda s: s.block.headings)
         passages = tuple(_passage(list(run), page.text.title or "") for _, run in sections)
-        return cls(spellings(claim)[-1], urlsplit(url).hostname or "", page.text.title, passages)
+        host = urlsplit(url).hostname or ""
+        return cls(spellings(claim)[-1], host, page.text.title, passages, issuer)
 
     @property
     def evidence(self) -> str:
         """All but the claim, as one text."""
-        return "\n".join([f"{self.title or ''} ({self.host})".lstrip(), *self.passages])
+        origin = f"{self.host}, published by {self.issuer}" if self.issuer else self.host
+        return "\n".join([f"{self.title or ''} ({origin})".lstrip(), *self.passages])
 
 
 def _passage(run: Sequence[Sentence], title: str) -> str:

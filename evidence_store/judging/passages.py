@@ -47,12 +47,13 @@ class Choice:
         page: Document,
         scope: Mapping[str, str],
         earlier: Document | None,
+        issuer: str | None,
     ) -> None:
         self._claim = spellings(claim)[-1]
         self._page, self._scope, self._terms = page, scope, page_terms(page)
         self._earlier = set(map(_identity, page_terms(earlier).entries)) if earlier else None
         # The whole page is about its issuer, so that name tells no sentence from another.
-        issuer = issuer_in(self._claim, urlsplit(url).hostname or "", page.text.title)
+        issuer = issuer or issuer_in(self._claim, urlsplit(url).hostname or "", page.text.title)
         asked = self._terms.terms(self._claim) - self._terms.terms(issuer or "")
         self._weights = self._terms.weights(asked)
         # A word that the page never uses is most likely the claim's own word for something.
@@ -67,6 +68,9 @@ class Choice:
     def is_wide(self) -> bool:
         """False for a page so short that all of it is judged at once."""
         return len(self._best) > _FIRST
+
+    def share_of(self, passage: Passage) -> float:
+        return share(self._weights, passage)
 
     def first(self) -> list[Passage]:
         """The nearest sentences, and the nearest of the new ones."""

@@ -143,3 +143,5 @@ class Answer(Model):
     signoffs: tuple[Signoff, ...]
     caveats: tuple[Caveat, ...] = ()
     """Says `erased` if its words are gone, or some of its evidence."""
+    matrix_by: str | None = None
+    """For a saved matrix, whose cells are the claims: issuer or source."""

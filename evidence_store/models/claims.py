@@ -94,6 +94,8 @@ class Citation(Model):
     """None unless it counts."""
     judgement: Judgement | None = None
     judge_failure: str | None = None
+    absent_in: int | None = None
+    """For an absence: the version that says nothing on the claim."""
 
 
 class Evidence(Model):

@@ -30,6 +30,9 @@ _MAY_BE_SECRET = re.compile(r"\A(\w+://)?[^?#]*(?=@)|([?#]).+", re.DOTALL)
 _PLAIN = re.compile(r"https?://(?:(?!xn--)[a-z0-9-]+\.)+[a-z]+(?:/(?!\.)[\w.~-]*)+", re.ASCII)
 # An application shows another page for each such fragment. In JSON and YAML it is only a pointer.
 _ROUTE = re.compile(r"#(?:!/?|/)(?!:~:)[^#?/](?:(?!:~:)[^#])*")
+# Sign-in services put what they grant anywhere in a route.
+_IN_ROUTE = re.compile(rf"([/;!]{_CREDENTIAL.pattern}=)[^/;]+", re.IGNORECASE)
+_CODE = re.compile(r"([?&]code=)[^&]{16,}")
 _DATA_FILE = re.compile(r"\.(?:json|ya?ml)\Z", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[\w-]+(?::\d+)?(?:[/?#]|$)|localhost(?::\d+)?(?:/|$)")
 
@@ -105,9 +108,8 @@ def parse_url(url: str, base: str | None = None) -> URL:
 def _route(parsed: URL) -> tuple[str, str]:
     """Its path and its query, each with the mark that starts it."""
     found = None if _DATA_FILE.search(parsed.pathname) else _ROUTE.match(parsed.hash)
-    # Sign-in services put their tokens right after the slash, or after a mere &.
     path, query = re.findall(r"([^?&]*)(.*)", found[0] if found else "")[0]
-    return ("", "") if _masked(path.lstrip("#!/")) != path.lstrip("#!/") else (path, query)
+    return _IN_ROUTE.sub(rf"\1{MASK}", path), _CODE.sub(rf"\1{MASK}", query)
 
 
 def _cleaned(query: str) -> str:

@@ -23,7 +23,7 @@ def look_up(
     own = found = fetches_of(reader, [url], versions=versions)
     until = None
     for _ in range(_MOST_HOPS):
-        if memento := _memento_at(reader, source, found):
+        if memento := memento_at(reader, source, found):
             source, until = memento["url"], None if whole else memento["fetched_at"]
         elif any(fetch.is_content for fetch in found):
             # An archived redirect leads to a capture that may be later than itself.
@@ -49,9 +49,9 @@ def leads_home(reader: Reader, url: str, target: str) -> bool:
     return bool(reader.value(query, target=target, url=url))
 
 
-def _memento_at(reader: Reader, url: str, own: Sequence[Fetch]) -> Row | None:
+def memento_at(reader: Reader, url: str, own: Sequence[Fetch]) -> Row | None:
     """The snapshot that an archive's address stands for: as there, the nearest in time."""
-    columns = "seq, url, fetched_at, memento_url"
+    columns = "seq, id, url, fetched_at, memento_url"
     if replay := Replay.of(url):
         held = reader.having("snapshots.url", spellings(replay.original), columns)
         held = [row for row in held if is_under(row["memento_url"] or "", replay.base)]

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from evidence_store.db import queries
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, sha256
+from evidence_store.judging.issuers import if_named
 from evidence_store.models.captures import Quality, Via
 from evidence_store.models.claims import Tier
 from evidence_store.models.mementos import archive_of
@@ -212,3 +213,8 @@ def authority_of(reader: Reader, urls: Iterable[str]) -> dict[str, Row]:
         urls=urls,
     )
     return {row["url"]: {"authority": Tier(row["tier"]), "issuer": row["issuer"]} for row in rows}
+
+
+def issuer_named(reader: Reader, claim: str, url: str) -> str | None:
+    """Who the page's "we" is by the authority rules, if the claim uses that name."""
+    return if_named(claim, authority_of(reader, [url])[url]["issuer"])

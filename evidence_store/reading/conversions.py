@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from evidence_store.anchoring.differences import changes_negation
+from evidence_store.language.negation import negations
 from evidence_store.language.tokens import clean
 from evidence_store.models.texts import Block, BlockKind, Text
 from evidence_store.reading.alignment import differing
@@ -23,7 +24,8 @@ _WORD = re.compile(r"((?:(?<![\w)])[-−])?\d+(?:[.,:/]\d+)*)|([%$€£¥<>≤�
 _FIGURE = "#"
 """Stands around one, so that no figure is found inside another."""
 _TICKS = re.compile(r"[✓✔✗✘]")
-_LONGEST_LABEL = 8
+_LONGEST_LABEL = 5
+_LONGEST_PRICE = 8
 
 
 class Conversion:
@@ -59,7 +61,7 @@ class _Side:
     def keeps(self, words: Sequence[str], other: "_Side") -> bool:
         """Whether it has the other's words. A price may stand elsewhere too, so it is counted."""
         joined = "".join(words)
-        if _FIGURE in joined and len(words) <= _LONGEST_LABEL:
+        if _FIGURE in joined and len(words) <= _LONGEST_PRICE:
             return self._whole.count(joined) >= other._whole.count(joined)
         return joined in self._whole
 
@@ -74,6 +76,8 @@ def _words(blocks: Iterable[Block]) -> list[str]:
 
 def _is_statement(block: Block) -> bool:
     words = _words([block])
+    if negations(block.text) and len(words) > 2:
+        return True
     if len(words) > _LONGEST_LABEL or any(_FIGURE in word for word in words):
         return True
     is_item = bool(words) and (block.kind is BlockKind.ROW or block.lead_in is not None)

@@ -40,7 +40,9 @@ def policy(*, forms: bool) -> str:
 @cache
 def _style() -> str:
     folder = files("evidence_store.review") / "templates"
-    return "".join((folder / f"{name}.css").read_text("utf-8") for name in ("page", "parts"))
+    return "".join(
+        (folder / f"{name}.css").read_text("utf-8") for name in ("page", "parts", "matrix")
+    )
 
 
 @cache

@@ -13,11 +13,13 @@ from evidence_store.db.database import Database
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.errors import InputError
+from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.audit import Verification
+from evidence_store.models.matrices import Matrix
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.models.urls import with_scheme
 from evidence_store.pages.history import why_no_content
-from evidence_store.review import sources
+from evidence_store.review import matrix, sources
 from evidence_store.review.findings import ClaimSection, finding, saved_finding
 from evidence_store.review.rendering import render
 from evidence_store.review.screenshots import screenshots
@@ -64,7 +66,9 @@ class ReportData:
             made_at=self.made_at,
             ledger_position=self.ledger_position,
             intact=verification.ok if verification else None,
-            html=render(f"{self.kind}.html", site=site, **page),
+            html=render(
+                "matrix.html" if "matrix" in self.shown else f"{self.kind}.html", site=site, **page
+            ),
         )
 
 
@@ -85,6 +89,22 @@ def gather(database: Database, request: Request) -> ReportData:
             found = _recorded_claim(reader, request, question)
     found = found or _unrecorded_claim(database, request, question)
     return replace(found, waiting=len(database.inbox.waiting()))
+
+
+def matrix_page(database: Database, made: Matrix, title: str | None) -> str:
+    with database.reading_apart() as reader:
+        if made.answer_id:
+            shown = matrix.shown_of_saved(reader, read_matrix(reader, made.answer_id))
+            shown["matrix"] = made
+        else:
+            shown = matrix.shown_of(made)
+        return _of_matrix(reader, shown, title).report(None).html
+
+
+def _of_matrix(reader: Reader, shown: Row, title: str | None) -> ReportData:
+    made: Matrix = shown["matrix"]
+    title = title or f"{made.by.title()}s compared"
+    return _report_data(reader, ReportKind.ANSWER, made.answer_id or title, title, shown)
 
 
 def _report_data(
@@ -110,6 +130,11 @@ def _answer(reader: Reader, request: Request) -> ReportData:
             "An answer has its own date and scopes. Leave out --as-of, --known-at and --scope, "
             "or report on one of its claims."
         )
+    if not reader.erased(request.subject):
+        kept = read_matrix(reader, reader.entry(request.subject, "answer")["id"])
+        if kept.row["matrix_by"]:
+            shown = matrix.shown_of_saved(reader, kept)
+            return _of_matrix(reader, shown, kept.row["question"])
     saved = answer(reader, request.subject)
     terms = reader.row("FROM record.answers WHERE id = $id", id=saved.id) or erased_answer(
         reader.value("SELECT remains FROM record.erased WHERE id = $id", id=saved.id)

@@ -17,9 +17,11 @@ ALTER TABLE record.quotations ADD COLUMN rules INTEGER;
 ALTER TABLE record.sightings ADD COLUMN new_wording BOOLEAN;
 ALTER TABLE record.sightings ADD COLUMN rules INTEGER;
 ALTER TABLE record.answers ADD COLUMN min_assurance VARCHAR;
+ALTER TABLE record.answers ADD COLUMN matrix_by VARCHAR;
 ALTER TABLE record.answer_claims ADD COLUMN assurance VARCHAR;
 ALTER TABLE record.answer_claims ADD COLUMN as_of TIMESTAMPTZ;
 ALTER TABLE record.answer_claims ADD COLUMN problems VARCHAR[];
+ALTER TABLE record.answer_claims ADD COLUMN line INTEGER;
 
 CREATE TABLE record.restatements (
     seq BIGINT NOT NULL, statement VARCHAR NOT NULL, plain VARCHAR NOT NULL
@@ -38,6 +40,12 @@ CREATE TABLE record.examinations (
     seq BIGINT NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL,
     scope_names VARCHAR[] NOT NULL, url VARCHAR NOT NULL, text_id VARCHAR NOT NULL,
     judge VARCHAR NOT NULL, judge_version VARCHAR NOT NULL, rules INTEGER NOT NULL
+);
+
+CREATE TABLE record.absences (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL,
+    scope_names VARCHAR[] NOT NULL, url VARCHAR NOT NULL, snapshot_id VARCHAR NOT NULL,
+    text_id VARCHAR NOT NULL, judge VARCHAR, reason VARCHAR
 );
 
 CREATE TABLE record.opinions (

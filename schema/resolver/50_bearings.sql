@@ -63,7 +63,7 @@ quoted AS (
 ),
 
 offered AS (
-    SELECT * REPLACE (coalesce(vouched_scope, []) AS vouched_scope)
+    SELECT * REPLACE (resolver.about(coalesce(vouched_scope, [])) AS vouched_scope)
     FROM (FROM cited UNION ALL BY NAME FROM judged UNION ALL BY NAME FROM quoted)
 )
 
@@ -71,7 +71,8 @@ SELECT
     q.claim_id,
     url AS source,
     offered.* EXCLUDE (statement, url),
-    [pair FOR pair IN q.scope_names IF NOT list_contains(vouched_scope, pair)] AS unmet_scope
+    [pair FOR pair IN resolver.about(q.scope_names) IF NOT list_contains(vouched_scope, pair)]
+        AS unmet_scope
 FROM query_table(spellings_table) AS q JOIN offered USING (statement)
 -- A citation made for one operation says nothing of another, whatever its context names.
 WHERE NOT list_has_any(

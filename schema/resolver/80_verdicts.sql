@@ -111,7 +111,10 @@ described AS MATERIALIZED (
     JOIN course AS t ON t.source = found.source AND t.n = coalesce(s.here, found.exhibit.n)
     JOIN tiers AS named ON named.url = found.source
     JOIN tiers AS served ON served.url = t.final_url
-    WHERE 'excluded' NOT IN (named.tier, served.tier)
+    JOIN (SELECT DISTINCT claim_id, scope_names FROM spellings) AS q USING (claim_id)
+    WHERE 'excluded' NOT IN (named.tier, served.tier) AND resolver.admits(
+        q.scope_names, [t.source, t.url, t.final_url], t.final_url, served.issuer, served.prefix
+    )
 ),
 
 findings AS (FROM resolver.succeeded('described', up_to)),
@@ -191,7 +194,7 @@ SELECT
             WHEN r.source_verdict = 'verified' AND r.exhibit.new_wording AND examined.version IS NULL
                 THEN 'new_wording'
         END,
-        CASE WHEN r.exhibit.scoped AND len(q.scope_names) = 0 THEN 'scoped' END,
+        CASE WHEN r.exhibit.scoped AND len(resolver.about(q.scope_names)) = 0 THEN 'scoped' END,
         CASE WHEN r.exhibit.scoped AND r.exhibit.scope_vouched THEN 'scope_vouched' END,
         CASE WHEN r.final_url <> r.source THEN 'redirected' END,
         CASE WHEN differing_lead IS NOT NULL THEN 'lead_differs' END,

@@ -11,7 +11,8 @@ CREATE TABLE record.answers (
     min_authority VARCHAR,              -- The --min-authority that it was checked under.
     require_review BOOLEAN NOT NULL,    -- Whether it was checked under --require-review.
     ok BOOLEAN NOT NULL,                -- Whether it passed.
-    min_assurance VARCHAR               -- The --min-assurance that it was checked under.
+    min_assurance VARCHAR,              -- The --min-assurance that it was checked under.
+    matrix_by VARCHAR                   -- For a matrix: issuer or source. Its text is its statements.
 );
 
 -- The claims of an answer, with their verdicts when it was checked.
@@ -24,5 +25,6 @@ CREATE TABLE record.answer_claims (
     snapshot_id VARCHAR,                -- The snapshot that governed then.
     assurance VARCHAR,                  -- What that verdict rested on: asserted, judged, quoted or reviewed.
     as_of TIMESTAMPTZ,                  -- The claim's own date, where it is not the answer's.
-    problems VARCHAR[]                  -- Why it failed the answer whatever its verdict, such as wrong_link.
+    problems VARCHAR[],                 -- Why it failed the answer whatever its verdict, such as wrong_link.
+    line INTEGER                        -- For a matrix's cell: its statement's line in the text, from 0.
 );

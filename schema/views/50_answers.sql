@@ -9,7 +9,8 @@ SELECT
     a.ledger_position,
     a.ok,
     l.actor,
-    l.recorded_at
+    l.recorded_at,
+    a.matrix_by
 FROM record.answers AS a JOIN record.ledger AS l USING (seq)
 WHERE a.id NOT IN (FROM resolver.retracted(resolver.position_at(NULL)));
 

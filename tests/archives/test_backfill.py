@@ -201,3 +201,23 @@ def test_no_secret_is_sent_to_the_archive(store, story):
     story.backfill(store, "https://ann:made-up-1@shop.example/terms?token=made-up-2")
     assert story.server.requests
     assert not any("made-up" in repr(request) for request in story.server.requests)
+
+
+def test_a_stop_leaves_no_old_sighting_behind_a_capture_that_it_lacks(store, archive):
+    for month, words in [("01", OLD), ("02", NEW), ("03", OLD)]:
+        archive.keep(f"2025-{month}-01", page(words))
+    archive.interruptions = [None, Reply("", 429, {"Retry-After": "3600"})]
+    archive.backfill(store)
+    assert store.govern(OLD, as_of="2025-02-15").verdict == "undetermined"
+
+
+def test_another_copy_of_the_same_second_does_not_stand_for_the_archives_digest(store, story):
+    see(store, "2025-04-01T00:00:00Z", page(NEW))
+    story.backfill(store)
+    assert store.govern(OLD, as_of="2025-01-15").verdict == "verified"
+
+
+def test_a_supplied_twin_does_not_hide_the_archives_copy(store, story):
+    store.add_page(URL, page(NEW), fetched_at="2025-06-01")
+    story.backfill(store, from_="2025-06-01")
+    assert store.add_page(URL, page(OLD)).snapshots[0].quality == "doubtful"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from evidence_store import InputError
 from tests.support.pages import URL, ingest, page, see, warc
 from tests.support.server import Reply, Server, redirect
 
@@ -102,3 +103,27 @@ def test_a_link_that_now_leads_into_an_archive(store, server):
         store.fetch(server.url("/dead"), allow_private=True, archive=archive.url("/web"))
     assert store.govern(OLD, max_age="7d").verdict == "unverified"
     assert store.text(server.url("/dead")).fetched_at.year == 2019
+
+
+@pytest.mark.parametrize(
+    ("address", "why"),
+    [
+        (MEMENTO.replace("shop.example", "blog.example"), "another capture"),
+        (MEMENTO.replace("2019", "2025"), "another capture"),
+        (MEMENTO.replace("2019", "2099"), "after it was saved"),
+    ],
+)
+def test_a_page_cannot_overrule_its_address_or_lie_in_the_future(store, address, why):
+    with pytest.raises(InputError, match=why):
+        store.add_page(address, page(OLD) if "2099" in address else SAVED)
+
+
+def test_its_address_is_held_and_erased_as_that_one_capture(store):
+    ingest(store, SAVED)
+    hold = store.hold(MEMENTO, reason="A made-up matter")
+    with pytest.raises(InputError, match="hold"):
+        store.erase(URL, reason="A made-up request", yes=True)
+    store.release(hold.id, reason="It is over")
+    with pytest.raises(InputError, match="copy of"):
+        store.erase(MEMENTO.replace("2019", "2020"), reason="A made-up request", yes=True)
+    assert store.erase(MEMENTO, reason="A made-up request", yes=True).records["snapshot"] == 1

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from evidence_store import InputError
+from evidence_store import InputError, QuoteRefusedError
 from tests.support.pages import URL, page, see
 from tests.support.server import Reply
 
@@ -72,7 +72,12 @@ def test_it_never_displaces_the_stores_own_copy(store, order):
     ruling = store.govern(OLD)
     assert (ruling.verdict, ruling.governing.via) == ("verified", "warc")
     assert codes(ruling) == {"authority_unrated", "supplied_differs"}
-    assert store.govern(NEW).verdict == "unverified"
+    assert (store.govern(NEW).verdict, codes(store.govern(NEW))) == (
+        "unverified",
+        {"supplied_differs"},
+    )
+    with pytest.raises(QuoteRefusedError, match="overrule snap_"):
+        store.cite(NEW, url=URL, quote=NEW)
     assert store.govern(OLD, as_of="2026-02-02", max_age="7d").verdict == "unverified"
     assert OLD in store.text(URL).text
 
@@ -123,8 +128,16 @@ def scraped(**metadata):
     return json.dumps({"success": True, "data": {"markdown": markdown(OLD), "metadata": about}})
 
 
+def test_a_replys_secrets_are_not_kept(store):
+    url = f"{URL}?access_token=made-up-secret"
+    store.add_page(url, scraped(url=url, sourceURL=url))
+    [row] = store.sql("SELECT raw_sha256 FROM snapshots")
+    assert b"made-up-secret" not in store._database.objects.get(row["raw_sha256"])
+
+
 def test_a_scrapers_whole_reply(store):
-    store.add_page(URL, scraped(cacheState="hit", cachedAt="2026-01-10T08:00:00Z"))
+    reply = json.loads(scraped(cacheState="hit", cachedAt="2026-01-10T08:00:00Z"))
+    store.add_page(URL, reply, fetched_at="2026-03-01")
     governing = store.govern(OLD).governing
     assert (governing.tool, governing.fetched_at.day) == ("firecrawl", 10)
     assert store.sql("SELECT count(raw_sha256) AS kept FROM snapshots") == [{"kept": 1}]

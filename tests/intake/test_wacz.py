@@ -101,15 +101,10 @@ def test_extracted_text_verifies_nothing(store):
     ],
     ids=["zipped again", "in place"],
 )
-def test_an_altered_record_is_reported_and_the_others_go_in(read, content):
+def test_nothing_is_read_of_a_member_with_an_altered_record(read, content):
     bodies, errors = read(content)
-    assert bodies == [OTHER]
-    assert f"'{PATH}': WARC record 1 was skipped" in errors
-
-
-def test_in_a_changed_member_a_record_needs_its_own_digest(read):
-    content = wacz({PATH: WARC + record(http())}).replace(b"30 days", b"90 days")
-    assert read(content)[0] == [OTHER]
+    assert not bodies
+    assert f"'{PATH}'" in errors and "does not match its hash" in errors
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,11 @@ import subprocess
 import time
 from pathlib import Path
 
+import httpx
 import pytest
 
 from evidence_store.web.archives import listing
+from tests.support.pages import ingest
 
 PYWB = Path(__file__).parents[2] / ".venv/pywb/bin"
 NAMES = ["github-terms-of-service", "tinder-terms-of-service", "doubao-terms-of-service"]
@@ -50,6 +52,14 @@ def test_it_gives_the_same_history_as_the_warc(new_store, data, archive, name):
     assert done.versions > 1
     assert seen(store, url) == seen(expected, url)
     assert store.backfill(url, archive=archive, allow_private=True).sources[0].downloaded == 0
+
+
+def test_a_page_that_was_saved_from_it_names_its_capture(new_store, data, archive):
+    store = new_store()
+    first = new_store().ingest(data / f"histories/{NAMES[0]}.warc.gz").snapshots[0]
+    saved = httpx.get(f"{archive}{first.fetched_at:%Y%m%d%H%M%S}mp_/{first.url}", trust_env=False)
+    [taken] = ingest(store, saved.content, archive=archive).snapshots
+    assert (taken.url, taken.fetched_at) == (first.url, first.fetched_at)
 
 
 def test_its_timemap_and_its_pages_of_a_list(new_store, data, archive, monkeypatch):

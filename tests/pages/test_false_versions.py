@@ -1,7 +1,11 @@
 """Captures that look like a new version, and are none."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from evidence_store.intake.pipeline import take_in
+from evidence_store.models.captures import Capture
 from evidence_store.reading import compare
 from tests.support.pages import URL, ingest, page, see, warc
 from tests.support.reading import prose, reading
@@ -107,3 +111,18 @@ def test_a_date_line_that_a_time_zone_shifts(store, seen, before, after, version
     ingest(store, warc((URL, seen, page(before)), (URL, "2025-07-01", page(after))))
     assert versions(store)[1] == ("content", version)
     assert bool(store.sql("FROM changes")) == (version == 2)
+
+
+@pytest.mark.parametrize(
+    ("served_later", "quality"),
+    [("30 days.", "doubtful"), ("30 days.<!-- again -->", "doubtful"), ("60 days.", "content")],
+)
+def test_a_plain_fetch_does_not_undo_what_scripts_did(store, served_later, quality):
+    def copy(via, day, words, **more):
+        when, body = datetime(2026, 1, day, tzinfo=UTC), page(f"Refunds take {words}").encode()
+        return Capture(url=URL, via=via, fetched_at=when, http_status=200, body=body, **more)
+
+    served = copy("fetch", 1, "30 days.").body
+    copies = [copy("render", 1, "14 days.", raw=served), copy("fetch", 2, served_later)]
+    later = take_in(store._database, "alice", copies).snapshots[-1]
+    assert (later.quality, "--render" in (later.reason or "")) == (quality, quality == "doubtful")

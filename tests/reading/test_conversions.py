@@ -71,6 +71,8 @@ def test_what_a_converter_adds_and_drops_is_no_change():
         ("may not:", "may:"),
         ("✗", "✓"),
         ("## Basic plan", "## Student plan"),
+        ("Print", "## No longer in force"),
+        ("Print", "Your data is encrypted at rest"),
         ("Print", "Sale items are final."),
         ("**30 days**", "~~30 days~~"),
     ],

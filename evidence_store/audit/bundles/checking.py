@@ -19,7 +19,7 @@ from evidence_store.audit.bundles import layout
 from evidence_store.audit.checkpoints import Credentials
 from evidence_store.audit.notes import BadNoteError
 from evidence_store.db.objects import ATTACHMENTS
-from evidence_store.db.records import Row, digest, sha256
+from evidence_store.db.records import Row, digest, plain, sha256
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
 from evidence_store.export.warc_writing import URN
@@ -236,7 +236,8 @@ class _Check:
 def _is_recorded(named: Judgement, records: layout.Records) -> bool:
     row = records.judgements.get(named.id, {})
     recorded = [row.get(name) for name in ("judge", "judge_version", "stance", "score")]
-    return recorded == [named.judge, named.version, named.stance, named.score]
+    score = plain({"score": named.score}).get("score")  # a record spells a number as text
+    return recorded == [named.judge, named.version, named.stance, score]
 
 
 def _hashes(encoded: list[str]) -> list[bytes]:

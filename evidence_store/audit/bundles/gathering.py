@@ -88,9 +88,12 @@ def _sets(
         WHERE statement IN $statements AND seq <= $up_to
         """,
     )
+    absences = sets.rows(
+        reader, "FROM record.absences WHERE statement IN $statements AND seq <= $up_to"
+    )
     sets["citations"] = {row["id"] for row in bearings if row["id"]}
     sets["passages"] = {row["passage_id"] for row in bearings if row["passage_id"]}
-    sources = {row["url"] for row in bearings} | {each.url for each in evidence}
+    sources = {row["url"] for row in bearings + absences} | {each.url for each in evidence}
     sets["urls"] = sources
     fetches = fetches_of(reader, sources)
     sets["snapshots"] = {fetch.id for fetch in fetches} | sets.ids(
@@ -100,7 +103,7 @@ def _sets(
     sets["base_texts"] = {fetch.base_text_id for fetch in fetches}
 
     places = sets.rows(reader, "SELECT text_id, parts FROM record.passages WHERE id IN $passages")
-    pages = {each.snapshot_id for each in evidence}
+    pages = {each.snapshot_id for each in evidence} | {row["snapshot_id"] for row in absences}
     for claim, ruling in zip(claims, rulings, strict=True):
         then = reader.at(ruling.ledger_position, ruling.known_at)
         for row in resolve(then, [Question(claim, ruling.as_of)])[0].rows:

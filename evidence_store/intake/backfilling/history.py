@@ -13,7 +13,7 @@ from evidence_store.intake.backfilling import thinning
 from evidence_store.intake.backfilling.run import Run
 from evidence_store.models.backfills import BackfilledSource
 from evidence_store.models.captures import Capture, Quality, Revisit, Via
-from evidence_store.models.mementos import Replay, stamp_of
+from evidence_store.models.mementos import Replay, is_under, stamp_of
 from evidence_store.models.receipts import Failure
 from evidence_store.models.urls import normalise
 from evidence_store.pages.naming import leads_home
@@ -106,6 +106,8 @@ class History:
                 if not self._run.may_download:
                     return
                 yield from self._download(at)
+                if self._run.stopped:
+                    return
 
     def _download(self, at: int) -> Iterator[Capture]:
         run, row = self._run, self._rows[at]
@@ -159,10 +161,13 @@ class History:
 
     def _note_held(self, reader: Reader) -> None:
         counted = {fetch.id for fetch in self._fetches}
-        columns = "id, fetched_at, sha256, http_status, via"
+        columns = "id, fetched_at, sha256, http_status, via, memento_url, raw_sha256"
         for row in reader.having("snapshots.url", [self._url], columns):
             if row["via"] != Via.SUPPLIED:
-                body = row["sha256"] if row["id"] in counted else None
+                # Only this archive's own bytes can stand for its digest.
+                is_theirs = is_under(row["memento_url"] or "", self._run.session.base)
+                is_whole = row["id"] in counted and not row["raw_sha256"]
+                body = row["sha256"] if is_theirs and is_whole else None
                 self._note(row["fetched_at"], body, row["http_status"])
 
     def _states(self) -> dict[int, Hashable]:

@@ -117,7 +117,7 @@ class LocalJudge(Judge):
 def premise(pair: Pair) -> str:
     """The evidence as running text, with the claim's name for the issuer in place of "we"."""
     title, text = pair.title or "", " ".join(pair.passages)
-    if issuer := issuer_in(pair.claim, pair.host, pair.title):
+    if issuer := pair.issuer or issuer_in(pair.claim, pair.host, pair.title):
         text = named(text, issuer)
         if issuer.lower() not in title.lower():
             title = f"{issuer} {title}".strip()

@@ -81,12 +81,15 @@ class _Name(NamedTuple):
     is_subject: bool
 
 
-def other_party(claim: str, page: Document, context: str, host: str) -> Iterator[Mismatch]:
+def other_party(
+    claim: str, page: Document, context: str, host: str, issuer: str | None
+) -> Iterator[Mismatch]:
     """The claim's subject is a name that the page lacks, or the page lacks all its names."""
     if is_german(claim):
         return
     found = list(_names(claim))
-    unknown = [name for name in found if not _is_named(name, page, context, host)]
+    others = (name for name in found if not all(word in (issuer or "") for word in name.words))
+    unknown = [name for name in others if not _is_named(name, page, context, host)]
     for name in unknown:
         if name.is_subject or len(unknown) == len(found):
             message = f"the claim is about {' '.join(name.words)}, which the page never names"

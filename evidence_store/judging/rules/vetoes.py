@@ -15,10 +15,12 @@ from evidence_store.judging.rules.tables import crossed_out, other_column, other
 from evidence_store.models.passages import Mismatch, MismatchKind
 
 
-def vetoes(claim: str, page: Document, parts: Parts, url: str) -> list[Mismatch]:
+def vetoes(
+    claim: str, page: Document, parts: Parts, url: str, issuer: str | None = None
+) -> list[Mismatch]:
     """Why these passages cannot support the claim."""
     cited = Cited(claim, page, parts)
-    party = other_party(cited.claim, page, cited.context, urlsplit(url).hostname or "")
+    party = other_party(cited.claim, page, cited.context, urlsplit(url).hostname or "", issuer)
     return list(dict.fromkeys([*party, *passage_vetoes(cited)]))
 
 

@@ -16,7 +16,7 @@ from evidence_store.web.links import linked, links
 
 PAGE_ROWS = 10_000
 MOST_ROWS = 200_000
-_MOST_TIMEMAP_PAGES = 500
+_MOST_PAGES = 500
 
 _ROW = re.compile(r"\S+ ((?:19|20)\d{12}) (\S.*)")
 _COLUMNS = ("url", "mime", "status", "digest")
@@ -91,8 +91,8 @@ class Lister:
                 onward = {"from": rows[-1][1]}
             else:
                 return
-            if onward in seen:
-                raise FetchError(f"The list of {self._session.name} goes round in a loop.")
+            if onward in seen or len(seen) > _MOST_PAGES:
+                raise FetchError(f"The list of {self._session.name} does not end.")
             seen.append(onward)
             reply = self._session.listing(f"{index}?{urlencode(asked | onward)}")
 
@@ -122,7 +122,7 @@ class Lister:
         session = self._session
         waiting, seen = [self._timemap(url)], set[str]()
         while waiting:
-            if not _is_timemap(reply := waiting.pop()) or len(seen) > _MOST_TIMEMAP_PAGES:
+            if not _is_timemap(reply := waiting.pop()) or len(seen) > _MOST_PAGES:
                 raise FetchError(f"{session.name} broke its TimeMap off (HTTP {reply.status}).")
             text = reply.body.decode(errors="replace")
             seen.add(reply.url)

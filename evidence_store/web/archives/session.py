@@ -83,6 +83,8 @@ class Session:
             return capture
         if b"excluded from the Wayback" in reply.body or reply.status in (403, 451):
             raise MissingError(f"{self.name} does not give this page out.")
+        if "memento-datetime" in reply.headers:
+            raise MissingError(f"{self.name} gives it no time that lies in the past.")
         raise MissingError(f"{self.name} has no such capture (HTTP {reply.status}).")
 
     def _within(self, url: str) -> Reply:
@@ -105,8 +107,8 @@ class Session:
                     is_busy = is_own and (response.status == _TOO_MANY or response.status >= 500)
                     if not is_busy:
                         return Reply(url, response.status, response.headers, response.read())
-            except RefusedError as error:
-                raise StayAwayError(str(error)) from None
+            except RefusedError:
+                raise
             except (FetchError, BodyError) as error:
                 trouble, pause = str(error), None
             else:

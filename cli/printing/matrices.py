@@ -1,0 +1,64 @@
+"""A matrix: for each statement, a line for each subject."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from evidence_store.models.matrices import Cell, CellAnswer, Matrix
+from evidence_store.times import shown
+
+from ..terminal import Line, Styled, bold, count, dim, field, indented, table
+
+_LEFT_OUT = 3
+
+
+def matrix(made: Matrix) -> Iterator[Line]:
+    for statement, cells in groupby(made.cells, lambda cell: cell.statement):
+        rows = [list(own) for _, own in groupby(cells, lambda cell: cell.subject)]
+        yield bold(statement)
+        yield ""
+        header = (made.by, *(f"{date:%Y-%m-%d}" for date in made.dates), "since", "assurance")
+        yield from table(header, map(_row, rows))
+        for dated in rows:
+            yield ""
+            yield from _grounds(dated)
+        yield ""
+    tally = Counter(cell.answer for cell in made.cells)
+    yield ", ".join(f"{tally[each]:,} {_word(each)}" for each in CellAnswer if tally[each]) + "."
+    if made.left_out:
+        some = ", ".join(made.left_out[:_LEFT_OUT]) + " …" * (len(made.left_out) > _LEFT_OUT)
+        why = f"{count(len(made.left_out), 'source')} without an issuer: {some}."
+        yield from field("Left out", f"{why} Name one with `authority add --issuer`.", "yellow")
+    for message, claims in Counter(failure.message for failure in made.failures).items():
+        yield Styled(f"{count(claims, 'claim')} not judged. {message}", "yellow")
+    yield from field(
+        "Saved", made.answer_id and f"evidence-store report {made.answer_id} -o matrix.html"
+    )
+
+
+def _row(dated: Sequence[Cell]) -> list[object]:
+    """Neither answer has a colour, since which is the good one depends on the statement."""
+    last = dated[-1]
+    answers = (bold(f"→ {_word(c.answer)}") if c.changed_from else _word(c.answer) for c in dated)
+    since = last.since and f"{last.since:%Y-%m-%d}" + " or earlier" * last.since_first_copy
+    return [last.subject, *answers, since, last.assurance]
+
+
+def _grounds(dated: Sequence[Cell]) -> Iterator[Line]:
+    """For the last date, and for each on which the answer had yet to change."""
+    for cell, following in zip(dated, [*dated[1:], None], strict=True):
+        if following and not following.changed_from:
+            continue
+        when = f" on {shown(cell.as_of)}" if following else ""
+        source = f"  {cell.url}, version {cell.version}" if cell.url else ""
+        yield f"{cell.subject}{when}: {_word(cell.answer)}", dim(source)
+        if cell.answer in (CellAnswer.UNKNOWN, CellAnswer.NOT_STATED):
+            yield from indented(cell.reason, faint=True)
+        for quote in filter(None, (cell.quote, cell.counter_quote)):
+            yield from indented(f'"{quote}"', "cyan")
+        yield from field("  Caveats", ", ".join(cell.caveats), "yellow")
+        yield from field("  Next", None if following else cell.next_step)
+
+
+def _word(answer: CellAnswer) -> str:
+    return answer.replace("_", " ")

@@ -1,0 +1,79 @@
+"""A matrix as one page: the result first, and then what each cell rests on."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.matrices.saving import SavedMatrix
+from evidence_store.models.claims import Assurance
+from evidence_store.models.matrices import Cell, CellAnswer, Matrix
+from evidence_store.review.trail import trail
+
+_COLUMNS = 6
+"""As many as fit on a printed page."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One statement for one subject, on each date."""
+
+    anchor: str
+    cells: Sequence[Cell]
+    when_saved: Sequence[CellAnswer | None]
+    """For each cell, its answer then if that was another."""
+
+    @property
+    def spans(self) -> Iterator[list[Cell]]:
+        """Dates on which the same words give the same answer are told once."""
+        same = groupby(self.cells, lambda c: (c.answer, c.url, c.quote, c.quote or c.reason))
+        return (list(cells) for _, cells in same)
+
+
+def shown_of(matrix: Matrix, earlier: Sequence[Cell] = ()) -> Row:
+    """`earlier` has the same cells, as they were saved."""
+    dates = len(matrix.dates)
+    pairs = zip(matrix.cells, earlier or matrix.cells, strict=True)
+    was = [old.answer if old.answer is not new.answer else None for new, old in pairs]
+    entries = [
+        Entry(f"cell-{at // dates + 1}", matrix.cells[at : at + dates], was[at : at + dates])
+        for at in range(0, len(matrix.cells), dates)
+    ]
+    subjects, numbers = len(matrix.subjects), range(len(matrix.statements))
+    at_once = max(1, _COLUMNS // dates)
+    latest = [entry.cells[-1] for entry in entries]
+    return {
+        "matrix": matrix,
+        "entries": [entries[n * subjects : (n + 1) * subjects] for n in numbers],
+        "tables": [numbers[at : at + at_once] for at in numbers[::at_once]],
+        "tally": _counted(CellAnswer, Counter(cell.answer for cell in latest)),
+        "assured": _counted(Assurance, Counter(cell.assurance for cell in latest)),
+        "differing": sum(any(cell.changed_from for cell in each.cells) for each in entries),
+        "moved": sum(map(bool, was)),
+        "saved": None,
+        "trail": [],
+        "then_position": matrix.ledger_position,
+    }
+
+
+def shown_of_saved(reader: Reader, saved: SavedMatrix) -> Row:
+    row, then, now = saved.row, saved.then, saved.now
+    # The day of saving has become today, which may have passed a later date.
+    key = {date: reader.now if date == row["as_of"] else date for date in then.dates}
+    by_place = {(c.statement, c.subject, key[c.as_of]): c for c in then.cells}
+    earlier = [by_place[cell.statement, cell.subject, cell.as_of] for cell in now.cells]
+    rested_on = {id for cell in (*now.cells, *earlier) for id in cell.rests_on}
+    acts = trail(reader, [row["id"], *rested_on], {cell.url for cell in now.cells if cell.url})
+    return shown_of(now, earlier) | {
+        "saved": row,
+        "signoffs": reader.rows("FROM signoffs WHERE target_id = $id", id=row["id"]),
+        # The cells themselves say what was cited and judged.
+        "trail": [act for act in acts if act["kind"] not in ("citation", "judgement", "absence")],
+        "then_position": row["seq"],
+    }
+
+
+def _counted(kinds: type[CellAnswer | Assurance], counts: Counter[object]) -> list[tuple[str, int]]:
+    return [(kind, counts[kind]) for kind in kinds if counts[kind]]
