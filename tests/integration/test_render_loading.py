@@ -58,9 +58,10 @@ def test_a_capture_has_the_servers_bytes_the_page_and_its_picture(web):
         watcher.observe(end)""",
         f"say('{FEE}'); setInterval(() => fetch('/fee?' + Math.random()), 300)",
         f"say('{FEE}'); location = '/setup'",
+        f"say('{FEE}'); say('<img src=/a onerror=src=src>')",
         f"say('{FEE}'); fetch('http://gone.example/count'); fetch('/missing')",
     ],
-    ids=["late", "lazy", "polling", "download", "lost for good"],
+    ids=["late", "lazy", "polling", "download", "endless picture", "lost for good"],
 )
 def test_it_waits_for_the_text_and_no_longer(web, script):
     web.routes["/fee"] = typed("text/plain", FEE)

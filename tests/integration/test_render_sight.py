@@ -173,6 +173,7 @@ def test_the_same_wording_is_one_version_however_it_was_fetched(web):
         "<style>.a{display:none}.b .c{display:none}.d::after{content:' (expired)'}</style>",
         '<p class="a">Hidden for good.</p><div class="b"><p class="c">Hidden for now.</p></div>',
         '<p class="d">Delivery is free</p>',
+        '<p style="color:#fdfdfd">One <img src="/plus.svg" alt="Plus"> article is free.</p>',
         "<details><summary>May I return it?</summary><p>Yes, within 30 days.</p></details>",
         '<div role="tabpanel" hidden><p>The yearly plan costs 90 crowns.</p></div>',
         "<table><tr><th>Plan<th>Price<tr><td>Café<td>5 €</table>",

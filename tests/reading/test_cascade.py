@@ -124,6 +124,8 @@ def test_an_address_that_a_cdn_encodes():
     stand_in = '<a href="/cdn-cgi/l/email-protection" data-cfemail="{}">[email protected]</a>'
     assert texts(f"<p>Write to {stand_in.format('016041632f62')}.") == ["Write to a@b.c."]
     assert texts(f"<p>Write to {stand_in.format('zz')}.") == ["Write to [email protected]."]
+    words = stand_in.format((b"\0It is free").hex())
+    assert texts(f"<p>Write to {words}.") == ["Write to [email protected]."]
 
 
 REFUNDS = "Refunds are available for 90 days."

@@ -123,7 +123,9 @@ def _is_bullet(icon: Icon) -> bool:
 
 
 def _is_unseen(element: HtmlElement, styles: Styles) -> bool:
-    return (look := styles.look(element)) is not PLAIN and bool(look & (UNSEEN | Look.SPOKEN))
+    """What a browser found faint keeps its icons, or its wording would seem to have changed."""
+    look = styles.look(element, however_faint=True)
+    return look is not PLAIN and bool(look & (UNSEEN | Look.SPOKEN))
 
 
 def _fill_cells(found: list[Icon]) -> None:

@@ -114,7 +114,8 @@ class Styles:
         layers = (self._cascade.styles, own, *self._cascade.generated.values())
         return {e: drawn for styles in layers for e, drawn in _values("picture", styles).items()}
 
-    def look(self, element: HtmlElement) -> Look:
+    def look(self, element: HtmlElement, *, however_faint: bool = False) -> Look:
+        """With `however_faint`, a browser's finding that it is hard to see is left aside."""
         tag = str(element.tag)
         if (
             not element.keys()
@@ -132,7 +133,8 @@ class Styles:
             look |= Look.HIDDEN
         if look is not PLAIN and Look.SPOKEN in look and _is_prose(element):
             look |= _IN_DOUBT
-        if unseen := element.get(rendered.UNSEEN):
+        unseen = element.get(rendered.UNSEEN)
+        if unseen and not (however_faint and unseen == rendered.Unseen.FAINT):
             return self._unseen_in_a_browser(element, look, unseen)
         if look is not PLAIN and look & UNSEEN and self._opens(element):
             look &= ~UNSEEN

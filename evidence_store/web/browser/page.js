@@ -32,10 +32,11 @@
     state() {
       const texts = [...roots()].map((root) => root.body?.innerText ?? root.textContent ?? "");
       return {
-        loaded: document.readyState == "complete",
+        parsed: document.readyState != "loading",
         size: texts.reduce((sum, text) => sum + text.length, 0),
         markup: document.documentElement?.outerHTML.length ?? 0,
         busy:
+          document.readyState != "complete" || // one picture can put that off for ever
           texts.some((text) => /^\s*(loading|please wait)\b.{0,30}$/im.test(text)) ||
           all("[aria-busy=true]").some((element) => element.checkVisibility()),
       };

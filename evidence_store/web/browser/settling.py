@@ -49,7 +49,7 @@ class Settling:
         if state["markup"] > bodies.MAX_BODY_BYTES:
             raise bodies.TooLargeError
         size = self._navigation.requests, state["size"]
-        if size not in self._sizes or not state["loaded"]:
+        if size not in self._sizes or not state["parsed"]:
             self._sizes.add(size)
             self._last_change = time.monotonic()
         expects_more = has_timers or state["busy"]
