@@ -37,3 +37,13 @@ def test_a_shell_says_to_render_unless_it_was(words, via):
     found = reading(f"<html><div id=root>{words}</div><script src=app.js></script>", via)
     assert found.quality == "empty"
     assert ("--render" in found.reason) == (via is Via.FETCH)
+
+
+@pytest.mark.parametrize(
+    ("faint", "unsure"),
+    [("Team", ["Team | 9"]), ("Plan", ["Plan | Seats"]), ("Seats", ["Plan | Seats", "Team | 9"])],
+)
+def test_a_faint_cell_stays_in_its_row_and_makes_it_uncertain(faint, unsure):
+    table = "<table><tr><th>Plan<th>Seats<tr><td>Team<td>9</table>"
+    html = page(table.replace(f">{faint}", f" data-evidence-unseen=faint>{faint}"))
+    assert [b.text for b in reading(html).text.blocks if b.visibility == "uncertain"] == unsure

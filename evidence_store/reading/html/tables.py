@@ -8,7 +8,7 @@ from itertools import takewhile
 from lxml.html import HtmlElement
 
 from evidence_store.language.references import without
-from evidence_store.models.texts import CELL_SEPARATOR, BlockKind
+from evidence_store.models.texts import CELL_SEPARATOR, BlockKind, Visibility
 from evidence_store.reading.html.columns import Cell, close_up
 from evidence_store.reading.html.places import Link, Place, Placed, placed
 from evidence_store.reading.html.styles import Styles
@@ -36,6 +36,8 @@ class _Row:
     in_head: bool
     unseen: list[Placed]
     """The hidden and struck words of its cells."""
+    unsure: list[bool]
+    """For each cell, whether it has words that may not be on the screen."""
 
     @property
     def is_banner(self) -> bool:
@@ -72,6 +74,8 @@ def data_table(
     close_up([row.cells for row in rows])
     heads = _header_rows([r for r in rows if r.place.visibility is place.visibility and r.text])
     header, in_header = _header(heads), set(heads)
+    # The corner of a header names no value, and is often only for screen readers.
+    has_unsure_header = any(any(row.unsure[1:]) for row in heads)
     for row in rows:
         if any(cell.text for cell in row.cells):
             is_links = all(cell.is_link for cell in row.cells if cell.text)
@@ -79,6 +83,8 @@ def data_table(
             draft.kind = BlockKind.PARAGRAPH if row.is_banner else BlockKind.ROW
             draft.depth += 2 if row.is_banner else 3
             draft.introduces = row.is_banner
+            if draft.visibility is Visibility.VISIBLE and (has_unsure_header or any(row.unsure)):
+                draft.visibility = Visibility.UNCERTAIN
             draft.reference_marks = tuple(m for cell in row.cells for m in cell.reference_marks)
             if not row.is_banner and row not in in_header:
                 draft.table_header = header
@@ -141,6 +147,7 @@ def _is_header(cell: HtmlElement) -> bool:
 def _grid(table: HtmlElement, place: Place, styles: Styles, read: CellReader) -> Iterator[_Row]:
     """The rows, with a cell repeated in every slot that it spans."""
     spanning: dict[int, tuple[Cell, int]] = {}
+    unsure: dict[int, Cell] = {}
     group, group_place, size = table, place, 0
     for element in _rows(table):
         if (parent := element.getparent()) is not group and parent is not None:
@@ -152,8 +159,10 @@ def _grid(table: HtmlElement, place: Place, styles: Styles, read: CellReader) ->
         unseen, column = [], 0
         for source in _cells(element):
             drafts = read(source, row_place._replace(kind=BlockKind.PARAGRAPH))
-            unseen += [draft for draft in drafts if draft.visibility is not row_place.visibility]
-            cell = _cell(source, [d for d in drafts if d.visibility is row_place.visibility])
+            unseen += [draft for draft in drafts if not _stays(draft, row_place)]
+            cell = _cell(source, kept := [draft for draft in drafts if _stays(draft, row_place)])
+            if any(draft.visibility is not row_place.visibility for draft in kept):
+                unsure[id(cell)] = cell
             height = _span(source, "rowspan")
             for _ in range(min(_span(source, "colspan") or 1, MAX_TABLE_COLUMNS)):
                 while column in slots:
@@ -165,7 +174,14 @@ def _grid(table: HtmlElement, place: Place, styles: Styles, read: CellReader) ->
         cells = [slots.get(index, Cell()) for index in range(max(slots, default=-1) + 1)]
         size += sum(len(cell.text) + len(CELL_SEPARATOR) for cell in cells)
         enforce(MAX_CHARACTERS, size, "characters of text")
-        yield _Row(cells, row_place, group.tag == "thead", unseen)
+        yield _Row(cells, row_place, group.tag == "thead", unseen, [id(c) in unsure for c in cells])
+
+
+def _stays(draft: Placed, row: Place) -> bool:
+    """Words that may be on the screen stay in their row, as they do in a sentence."""
+    may_be_seen = draft.place.perhaps_seen or draft.place.visibility is Visibility.VISIBLE
+    is_unsure = draft.visibility is Visibility.UNCERTAIN and may_be_seen
+    return draft.visibility is row.visibility or is_unsure
 
 
 def _cell(element: HtmlElement, drafts: list[Placed]) -> Cell:

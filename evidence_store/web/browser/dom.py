@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from playwright.async_api import CDPSession, Error, Page
@@ -164,6 +165,8 @@ def _nodes(document: dict[str, Any], strings: list[str]) -> list[Node]:
     for index, _ in _sparse(table, "shadowRootType"):
         nodes[index].in_shadow = True
     _lay_out(nodes, document, strings)
+    for node in nodes:
+        node.children = _with_texts_joined(node.children)
     return nodes
 
 
@@ -181,6 +184,20 @@ def _lay_out(nodes: list[Node], document: dict[str, Any], strings: list[str]) ->
             node.box, node.style, node.paint_order = Box.of(*bounds), shared[key], order
     for index, bounds in zip(boxes["layoutIndex"], boxes["bounds"], strict=True):
         nodes[layout["nodeIndex"][index]].lines.append(Box.of(*bounds))
+
+
+def _with_texts_joined(children: list[Node]) -> list[Node]:
+    """Comments and scripts split what a parser reads as one text."""
+    joined: list[Node] = []
+    for is_text, group in groupby(children, lambda child: child.name == TEXT):
+        run = list(group)
+        unplaced = any(each.text.strip() and not each.box for each in run)
+        if is_text and len(run) > 1 and not (unplaced and any(each.box for each in run)):
+            first = next((each for each in run if each.box and each.text.strip()), run[0])
+            first.lines = [line for each in run for line in each.lines]
+            first.text, run = "".join(each.text for each in run), [first]
+        joined += run
+    return joined
 
 
 def _sparse(table: dict[str, Any], name: str) -> Iterator[tuple[int, int]]:
