@@ -179,7 +179,7 @@ def test_the_same_wording_is_one_version_however_it_was_fetched(web):
         "<table><tr><th>Plan<th>Price<tr><td>Café<td>5 €</table>",
         '<table><tr><th>Plan<th>Seats<tr><td style="color:#fdfdfd">Team<td>9</table>',
         "<p>So <span class=mwe-math-element><math style=display:none><mtable><mtr><mtd>"
-        "<mo>⟺<!-- iff --> </mo></mtd></mtr></mtable></math></span> holds.</p>",
+        "<mo>&iff;<!-- iff --> </mo></mtd></mtr></mtable></math></span> holds.</p>",
     )
     body, kind = html.encode("cp1252"), "text/html; charset=windows-1252"
     web.routes["/terms"] = typed(kind, body)
