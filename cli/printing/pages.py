@@ -10,7 +10,7 @@ from evidence_store.models.sources import Change, Diff, Excerpt, History, Snapsh
 from evidence_store.models.texts import ChangeKind
 from evidence_store.times import shown
 
-from ..terminal import Line, Styled, Verbatim, bold, complain, dim, field, indented, table
+from ..terminal import Line, Styled, Verbatim, bold, complain, count, dim, field, indented, table
 
 _KEPT_AROUND = 60
 
@@ -116,6 +116,10 @@ def _change(change: Change) -> Iterator[str | Styled]:
 
 
 def _flags(change: Change) -> Iterator[Styled]:
+    if change.ignored_by:
+        yield dim(f"  (ignored by {change.ignored_by})")
+    if change.claim_ids:
+        yield Styled(f"  (touches {count(len(change.claim_ids), 'claim')})", "yellow")
     if change.cosmetic:
         yield dim("  (cosmetic)")
     if change.changes_value:

@@ -12,13 +12,14 @@ from evidence_store.api.proving import Proving
 from evidence_store.api.recording import Recording
 from evidence_store.api.retaining import Retaining
 from evidence_store.api.viewing import Viewing
+from evidence_store.api.watching import Watching
 
-PARTS = (Ingesting, Asking, Viewing, Recording, Citing, Analysing, Proving, Retaining)
+PARTS = (Ingesting, Asking, Viewing, Watching, Recording, Citing, Analysing, Proving, Retaining)
 """Each has the commands under one heading of `--help`."""
 TOOLS = [each for part in PARTS for each in commands_of(part) if each.tool]
 
 
-class Store(Asking, Viewing, Recording, Citing, Analysing, Proving, Retaining):
+class Store(Asking, Viewing, Watching, Recording, Citing, Analysing, Proving, Retaining):
     """An evidence store in a folder, with a method for each command.
 
     Threads and processes may share one. A write creates it; a read never does. Times are

@@ -181,7 +181,12 @@ KINDS = {
         retractable=True,
         reviewable=True,
     ),
+    # Watching
+    "watch": Kind(("watches",), "watch", erased_if="url IN $urls", retractable=True),
+    "ignore_rule": Kind(("ignore_rules",), "ign", erased_if="id IN $rules", retractable=True),
+    "recheck_start": Kind(("recheck_starts",)),
     "recheck": Kind(("rechecks",)),
+    "notification": Kind(("notifications",)),
     # What people say
     "authority": Kind(
         ("authorities",),

@@ -1,5 +1,6 @@
 """Finding every record that holds or quotes the target of an erasure."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from evidence_store.erasure.wording import Wording
 from evidence_store.pages.snapshots import Fetch, fetches_of, redirecting_to
 from evidence_store.pages.texts import documents
 
+_ESCAPE = re.compile(r"\\(?:(\W)|\w[*+?]?)")
 _COPIES = f"""
     SELECT id FROM {uses()}
     WHERE name IN (SELECT sha256 FROM record.snapshots WHERE id IN $snapshots AND size > 0)
@@ -69,6 +71,8 @@ class ErasureSet:
     """These stay, and are anchored again in a snapshot that stays."""
     answers: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
+    rules: set[str] = field(default_factory=set)
+    """Rules for noise that name an erased source, or repeat its words."""
 
     def sets(self, **more: set[str]) -> Sets:
         return Sets(vars(self) | more)
@@ -102,6 +106,7 @@ class Selection:
         self.lost = self._choose_claims()
         self.moved_judgements = self._choose_moved_judgements()
         self._choose_answers()
+        self._choose_rules()
         self.holding_calls = self._choose_calls(scan)
 
     def survivors(self, source: str) -> list[Fetch]:
@@ -251,6 +256,26 @@ class Selection:
             said = f"{answer['question'] or ''}\n{answer['text']}"
             if answer["repeats_claim"] or self.wording.quoted_in(said, tied=bool(answer["tied"])):
                 self.to_erase.answers.add(answer["id"])
+
+    def _choose_rules(self) -> None:
+        for rule in self._rows(
+            """
+            SELECT
+                id, pattern,
+                prefix IN $urls OR concat('https://', prefix) IN $urls
+                    OR concat('http://', prefix) IN $urls AS names_it,
+                EXISTS (
+                    FROM unnest($sources::JSON::VARCHAR[]) AS served(url)
+                    WHERE resolver.covers(prefix, url)
+                ) AS tied
+            FROM record.ignore_rules
+            """
+        ):
+            # Both as typed and unescaped, since `\.` may stand inside an address.
+            spellings = rule["pattern"], _ESCAPE.sub(lambda found: found[1] or " ", rule["pattern"])
+            quotes = (self.wording.quoted_in(each, tied=rule["tied"]) for each in spellings)
+            if rule["names_it"] or any(quotes):
+                self.to_erase.rules.add(rule["id"])
 
     def _choose_calls(self, scan: PayloadScan) -> set[str]:
         """Return the calls that hold some of it, and stay."""

@@ -104,6 +104,10 @@ class Excerpt(Model):
 class Change(BlockChange):
     words: tuple[Difference, ...] = ()
     """For an edit: each run of earlier words (`ours`) with the words now in its place (`page`)."""
+    claim_ids: tuple[str, ...] = ()
+    """The claims with a cited, quoted or judged passage in the block, or under it."""
+    ignored_by: str | None = None
+    """The id of the rule by which it is noise."""
 
 
 class Revision(Model):

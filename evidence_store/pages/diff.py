@@ -1,12 +1,13 @@
 """What changed between versions, of one source or of all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
 from evidence_store.anchoring.differences import differing_words
 from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical
 from evidence_store.errors import InputError
 from evidence_store.language.tokens import fold
 from evidence_store.models.sources import Change, Diff, Revision
@@ -37,7 +38,7 @@ def diff(
             )
         revisions: Iterable[Revision] = [_between(reader, dated, *between)]
     else:
-        revisions = _recorded(reader, source, since)
+        revisions = recorded(reader, [source] if source else None, since)
     matching = [
         revision.model_copy(update={"changes": changes})
         for revision in revisions
@@ -46,29 +47,32 @@ def diff(
     return Diff(revisions=tuple(matching))
 
 
-def _recorded(reader: Reader, source: str | None, since: datetime | None) -> Iterable[Revision]:
+def recorded(
+    reader: Reader, sources: Sequence[str] | None, since: datetime | None = None
+) -> Iterable[Revision]:
+    """From each version to the next, of some sources or of all."""
     rows = reader.rows(
         """
-        FROM changes
-        WHERE ($url::VARCHAR IS NULL OR url = $url)
-            AND ($since::TIMESTAMPTZ IS NULL OR by_time >= $since)
+        WITH wanted AS (
+            FROM resolver.sources
+            WHERE $urls::VARCHAR[] IS NULL OR source IN (SELECT unnest($urls::VARCHAR[]))
+        )
+        FROM resolver.version_changes('wanted', $up_to)
+        WHERE $since::TIMESTAMPTZ IS NULL OR by_time >= $since
         ORDER BY by_time, url, version, n
         """,
-        url=source,
+        urls=sources,
         since=since,
     )
     key = itemgetter("url", "version", "after_time", "by_time")
     for (url, version, after_time, by_time), group in groupby(rows, key):
-        changes = (
-            BlockChange(**{name: row[name] for name in BlockChange.model_fields}) for row in group
-        )
         yield Revision(
             url=url,
             from_version=version - 1,
             version=version,
             after_time=after_time,
             by_time=by_time,
-            changes=tuple(map(_with_words, changes)),
+            changes=tuple(map(_change, group)),
         )
 
 
@@ -89,13 +93,35 @@ def _between(reader: Reader, dated: list[Fetch], old: int | None, new: int | Non
         version=new,
         after_time=before.fetched_at,
         by_time=after.fetched_at,
-        changes=tuple(map(_with_words, comparison.changes)),
+        changes=tuple(_weighed(reader, comparison.changes, before, after)),
     )
 
 
-def _with_words(change: BlockChange) -> Change:
-    words = differing_words(change.before, change.after) if change.before and change.after else ()
-    return Change(**vars(change), words=words)
+def _weighed(
+    reader: Reader, changes: Sequence[BlockChange], before: Fetch, after: Fetch
+) -> Iterator[Change]:
+    rows = reader.rows(
+        """
+        WITH compared AS MATERIALIZED (
+            SELECT
+                unnest(from_json_strict($changes, '[{
+                    "key": "INTEGER", "kind": "VARCHAR", "before": "VARCHAR", "after": "VARCHAR"
+                }]'), max_depth := 2),
+                $urls::VARCHAR[] AS urls, $old AS before_text_id, $new AS after_text_id
+        )
+        SELECT claim_ids, ignored_by FROM resolver.weighed_changes('compared', $up_to) ORDER BY key
+        """,
+        changes=canonical([vars(change) | {"key": n} for n, change in enumerate(changes)]),
+        urls=[after.source, after.url, after.final_url],
+        old=before.base_text_id,
+        new=after.base_text_id,
+    )
+    return (_change(vars(change) | row) for change, row in zip(changes, rows, strict=True))
+
+
+def _change(row: Row) -> Change:
+    words = differing_words(row["before"], row["after"]) if row["before"] and row["after"] else ()
+    return Change(**{name: row[name] for name in Change.model_fields.keys() & row}, words=words)
 
 
 def _mentions(change: Change, text: str) -> bool:

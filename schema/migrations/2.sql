@@ -49,3 +49,19 @@ CREATE TABLE record.seen (
     seq BIGINT NOT NULL, id VARCHAR NOT NULL, target_id VARCHAR NOT NULL, state VARCHAR NOT NULL,
     reason VARCHAR
 );
+
+CREATE TABLE record.watches (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, url VARCHAR NOT NULL, render BOOLEAN NOT NULL
+);
+
+CREATE TABLE record.ignore_rules (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, prefix VARCHAR NOT NULL, pattern VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL
+);
+
+CREATE TABLE record.recheck_starts (seq BIGINT NOT NULL, sources INTEGER NOT NULL);
+
+CREATE TABLE record.notifications (
+    seq BIGINT NOT NULL, target_key VARCHAR NOT NULL, news_from TIMESTAMPTZ,
+    news_to TIMESTAMPTZ NOT NULL, has_news BOOLEAN NOT NULL, failed BOOLEAN NOT NULL
+);

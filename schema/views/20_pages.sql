@@ -94,22 +94,22 @@ GROUP BY ALL;
 
 -- One row for each block of main text that differs from the version before.
 CREATE OR REPLACE VIEW changes AS
-WITH fetches AS (FROM resolver.fetches('resolver.sources', resolver.position_at(NULL)))
 SELECT
-    t.source AS url,                    -- The source.
-    t.version,                          -- The version that has the change.
-    t.previous_fetched_at AS after_time,    -- The last sighting of the old wording.
-    t.fetched_at AS by_time,            -- The first sighting of the new wording.
+    c.url,                              -- The source.
+    c.version,                          -- The version that has the change.
+    c.after_time,                       -- The last sighting of the old wording.
+    c.by_time,                          -- The first sighting of the new wording.
     c.n,                                -- The change's place among those of its version.
-    c.kind,
-    c.headings,
-    c.before,
-    c.after,
-    c.changes_value,
-    c.changes_negation,
-    c.cosmetic
-FROM resolver.timeline('fetches', resolver.position_at(NULL)) AS t
-JOIN record.changes AS c ON c.seq = t.comparison_seq AND NOT t.unchanged;
+    c.kind,                             -- added, removed, edited or moved.
+    c.headings,                         -- The headings above the block.
+    c.before,                           -- The earlier wording. NULL when added.
+    c.after,                            -- The later wording. NULL when removed.
+    c.changes_value,                    -- Whether a number, date, version or identifier changed.
+    c.changes_negation,                 -- Whether a negation came or went.
+    c.cosmetic,                         -- Whether only spelling, case or punctuation changed.
+    c.claim_ids,                        -- The claims with a passage in the block, or under it.
+    c.ignored_by                        -- The rule by which it is noise, if any.
+FROM resolver.version_changes('resolver.sources', resolver.position_at(NULL)) AS c;
 
 -- The blocks of every text. Joined by line feeds, those with a start make the text.
 CREATE OR REPLACE VIEW blocks AS

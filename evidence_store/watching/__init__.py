@@ -1,0 +1,1 @@
+"""Watching sources: watches, rules for noise, `recheck` and its notifications."""
