@@ -61,9 +61,8 @@ class Comparing(Asking):
 
         if isinstance(statements, str | os.PathLike):
             statements = statements_in(content(Path(statements)))
-        if (path := output and output_file(self._database, output)) and (
-            path.suffix.lower() not in _ENDINGS
-        ):
+        path = output_file(self._database, output) if output else None
+        if path and path.suffix.lower() not in _ENDINGS:
             raise InputError("The name of the output must end in .html, .csv or .json.")
         dates = [as_of] if isinstance(as_of, str | date) else as_of or ()
         asked = filling.Asked(
