@@ -40,7 +40,7 @@ def _row(dated: Sequence[Cell]) -> list[object]:
     """Neither answer has a colour, since which is the good one depends on the statement."""
     last = dated[-1]
     answers = (bold(f"→ {_word(c.answer)}") if c.changed_from else _word(c.answer) for c in dated)
-    since = last.since and f"{last.since:%Y-%m-%d}" + " or earlier" * last.since_first_copy
+    since = last.since and f"{last.since:%Y-%m-%d}" + " or earlier" * last.or_earlier
     return [last.subject, *answers, since, last.assurance]
 
 

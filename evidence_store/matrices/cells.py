@@ -49,7 +49,8 @@ def cells_of(
                     as_of=date,
                     answer=answer,
                     since=since,
-                    since_first_copy=bool(since and not before),
+                    or_earlier=bool(since)
+                    and (not before or each.rows[before]["answer"] == "unknown"),
                     assurance=row["assurance"],
                     claim=ruling.claim,
                     claim_id=ruling.claim_id,

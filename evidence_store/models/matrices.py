@@ -44,8 +44,8 @@ class Cell(Model):
     verdict: Verdict
     changed_from: CellAnswer | None = None
     """The answer on the date before, if that was another."""
-    since_first_copy: bool = False
-    """The store has no copy from before `since`, so it may have been so for longer."""
+    or_earlier: bool = False
+    """The answer before `since` is unknown, so it may have been so for longer."""
     reason: str
     next_step: str | None = None
     caveats: tuple[str, ...] = ()

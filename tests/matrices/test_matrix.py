@@ -59,9 +59,9 @@ def test_with_a_judge_it_fills_itself(vendors, judge, save):
     ]
     first, no, between, yes = made.cells[:4]
     assert "backfill" in first.next_step and "backfill" in between.next_step
-    assert (no.quote, no.version, no.since_first_copy) == (WILL_NOT, 1, True)
+    assert (no.quote, no.version, no.or_earlier) == (WILL_NOT, 1, True)
     assert (yes.quote, yes.url, yes.version, yes.assurance) == (MAY, ACME, 4, "judged")
-    assert (f"{yes.since:%F}", yes.since_first_copy, yes.changed_from) == (
+    assert (f"{yes.since:%F}", yes.or_earlier, yes.changed_from) == (
         "2025-06-10",
         False,
         "unknown",
