@@ -15,6 +15,7 @@ from evidence_store.api.commands import commands_of
 from . import special
 from .building import build
 from .demo import demo
+from .mcp.command import mcp
 from .session import shared_options
 
 _OBJECTS_PER_COLLECTION = 50_000
@@ -24,7 +25,7 @@ def _tasks() -> Iterator[tuple[str, list[click.Command]]]:
     yield "Start here", [demo]
     for part in PARTS:
         yield part.task, [*build(commands_of(part), special.EXTENDED), *special.OWN.get(part, ())]
-    yield "Serve agents", [special.mcp]
+    yield "Serve agents", [mcp]
 
 
 TASKS = dict(_tasks())

@@ -8,7 +8,6 @@ from typing import Any, BinaryIO
 
 import click
 
-from evidence_store.api import TOOLS
 from evidence_store.api.analysing import Analysing
 from evidence_store.api.proving import Proving
 from evidence_store.errors import InputError
@@ -16,7 +15,7 @@ from evidence_store.models.captures import Quality
 from evidence_store.models.reports import Report
 
 from .building import Extension, pairs
-from .session import ExitStatus, Session, command, judge_option
+from .session import ExitStatus, Session, command
 from .site.command import serve
 from .terminal import Verbatim, complain, count, text_output
 
@@ -181,29 +180,6 @@ def shell(session: Session) -> None:
     from .shell import Shell
 
     Shell(session.store).run()
-
-
-@command("mcp --store ~/evidence --actor research-agent", "mcp --allow search --budget 5")
-@click.option(
-    "--allow",
-    type=click.Choice(
-        ["confirm", *(c.method.__name__ for c in TOOLS if c.tool and c.tool.needs_allow)]
-    ),
-    multiple=True,
-    help="Turn on something that agents may otherwise not do.",
-)
-@click.option("--allow-private", is_flag=True, help="Let them fetch private addresses.")
-@click.option("--budget", metavar="USD", help="Refuse searches once recorded spend reaches this.")
-@click.option("--sql-seconds", type=click.FloatRange(0.1), default=10, help="Time for one query.")
-@judge_option
-def mcp(session: Session, **permitted: Any) -> None:
-    """Serve the store to an agent, as an MCP server on stdio.
-
-    Several servers may share one store.
-    """
-    from .mcp import Permissions, server
-
-    server(session.store, Permissions(**permitted)).run("stdio")
 
 
 OWN: dict[type, list[click.Command]] = {Analysing: [sql, shell], Proving: [serve]}

@@ -7,7 +7,7 @@ import click
 import pytest
 from click.testing import CliRunner
 from evidence_store.cli import main
-from evidence_store.cli.mcp import INSTRUCTIONS
+from evidence_store.cli.mcp.serving import INSTRUCTIONS
 
 from docs.interface import ROOT, commands, files
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from evidence_store.cli.building import build
-from evidence_store.cli.mcp import Permissions, server
 from evidence_store.cli.mcp.building import Server
+from evidence_store.cli.mcp.serving import server
+from evidence_store.cli.mcp.tools import Permissions
 
 from docs.interface import commands
 from evidence_store.api import PARTS, TOOLS

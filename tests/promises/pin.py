@@ -11,7 +11,8 @@ from pathlib import Path
 
 import click
 from evidence_store.cli.demo import NEW, OLD, POLICY, record_story
-from evidence_store.cli.mcp import Permissions, server
+from evidence_store.cli.mcp.serving import server
+from evidence_store.cli.mcp.tools import Permissions
 from pydantic import BaseModel
 
 import evidence_store
