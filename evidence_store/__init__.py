@@ -16,10 +16,12 @@ from evidence_store.errors import (
 
 if TYPE_CHECKING:
     from evidence_store.api import Store
+    from evidence_store.api.asynchronous import AsyncStore
     from evidence_store.judging.judges import Judge, Opinion
     from evidence_store.judging.pairs import Pair
 
 __all__ = [
+    "AsyncStore",
     "EvidenceError",
     "InputError",
     "Judge",
@@ -35,6 +37,7 @@ __all__ = [
 ]
 
 _LAZY = {
+    "AsyncStore": "api.asynchronous",
     "Judge": "judging.judges",
     "Opinion": "judging.judges",
     "Pair": "judging.pairs",
