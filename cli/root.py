@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from glob import glob
 from typing import Any
 
@@ -15,6 +16,7 @@ from evidence_store.api.commands import commands_of
 from . import special
 from .building import build
 from .demo import demo
+from .hook import hook, never_blocking
 from .mcp.command import mcp
 from .session import shared_options
 
@@ -25,7 +27,7 @@ def _tasks() -> Iterator[tuple[str, list[click.Command]]]:
     yield "Start here", [demo]
     for part in PARTS:
         yield part.task, [*build(commands_of(part), special.EXTENDED), *special.OWN.get(part, ())]
-    yield "Serve agents", [mcp]
+    yield "Serve agents", [mcp, hook]
 
 
 TASKS = dict(_tasks())
@@ -42,6 +44,11 @@ class _Root(click.Group):
             # change the words of a claim or a quote.
             args = [each for word in sys.argv[1:] for each in glob(word) or [word]]  # noqa: PTH207
         return super().main(args, *more, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_hook = next((word for word in args if word in self.commands), None) == hook.name
+        with never_blocking() if is_hook else nullcontext():
+            return super().parse_args(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for task, commands in TASKS.items():

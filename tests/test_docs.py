@@ -13,7 +13,14 @@ from docs.interface import ROOT, commands, files
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These pages' examples need a server or a story of their own, and their own tests run them.
-RUN_ELSEWHERE = {"providers.md", "cookbook.md", "analysts.md", "bundles.md", "sql.md"}
+RUN_ELSEWHERE = {
+    "guardrails.md",
+    "providers.md",
+    "cookbook.md",
+    "analysts.md",
+    "bundles.md",
+    "sql.md",
+}
 
 
 def blocks(*languages, skip=()):
