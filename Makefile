@@ -39,7 +39,7 @@ test-integration: $(VENV)/.installed-integration $(VENV)/pywb/.installed
 bench: $(VENV)/.installed-integration $(VENV)/peers/.installed $(VENV)/peers/.installed-torch
 	$(BIN)/python -m compileall -q evidence_store cli schema # as installing does for the peers
 	$(BIN)/python -m benchmarks.speed
-	for part in reading formats pdfs rendering dates passages claims rules judging growth; do \
+	for part in reading formats pdfs rendering dates passages claims rules judging matrix growth; do \
 		$(BIN)/python -m benchmarks.$$part || exit; \
 	done
 
