@@ -14,7 +14,7 @@ from evidence_store.web.addresses import Resolver, system_resolver
 from evidence_store.web.background import in_background
 from evidence_store.web.client import Client
 from evidence_store.web.connections import Connect, system_connect
-from evidence_store.web.fetching import MAX_TIMEOUT_SECONDS
+from evidence_store.web.fetching import check_timeout
 from evidence_store.web.robots import Robots
 from evidence_store.web.throttle import DELAY_SECONDS
 
@@ -34,11 +34,12 @@ def render_all(
 
     `InputError` is raised before anything is fetched if Playwright or the browser is missing.
     """
-    if not 0 < timeout <= MAX_TIMEOUT_SECONDS:
-        raise InputError(f"Give a timeout above 0 and up to {MAX_TIMEOUT_SECONDS:,} seconds.")
+    check_timeout(timeout)
     parsed = [parse_url(url) for url in dict.fromkeys(urls)]
     if not find_spec("playwright"):
-        raise InputError("--render needs Playwright: pip install 'evidence-store[render]'")
+        raise InputError(
+            "--render needs Playwright. In the project's folder: pip install '.[render]'"
+        )
     from evidence_store.web.browser.chromium import Chromium
     from evidence_store.web.browser.visit import visit
 
