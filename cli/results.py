@@ -18,10 +18,11 @@ from evidence_store.models.hits import Found
 from evidence_store.models.jobs import Jobs
 from evidence_store.models.passages import Location, Presence
 from evidence_store.models.proofs import CallProofs
-from evidence_store.models.receipts import Judging, Receipt, Recheck, Recorded
+from evidence_store.models.receipts import Judging, Receipt, Recorded
 from evidence_store.models.rows import Status
 from evidence_store.models.searches import Action, Search
 from evidence_store.models.sources import Diff, Excerpt, History, Reextraction
+from evidence_store.models.watching import Recheck, Watches
 
 from .printing import (
     answers,
@@ -36,6 +37,7 @@ from .printing import (
     rows,
     rulings,
     searches,
+    watching,
 )
 from .session import ExitStatus, Session
 from .terminal import Line, complain, field
@@ -60,7 +62,7 @@ _PRINTERS: dict[type, Callable[[Any], Iterable[Line]]] = {
     Judging: receipts.judging,
     Location: passages.location,
     Receipt: receipts.receipt,
-    Recheck: receipts.recheck,
+    Recheck: watching.recheck,
     Recorded: receipts.recorded,
     Reextraction: receipts.reextraction,
     Reparse: proofs.reparse,
@@ -69,6 +71,7 @@ _PRINTERS: dict[type, Callable[[Any], Iterable[Line]]] = {
     Search: searches.search,
     Status: rows.status,
     Verification: audit.verification,
+    Watches: watching.watches,
 }
 
 
@@ -88,10 +91,16 @@ def _fields(result: object) -> Iterable[Line]:
 def _warn(result: object) -> None:
     """On stderr, so that --json has it too."""
     match result:
-        case (Receipt() as taken) | Recheck(fetched=taken) | Check(fetched=Receipt() as taken):
+        case Recheck():
+            receipts.complain_about(result.fetched)
+            for failed in (each for each in result.notified if not each.delivered):
+                complain(f"Could not notify target {failed.target}. The next run tries again.")
+        case (Receipt() as taken) | Check(fetched=Receipt() as taken):
             receipts.complain_about(taken)
-        case Location(newer_erased=times) | Excerpt(newer_erased=times):
-            pages.warn_of_erased(times)
+        case Location():
+            pages.warn_of_erased(result.newer_erased)
+        case Excerpt():
+            pages.warn_about(result)
         case Search(trouble=str(trouble)):
             complain(f"{trouble}\nThe answer is kept, and is not in the store yet.")
         case Delivery(trouble=str(trouble)):
@@ -120,9 +129,11 @@ def _status(result: object) -> ExitStatus:
             return ExitStatus.BAD_INPUT
         case Backfill() if result.stopped or any(s.unlisted or s.missing for s in result.sources):
             return ExitStatus.TROUBLE
-        case Recheck() if result.changes:
+        case Recheck() if result.has_news:
             return ExitStatus.NEGATIVE
         case Recheck() if result.unchecked or result.unjudged:
+            return ExitStatus.TROUBLE
+        case Recheck() if not all(each.delivered for each in result.notified):
             return ExitStatus.TROUBLE
         case Judging() if result.failures:
             return ExitStatus.TROUBLE

@@ -23,17 +23,45 @@ from .terminal import Verbatim, complain, count, text_output
 Method = Callable[..., Any]
 
 
-@click.argument("urls", nargs=-1)
-@click.option("--list", "listing", type=click.File("rb"), help="A file of URLs, one on each line.")
-def _fetch(
-    session: Session, fetch: Method, urls: list[str], listing: BinaryIO | None, **given: Any
-) -> Any:
+_LIST = click.option(
+    "--list", "listing", type=click.File("rb"), help="A file of URLs, one on each line."
+)
+
+
+def _listed(listing: BinaryIO | None) -> list[str]:
     from evidence_store.formats.text_files import MAX_BYTES
     from evidence_store.formats.url_lists import urls_in
 
+    return list(urls_in(listing.read(MAX_BYTES + 1))) if listing else []
+
+
+@click.argument("urls", nargs=-1)
+@_LIST
+def _watch(
+    _: Session, watch: Method, urls: list[str], listing: BinaryIO | None, **given: Any
+) -> Any:
+    named = [*urls, *_listed(listing)]
+    if listing and not named:
+        raise InputError("The list has no URL. Write one on each line.")
+    return watch(named, **given)
+
+
+@click.option("-o", "--output", metavar="FILE", type=Path, help="Write a digest, as HTML.")
+def _diff(session: Session, diff: Method, output: Path | None, **given: Any) -> Any:
+    found = diff(**given, output=output)
+    if output:
+        session.finish(found, [f"Wrote the digest to {output}. Open it in a browser."])
+    return found
+
+
+@click.argument("urls", nargs=-1)
+@_LIST
+def _fetch(
+    session: Session, fetch: Method, urls: list[str], listing: BinaryIO | None, **given: Any
+) -> Any:
     if not urls and not listing:
         raise click.UsageError("Give a URL, or a file of them with --list.")
-    taken = fetch([*urls, *(urls_in(listing.read(MAX_BYTES + 1)) if listing else ())], **given)
+    taken = fetch([*urls, *_listed(listing)], **given)
     # Only a live fetch exits 3 for this. Ingesting an archived failure does not.
     if any(snapshot.quality is Quality.UNREACHABLE for snapshot in taken.snapshots):
         session.status = ExitStatus.TROUBLE
@@ -49,10 +77,10 @@ def _check(_: Session, check: Method, answer: str | None, **given: Any) -> Any:
 
 @click.option("--main", is_flag=True, help="Leave out navigation and other boilerplate.")
 def _text(session: Session, text: Method, main: bool, **given: Any) -> None:
-    from .printing.pages import warn_of_erased
+    from .printing.pages import warn_about
 
     page = text(**given)
-    warn_of_erased(page.newer_erased)
+    warn_about(page)
     session.finish(page, [Verbatim(page.main_text if main else page.text)])
 
 
@@ -105,11 +133,13 @@ def _authorities(session: Session, authorities: Method) -> None:
 EXTENDED: dict[str, Extension] = {
     "authority list": _authorities,
     "check": _check,
+    "diff": _diff,
     "fetch": _fetch,
     "hold": _hold,
     "report": _report,
     "search": _search,
     "text": _text,
+    "watch": _watch,
     "webhook": _webhook,
 }
 

@@ -32,6 +32,7 @@ def _no_settings_of_the_user(tmp_path_factory):
                 "EVIDENCE_STORE",
                 "EVIDENCE_ACTOR",
                 "EVIDENCE_JUDGE",
+                "EVIDENCE_NOTIFY",
                 "EVIDENCE_PROXY",
                 "EVIDENCE_ARCHIVES",
             ) or name.endswith("_KEY"):

@@ -149,8 +149,9 @@ class Tools:
         self, query: str, limit: Annotated[int, Field(ge=1, le=200)] = 50, offset: Offset = 0
     ) -> Rows:
         """One read-only DuckDB SELECT on the views calls, leads, proofs, snapshots, versions,
-        changes, claims, citations, judgements, answers, governing(as_of := '2026-03-01') and
-        blocks_at(as_of := ...). `DESCRIBE calls` lists a view's columns."""
+        changes, claims, citations, judgements, answers, governing(as_of := '2026-03-01'),
+        blocks_at(as_of := ...) and blocks_in_force(as_of := ...). `DESCRIBE calls` lists
+        a view's columns."""
         limits = Limits(rows=limit, seconds=self.permitted.sql_seconds)
         return self.store.sql_bounded(query, offset=offset, limits=limits)
 

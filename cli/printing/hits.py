@@ -25,6 +25,9 @@ def found(result: Found) -> Iterator[Line]:
             for row in result.sources
         )
         yield from table(("status", "source", "version", "fetched", "sentence"), rows)
+        for row in result.sources:
+            if row.in_force_note:
+                yield Styled(f"{row.url}: {row.in_force_note}", "yellow")
         return
     for hit in result.hits:
         ruled: list[str | Styled] = (
@@ -32,6 +35,7 @@ def found(result: Found) -> Iterator[Line]:
         )
         yield bold(hit.kind.upper(), "cyan"), *ruled, f"  {hit.url or hit.id}"
         yield from indented(", ".join(str(fact) for fact in _facts(hit) if fact), faint=True)
+        yield from indented(hit.in_force_note or "", "yellow")
         yield from indented(" > ".join(hit.headings) or hit.title or "", faint=True)
         lines = [line for line in hit.text.split("\n") if line not in hit.headings]
         yield from (shown_line for line in lines for shown_line in indented(line))

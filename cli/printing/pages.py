@@ -1,12 +1,22 @@
 """A source's history, and what changed in it."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from evidence_store.anchoring.differences import edits
 from evidence_store.models.captures import Quality, Via
 from evidence_store.models.claims import Evidence
-from evidence_store.models.sources import Change, Diff, Excerpt, History, Snapshot, Version
+from evidence_store.models.sources import (
+    Change,
+    Diff,
+    Excerpt,
+    History,
+    PageText,
+    Revision,
+    Snapshot,
+    Version,
+)
 from evidence_store.models.texts import ChangeKind
 from evidence_store.times import shown
 
@@ -49,6 +59,13 @@ def warn_of_erased(newer: Sequence[datetime]) -> None:
         complain(f"A newer snapshot, of {shown(newer[-1])}, was erased. This is an older one.")
 
 
+def warn_about(page: PageText | Excerpt) -> None:
+    """On stderr, since the page's own text may be going to a file."""
+    warn_of_erased(page.newer_erased)
+    if page.in_force_note:
+        complain(page.in_force_note)
+
+
 def excerpt(part: Excerpt) -> Iterator[Line]:
     yield Verbatim(part.text.rstrip())
     if part.next_start:
@@ -58,19 +75,26 @@ def excerpt(part: Excerpt) -> Iterator[Line]:
 def diff(found: Diff) -> Iterator[Line]:
     if not found.revisions:
         yield "No changes."
-    for revision in found.revisions:
-        between = f"between {shown(revision.after_time)} and {shown(revision.by_time)}"
-        yield (
-            bold(revision.url),
-            f"  version {revision.from_version} to {revision.version}, {between}",
-        )
-        headings = None
-        for change in revision.changes:
-            if change.headings != headings:
-                headings = change.headings
-                yield from indented(" > ".join(headings), faint=True)
-            yield "    ", *_change(change), *_flags(change)
-        yield ""
+    for each in found.revisions:
+        yield from revision(each)
+
+
+def revision(found: Revision, note: str | None = None, most: int | None = None) -> Iterator[Line]:
+    """Of more than `most` changes, those that matter most, in the page's order."""
+    between = f"between {shown(found.after_time)} and {shown(found.by_time)}"
+    yield bold(found.url), f"  version {found.from_version} to {found.version}, {between}"
+    yield from indented(note or "", "yellow")
+    ranked = sorted(enumerate(found.changes), key=lambda pair: pair[1].weight, reverse=True)
+    headings = None
+    for _, change in sorted(ranked[:most]):
+        if change.headings != headings:
+            headings = change.headings
+            yield from indented(" > ".join(headings), faint=True)
+        yield "    ", *_change(change), *_flags(change)
+    if most and len(ranked) > most:
+        whole = f"diff {shlex.quote(found.url)} --from {found.from_version} --to {found.version}"
+        yield dim(f"  And {len(ranked) - most:,} more: evidence-store {whole}")
+    yield ""
 
 
 def _snapshot(snapshot: Snapshot) -> tuple[object, ...]:

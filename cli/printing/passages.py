@@ -6,7 +6,7 @@ from evidence_store.models.claims import Assurance, Citation, Judgement
 from evidence_store.models.passages import Location, Passage, Presence
 from evidence_store.times import shown
 
-from ..terminal import Line, bold, field, indented
+from ..terminal import Line, Styled, bold, field, indented
 
 _COLOURS = {Presence.PRESENT: "green", Presence.ALTERED: "yellow", Presence.ABSENT: "red"}
 
@@ -37,7 +37,9 @@ def judgement(said: Judgement | None) -> str | None:
 def location(found: Location) -> Iterator[Line]:
     when = f"  as fetched on {shown(found.fetched_at)}" if found.fetched_at else ""
     yield bold(found.status.upper(), _COLOURS.get(found.status)), f"  {found.url}{when}"
-    if found.status is Presence.NO_SNAPSHOT:
+    if found.in_force_note:
+        yield Styled(found.in_force_note, "yellow")
+    elif found.status is Presence.NO_SNAPSHOT:
         yield "The store has no snapshot of the page from that time. `history` shows what it has."
         yield from field("It has", ", ".join(found.similar_urls))
     if found.passage and not found.occurrences:
@@ -77,6 +79,7 @@ def citation(cited: Citation) -> Iterator[Line]:
         yield from quoted(cited.passage)
         yield ""
     yield from field("Source", cited.url)
+    yield from field("Note", cited.in_force_note, "yellow")
     yield from field("Judgement", judgement(cited.judgement))
     yield from field("Trouble", cited.judge_failure if cited.counts else None, "yellow")
     for mismatch in cited.mismatches:

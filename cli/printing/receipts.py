@@ -10,7 +10,6 @@ from evidence_store.models.receipts import (
     Fate,
     Judging,
     Receipt,
-    Recheck,
     Recorded,
     VerdictChange,
 )
@@ -70,17 +69,8 @@ def complain_about(taken: Receipt) -> None:
         complain(f"{taken.trouble}\nNothing is lost: the next write takes it in from the inbox.")
 
 
-def recheck(checked: Recheck) -> Iterator[Line]:
-    yield from _changes(checked.changes)
-    for url in checked.unchecked:
-        yield Styled(f"Could not read {url}", "yellow")
-    yield from _unjudged(checked.unjudged)
-    sources, changes = len(checked.fetched.snapshots), len(checked.changes)
-    yield f"Fetched {count(sources, 'source')}. {count(changes, 'verdict')} changed."
-
-
 def reextraction(done: Reextraction) -> Iterator[Line]:
-    yield from _changes(done.changes)
+    yield from verdict_changes(done.changes)
     for id, quality in done.judged_differently.items():
         yield f"{id} is now {quality}, unless a person has overruled it."
     for id, reason in done.stopped.items():
@@ -94,8 +84,8 @@ def reextraction(done: Reextraction) -> Iterator[Line]:
 
 
 def judging(done: Judging) -> Iterator[Line]:
-    yield from _changes(done.changes)
-    yield from _unjudged(done.failures)
+    yield from verdict_changes(done.changes)
+    yield from unjudged(done.failures)
     made = f" {done.judge} made {count(done.judgements, 'judgement')}." * (done.judge != "rules")
     yield (
         f"The rules weighed {count(done.citations, 'citation')} again.{made}"
@@ -103,7 +93,7 @@ def judging(done: Judging) -> Iterator[Line]:
     )
 
 
-def _changes(changes: Iterable[VerdictChange]) -> Iterator[Line]:
+def verdict_changes(changes: Iterable[VerdictChange]) -> Iterator[Line]:
     for change in changes:
         yield verdict(change.verdict, change.assurance), f"  {change.claim}"
         yield from field("Was", change.before)
@@ -113,7 +103,7 @@ def _changes(changes: Iterable[VerdictChange]) -> Iterator[Line]:
         yield ""
 
 
-def _unjudged(failures: Iterable[Failure]) -> Iterator[Line]:
+def unjudged(failures: Iterable[Failure]) -> Iterator[Line]:
     for message, claims in Counter(failure.message for failure in failures).items():
         yield Styled(f"{count(claims, 'claim')} not judged. {message}", "yellow")
 

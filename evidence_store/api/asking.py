@@ -95,6 +95,7 @@ class Asking(Ingesting):
         limit: int = 10,
         offset: int = 0,
         as_of: When | None = None,
+        in_force: bool = False,
         url_prefix: str | Iterable[str] = (),
         kind: str | Iterable[str] = (),
         max_age: str | timedelta | None = None,
@@ -116,6 +117,7 @@ class Asking(Ingesting):
             [member(HitKind, one) for one in several(kind)],
             duration(max_age),
             member(Tier, min_authority) if min_authority else None,
+            in_force,
         )
         with building.searching(self._database, progress, whole=per_source) as opened:
             if per_source:

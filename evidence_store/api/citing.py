@@ -1,6 +1,7 @@
 """`Store`: what an actor says, in citations, assertions and corrections."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from evidence_store.api.base import Base, member, several
 from evidence_store.api.commands import APPENDS, Option, Tool, command
@@ -33,6 +34,7 @@ class Citing(Base):
         url: str,
         quote: str | Sequence[str],
         as_of: When | None = None,
+        in_force: bool = False,
         contradicts: bool = False,
         scope: Mapping[str, str] | None = None,
         confirm: str | None = None,
@@ -49,6 +51,7 @@ class Citing(Base):
         """
         from evidence_store.claims import citing
         from evidence_store.claims.questions import Claim
+        from evidence_store.pages.in_force import on_day
 
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
         stance = Stance.CONTRADICTS if contradicts else Stance.SUPPORTS
@@ -57,7 +60,11 @@ class Citing(Base):
 
         def attempt() -> Citation:
             with self._writing() as writer:
-                return citing.cite(writer, Claim.named(writer, claim, scope), offer, opinions)
+                day = on_day(writer, url, offer.as_of)
+                meant = replace(offer, as_of=day.time_in_force()) if in_force else offer
+                cited = citing.cite(writer, Claim.named(writer, claim, scope), meant, opinions)
+                copy = day.chosen(in_force)
+                return cited.model_copy(update=day.said_of(copy)) if copy else cited
 
         return opinions.settle(attempt) if opinions else attempt()
 
@@ -160,8 +167,8 @@ class Citing(Base):
     def retract(self, id: str, *, reason: str) -> Recorded:
         """Record that something no longer counts.
 
-        It may be a citation, judgement, rule, date, sign-off, snapshot, call or answer. Nothing is
-        removed. Retracting a retraction restores what it retracted.
+        It may be a citation, judgement, rule, watch, date, sign-off, snapshot, call or answer.
+        Nothing is removed. Retracting a retraction restores what it retracted.
         """
         from evidence_store.claims import retracting
 

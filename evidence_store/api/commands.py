@@ -50,6 +50,7 @@ _USUAL = {
     "from_": Option("From when.", "T"),
     "heading": Option("For a repeated quote: its heading.", "TEXT"),
     "ignore_robots": Option("Fetch what robots.txt disallows.", for_agents=False),
+    "in_force": Option("Use the version in force at that date, not the last copy seen."),
     "jobs": Option("Processes to read pages with.", "N", within=(1, None)),
     "known_at": Option("Hide all that was recorded later.", "T"),
     "max_age": Option("Verify only by what was seen within this period.", "30d"),

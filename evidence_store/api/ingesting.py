@@ -9,7 +9,7 @@ from evidence_store.api.base import Base, StrPath, several
 from evidence_store.api.commands import FETCHES, Option, Tool, command
 from evidence_store.errors import InputError
 from evidence_store.models.backfills import Backfill
-from evidence_store.models.receipts import Progress, Receipt, Recheck
+from evidence_store.models.receipts import Progress, Receipt
 from evidence_store.models.sources import Reextraction
 from evidence_store.times import When, by_end_of, duration, from_start_of
 
@@ -178,38 +178,6 @@ class Ingesting(Base):
         self._drain()
         return backfilling.backfill(
             self._database, self.actor, several(urls), wanted, rules, progress
-        )
-
-    @command(
-        "recheck --older-than 7d",
-        judged=True,
-        progress="Fetched",
-        options={
-            "older_than": Option("Leave out sources that were seen within this period.", "7d")
-        },
-        exit_status="1 if a verdict has changed, otherwise 3 if a source could not be read or "
-        "judged.",
-    )
-    def recheck(
-        self,
-        *,
-        older_than: str | timedelta | None = None,
-        allow_private: bool = False,
-        ignore_robots: bool = False,
-        timeout: float = 30,
-        proxy: str | None = None,
-        progress: Progress | None = None,
-    ) -> Recheck:
-        """Fetch cited sources again, and list the verdicts that changed since last time.
-
-        Each is fetched in the way that last worked, with or without a browser.
-        With a judge, each new version is searched for the claims that rest on its source.
-        """
-        from evidence_store.intake import fetching, rechecking
-
-        rules = fetching.Rules.of(allow_private, ignore_robots, timeout, proxy)
-        return rechecking.recheck(
-            self._database, self.actor, duration(older_than), rules, progress, self._opinions()
         )
 
     @command("reextract", progress="Read")

@@ -15,10 +15,9 @@ from evidence_store.index.fulltext import Index
 from evidence_store.index.hits import hits
 from evidence_store.index.ranking import ranked
 from evidence_store.models.hits import Coverage, Found, Hit, HitKind, SourceMatch
+from evidence_store.pages.in_force import InForce, in_force_at
 from evidence_store.pages.snapshots import Seen, authority_of, content_of, last_seen
 
-# One stray word is no match. Asking for all would miss a clause that is worded a little otherwise.
-_SHARE = 0.6
 _PAGE = 200
 _COMPARED = 10
 
@@ -28,11 +27,14 @@ def per_source(reader: Reader, index: Index, text: str, filters: Filters) -> Fou
         raise InputError("--per-source searches only the pages' own text. Leave out --kind.")
     urls = _sources(reader, filters)
     held, alternatives = content_of(reader, urls), matching.alternatives(text)
-    query = matching.any_of([alternative.mostly(_SHARE) for alternative in alternatives])
+    query = matching.any_of([alternative.mostly(matching.MOST) for alternative in alternatives])
     now = filters.as_of or reader.now
     seen: dict[str, Seen] = {}
-    for url in urls:
-        latest = last_seen(held.get(url, []), filters.as_of)
+    forces = in_force_at(reader, held, filters.as_of)
+    for url, snapshots in held.items():
+        latest = last_seen(snapshots, filters.as_of)
+        if filters.in_force:
+            latest = forces[url].among(snapshots)
         when = latest and latest.fetched_at
         if latest and (filters.max_age is None or (when and now - when <= filters.max_age)):
             seen[url] = latest
@@ -43,9 +45,9 @@ def per_source(reader: Reader, index: Index, text: str, filters: Filters) -> Fou
             :1
         ]
     }
-    held_hits = hits(reader, list(best.values()), filters.as_of)
+    held_hits = hits(reader, list(best.values()), filters.as_of, filters.in_force)
     found = {url: held_hits[match] for url, match in best.items() if match in held_hits}
-    rows = tuple(_row(url, seen.get(url), found.get(url)) for url in urls)
+    rows = tuple(_row(url, seen.get(url), found.get(url), forces.get(url)) for url in urls)
     return Found(hits=tuple(held_hits.values()), sources=rows)
 
 
@@ -87,10 +89,16 @@ def _is_in(entry: Entry, seen: Seen) -> bool:
     return is_its and seen.text_id in entry.places and entry.main
 
 
-def _row(url: str, seen: Seen | None, hit: Hit | None) -> SourceMatch:
-    if not seen:
-        return SourceMatch(url=url, status=Coverage.NO_SNAPSHOT)
+def _row(url: str, seen: Seen | None, hit: Hit | None, force: InForce | None) -> SourceMatch:
+    if not seen or not force:
+        note = force.why_none if force and force.lapse not in (None, "unseen") else None
+        return SourceMatch(url=url, status=Coverage.NO_SNAPSHOT, in_force_note=note)
     status = Coverage.MATCH if hit else Coverage.NO_MATCH
     return SourceMatch(
-        url=url, status=status, version=seen.version, fetched_at=seen.fetched_at, hit=hit
+        url=url,
+        status=status,
+        version=seen.version,
+        fetched_at=seen.fetched_at,
+        hit=hit,
+        **force.said_of(force.is_version(seen.version)),
     )

@@ -31,6 +31,7 @@ class Filters:
     kinds: Sequence[HitKind] = ()
     max_age: timedelta | None = None
     min_authority: Tier | None = None
+    in_force: bool = False
 
     def __post_init__(self) -> None:
         if any(len(prefix) > matching.LONGEST_PREFIX for prefix in self.prefixes):
@@ -40,7 +41,8 @@ class Filters:
         """What the index can rule out by itself."""
         found = []
         if self.as_of:
-            timeless = matching.one_of("kind", [HitKind.CLAIM])
+            # A version may be in force before its first copy.
+            timeless = matching.one_of("kind", [HitKind.CLAIM, *[HitKind.PASSAGE] * self.in_force])
             found.append(matching.any_of([matching.seen_by(self.as_of), timeless]))
         if self.prefixes:
             found.append(matching.under(self.prefixes))
@@ -101,7 +103,8 @@ def _best(
 
 
 def _admitted(reader: Reader, matches: Sequence[Match], filters: Filters) -> dict[Match, Hit]:
-    found, now = hits(reader, matches, filters.as_of), filters.as_of or reader.now
+    found = hits(reader, matches, filters.as_of, filters.in_force)
+    now = filters.as_of or reader.now
     if filters.max_age is None and not filters.min_authority:
         return found
     # A claim has the age and the authority of its governing source.

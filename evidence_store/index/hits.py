@@ -11,6 +11,7 @@ from evidence_store.index.ranking import Match
 from evidence_store.index.windows import shortened
 from evidence_store.models.dates import StatedDate
 from evidence_store.models.hits import Hit, HitKind
+from evidence_store.pages.in_force import InForce, in_force_at
 from evidence_store.pages.leads import calls_behind
 from evidence_store.pages.snapshots import Seen, authority_of, content_of, last_seen
 from evidence_store.pages.texts import stated_dates
@@ -34,16 +35,22 @@ _SHOWN = (
 )
 
 
-def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> dict[Match, Hit]:
+def hits(
+    reader: Reader, matches: Sequence[Match], as_of: datetime | None, in_force: bool = False
+) -> dict[Match, Hit]:
     """Those that are not retracted, and were there at the date asked about."""
     now, entries = as_of or reader.now, [match.entry for match in matches]
     held = content_of(reader, (e.urls[0] for e in entries if e.kind == HitKind.PASSAGE))
+    forces = in_force_at(reader, held, as_of)
     records = records_of(reader, entries)
     known: list[tuple[Match, Row]] = []
     for match in matches:
         entry = match.entry
         if entry.kind == HitKind.PASSAGE:
-            facts = _passage(match, held.get(entry.urls[0], []), as_of, now)
+            url = entry.urls[0]
+            facts = (
+                _passage(match, held[url], forces[url], as_of, in_force) if url in held else None
+            )
         else:
             # A claim is about no one time: it is found whenever recorded, with its verdict then.
             facts = _latest(entry, records, None if entry.kind == HitKind.CLAIM else as_of, now)
@@ -70,15 +77,19 @@ def hits(reader: Reader, matches: Sequence[Match], as_of: datetime | None) -> di
 
 
 def _passage(
-    match: Match, snapshots: Sequence[Seen], as_of: datetime | None, now: datetime
+    match: Match, snapshots: Sequence[Seen], force: InForce, as_of: datetime | None, in_force: bool
 ) -> Row | None:
-    latest = last_seen(snapshots, as_of)
-    seen = last_seen([s for s in snapshots if s.text_id in match.entry.places], as_of)
-    if not seen or (as_of and seen is not latest):
+    having = [s for s in snapshots if s.text_id in match.entry.places]
+    latest, governing = last_seen(snapshots, as_of), force.among(having)
+    seen = governing if in_force else last_seen(having, as_of)
+    if not seen or (as_of and not in_force and seen is not latest):
         return None
-    described = seen.described(now)
-    named = {"id": seen.snapshot_id, "reading_seq": seen.reading_seq, "current": seen is latest}
-    return {name: described[name] for name in _FROM_SEEN} | named | {"quote": match.quote}
+    described = seen.described(force.as_of)
+    named = {"id": seen.snapshot_id, "reading_seq": seen.reading_seq, "quote": match.quote}
+    # A version may be in force before its first copy.
+    current = latest in having or not latest or (seen.version or 0) > (latest.version or 0)
+    said = force.said_of(governing is not None) | {"current": current}
+    return {name: described[name] for name in _FROM_SEEN} | named | said
 
 
 def _latest(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby, pairwise
@@ -13,11 +13,14 @@ from tantivy import FieldType, Occur, Query
 from evidence_store.index.entries import UNDATED, seconds
 from evidence_store.index.fulltext import SCHEMA
 from evidence_store.language import stemming
+from evidence_store.language.tokens import fold
 
 _QUOTED = re.compile(r'["“„«]([^"“”„«»]*)["”“»]')
 _OR = regex.compile(r'"[^"]*"(*SKIP)(*FAIL)|\sOR\s')
 _CHARACTER = regex.compile(f"[{stemming.BY_CHARACTER}]")
 LONGEST_PREFIX = 500
+# One stray word is no match. Asking for all would miss a clause that is worded a little otherwise.
+MOST = 0.6
 _MOST_WORDS = 128
 _LONGEST_TEXT = 4000
 # Beside more words than this, a phrase is a title or a remark inside a sentence, not a demand.
@@ -64,6 +67,14 @@ class Alternative:
         either = [(Occur.Should, any_of(self._forms(word))) for word in self.words]
         return Query.boolean_query(either + self._demanded(), self.least(share))
 
+    def is_mostly_in(self, places: Sequence[str]) -> bool:
+        spaced = "\n".join(f" {' '.join(stemming.terms(place))} " for place in places)
+
+        def has(terms: Word) -> bool:
+            return f" {' '.join(terms)} " in spaced
+
+        return all(map(has, self.phrases)) and sum(map(has, self.words)) >= self.least(MOST)
+
     def least(self, share: float) -> int:
         return max(min(2, len(self.words)), math.ceil(share * len(self.words)))
 
@@ -83,6 +94,22 @@ def alternatives(text: str) -> list[Alternative]:
         for part in _OR.split(text[:_LONGEST_TEXT])
         if (alternative := Alternative.of(part)).words
     ]
+
+
+def matcher(text: str) -> Callable[[Sequence[str]], bool]:
+    """For texts outside the index: whether they match as in `Alternative.mostly`, or one of them
+    has an alternative letter for letter, as "arbitrat" in "arbitration"."""
+    parts = (fold(part).casefold() for part in _OR.split(text))
+    literals = {fold(text).casefold(), *filter(None, parts)}
+    wanted = alternatives(text)
+
+    def matches(places: Sequence[str]) -> bool:
+        folded = [fold(place).casefold() for place in places]
+        if any(literal in place for literal in literals for place in folded):
+            return True
+        return any(alternative.is_mostly_in(places) for alternative in wanted)
+
+    return matches
 
 
 def content_words(text: str) -> tuple[Word, ...]:

@@ -62,17 +62,25 @@ def fetch(
     progress: Progress | None,
     *,
     rendered: Collection[str] = (),
+    needs_browser: bool = True,
 ) -> Receipt:
-    """Those of the URLs that are in `rendered` are fetched with a browser."""
+    """Those of the URLs that are in `rendered` are fetched with a browser.
+
+    A missing browser is an error with `needs_browser`, and otherwise fails only those URLs.
+    """
     arrivals = (
         Failure(source=each.url, message=each.reason) if isinstance(each, Refusal) else each
-        for each in _fetched(database, urls, rendered, rules)
+        for each in _fetched(database, urls, rendered, rules, needs_browser)
     )
     return take_in(database, actor, redated(arrivals, rules.trusted), progress=progress)
 
 
 def _fetched(
-    database: Database, urls: Sequence[str], rendered: Collection[str], rules: Rules
+    database: Database,
+    urls: Sequence[str],
+    rendered: Collection[str],
+    rules: Rules,
+    needs_browser: bool,
 ) -> Iterator[Capture | Refusal]:
     plain, scripted, archived = {}, [], []
     for typed in urls:
@@ -92,7 +100,12 @@ def _fetched(
     if scripted:
         from evidence_store.web.browser import render_all
 
-        browsed = render_all(scripted, **options)
+        try:
+            browsed = render_all(scripted, **options)
+        except InputError as error:
+            if needs_browser:
+                raise
+            browsed = iter([Refusal(url=url, reason=str(error)) for url in scripted])
     previous: dict[str, Previous] = {}
     # Without the store, the pages are fetched whole and wait in the inbox.
     with suppress(StoreMissingError, StoreBusyError), database.reading() as reader:

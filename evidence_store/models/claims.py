@@ -6,7 +6,7 @@ from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
 from evidence_store.models.captures import Via
-from evidence_store.models.dates import DateBasis, StatedDate
+from evidence_store.models.dates import DateBasis, Dated, StatedDate
 from evidence_store.models.passages import Mismatch, Passage
 
 
@@ -78,7 +78,7 @@ class Authority(Model):
     recorded_at: AwareDatetime
 
 
-class Citation(Model):
+class Citation(Dated):
     id: str
     claim_id: str
     url: str

@@ -60,3 +60,13 @@ class DateCandidate(Model):
     block: int | None = None
     """The index of that line in the text's blocks; None for metadata."""
     chosen: bool = False
+
+
+class Dated(Model):
+    """Words of a page, and whether they were in force at the date asked about, or else now."""
+
+    in_force: bool | None = None
+    """None where no page's text is shown."""
+    version_in_force: int | None = None
+    in_force_note: str | None = None
+    """If they were not in force: what was, or why nothing was."""

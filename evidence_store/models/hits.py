@@ -7,7 +7,7 @@ from pydantic import AwareDatetime
 from evidence_store.models.base import Model
 from evidence_store.models.captures import Via
 from evidence_store.models.claims import Assurance, Caveat, Tier, Verdict
-from evidence_store.models.dates import StatedDate
+from evidence_store.models.dates import Dated, StatedDate
 
 
 class HitKind(StrEnum):
@@ -21,7 +21,7 @@ class HitKind(StrEnum):
     """An earlier query."""
 
 
-class Hit(Model):
+class Hit(Dated):
     kind: HitKind
     id: str
     """The snapshot, call, claim or answer."""
@@ -67,7 +67,7 @@ class Coverage(StrEnum):
     """The store does not hold the page from that time, so nothing is known either way."""
 
 
-class SourceMatch(Model):
+class SourceMatch(Dated):
     url: str
     status: Coverage
     version: int | None = None

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pydantic import AwareDatetime
 
 from evidence_store.models.base import Model
+from evidence_store.models.dates import Dated
 
 
 class Presence(StrEnum):
@@ -82,7 +83,7 @@ class Mismatch(Model):
     message: str
 
 
-class Location(Model):
+class Location(Dated):
     """Whether a quote is in the last content snapshot of a source at some time."""
 
     status: Presence

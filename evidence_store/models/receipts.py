@@ -96,15 +96,6 @@ class Judging(Model):
     """The claims on which the judge failed, by id. The next run tries them again."""
 
 
-class Recheck(Model):
-    fetched: Receipt
-    changes: tuple[VerdictChange, ...]
-    unchecked: tuple[str, ...]
-    """The sources that were due and could not be read. Their verdicts rest on older snapshots."""
-    unjudged: tuple[Failure, ...] = ()
-    """The claims on which the judge failed, by id."""
-
-
 class Recorded(Model):
     """An assertion or a correction, as recorded."""
 

@@ -4,7 +4,7 @@ from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
 from evidence_store.models.captures import Quality, Via
-from evidence_store.models.dates import DateBasis, StatedDate
+from evidence_store.models.dates import DateBasis, Dated, StatedDate
 from evidence_store.models.passages import Difference
 from evidence_store.models.receipts import VerdictChange
 from evidence_store.models.texts import BlockChange
@@ -58,7 +58,7 @@ class History(Model):
     """For a URL that is not held: the most alike that are, of the same site."""
 
 
-class PageText(Model):
+class PageText(Dated):
     url: str
     snapshot_id: str
     fetched_at: AwareDatetime | None
@@ -81,7 +81,7 @@ class Section(Model):
     end: int
 
 
-class Excerpt(Model):
+class Excerpt(Dated):
     """A part of a page's text. Offsets are those of `PageText.text`."""
 
     url: str
@@ -108,6 +108,12 @@ class Change(BlockChange):
     """The claims with a cited, quoted or judged passage in the block, or under it."""
     ignored_by: str | None = None
     """The id of the rule by which it is noise."""
+
+    @property
+    def weight(self) -> tuple[bool, ...]:
+        """Greater for the change to show first."""
+        telling = self.changes_negation or self.changes_value
+        return not self.ignored_by, bool(self.claim_ids), telling, not self.cosmetic
 
 
 class Revision(Model):

@@ -1,6 +1,6 @@
 """What changed between versions, of one source or of all."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +9,6 @@ from evidence_store.anchoring.differences import differing_words
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical
 from evidence_store.errors import InputError
-from evidence_store.language.tokens import fold
 from evidence_store.models.sources import Change, Diff, Revision
 from evidence_store.models.texts import BlockChange
 from evidence_store.pages.history import why_no_content
@@ -23,32 +22,38 @@ def diff(
     reader: Reader,
     url: str | None,
     since: datetime | None,
-    match: str | None,
+    matches: Callable[[Sequence[str]], bool] | None,
     between: tuple[int | None, int | None],
+    until: datetime | None = None,
 ) -> Diff:
     """Every revision, oldest first, or the difference between two versions of one source."""
+    if since and until and until < since:
+        raise InputError("--until is before --since. Give them the other way round.")
     source, fetches = look_up(reader, url, whole=True) if url else (None, [])
     dated = [fetch for fetch in fetches if fetch.version]
     if source and not dated:
         raise InputError(why_no_content(reader, source, fetches, None))
     if any(number is not None for number in between):
-        if not source or since:
+        if not source or since or until:
             raise InputError(
-                "--from and --to name versions of one URL, and do not go with --since."
+                "--from and --to name versions of one URL, and do not go with --since or --until."
             )
         revisions: Iterable[Revision] = [_between(reader, dated, *between)]
     else:
-        revisions = recorded(reader, [source] if source else None, since)
+        revisions = recorded(reader, [source] if source else None, since, until)
     matching = [
         revision.model_copy(update={"changes": changes})
         for revision in revisions
-        if (changes := tuple(c for c in revision.changes if not match or _mentions(c, match)))
+        if (changes := tuple(c for c in revision.changes if not matches or matches(_places(c))))
     ]
     return Diff(revisions=tuple(matching))
 
 
 def recorded(
-    reader: Reader, sources: Sequence[str] | None, since: datetime | None = None
+    reader: Reader,
+    sources: Sequence[str] | None,
+    since: datetime | None = None,
+    until: datetime | None = None,
 ) -> Iterable[Revision]:
     """From each version to the next, of some sources or of all."""
     rows = reader.rows(
@@ -58,11 +63,12 @@ def recorded(
             WHERE $urls::VARCHAR[] IS NULL OR source IN (SELECT unnest($urls::VARCHAR[]))
         )
         FROM resolver.version_changes('wanted', $up_to)
-        WHERE $since::TIMESTAMPTZ IS NULL OR by_time >= $since
+        WHERE by_time BETWEEN coalesce($since, by_time) AND coalesce($until, by_time)
         ORDER BY by_time, url, version, n
         """,
         urls=sources,
         since=since,
+        until=until,
     )
     key = itemgetter("url", "version", "after_time", "by_time")
     for (url, version, after_time, by_time), group in groupby(rows, key):
@@ -124,6 +130,5 @@ def _change(row: Row) -> Change:
     return Change(**{name: row[name] for name in Change.model_fields.keys() & row}, words=words)
 
 
-def _mentions(change: Change, text: str) -> bool:
-    places = (change.before or "", change.after or "", *change.headings)
-    return any(fold(text).casefold() in fold(place).casefold() for place in places)
+def _places(change: Change) -> tuple[str, ...]:
+    return change.before or "", change.after or "", *change.headings

@@ -8,7 +8,7 @@ from evidence_store.errors import InputError
 from evidence_store.language.tokens import fold, unnumbered
 from evidence_store.models.sources import Excerpt, Section
 from evidence_store.models.texts import BlockKind
-from evidence_store.pages.history import content_at
+from evidence_store.pages.history import shown_at
 from evidence_store.pages.texts import document
 
 _LISTED_HEADINGS = 60
@@ -22,10 +22,11 @@ def excerpt(
     heading: str | None,
     start: int | None,
     length: int,
+    in_force: bool = False,
 ) -> Excerpt:
     if length < 1 or (start or 0) < 0:
         raise InputError("Give a start from 0, and a length of at least one character.")
-    fetch, newer_erased = content_at(reader, url, as_of)
+    fetch, notes = shown_at(reader, url, as_of, in_force)
     page = document(reader, fetch.text_id)
     sections = _sections(page)
     within = _under(sections, heading) if heading else Span(0, len(page.whole))
@@ -49,7 +50,7 @@ def excerpt(
         length=len(page.whole),
         next_start=end if end < within.end else None,
         sections=tuple(_outline([s for s in sections if within.start <= s.start < within.end])),
-        newer_erased=newer_erased,
+        **notes,
     )
 
 

@@ -6,9 +6,11 @@ from datetime import datetime
 
 from evidence_store.db import queries
 from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
 from evidence_store.errors import InputError
 from evidence_store.language.tokens import fold
 from evidence_store.models.sources import History, PageText, Snapshot, Version
+from evidence_store.pages.in_force import on_day
 from evidence_store.pages.naming import look_up
 from evidence_store.pages.next_steps import backfill_before
 from evidence_store.pages.snapshots import (
@@ -16,7 +18,6 @@ from evidence_store.pages.snapshots import (
     Fetch,
     erased_since,
     erased_times,
-    last_content,
     needs_browser,
     similar_urls,
     way_of,
@@ -63,8 +64,8 @@ def history(reader: Reader, url: str) -> History:
     )
 
 
-def page_text(reader: Reader, url: str, as_of: datetime | None) -> PageText:
-    fetch, newer_erased = content_at(reader, url, as_of)
+def page_text(reader: Reader, url: str, as_of: datetime | None, in_force: bool = False) -> PageText:
+    fetch, notes = shown_at(reader, url, as_of, in_force)
     text = document(reader, fetch.text_id).text
     [reading] = reader.rows(
         "SELECT extractor, encoding, encoding_basis FROM record.readings WHERE seq = $seq",
@@ -78,19 +79,27 @@ def page_text(reader: Reader, url: str, as_of: datetime | None) -> PageText:
         title=text.title,
         text=text.whole,
         main_text=text.main,
-        newer_erased=newer_erased,
+        **notes,
         **reading,
     )
+
+
+def shown_at(reader: Reader, url: str, as_of: datetime | None, in_force: bool) -> tuple[Fetch, Row]:
+    """The snapshot to show for a time, and the fields that say how far it speaks for that time."""
+    day = on_day(reader, url, as_of)
+    if not (fetch := day.chosen(in_force)):
+        why = why_no_content(reader, day.in_force.source, day.fetches, as_of)
+        raise InputError(day.in_force.why_none if day.seen else why)
+    erased = erased_since(reader, day.fetches, fetch, as_of)
+    return fetch, day.said_of(fetch) | {"newer_erased": erased}
 
 
 def content_at(
     reader: Reader, url: str, as_of: datetime | None
 ) -> tuple[Fetch, tuple[datetime, ...]]:
     """The snapshot to show for a time, and the times of newer ones that were erased."""
-    source, fetches = look_up(reader, url)
-    if not (fetch := last_content(fetches, as_of)):
-        raise InputError(why_no_content(reader, source, fetches, as_of))
-    return fetch, erased_since(reader, fetches, fetch, as_of)
+    fetch, notes = shown_at(reader, url, as_of, in_force=False)
+    return fetch, notes["newer_erased"]
 
 
 def why_no_content(

@@ -12,22 +12,35 @@ from evidence_store.errors import InputError
 from evidence_store.language.markdown import spellings
 from evidence_store.language.tokens import fold
 from evidence_store.models.passages import Hints, Location, Presence
-from evidence_store.pages.naming import look_up
-from evidence_store.pages.snapshots import Fetch, erased_since, last_content, similar_urls
+from evidence_store.pages.in_force import on_day
+from evidence_store.pages.snapshots import Fetch, erased_since, similar_urls
 from evidence_store.pages.texts import document
 
 LONGEST_QUOTE = 20_000
 _SHOWN_OCCURRENCES = 20
 
 
-def locate(reader: Reader, quote: str, url: str, as_of: datetime | None, hints: Hints) -> Location:
+def locate(
+    reader: Reader,
+    quote: str,
+    url: str,
+    as_of: datetime | None,
+    hints: Hints,
+    in_force: bool = False,
+) -> Location:
     check_words(quote, "quote")
-    source, fetches = look_up(reader, url, versions=False)
-    if not (fetch := last_content(fetches, as_of)):
-        similar = () if fetches else similar_urls(reader, source)
-        return Location(status=Presence.NO_SNAPSHOT, url=source, similar_urls=similar)
+    day = on_day(reader, url, as_of)
+    if not (fetch := day.chosen(in_force)):
+        source = day.in_force.source
+        return Location(
+            status=Presence.NO_SNAPSHOT,
+            url=source,
+            similar_urls=() if day.fetches else similar_urls(reader, source),
+            in_force_note=day.in_force.why_none if day.seen else None,
+        )
     location = locate_in(document(reader, fetch.text_id), fetch, quote, hints)
-    return location.model_copy(update={"newer_erased": erased_since(reader, fetches, fetch, as_of)})
+    erased = erased_since(reader, day.fetches, fetch, as_of)
+    return location.model_copy(update=day.said_of(fetch) | {"newer_erased": erased})
 
 
 def locate_in(

@@ -159,3 +159,23 @@ SELECT
 FROM last_seen AS s JOIN blocks AS b USING (text_id)
 WHERE b.start IS NOT NULL
 ORDER BY url, b.n;
+
+-- The text of every source that was in force at `as_of`, in the columns of blocks_at() and
+-- governs_from. A source has no rows while it is gone or replaced, or before a version starts.
+CREATE OR REPLACE MACRO blocks_in_force(as_of := NULL, known_at := NULL) AS TABLE
+WITH known AS MATERIALIZED (SELECT resolver.position_at(known_at) AS up_to),
+fetches AS MATERIALIZED (FROM resolver.fetches('resolver.sources', (FROM known))),
+timeline AS MATERIALIZED (FROM resolver.timeline('fetches', (FROM known))),
+course AS MATERIALIZED (FROM resolver.course('fetches', 'timeline', (FROM known))),
+asked AS (
+    SELECT source, coalesce(resolver.instant(as_of), resolver.instant(known_at), now()) AS as_of
+    FROM resolver.sources
+)
+SELECT
+    s.source AS url, s.version, s.fetched_at,
+    b.n, b.headings, b.text, b.kind, b.lead_in, b.table_header, b.main, b.visibility, f.governs_from
+FROM resolver.in_force('asked', 'course', (FROM known)) AS f
+JOIN timeline AS s ON s.source = f.source AND s.id = f.snapshot_id
+JOIN blocks AS b USING (text_id)
+WHERE b.start IS NOT NULL
+ORDER BY url, b.n;

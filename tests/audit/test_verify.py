@@ -10,6 +10,7 @@ from tests.audit.tampering import copy_of, messages, opened, tamper
 from tests.calls.wire import put
 from tests.providers.made_up import FARES, NAMES, SENTENCE, fixture
 from tests.support.pages import URL, page, see
+from tests.support.server import Server
 
 pytestmark = pytest.mark.slow
 
@@ -43,7 +44,10 @@ def full(new_store, tmp_path_factory):
     store.retract(store.authority("shop.example", tier="official").id, reason="Made up.")
     store.check(text=f"{OLD} [1]\n\n[1]: {URL}", save=True)
     store.hold(URL, reason="Made up.")
-    store.recheck(older_than="900y")
+    store.watch(URL)
+    store.ignore(URL, text="Advertisement", reason="Made up.")
+    with Server() as hook:
+        store.recheck(older_than="900y", notify=f"json://127.0.0.1:{hook.port}/")
     invoice = tmp_path_factory.mktemp("invoice") / "march.csv"
     invoice.write_text("provider,period,amount\nbrave,2026-03,0.01\n")
     store.costs(invoice=invoice)

@@ -1,0 +1,65 @@
+"""Watches, and what `recheck` found."""
+
+from collections.abc import Iterator
+
+from evidence_store.models.watching import Recheck, UpcomingChange, Watches
+from evidence_store.times import shown
+
+from ..terminal import Line, Styled, bold, count, dim, field, table
+from . import pages, receipts
+from .rulings import verdict
+
+_MOST_CHANGES = 20
+
+
+def watches(found: Watches) -> Iterator[Line]:
+    if not found.watches:
+        yield "Nothing is watched. Name a page: evidence-store watch URL"
+        return
+    rows = (
+        (w.id, shown(w.last_seen) if w.last_seen else "not yet", w.url + " (rendered)" * w.render)
+        for w in found.watches
+    )
+    yield from table(("id", "last seen", "source"), rows)
+    if added := sum(watch.added for watch in found.watches):
+        yield f"Now watching {count(added, 'more source')}. To fetch them: evidence-store recheck"
+
+
+def recheck(checked: Recheck) -> Iterator[Line]:
+    for ahead in checked.upcoming:
+        yield bold(f"On {shown(ahead.on)}: "), verdict(ahead.verdict, None), f"  {ahead.claim}"
+        yield from field("Until then", ahead.before)
+        yield from field("Source", ahead.url)
+        yield from field("Will say", ahead.current_wording and f'"{ahead.current_wording}"')
+        yield from field("Details", f"evidence-store govern {ahead.claim_id}")
+        yield ""
+    yield from receipts.verdict_changes(checked.changes)
+    for moved in checked.moved:
+        yield verdict(moved.verdict, moved.assurance), f"  {moved.claim}"
+        yield from field("Rested on", moved.url_before)
+        yield from field("Now on", moved.url or "no source")
+        yield ""
+    for gone in checked.gone:
+        yield bold("GONE", "red"), f"  {gone.url}", f" ({gone.reason})" if gone.reason else ""
+    for version in checked.versions:
+        later = version.governs_from > version.by_time
+        note = f"It takes effect on {shown(version.governs_from)}." if later else None
+        yield from pages.revision(version, note, _MOST_CHANGES)
+    yield from map(_reminder, checked.still_upcoming)
+    for url in checked.unchecked:
+        yield Styled(f"Could not read {url}", "yellow")
+    yield from receipts.unjudged(checked.unjudged)
+    yield from (f"Notified target {each.target}." for each in checked.notified if each.delivered)
+    ignored = sum(version.ignored for version in checked.versions)
+    parts = [
+        f"Fetched {count(len(checked.fetched.snapshots), 'source')}.",
+        f" {count(len(checked.versions), 'new version')}",
+        f" ({ignored:,} ignored)." if ignored else ".",
+        f" {count(len(checked.changes), 'verdict')} changed",
+        f", and {len(checked.upcoming):,} will." if checked.upcoming else ".",
+    ]
+    yield "".join(parts)
+
+
+def _reminder(ahead: UpcomingChange) -> Line:
+    return dim(f"As announced, {ahead.verdict} on {shown(ahead.on)}: {ahead.claim}")

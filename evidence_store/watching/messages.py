@@ -1,0 +1,62 @@
+"""The news as a short message in plain text."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evidence_store.models.sources import Change
+from evidence_store.models.watching import News, NewVersion
+from evidence_store.times import shown
+
+# Most chat services take 2,000 characters.
+_LONGEST = 1700
+_QUOTED = 120
+_UNSEEN = re.compile("[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+# Chat services act on these even in plain text: @everyone, <!channel>, <URL|words>, [words](URL).
+_LIVE = re.compile(r"@(?=\w)|<(?=[!@#]|\w+:)|\](?=\()")
+
+
+def message(periods: Sequence[News]) -> tuple[str, str]:
+    """A title and a body. What can still be acted on comes first."""
+    lines = [_inert(line) for line in _lines(periods)]
+    kept: list[str] = []
+    while lines and (not kept or sum(map(len, kept)) + len(kept) + len(lines[0]) <= _LONGEST):
+        kept.append(lines.pop(0)[:_LONGEST])
+    rest = [f"And {len(lines):,} more. See `evidence-store diff`."] if lines else []
+    total = len(kept) + len(lines)
+    return f"Evidence store: {total:,} change{'s' * (total != 1)}", "\n".join(kept + rest)
+
+
+def _lines(periods: Sequence[News]) -> Iterator[str]:
+    for ahead in (each for news in periods for each in news.upcoming):
+        turn = f"{ahead.before} becomes {ahead.verdict}"
+        yield f"On {shown(ahead.on)}, {turn}: {_quoted(ahead.claim)}"
+    for change in (each for news in periods for each in news.changes):
+        yield f"Now {change.verdict}, was {change.before}: {_quoted(change.claim)}"
+    for gone in (each for news in periods for each in news.gone):
+        yield f"Gone: {gone.url}"
+    for moved in (each for news in periods for each in news.moved):
+        yield f"Still {moved.verdict}, now by {moved.url or 'no source'}: {_quoted(moved.claim)}"
+    yield from (_version(each) for news in periods for each in news.versions if not each.ignored)
+
+
+def _version(version: NewVersion) -> str:
+    changes = [change for change in version.changes if not change.ignored_by]
+    first = max(changes, key=lambda change: change.weight)
+    others = f", and {len(changes) - 1:,} more" * (len(changes) > 1)
+    start = f"version {version.version}, from {shown(version.governs_from)}"
+    return f"{version.url} has {start}. {first.kind.capitalize()}: {_words(first)}{others}"
+
+
+def _words(change: Change) -> str:
+    text = change.after or change.before or ""
+    at = text.find(change.words[0].page) if change.words else 0
+    start = max(0, at - _QUOTED // 2) if len(text) > _QUOTED else 0
+    return _quoted("…" * bool(start) + text[start:])
+
+
+def _quoted(text: str) -> str:
+    return f'"{text[:_QUOTED]}{"…" * (len(text) > _QUOTED)}"'
+
+
+def _inert(line: str) -> str:
+    return _LIVE.sub("\\g<0>\u200b", _UNSEEN.sub(" ", line))

@@ -1,0 +1,178 @@
+"""What happened between two moments. It follows from the record alone, so it can be told again."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from evidence_store.claims.changes import Verdicts, changes, verdicts_at
+from evidence_store.db import queries
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.models.watching import GoneSource, MovedClaim, News, NewVersion, UpcomingChange
+from evidence_store.pages.diff import recorded
+from evidence_store.watching.watches import COVERED
+
+# A version is new if it was first seen after the latest copy that was known, so an older capture
+# that arrives late is not.
+_NEW_VERSIONS = f"""{COVERED},
+    fetches AS MATERIALIZED (FROM resolver.fetches('covered', $up_to)),
+    timeline AS MATERIALIZED (FROM resolver.timeline('fetches', $up_to)),
+    copies AS MATERIALIZED (
+        SELECT t.*, s.seq, since_seq, began.recorded_at AS covered_at
+        FROM timeline AS t JOIN record.snapshots AS s USING (id) JOIN covered USING (source)
+        JOIN record.ledger AS began ON began.seq = since_seq
+    ),
+    at_last_run AS (
+        SELECT source, id, fetched_at FROM resolver.fetches('covered', $last_run)
+        WHERE quality = 'content' AND NOT yields
+    ),
+    -- What was held when a source came to be covered is known too. If nothing was, the history
+    -- that arrives before its first fetch stands in, or else that fetch.
+    starts AS (
+        SELECT source, CASE
+            WHEN source IN (SELECT source FROM at_last_run)
+                AND source IN (SELECT unnest($covered_then::VARCHAR[])) THEN 0
+            WHEN bool_or(seq <= since_seq) OR source IN (SELECT source FROM at_last_run)
+                THEN any_value(since_seq)
+            ELSE coalesce(
+                nullif(min(seq) FILTER (fetched_at >= covered_at) - 1, min(seq) - 1),
+                min(seq) FILTER (fetched_at >= covered_at),
+                max(seq)
+            )
+        END AS known_to
+        FROM copies GROUP BY source
+    ),
+    known AS (
+        SELECT source, max((fetched_at, id)) AS latest FROM (
+            FROM at_last_run WHERE fetched_at IS NOT NULL
+            UNION ALL
+            SELECT source, id, fetched_at FROM copies JOIN starts USING (source)
+            WHERE seq <= known_to
+        )
+        GROUP BY source
+    )
+    SELECT source, v.version, v.governs_from, c.seq
+    FROM resolver.versions('timeline', $up_to) AS v JOIN known USING (source)
+    JOIN copies AS c USING (source)
+    WHERE c.n = v.first_n AND v.version > 1 AND (c.fetched_at, c.id) > latest
+    -- A page that is covered under two of its addresses is told once.
+    QUALIFY row_number() OVER (PARTITION BY c.id ORDER BY source = c.url DESC, source) = 1
+"""
+_GONE = """
+    WITH watched AS MATERIALIZED (SELECT url AS source FROM resolver.watches($up_to))
+    SELECT source AS url, f.fetched_at, reason
+    FROM resolver.fetches('watched', $up_to) AS f
+    WHERE quality IN ('content', 'gone') AND fetched_at IS NOT NULL AND NOT yields
+    QUALIFY row_number() OVER (PARTITION BY source ORDER BY fetched_at DESC, id DESC) = 1
+        AND quality = 'gone'
+    ORDER BY url
+"""
+# Most stores know of nothing that lies ahead, and the intervals of every claim take long.
+_HAS_FUTURE = """
+    SELECT max(instant) > $now FROM (
+        SELECT max(effective_from) AS instant FROM record.readings
+        UNION ALL SELECT max(effective_from) FROM record.effective_dates
+        UNION ALL SELECT max(effective_from) FROM record.supersessions
+        UNION ALL SELECT max(fetched_at) FROM record.snapshots
+    )
+"""
+_UPCOMING = """
+    SELECT
+        claim_id, claim, verdict, url, quote, assurance, valid_from AS "on",
+        lag(verdict) OVER (PARTITION BY claim_id ORDER BY valid_from) AS before
+    FROM verdict_intervals(known_at := $now, merged := true)
+    QUALIFY valid_from > $now AND verdict <> before
+    ORDER BY valid_from, claim
+"""
+
+
+def news(reader: Reader, since: datetime | None, until: datetime) -> News:
+    """`since` is None before the first run."""
+    now, then = _at(reader, until), _at(reader, since) if since else reader.at(0, until)
+    covered = then.values(f"{COVERED} SELECT source FROM covered")
+    arrived = now.rows(_NEW_VERSIONS.replace("$last_run", str(then.up_to)), covered_then=covered)
+    after = verdicts_at(reader, until)
+    before = verdicts_at(reader, since) if since else {}
+    before |= _first_verdicts(now, then.up_to, [row["seq"] for row in arrived])
+    ahead = _upcoming(now)
+    # A run of the first release has no start, and announced nothing.
+    announces = ahead and then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to")
+    told = set(map(_gist, _upcoming(then))) if announces else set()
+    was_gone = {row["url"] for row in then.rows(_GONE)}
+    return News(
+        changes=changes(before, after),
+        versions=tuple(_versions(now, arrived)),
+        upcoming=tuple(_with_wording(now, each) for each in ahead if _gist(each) not in told),
+        still_upcoming=tuple(each for each in ahead if _gist(each) in told),
+        moved=tuple(_moved(before, after)),
+        gone=tuple(GoneSource(**row) for row in now.rows(_GONE) if row["url"] not in was_gone),
+    )
+
+
+def _at(reader: Reader, moment: datetime) -> Reader:
+    return reader.at(reader.value("SELECT resolver.position_at($moment)", moment=moment), moment)
+
+
+def _versions(reader: Reader, arrived: list[Row]) -> Iterator[NewVersion]:
+    starts = {(row["source"], row["version"]): row["governs_from"] for row in arrived}
+    for revision in recorded(reader, sorted({url for url, _ in starts})) if starts else ():
+        if start := starts.get((revision.url, revision.version)):
+            ignored = all(change.ignored_by for change in revision.changes)
+            yield NewVersion(**vars(revision), governs_from=start, ignored=ignored)
+
+
+def _first_verdicts(reader: Reader, last_run: int, arrivals: Iterable[int]) -> Verdicts:
+    """Of the claims that no run has seen: each as it stood before the first thing that could
+    change it, which is a run, a new version, or the end of a page."""
+    marks = reader.rows(
+        """
+        WITH events AS (
+            SELECT unnest($arrivals::BIGINT[]) AS seq
+            UNION SELECT seq FROM record.recheck_starts
+            UNION SELECT seq FROM record.qualities WHERE quality = 'gone'
+        ),
+        writes AS MATERIALIZED (
+            SELECT seq, recorded_at FROM record.ledger WHERE seq = write_end AND seq > $last_run
+        ),
+        marks AS (
+            SELECT DISTINCT writes.* FROM events ASOF JOIN writes ON events.seq > writes.seq
+            WHERE events.seq <= $up_to
+        )
+        SELECT marks.seq, recorded_at, list(id) AS claim_ids
+        FROM record.claims AS c ASOF JOIN marks ON c.seq <= marks.seq
+        WHERE c.seq > $last_run GROUP BY ALL
+        """,
+        arrivals=list(arrivals),
+        last_run=last_run,
+    )
+    return {
+        row["claim_id"]: {"verdict": row["verdict"], "url": row["source"]}
+        for mark in marks
+        for row in queries.recorded_verdicts(
+            reader.at(mark["seq"], mark["recorded_at"]), mark["claim_ids"], mark["recorded_at"]
+        )
+        if row["place"] in (1, None)
+    }
+
+
+def _moved(before: Verdicts, after: Verdicts) -> Iterator[MovedClaim]:
+    for id, row in after.items():
+        was = before.get(id)
+        if was and was["verdict"] == row["verdict"] and was["url"] and row["url"] != was["url"]:
+            yield MovedClaim(**row, before=was["verdict"], url_before=was["url"])
+
+
+def _upcoming(reader: Reader) -> list[UpcomingChange]:
+    if not reader.value(_HAS_FUTURE, now=reader.now):
+        return []
+    rows = reader.rows(_UPCOMING, now=reader.now)
+    return [UpcomingChange(**row, current_wording=None) for row in rows]
+
+
+def _with_wording(reader: Reader, change: UpcomingChange) -> UpcomingChange:
+    first, *_ = queries.recorded_verdicts(reader, [change.claim_id], change.on)
+    wording = first["exhibit"] and first["exhibit"]["current_wording"]
+    return change.model_copy(update={"current_wording": wording})
+
+
+def _gist(change: UpcomingChange) -> tuple[object, ...]:
+    return change.claim_id, change.verdict, change.on
