@@ -16,6 +16,7 @@ from evidence_store.models.erasures import Erasure
 from evidence_store.models.exports import Export
 from evidence_store.models.hits import Found
 from evidence_store.models.jobs import Jobs
+from evidence_store.models.matrices import Matrix
 from evidence_store.models.passages import Location, Presence
 from evidence_store.models.proofs import CallProofs
 from evidence_store.models.receipts import Judging, Receipt, Recorded
@@ -30,6 +31,7 @@ from .printing import (
     backfills,
     costs,
     hits,
+    matrices,
     pages,
     passages,
     proofs,
@@ -61,6 +63,7 @@ _PRINTERS: dict[type, Callable[[Any], Iterable[Line]]] = {
     Jobs: proofs.jobs,
     Judging: receipts.judging,
     Location: passages.location,
+    Matrix: matrices.matrix,
     Receipt: receipts.receipt,
     Recheck: watching.recheck,
     Recorded: receipts.recorded,
@@ -135,6 +138,6 @@ def _status(result: object) -> ExitStatus:
             return ExitStatus.TROUBLE
         case Recheck() if not all(each.delivered for each in result.notified):
             return ExitStatus.TROUBLE
-        case Judging() if result.failures:
+        case Judging() | Matrix() if result.failures:
             return ExitStatus.TROUBLE
     return ExitStatus.DONE

@@ -80,6 +80,8 @@ def citation(cited: Citation) -> Iterator[Line]:
         yield ""
     yield from field("Source", cited.url)
     yield from field("Note", cited.in_force_note, "yellow")
+    if cited.absent_in:
+        yield from field("Absent", f"Version {cited.absent_in} says nothing on it.")
     yield from field("Judgement", judgement(cited.judgement))
     yield from field("Trouble", cited.judge_failure if cited.counts else None, "yellow")
     for mismatch in cited.mismatches:

@@ -17,6 +17,9 @@ COVERED = """
         WHERE accepted AND NOT retracted AND citation_id IS NULL
         GROUP BY url, claim_id HAVING bool_or(is_current)
         UNION
+        SELECT url, claim_id, seq FROM record.absences
+        WHERE seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))
+        UNION
         SELECT unnest(cited_urls), claim_id, seq
         FROM record.answer_claims JOIN record.answers USING (seq)
         WHERE seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))

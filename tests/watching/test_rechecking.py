@@ -155,6 +155,13 @@ def test_ignored_changes_are_shown_and_are_no_news(site, store, run):
     assert [version["ignored"] for version in run.json(*QUIET, status=1)["versions"]] == [False]
 
 
+def test_a_source_that_was_found_to_say_nothing_is_covered(site, store):
+    site.saw(9, "We ship to Norway.")
+    store.cite(THIRTY, url=site.url, absent=True)
+    site.serve("We ship to Norway.", SEVEN)
+    assert told(site.recheck()) == [(None, SEVEN)]
+
+
 def test_a_page_with_two_addresses_is_told_once(site, store, server):
     server.routes["/old"] = redirect("/terms")
     store.watch([site.url, server.url("/old")])
