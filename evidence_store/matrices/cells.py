@@ -49,7 +49,8 @@ def cells_of(
                     as_of=date,
                     answer=answer,
                     since=since,
-                    since_first_copy=bool(since and not before),
+                    or_earlier=bool(since)
+                    and (not before or each.rows[before]["answer"] == "unknown"),
                     assurance=row["assurance"],
                     claim=ruling.claim,
                     claim_id=ruling.claim_id,
@@ -118,8 +119,8 @@ def _left_open(reader: Reader, claim: Claim, row: Row, ruling: Ruling) -> Row:
     if failure := next((c.message for c in ruling.caveats if c.code == "judge_failed"), None):
         said["reason"] = failure
     elif ruling.verdict is Verdict.UNDETERMINED and ruling.governing:
-        why = {"reason": ruling.reason, "next_step": ruling.next_step}
-        return said | _shown(ruling.governing) | why
+        said |= {"reason": ruling.reason, "next_step": ruling.next_step}
+        return said | _shown(ruling.governing)
     open_ones = [each for each in row["documents"] if not each["absence"]]
     held = content_of(reader, (each["url"] for each in open_ones))
     copies = [in_force(held[each["url"]], ruling.as_of) for each in open_ones if each["version"]]

@@ -78,7 +78,7 @@ class Lister:
 
     def _pages(self, index: str, asked: dict[str, str], reply: Reply) -> Iterator[Listed]:
         """Every row, since collapsing or filtering would drop the unchanged sightings."""
-        seen = []
+        seen: list[dict[str, str]] = []
         while True:
             if not _is_index(reply):
                 raise FetchError(f"{self._session.name} broke its list off (HTTP {reply.status}).")
