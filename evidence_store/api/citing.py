@@ -1,6 +1,7 @@
 """`Store`: what an actor says, in citations, assertions and corrections."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from evidence_store.api.base import Base, member, several
 from evidence_store.api.commands import APPENDS, Option, Tool, command
@@ -35,6 +36,7 @@ class Citing(Base):
         url: str,
         quote: str | Sequence[str] = (),
         as_of: When | None = None,
+        in_force: bool = False,
         contradicts: bool = False,
         scope: Mapping[str, str] | None = None,
         confirm: str | None = None,
@@ -52,6 +54,7 @@ class Citing(Base):
         """
         from evidence_store.claims import absences, citing
         from evidence_store.claims.questions import Claim
+        from evidence_store.pages.in_force import on_day
 
         if absent:
             if several(quote) or contradicts:
@@ -66,7 +69,11 @@ class Citing(Base):
 
         def attempt() -> Citation:
             with self._writing() as writer:
-                return citing.cite(writer, Claim.named(writer, claim, scope), offer, opinions)
+                day = on_day(writer, url, offer.as_of)
+                meant = replace(offer, as_of=day.time_in_force()) if in_force else offer
+                cited = citing.cite(writer, Claim.named(writer, claim, scope), meant, opinions)
+                copy = day.chosen(in_force)
+                return cited.model_copy(update=day.said_of(copy)) if copy else cited
 
         return opinions.settle(attempt) if opinions else attempt()
 
@@ -169,8 +176,8 @@ class Citing(Base):
     def retract(self, id: str, *, reason: str) -> Recorded:
         """Record that something no longer counts.
 
-        It may be a citation, judgement, rule, date, sign-off, snapshot, call or answer. Nothing is
-        removed. Retracting a retraction restores what it retracted.
+        It may be a citation, judgement, rule, watch, date, sign-off, snapshot, call or answer.
+        Nothing is removed. Retracting a retraction restores what it retracted.
         """
         from evidence_store.claims import retracting
 
