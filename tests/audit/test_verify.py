@@ -44,6 +44,7 @@ def full(new_store, tmp_path_factory):
     store.retract(store.authority("shop.example", tier="official").id, reason="Made up.")
     store.check(text=f"{OLD} [1]\n\n[1]: {URL}", save=True)
     store.hold(URL, reason="Made up.")
+    store.cite("Pets travel free.", url=FARES, absent=True)
     store.watch(URL)
     store.ignore(URL, text="Advertisement", reason="Made up.")
     with Server() as hook:
