@@ -70,6 +70,14 @@ _MACRO_COLUMNS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
             "fetched_at": "When the copy that is shown was made. It may be after `as_of`.",
         },
     ),
+    "cells": (
+        ("verdicts",),
+        {
+            "subject": "The issuer, site or source that the claim is held to.",
+            "answer": "yes, no, mixed, not_stated or unknown.",
+            "verdict": _VERDICT,
+        },
+    ),
     "governing": (
         ("verdicts", "claims"),
         {

@@ -13,8 +13,7 @@ from evidence_store.errors import InputError
 from evidence_store.models.base import storable
 from evidence_store.models.claims import Citation, Stance, Verdict
 from evidence_store.pages.history import why_no_content
-from evidence_store.pages.naming import look_up
-from evidence_store.pages.snapshots import content_of, in_force
+from evidence_store.pages.in_force import on_day
 
 _SAYS_SOMETHING = (Verdict.VERIFIED, Verdict.CONTRADICTED, Verdict.DISPUTED)
 
@@ -23,11 +22,12 @@ def record_absence(
     writer: Writer, claim: Claim, url: str, as_of: datetime | None, reason: str | None
 ) -> Citation:
     """Of the version in force, since that is the one that a matrix asks about."""
-    source, fetches = look_up(writer, url)
     when = as_of or writer.now
-    seen = in_force(content_of(writer, [source]).get(source, []), when)
-    if not seen or not seen.version:
-        raise InputError(why_no_content(writer, source, fetches, when))
+    day = on_day(writer, url, when)
+    source, seen = day.in_force.source, day.governing
+    if not seen:
+        none = day.in_force.why_none if day.seen else None
+        raise InputError(none or why_no_content(writer, source, day.fetches, when))
     derive.after_passages(writer, append_claims(writer, [claim]))
     ruling = rule(writer, Question(claim, when, [source]))
     if ruling.verdict in _SAYS_SOMETHING and ruling.governing and ruling.governing.passage:
@@ -45,7 +45,7 @@ def record_absence(
         row = {"id": id, "claim_id": claim.id, "url": source, "reason": reason and storable(reason)}
         row |= {
             "statement": claim.statement,
-            "snapshot_id": seen.snapshot_id,
+            "snapshot_id": seen.id,
             "text_id": seen.text_id,
         }
         writer.append("absence", id, absences=row | {"scope_names": claim.scope_names})

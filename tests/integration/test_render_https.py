@@ -26,7 +26,7 @@ def secure():
     issued.configure_cert(serving)
     with Server(tls=serving) as server:
         server.routes["/terms"] = Reply(
-            f"<main></main><script>document.querySelector('main').innerHTML = '<p>{SENTENCE}</p>'</script>"
+            f"<main><p id=p></main><script>p.textContent = '{SENTENCE}'</script>"
         )
         yield server, x509.load_pem_x509_certificate(issued.cert_chain_pems[0].bytes())
 
@@ -35,7 +35,8 @@ def secure():
 def trusting(secure, tmp_path, monkeypatch):
     """A Chromium that knows this one key, in place of a certificate in the system's store."""
     key = secure[1].public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
-    known = f"--ignore-certificate-errors-spki-list={base64.b64encode(hashlib.sha256(key).digest()).decode()}"
+    pin = base64.b64encode(hashlib.sha256(key).digest()).decode()
+    known = f"--ignore-certificate-errors-spki-list={pin}"
     (program := tmp_path / "chromium").write_text(
         f'#!/bin/sh\nexec {shutil.which("chromium")} {known} "$@"\n'
     )
