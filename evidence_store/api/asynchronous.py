@@ -122,6 +122,7 @@ class AsyncStore:
     supersede = _awaitable(Store.supersede)
     text = _awaitable(Store.text)
     verify = _awaitable(Store.verify)
+    watch = _awaitable(Store.watch)
     webhook = _awaitable(Store.webhook)
     arecord = record
     # A ParamSpec keeps only the first overload, which would refuse `output="pandas"`.

@@ -1,6 +1,7 @@
 """For LangChain: `create_agent(model, tools, middleware=[Guardrail(store)])`."""
 
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from typing import Annotated, Any
 
 from anyio import to_thread
@@ -35,26 +36,38 @@ class Guardrail(Guard, AgentMiddleware):
         return {_KEY: None}  # a checkpointer would carry the last turn's over
 
     def wrap_tool_call(self, request: Any, handler: Any) -> Any:
-        self.record(_returned(request.tool_call, result := handler(request)))
+        try:
+            result = handler(request)
+        except Exception as error:
+            return _failed_call(request, error)
+        self.record(_returned(request.tool_call, result))
         return result
 
     async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
-        await self.arecord(_returned(request.tool_call, result := await handler(request)))
+        try:
+            result = await handler(request)
+        except Exception as error:
+            return _failed_call(request, error)
+        await self.arecord(_returned(request.tool_call, result))
         return result
 
     def wrap_model_call(self, request: Any, handler: Any) -> Any:
+        if mark := _mark_of_failed_call(request.state):
+            return _earlier_answer(request.state, mark)
         try:
             response = handler(request)
         except Exception as error:
-            return _earlier_answer(request.state, error)
+            return _earlier_answer(request.state, _mark(request.state, error))
         self.record(_hosted(response))
         return response
 
     async def awrap_model_call(self, request: Any, handler: Any) -> Any:
+        if mark := _mark_of_failed_call(request.state):
+            return _earlier_answer(request.state, mark)
         try:
             response = await handler(request)
         except Exception as error:
-            return _earlier_answer(request.state, error)
+            return _earlier_answer(request.state, _mark(request.state, error))
         await self.arecord(_hosted(response))
         return response
 
@@ -70,10 +83,10 @@ class Guardrail(Guard, AgentMiddleware):
         kept: dict[str, Any] = {_KEY: {"review": review.plain(), "output": output}}
         if not review.feedback:
             return kept
-        return kept | {"messages": [HumanMessage(review.feedback)], "jump_to": "model"}
+        return {**kept, "messages": [HumanMessage(review.feedback)], "jump_to": "model"}
 
     @hook_config(can_jump_to=["model"])
-    async def aafter_agent(self, state: Any, runtime: Any) -> dict[str, Any] | None:
+    async def aafter_agent(self, state: Any, runtime: Any) -> Any:
         return await to_thread.run_sync(self.after_agent, state, runtime, abandon_on_cancel=True)
 
 
@@ -95,14 +108,31 @@ def _review_in(state: Mapping[str, Any]) -> Review | None:
     return Review.model_validate(state[_KEY]["review"]) if state.get(_KEY) else None
 
 
-def _earlier_answer(state: Mapping[str, Any], error: Exception) -> ModelResponse:
+def _mark(state: Mapping[str, Any], error: Exception) -> dict[str, Any]:
+    """For a message's metadata, when a try that we asked for raises. Other errors pass through."""
     earlier = _review_in(state)
     if not (earlier and earlier.feedback) or isinstance(error, GraphBubbleUp):
         raise error
-    output, marked = state[_KEY]["output"], {_KEY: broken_off(earlier, error).plain()}
+    return {_KEY: broken_off(earlier, error).plain()}
+
+
+def _failed_call(request: Any, error: Exception) -> ToolMessage:
+    """Tools run side by side and cannot end the run, so the next model call does."""
+    mark, id = _mark(request.state, error), request.tool_call["id"]
+    return ToolMessage("The tool failed.", tool_call_id=id, status="error", response_metadata=mark)
+
+
+def _mark_of_failed_call(state: Mapping[str, Any]) -> dict[str, Any] | None:
+    latest = takewhile(lambda each: isinstance(each, ToolMessage), reversed(state["messages"]))
+    marks = (each.response_metadata for each in latest if _KEY in each.response_metadata)
+    return next(marks, None) if state.get(_KEY) else None
+
+
+def _earlier_answer(state: Mapping[str, Any], mark: dict[str, Any]) -> ModelResponse:
+    output = state[_KEY]["output"]
     if isinstance(output, str):
-        return ModelResponse([AIMessage(output, response_metadata=marked)])
-    return ModelResponse([AIMessage(earlier.text, response_metadata=marked)], output)
+        return ModelResponse([AIMessage(output, response_metadata=mark)])
+    return ModelResponse([AIMessage(mark[_KEY]["text"], response_metadata=mark)], output)
 
 
 def _returned(call: Mapping[str, Any], result: Any) -> Iterator[ToolResult]:

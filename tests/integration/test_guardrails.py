@@ -194,6 +194,15 @@ def test_a_try_that_raises_leaves_the_answer_before_it(framework, model, shop):
     assert "400" in review.trouble
 
 
+@only(PydanticAI, LangChain)  # the Agents SDK tells the model of a tool's error
+def test_so_does_a_tool_that_raises_on_a_later_try(framework, model, shop):
+    del shop.results
+    model.says(shop.wrong, SEARCH, shop.right)
+    answer, review = framework.answer()
+    assert (answer, review.status, len(model.requests)) == (shop.wrong, "failed", 2)
+    assert "AttributeError" in review.trouble
+
+
 def test_a_first_try_that_raises_is_raised_and_its_results_are_kept(framework, model, shop, store):
     model.says(SEARCH, REFUSE)
     with pytest.raises(Exception, match="400"):
