@@ -1,1 +1,1 @@
-"""The read-only site on loopback. Its pages come whole from `Store.site`."""
+"""The site on loopback. Its pages come whole from `Store.site`, and its forms call `Store`."""

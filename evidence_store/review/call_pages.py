@@ -34,24 +34,27 @@ class CallPage:
         return replace(self, leads=leads, proofs=proofs)
 
 
-def calls(reader: Reader, ids: Sequence[str]) -> list[CallPage]:
-    """Those of the calls that stand, in the order given."""
+def calls(reader: Reader, ids: Sequence[str], *, with_text: bool = False) -> list[CallPage]:
+    """Those of the calls that stand, in the order given. `with_text` is for their leads."""
     if not ids:
         return []
     heads = reader.rows(
         f"""
         SELECT
             id, provider, operation, query, account, request_id, http_status, outcome, error,
-            retrieved_at, billing.dollars(cost_usd) AS cost, cost_basis, payload_sha256, masked,
-            actor, recorded_at
-        FROM calls WHERE id {_ASKED}
+            retrieved_at, payload_sha256, masked, actor, recorded_at,
+            nullif(charged_to, id) AS charged_to, billing.dollars(usd) AS cost, basis AS cost_basis
+        FROM calls
+        -- A poll's own cost is zero, which says nothing of what its run cost.
+        LEFT JOIN (SELECT call_id AS charged_to, usd, basis FROM costs) USING (charged_to)
+        WHERE id {_ASKED}
         """,
         ids=ids,
     )
     found = {head["id"]: CallPage(head, [], []) for head in heads}
     for lead in reader.rows(
-        "SELECT call_id, rank, url, raw_url, title, published, view, left(text, 600) AS text,"
-        f" length(text) > 600 AS cut FROM leads WHERE call_id {_ASKED} ORDER BY rank",
+        f"SELECT call_id, rank, url, raw_url, title, published, view{', text' * with_text}"
+        f" FROM leads WHERE call_id {_ASKED} ORDER BY rank",
         ids=list(found),
     ):
         found[lead["call_id"]].leads.append(lead)

@@ -78,6 +78,12 @@ class ClaimSection:
     def changed(self) -> bool:
         return self.first_verdict != self.now.ruling.verdict
 
+    @property
+    def moved(self) -> bool:
+        """Whether the same verdict now rests on another source."""
+        then, now = self.first.ruling.governing, self.now.ruling.governing
+        return bool(then and now and then.url != now.url and not self.changed)
+
 
 def finding(reader: Reader, now: Question, today: Ruling, then: Ruling | None) -> ClaimSection:
     hindsight = None

@@ -12,7 +12,7 @@ from typing import Any
 from evidence_store.answers.saving import erased_answer
 from evidence_store.claims.questions import Requirements
 from evidence_store.db.reader import Reader
-from evidence_store.db.records import Row
+from evidence_store.db.records import Row, sha256
 from evidence_store.errors import InputError
 from evidence_store.formats.cells import defused
 from evidence_store.models.claims import Verdict
@@ -81,34 +81,56 @@ def _cell(value: object) -> object:
     return defused(value) if isinstance(value, str) else value
 
 
-def answers(reader: Reader, standings: Standings) -> list[Row]:
-    """The latest first, each with how many verdicts have `changed`, by its own requirements."""
+def answers(reader: Reader, standings: Standings, *, retracted: bool = False) -> list[Row]:
+    """The latest first. By its own requirements, each has how many verdicts have `changed`, and
+    how many others have `moved` to another source.
+    """
     rows = reader.rows(
         """
         SELECT
-            id, coalesce(question, left(text, 200)) AS title, a.as_of, a.ok, actor, recorded_at,
+            id, coalesce(question, left(text, 200)) AS title, as_of, ok, actor, recorded_at,
             max_age_seconds, min_authority, min_assurance, require_review, approved,
             coalesce(said, []) AS said
-        FROM answers AS a
-        JOIN (SELECT * EXCLUDE (question, text) FROM record.answers) USING (id)
+        FROM record.answers
+        JOIN (SELECT seq, actor, recorded_at FROM record.ledger) USING (seq)
         LEFT JOIN (
             SELECT target_id AS id, bool_and(approved) AS approved FROM signoffs GROUP BY ALL
         ) USING (id)
         LEFT JOIN (
-            SELECT answer_id AS id, list((claim_id, verdict, as_of)) AS said
-            FROM answer_claims GROUP BY ALL
-        ) USING (id)
+            SELECT seq, list((claim_id, verdict, as_of, snapshot_id)) AS said
+            FROM record.answer_claims GROUP BY ALL
+        ) USING (seq)
+        WHERE (id IN (FROM resolver.retracted($up_to))) = $retracted
         ORDER BY seq DESC
-        """
+        """,
+        retracted=retracted,
     )
-    rows = sorted([*rows, *_erased_answers(reader)], key=itemgetter("recorded_at"), reverse=True)
+    rows += [row for row in _erased_answers(reader) if row["retracted"] == retracted]
+    rows.sort(key=itemgetter("recorded_at"), reverse=True)
+    rested_on = _source_keys(reader, {said[-1] for row in rows for said in row["said"]})
     for row in rows:
         requirements = Requirements.saved_in(row)
-        row["changed"] = sum(
-            standings.verdict(reader, id, own_date, requirements) != verdict
-            for id, verdict, own_date in row["said"]
-        )
+        row |= {"changed": 0, "moved": 0}
+        for id, verdict, own_date, snapshot_id in row["said"]:
+            now = standings.result(reader, id, own_date, requirements)
+            if not now or now.verdict != verdict:
+                row["changed"] += 1
+            elif now.url and snapshot_id in rested_on:
+                row["moved"] += sha256(now.url.encode()) not in rested_on[snapshot_id]
     return rows
+
+
+def _source_keys(reader: Reader, snapshot_ids: set[str | None]) -> dict[str, list[str]]:
+    """Hashes of the sources that each snapshot is of, which is all that an erased one leaves."""
+    query = """
+        SELECT (id, list(key))
+        FROM (
+            SELECT id, unnest([sha256(url), sha256(final_url)]) AS key FROM record.snapshots
+            UNION ALL SELECT snapshot_id, source_key FROM record.gaps
+        )
+        WHERE id IN (SELECT unnest($ids::VARCHAR[])) GROUP BY id
+    """
+    return dict(reader.values(query, ids=list(filter(None, snapshot_ids))))
 
 
 def _erased_answers(reader: Reader) -> Iterator[Row]:
@@ -119,9 +141,11 @@ def _erased_answers(reader: Reader) -> Iterator[Row]:
         " WHERE remains IS NOT NULL AND e.id NOT IN (SELECT id FROM record.answers)"
         " QUALIFY e.seq = max(e.seq) OVER (PARTITION BY e.id)"
     ):
-        if not (left := erased_answer(row.pop("remains")))["retracted"]:
-            said = [(c["claim_id"], c["verdict"], c["as_of"]) for c in left["claims"]]
-            yield left | row | {"title": ERASED, "approved": None, "said": said}
+        left = erased_answer(row.pop("remains"))
+        said = [
+            (c["claim_id"], c["verdict"], c["as_of"], c.get("snapshot_id")) for c in left["claims"]
+        ]
+        yield left | row | {"title": ERASED, "approved": None, "said": said}
 
 
 def sources(reader: Reader, words: str, number: int) -> Page:
@@ -136,12 +160,16 @@ def sources(reader: Reader, words: str, number: int) -> Page:
 def described(reader: Reader, urls: Page) -> Page:
     """A page of URLs, as a page of what is held of each."""
     authority = authority_of(reader, urls.rows)
-    blank = {"versions": 0, "last_seen": None, "last": None}
+    blank = {"versions": 0, "last_seen": None, "last": None, "served": None}
     rows = {url: {"url": url, **blank, **authority[url]} for url in urls.rows}
     for fetch in fetches_of(reader, urls.rows):
         rows[fetch.source]["last"] = fetch
         if fetch.version:
-            rows[fetch.source] |= {"versions": fetch.version, "last_seen": fetch.fetched_at}
+            rows[fetch.source] |= {
+                "versions": fetch.version,
+                "last_seen": fetch.fetched_at,
+                "served": fetch.final_url,
+            }
     return replace(urls, rows=list(rows.values()))
 
 

@@ -1,90 +1,127 @@
 """What needs a reviewer, the most pressing first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
+from evidence_store.pages.snapshots import fetches_of
 from evidence_store.review import listings
+from evidence_store.review.listings import Page
+from evidence_store.review.seen import still_seen
 from evidence_store.review.standings import Standing, Standings
 from evidence_store.review.trail import passage_in
 
 _IN_CONFLICT = (Verdict.DISPUTED, Verdict.CONTRADICTED)
 _LAPSED = (Verdict.SUPERSEDED, Verdict.UNDETERMINED)
 
+# A citation that does not count is settled once another of its passage is confirmed.
+_WAITING = """
+    WITH cited AS MATERIALIZED (FROM resolver.citations($up_to) WHERE NOT retracted)
+    SELECT id, counts FROM cited AS c
+    WHERE (approved IS NULL OR approved AND NOT counts) AND (counts OR NOT EXISTS (
+        FROM cited
+        WHERE counts AND confirmation IS NOT NULL
+            AND (claim_id, passage_id, stance) = (c.claim_id, c.passage_id, c.stance)
+    ))
+    ORDER BY seq
+"""
+_MADE_BY = """
+    WITH own AS (SELECT id FROM record.ledger WHERE lower(actor) = lower($actor))
+    FROM own
+    UNION SELECT id FROM record.judgements WHERE coalesce(citation_id, claim_id) IN (FROM own)
+"""
+
 
 @dataclass(frozen=True)
-class QueueSection:
+class Pile:
     kind: str
     """What its items are: answers, claims, citations, judgements or sources."""
     title: str
     advice: str
     items: Sequence[Any]
+    own: int = 0
+    """How many more are the reviewer's own work, which someone else must sign off."""
 
 
-def sections(reader: Reader, standings: Standings) -> dict[str, QueueSection]:
+def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[str, Pile]:
     answers, claims = listings.answers(reader, standings), standings.claims
-    waiting = reader.rows(
-        "SELECT id, counts FROM resolver.citations($up_to)"
-        " WHERE (approved IS NULL OR approved AND NOT counts) AND NOT retracted ORDER BY seq"
+    waiting = reader.rows(_WAITING)
+    changed = [answer for answer in answers if answer["changed"] or answer["moved"]]
+    troubled = [claim for claim in claims if claim.verdict in (*_IN_CONFLICT, *_LAPSED)]
+    held = [row["id"] for row in waiting if not row["counts"]]
+    failing = _failures(reader, _sources_with(claims, "latest_fetch_failed"))
+    seen = still_seen(
+        reader,
+        [
+            *(answer["id"] for answer in changed),
+            *(claim.claim_id for claim in troubled),
+            *held,
+            *(id for ids in failing.values() for id in ids),
+        ],
     )
+    troubled = [claim for claim in troubled if claim.claim_id not in seen]
+    own = set(reader.values(_MADE_BY, actor=reviewer)) if reviewer else set()
+
+    def to_sign_off(kind: str, title: str, advice: str, items: dict[str, Any]) -> Pile:
+        others = [item for id, item in items.items() if id not in own]
+        return Pile(kind, title, advice, others, len(items) - len(others))
+
     return {
-        "changed": QueueSection(
+        "changed": Pile(
             "answers",
-            "Answers whose verdicts have changed",
-            "Whoever got these may still rely on them. One leaves this list when it is retracted.",
-            [answer for answer in answers if answer["changed"]],
+            "Answers that have changed",
+            "A verdict has changed, or rests on another source. Someone may still rely on these.",
+            [answer for answer in changed if answer["id"] not in seen],
         ),
-        "conflict": QueueSection(
+        "conflict": Pile(
             "claims",
             "Claims that are disputed or contradicted",
-            "Read the passages, then have a mistaken citation retracted or the sources ranked.",
-            [claim for claim in claims if claim.verdict in _IN_CONFLICT],
+            "Read the passages, then reject a mistaken citation or rank the sources.",
+            [claim for claim in troubled if claim.verdict in _IN_CONFLICT],
         ),
-        "lapsed": QueueSection(
+        "lapsed": Pile(
             "claims",
             "Claims whose support has lapsed",
             "The source no longer says what was cited, or the copies held do not settle it.",
-            [claim for claim in claims if claim.verdict in _LAPSED],
+            [claim for claim in troubled if claim.verdict in _LAPSED],
         ),
-        "held": QueueSection(
+        "held": Pile(
             "citations",
             "Citations that do not count",
             "The rules or a judge hold these back, or the quote is in no copy of the page yet.",
-            [row["id"] for row in waiting if not row["counts"]],
+            [id for id in held if id not in seen],
         ),
-        "citations": QueueSection(
+        "citations": to_sign_off(
             "citations",
             "Citations to sign off",
             "No reviewer has said that these passages mean what their claims say.",
-            [row["id"] for row in waiting if row["counts"]],
+            {row["id"]: row["id"] for row in waiting if row["counts"]},
         ),
-        "judgements": QueueSection(
+        "judgements": to_sign_off(
             "judgements",
             "Judged passages to sign off",
             "Each decides a verdict, on a judge’s word alone.",
-            standings.deciding_judgements(reader),
+            {id: id for id in standings.deciding_judgements(reader)},
         ),
-        "answers": QueueSection(
+        "answers": to_sign_off(
             "answers",
             "Answers to sign off",
             "No second actor has approved or rejected these.",
-            [
-                answer
-                for answer in answers
-                if answer["approved"] is None and answer["title"] != ERASED
-            ],
+            {a["id"]: a for a in answers if a["approved"] is None and a["title"] != ERASED},
         ),
-        "failing": QueueSection(
+        "failing": Pile(
             "sources",
             "Sources whose last fetch failed",
             "Verdicts rest on older copies of these.",
-            _sources_with(claims, "latest_fetch_failed"),
+            [url for url, ids in failing.items() if seen.isdisjoint(ids)],
         ),
-        "unrated": QueueSection(
+        "unrated": Pile(
             "sources",
             "Sources to rate",
             "These decide verdicts, and no one has said what authority they have.",
@@ -93,26 +130,39 @@ def sections(reader: Reader, standings: Standings) -> dict[str, QueueSection]:
     }
 
 
+def described(reader: Reader, kind: str, page: Page) -> Page:
+    """A page of a pile, with all that its rows show."""
+    if kind == "sources":
+        return listings.described(reader, page)
+    describe = {"citations": citations, "judgements": judgements}.get(kind)
+    return replace(page, rows=describe(reader, page.rows)) if describe else page
+
+
 def citations(reader: Reader, ids: Sequence[str]) -> list[Row]:
-    return reader.rows(
+    rows = reader.rows(
         """
         SELECT
-            c.id, claim, scope, url, quote, stance, actor, recorded_at,
-            counts, assurance, judge, judgement,
-            c.passage_id IS NULL AS waiting, (mismatches->>'$[*].message') AS mismatches
+            c.id, claim_id, claim, scope, c.url, quote, stance, actor, recorded_at, retracted,
+            approved, counts, assurance, judge, judgement, p.text_id, p.parts, p.snapshot_id,
+            s.fetched_at, (mismatches->>'$[*].message') AS mismatches
         FROM resolver.citations($up_to) AS c
         JOIN record.claims ON claims.id = c.claim_id
         JOIN record.ledger AS l ON l.seq = c.seq
+        LEFT JOIN record.passages AS p ON p.id = c.passage_id
+        LEFT JOIN record.snapshots AS s ON s.id = p.snapshot_id
         WHERE c.id IN (SELECT unnest($ids::VARCHAR[])) ORDER BY c.seq
         """,
         ids=list(ids),
     )
+    return [row | {"passage": row["text_id"] and passage_in(reader, row)} for row in rows]
 
 
 def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
     rows = reader.rows(
         """
-        SELECT claim_id, claim, scope, j.url, judgement, recorded_at, p.text_id, p.parts
+        SELECT
+            j.id, claim_id, claim, scope, j.url, judgement, actor, recorded_at, retracted, approved,
+            p.text_id, p.parts, p.snapshot_id
         FROM resolver.judgements($up_to) AS j
         JOIN record.claims ON claims.id = j.claim_id
         JOIN record.passages AS p ON p.id = j.passage_id
@@ -122,6 +172,20 @@ def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
         ids=list(ids),
     )
     return [row | {"passage": passage_in(reader, row)} for row in rows]
+
+
+def _failures(reader: Reader, urls: Sequence[str]) -> dict[str, list[str]]:
+    """Each source's last snapshots, as far back as they fared alike. To see one is to see all.
+
+    A source is left out once a person has ruled on its last snapshot.
+    """
+    found = {}
+    for url, group in groupby(fetches_of(reader, urls, versions=False), attrgetter("source")):
+        latest_first = list(group)[::-1]
+        _, alike = next(groupby(latest_first, attrgetter("quality")))
+        if not latest_first[0].overruled:
+            found[url] = [fetch.id for fetch in alike]
+    return found
 
 
 def _sources_with(claims: list[Standing], caveat: str) -> list[str]:

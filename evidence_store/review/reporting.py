@@ -14,10 +14,12 @@ from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.errors import InputError
 from evidence_store.models.audit import Verification
+from evidence_store.models.erasures import ERASED
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.models.urls import with_scheme
 from evidence_store.pages.history import why_no_content
-from evidence_store.review import sources
+from evidence_store.review import queue, sources
+from evidence_store.review.failures import failures
 from evidence_store.review.findings import ClaimSection, finding, saved_finding
 from evidence_store.review.rendering import render
 from evidence_store.review.screenshots import screenshots
@@ -25,6 +27,8 @@ from evidence_store.review.trail import bearings, trail
 
 _ID = re.compile(r"(?:claim|cite|judg|ans)_[0-9a-f]+|[a-z]+_[0-9a-f]{6,}")
 _WITH_REPORTS = ("claim", "citation", "judgement", "answer")
+# A claim in full takes a page or two of paper.
+_MOST_IN_FULL = 3
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,10 @@ def _answer(reader: Reader, request: Request) -> ReportData:
     shown = _around(reader, findings, saved.as_of, [saved.id])
     shown |= {
         "answer": saved,
+        "failures": failures(reader, saved),
+        "brief": len(findings) > _MOST_IN_FULL,
+        "source_numbers": {source.url: n for n, source in enumerate(shown["sources"], 1)},
+        "erased_text": ERASED,
         "requirements": requirements,
         "then_position": saved.ledger_position + 1,
     }
@@ -136,7 +144,18 @@ def _recorded_claim(reader: Reader, request: Request, question: Question) -> Rep
         earlier.rewind(request.known_at)
     if request.as_of or request.known_at:
         then = rule(earlier, Question(question.claim, request.as_of or earlier.now))
-    return _claim(reader, finding(reader, question, rule(reader, question), then))
+    found = _claim(reader, finding(reader, question, rule(reader, question), then))
+    return replace(found, shown=found.shown | _opened(reader, request.subject.strip()))
+
+
+def _opened(reader: Reader, subject: str) -> Row:
+    """The citation or judgement that was asked for, which need not be the one that governs."""
+    if not _ID.fullmatch(subject):
+        return {}
+    entry = reader.entry(subject)
+    describe = {"citation": queue.citations, "judgement": queue.judgements}.get(entry["kind"])
+    rows = describe(reader, [entry["id"]]) if describe else []
+    return {"opened": rows[0] | {"kind": entry["kind"]}} if rows else {}
 
 
 def _unrecorded_claim(database: Database, request: Request, question: Question) -> ReportData:

@@ -83,14 +83,19 @@ def revisions(
     return [(each, *_chosen(each)) for each in reversed(found) if each.version in later]
 
 
-def _chosen(revision: Revision) -> tuple[list[Change], int]:
-    """In the page's order. Changed figures and negations are the last to be left out."""
+def joined(revision: Revision) -> list[Change]:
+    """Its changes as a person counts them."""
     changes: list[Change] = []
     for (kind, _), group in groupby(revision.changes, attrgetter("kind", "headings")):
         run = list(group)
-        changes += [_joined(run)] if kind in (ChangeKind.ADDED, ChangeKind.REMOVED) else run
+        changes += [_as_one(run)] if kind in (ChangeKind.ADDED, ChangeKind.REMOVED) else run
+    return changes
+
+
+def _chosen(revision: Revision) -> tuple[list[Change], int]:
+    """In the page's order. Changed figures and negations are the last to be left out."""
     ranked = sorted(
-        enumerate(changes),
+        enumerate(joined(revision)),
         key=lambda pair: (
             not (pair[1].changes_value or pair[1].changes_negation),
             pair[1].cosmetic,
@@ -99,7 +104,7 @@ def _chosen(revision: Revision) -> tuple[list[Change], int]:
     return [change for _, change in sorted(ranked[:_MOST_CHANGES])], len(ranked[_MOST_CHANGES:])
 
 
-def _joined(run: list[Change]) -> Change:
+def _as_one(run: list[Change]) -> Change:
     """Neighbouring blocks that came or went together read as one change."""
     return Change(
         kind=run[0].kind,

@@ -35,18 +35,25 @@ class Standing(NamedTuple):
     score: float | None
 
 
+class Result(NamedTuple):
+    verdict: str
+    url: str | None
+
+
 class Standings:
     def __init__(self, reader: Reader, as_of: datetime) -> None:
         self.as_of = as_of
         rows = _ruled(reader, Standing._fields, as_of, Requirements())
         self.claims = [Standing(**row) for row in reversed(rows)]
-        self._verdicts = {Requirements(): {each.claim_id: each.verdict for each in self.claims}}
-        self._dated: dict[tuple[str, datetime, Requirements], str] = {}
+        self._results = {
+            Requirements(): {c.claim_id: Result(c.verdict, c.url) for c in self.claims}
+        }
+        self._dated: dict[tuple[str, datetime, Requirements], Result] = {}
         self._deciding: list[str] | None = None
 
-    def verdict(
+    def result(
         self, reader: Reader, claim_id: str, own_date: datetime | None, requirements: Requirements
-    ) -> str | None:
+    ) -> Result | None:
         """Of a saved answer's claim. None if the claim was erased."""
         present = self._under(reader, requirements).get(claim_id)
         if not (present and own_date):
@@ -55,7 +62,10 @@ class Standings:
             question = Question(
                 Claim.named(reader, claim_id, None), own_date, requirements=requirements
             )
-            self._dated[key] = rule(reader, question).verdict
+            ruling = rule(reader, question)
+            self._dated[key] = Result(
+                ruling.verdict, ruling.governing.url if ruling.governing else None
+            )
         return self._dated[key]
 
     def deciding_judgements(self, reader: Reader) -> list[str]:
@@ -74,11 +84,11 @@ class Standings:
             )
         return self._deciding
 
-    def _under(self, reader: Reader, requirements: Requirements) -> dict[str, str]:
-        if requirements not in self._verdicts:
-            rows = _ruled(reader, ("claim_id", "verdict"), self.as_of, requirements)
-            self._verdicts[requirements] = {row["claim_id"]: row["verdict"] for row in rows}
-        return self._verdicts[requirements]
+    def _under(self, reader: Reader, requirements: Requirements) -> dict[str, Result]:
+        if requirements not in self._results:
+            rows = _ruled(reader, ("claim_id", *Result._fields), self.as_of, requirements)
+            self._results[requirements] = {row.pop("claim_id"): Result(**row) for row in rows}
+        return self._results[requirements]
 
 
 class StandingsCache:

@@ -47,6 +47,9 @@ _ACTS = """
         SELECT seq, id, target_id, approved, reason FROM record.signoffs
         WHERE target_id IN (FROM ids)
         UNION ALL BY NAME
+        SELECT seq, id, target_id, reason FROM record.seen
+        WHERE target_id IN (FROM ids UNION SELECT id FROM copies)
+        UNION ALL BY NAME
         SELECT a.* FROM record.authorities AS a SEMI JOIN hosts ON resolver.covers(prefix, url)
         UNION ALL BY NAME
         SELECT e.seq, e.id, url, fetched_at, effective_from, reason

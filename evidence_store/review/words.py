@@ -45,6 +45,17 @@ WORDS = {
         "unreachable": "unreachable",
         "doubtful": "perhaps another page",
     },
+    "pile": {
+        "changed": "Changed answers",
+        "conflict": "In conflict",
+        "lapsed": "Lapsed",
+        "held": "Not counted",
+        "citations": "Citations",
+        "judgements": "Judged",
+        "answers": "Answers",
+        "failing": "Failing sources",
+        "unrated": "Unrated sources",
+    },
     "presence": {"present": "On the page", "altered": "Worded differently", "absent": "Not there"},
     "cost": {
         "provider_reported": "as the provider reported",

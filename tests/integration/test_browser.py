@@ -1,22 +1,16 @@
 """The report and the site in a real browser. Needs Chromium on the PATH."""
 
 import json
-import shutil
-import signal
-import subprocess
-from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import pypdfium2
-import pytest
 from evidence_store.cli.demo import NEW, OLD, POLICY
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.commands import COMMAND
-from tests.support.pages import ingest, see
+from tests.support.pages import URL, ingest, page, see
 from tests.support.reports import MARKUP, answer_id, plant_markup
+from tests.support.tabs import PHONE, WIDE, served, tab_on
 
-WIDE, PHONE = {"width": 1200, "height": 900}, {"width": 320, "height": 640}
 LISTS = ["", "claims", "answers", "sources", "calls", "search?q=terms+refund", "integrity?check=1"]
 
 # Each label of a timeline stays inside its picture, and clear of the other labels.
@@ -29,39 +23,6 @@ CLASHING_LABELS = """() => [...document.querySelectorAll(".timeline > svg")].fla
             a.left < b.right && b.left < a.right && Math.abs(a.top - b.top) < 10)
     ).map(([words]) => words);
 })"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.fail("These tests need Chromium on the PATH. On Debian: apt-get install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@contextmanager
-def tab_on(browser, origin):
-    """Fails if a page asks for anything from elsewhere, or trips its own security policy."""
-    requests, complaints = [], []
-    with browser.new_context(viewport=WIDE) as context:
-        context.on("request", lambda request: requests.append(request.url))
-        context.on("console", lambda message: complaints.append(message.text))
-        context.on("weberror", lambda error: complaints.append(str(error.error)))
-        yield context.new_page()
-    assert [url for url in requests if not url.startswith(origin) or "/planted" in url] == []
-    assert complaints == []
-
-
-@contextmanager
-def served(store):
-    command = [*COMMAND, "serve", "--port", "0", "--json", "--store", str(store.path)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            yield json.loads(process.stdout.readline())["url"]
-        finally:
-            process.send_signal(signal.SIGINT)
-    assert process.returncode == 0
 
 
 def saved(store, subject, folder, **options):
@@ -81,7 +42,7 @@ def look_at(tab, url):
 
 def printed(tab):
     with pypdfium2.PdfDocument(tab.pdf(format="A4")) as pdf:
-        return [" ".join(page.get_textpage().get_text_bounded().split()) for page in pdf]
+        return [" ".join(sheet.get_textpage().get_text_bounded().split()) for sheet in pdf]
 
 
 def test_the_demos_answer_as_a_file_and_on_paper(browser, demo_store, tmp_path):
@@ -98,20 +59,38 @@ def test_the_demos_answer_as_a_file_and_on_paper(browser, demo_store, tmp_path):
     assert "That this file is unaltered" in pages[-1]
 
 
+def test_a_long_answer_prints_short_with_its_result_first(browser, store, tmp_path):
+    said = [f"Parcels of class {n} are delivered within {n + 2} days." for n in range(27)]
+    see(store, "2026-01-10", page(*said[:25]))
+    claims = [{"claim": claim, "url": URL} for claim in said]
+    url = saved(store, store.check(claims, save=True).answer_id, tmp_path)
+    with tab_on(browser, url) as tab:
+        look_at(tab, url)
+        pages = printed(tab)
+        expect(tab.locator("#claim-1 mark")).to_be_hidden()
+        tab.locator("#claim-1").get_by_text("In full").click()
+        expect(tab.locator("#claim-1 mark")).to_be_visible()
+    assert "25 of 27 claims verified" in pages[0] and "because of claims 26, 27" in pages[0]
+    assert len(pages) <= 7
+    assert f"“{said[24]}” Source 1 (shop.example), version 1" in " ".join(pages)
+    assert store.history(URL).versions[0].sha256 in "".join(pages).replace(" ", "")
+
+
 def test_a_reviewer_finds_their_way_round_the_demo(browser, demo_store):
     with served(demo_store) as site, tab_on(browser, site) as tab:
         for path in [*LISTS, f"report?subject={POLICY}"]:
             look_at(tab, site + path)
         tab.get_by_role("link", name="Claims", exact=True).click()
         tab.get_by_label("On", exact=True).fill("2026-02-20")
-        tab.get_by_role("button", name="Show").click()
+        tab.get_by_role("button", name="Show", exact=True).click()
         tab.get_by_role("link", name="Not yet effective 1").click()
         tab.get_by_role("link", name=NEW).click()
         expect(tab.locator(".outcome")).to_have_text(
             ["Not yet effective (asserted)", "Verified (asserted)"]
         )
         with tab.expect_download() as download:
-            tab.get_by_role("link", name="download this report").click()
+            tab.get_by_role("button", name="Check and download").click()
+        assert download.value.suggested_filename.endswith("-2026-02-20.html")
         assert "No problem found." in download.value.path().read_text("utf-8")
 
         tab.get_by_role("link", name="To review").click()
@@ -152,7 +131,7 @@ def test_a_real_history(browser, data, store, tmp_path):
         expect(tab.locator(".timeline > svg .failure")).to_have_count(1)
         assert old in printed(tab)[0]
     with served(store) as site, tab_on(browser, site) as tab:
-        for path in [*LISTS, f"report?subject={url}", f"text?url={url}"]:
+        for path in [*LISTS, f"report?subject={url}", f"text?url={url}", f"changes?url={url}"]:
             look_at(tab, site + path)
 
 

@@ -7,21 +7,21 @@ import pytest
 
 from evidence_store.formats.cells import defused
 from tests.support.pages import URL, page, see
-from tests.support.reports import HOSTILE_CLAIM, HOSTILE_URL, MARKUP, each, plant_markup, words
+from tests.support.reports import (
+    HOSTILE_CLAIM,
+    HOSTILE_URL,
+    MARKUP,
+    assert_inert,
+    each,
+    plant_markup,
+    words,
+)
 
 
 @pytest.fixture(scope="module")
 def planted(new_store):
     store = new_store()
     return store, plant_markup(store)
-
-
-def assert_inert(html):
-    assert not each(html, "//script | //img | //iframe | //@*[starts-with(name(), 'on')]")
-    assert not each(html, "//@style | //@src")
-    assert all(link.startswith(("https://", "/", "#")) for link in each(html, "//a/@href"))
-    [policy] = each(html, "//meta[@http-equiv='Content-Security-Policy']/@content")
-    assert policy.startswith("default-src 'none'") and "unsafe" not in policy
 
 
 def test_in_a_file(planted):

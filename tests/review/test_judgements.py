@@ -73,7 +73,8 @@ def test_a_review_takes_a_judgement_from_the_queue_to_the_trail(store, visit):
     store, answer = judged_shop(store)
     id, commands = found_passage(store), "//*[@id='judgements']//*[@class='command']"
     client = visit(store)
-    assert each(client.get("/").text, commands) == [f"evidence-store signoff {id} --actor NAME"]
+    approve, _ = each(client.get("/").text, commands)
+    assert approve.startswith(f"evidence-store signoff {id} --actor NAME --store ")
     Store(store.path, actor="dana").signoff(id)
     assert each(client.get("/").text, commands) == []
     html = store.report(answer, verify=False).html

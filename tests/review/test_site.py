@@ -32,7 +32,7 @@ def test_every_link_leads_somewhere_and_nothing_is_written(demo_store, visit):
             assert response.status_code == 200, path
             assert "frame-ancestors 'none'" in response.headers["content-security-policy"]
             waiting += each(response.text, "//a/@href[starts-with(., '/')]")
-    assert {"/call", "/text", "/report", "/claims.csv"} < {path.split("?")[0] for path in seen}
+    assert {"/call", "/text", "/report", "/changes"} < {path.split("?")[0] for path in seen}
     assert (demo_store.path / "evidence.duckdb").read_bytes() == before
 
 

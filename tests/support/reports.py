@@ -64,3 +64,11 @@ def plant_markup(store):
         ("/text", {"url": HOSTILE_URL}),
         ("/search", {"q": f"refunds {MARKUP}"}),
     ]
+
+
+def assert_inert(html):
+    assert not each(html, "//script | //img | //iframe | //@*[starts-with(name(), 'on')]")
+    assert not each(html, "//@style | //@src")
+    assert all(link.startswith(("https://", "/", "#")) for link in each(html, "//a/@href"))
+    [policy] = each(html, "//meta[@http-equiv='Content-Security-Policy']/@content")
+    assert policy.startswith("default-src 'none'") and "unsafe" not in policy

@@ -1,0 +1,117 @@
+"""Marking as seen: a note holds for as long as its target stands as it did."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from evidence_store.answers.saving import erased_answer
+from evidence_store.claims.governing import rule_all
+from evidence_store.claims.questions import Claim, Question, Requirements
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row, canonical, derived_id, sha256
+from evidence_store.db.writer import Writer
+from evidence_store.errors import InputError
+from evidence_store.models.claims import Ruling, Verdict
+from evidence_store.models.receipts import Recorded
+from evidence_store.pages.snapshots import fetches_of
+
+_KINDS = ("answer", "claim", "citation", "snapshot")
+_STANDING = "FROM record.seen WHERE seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))"
+
+
+class Sight(NamedTuple):
+    target_id: str
+    state: str
+
+
+def sight(reader: Reader, typed_id: str) -> Sight:
+    """How a record stands, as a hash of what would bring it back to the queue."""
+    entry = _entry(reader, typed_id)
+    id = entry["id"]
+    stands: object
+    match entry["kind"]:
+        case "claim":
+            question = Question(Claim.named(reader, id, None), reader.now)
+            stands = _gist(rule_all(reader, [question])[0])
+        case "answer":
+            stands = [_gist(ruling) for ruling in rule_all(reader, _questions(reader, entry))]
+        case "citation":
+            stands = reader.row(
+                "SELECT counts, approved, passage_id, mismatches, judgement.stance AS found"
+                " FROM resolver.citations($up_to) WHERE id = $id",
+                id=id,
+            )
+        case _:
+            urls = reader.values("SELECT url FROM record.snapshots WHERE id = $id", id=id)
+            stands = [f.quality for f in fetches_of(reader, urls, versions=False) if f.id == id]
+    return Sight(id, sha256(canonical(stands).encode()))
+
+
+def mark(writer: Writer, seen: Sight, reason: str | None) -> Recorded:
+    target, reason = seen.target_id, (reason or "").strip() or None
+    if "erasure_id" in _entry(writer, target) and reason:
+        raise InputError(f"{target} was erased, so no words can be kept on it. Give no reason.")
+    summary = f"{writer.actor} has seen {target}. It leaves the queue until it changes again."
+    said = seen._asdict() | {"reason": reason}
+    same = "target_id = $target_id AND state = $state AND reason IS NOT DISTINCT FROM $reason"
+    if id := writer.value(
+        f"SELECT id FROM record.ledger WHERE actor = $actor AND id IN (SELECT id {_STANDING}"
+        f" AND {same})",
+        actor=writer.actor,
+        **said,
+    ):
+        return Recorded(id=id, kind="seen", added=False, summary=summary)
+    earlier = writer.value("SELECT count(*) FROM record.seen WHERE target_id = $id", id=target)
+    id = derived_id("seen", writer.actor, *said.values(), earlier)
+    writer.append("seen", id, seen={"id": id, **said})
+    return Recorded(id=id, kind="seen", added=True, summary=summary)
+
+
+def still_seen(reader: Reader, ids: Iterable[str]) -> set[str]:
+    """Those of the records that stand as they did when someone marked them."""
+    notes = reader.values(
+        f"SELECT (target_id, state) {_STANDING} AND target_id IN (SELECT unnest($ids::VARCHAR[]))",
+        ids=list(ids),
+    )
+    return {id for id in {id for id, _ in notes} if sight(reader, id) in notes}
+
+
+def _entry(reader: Reader, typed_id: str) -> Row:
+    """An erased answer stays in the queue, since whoever got it may still rely on it."""
+    erased = reader.erased(typed_id)
+    return erased if erased and erased["kind"] == "answer" else reader.entry(typed_id, *_KINDS)
+
+
+def _questions(reader: Reader, entry: Row) -> list[Question]:
+    if "erasure_id" in entry:
+        terms = erased_answer(entry["remains"])
+        claims = terms["claims"]
+    else:
+        [terms] = reader.rows("FROM record.answers WHERE seq = $seq", seq=entry["seq"])
+        query = "FROM record.answer_claims WHERE seq = $seq ORDER BY n"
+        claims = reader.rows(query, seq=entry["seq"])
+    held = reader.held("claims", [each["claim_id"] for each in claims])
+    return [
+        Question(
+            Claim.named(reader, each["claim_id"], None),
+            each["as_of"] or reader.now,
+            requirements=Requirements.saved_in(terms),
+        )
+        for each in claims
+        if each["claim_id"] in held
+    ]
+
+
+def _gist(ruling: Ruling) -> list[object]:
+    """A new copy, or a new version that leaves the passages alone, is no change."""
+    return [
+        ruling.verdict,
+        *(
+            [
+                *(each.url, each.verdict, each.passage and each.passage.sentence),
+                each.current_wording,
+                # A passage that came back and went again has lapsed anew.
+                each.verdict is Verdict.SUPERSEDED and str(each.passage_governs_from),
+            ]
+            for each in filter(None, [ruling.governing, *ruling.dissent])
+        ),
+    ]
