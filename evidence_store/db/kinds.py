@@ -154,6 +154,15 @@ KINDS = {
         bundled_if="statement IN $statements",
         resolver_reads={"examinations.statement": _STATEMENTS},
     ),
+    "absence": Kind(
+        ("absences",),
+        "abs",
+        erased_if="claim_id IN $claims OR snapshot_id IN $snapshots OR url IN $urls",
+        bundled_if="statement IN $statements",
+        retractable=True,
+        reviewable=True,
+        resolver_reads={"absences.statement": _STATEMENTS},
+    ),
     "opinion": Kind(("opinions",), erased_if="claim_id IN $claims OR text_id IN $texts"),
     "passage": Kind(
         ("passages",),
@@ -181,7 +190,12 @@ KINDS = {
         retractable=True,
         reviewable=True,
     ),
+    # Watching
+    "watch": Kind(("watches",), "watch", erased_if="url IN $urls", retractable=True),
+    "ignore_rule": Kind(("ignore_rules",), "ign", erased_if="id IN $rules", retractable=True),
+    "recheck_start": Kind(("recheck_starts",)),
     "recheck": Kind(("rechecks",)),
+    "notification": Kind(("notifications",)),
     # What people say
     "authority": Kind(
         ("authorities",),
@@ -213,7 +227,7 @@ KINDS = {
         "sign",
         follows_target=True,
         retractable=True,
-        resolver_reads={"signoffs.target_id": ("citations.id", "judgements.id")},
+        resolver_reads={"signoffs.target_id": ("citations.id", "judgements.id", "absences.id")},
     ),
     "seen": Kind(("seen",), "seen", follows_target=True, retractable=True),
     # Every extract has the retractions of its rows.

@@ -78,7 +78,8 @@ def _script() -> str:
 def _style() -> str:
     folder = files("evidence_store.review") / "templates"
     return "".join(
-        (folder / f"{name}.css").read_text("utf-8") for name in ("page", "parts", "site/forms")
+        (folder / f"{name}.css").read_text("utf-8")
+        for name in ("page", "parts", "matrix", "site/forms")
     )
 
 

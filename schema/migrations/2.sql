@@ -17,9 +17,11 @@ ALTER TABLE record.quotations ADD COLUMN rules INTEGER;
 ALTER TABLE record.sightings ADD COLUMN new_wording BOOLEAN;
 ALTER TABLE record.sightings ADD COLUMN rules INTEGER;
 ALTER TABLE record.answers ADD COLUMN min_assurance VARCHAR;
+ALTER TABLE record.answers ADD COLUMN matrix_by VARCHAR;
 ALTER TABLE record.answer_claims ADD COLUMN assurance VARCHAR;
 ALTER TABLE record.answer_claims ADD COLUMN as_of TIMESTAMPTZ;
 ALTER TABLE record.answer_claims ADD COLUMN problems VARCHAR[];
+ALTER TABLE record.answer_claims ADD COLUMN line INTEGER;
 
 CREATE TABLE record.restatements (
     seq BIGINT NOT NULL, statement VARCHAR NOT NULL, plain VARCHAR NOT NULL
@@ -40,6 +42,12 @@ CREATE TABLE record.examinations (
     judge VARCHAR NOT NULL, judge_version VARCHAR NOT NULL, rules INTEGER NOT NULL
 );
 
+CREATE TABLE record.absences (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, claim_id VARCHAR NOT NULL, statement VARCHAR NOT NULL,
+    scope_names VARCHAR[] NOT NULL, url VARCHAR NOT NULL, snapshot_id VARCHAR NOT NULL,
+    text_id VARCHAR NOT NULL, judge VARCHAR, reason VARCHAR
+);
+
 CREATE TABLE record.opinions (
     seq BIGINT NOT NULL, n INTEGER NOT NULL, claim_id VARCHAR NOT NULL, text_id VARCHAR NOT NULL,
     pair VARCHAR NOT NULL, stance VARCHAR NOT NULL, score DOUBLE
@@ -48,4 +56,20 @@ CREATE TABLE record.opinions (
 CREATE TABLE record.seen (
     seq BIGINT NOT NULL, id VARCHAR NOT NULL, target_id VARCHAR NOT NULL, state VARCHAR NOT NULL,
     reason VARCHAR
+);
+
+CREATE TABLE record.watches (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, url VARCHAR NOT NULL, render BOOLEAN NOT NULL
+);
+
+CREATE TABLE record.ignore_rules (
+    seq BIGINT NOT NULL, id VARCHAR NOT NULL, prefix VARCHAR NOT NULL, pattern VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL
+);
+
+CREATE TABLE record.recheck_starts (seq BIGINT NOT NULL, sources INTEGER NOT NULL);
+
+CREATE TABLE record.notifications (
+    seq BIGINT NOT NULL, target_key VARCHAR NOT NULL, news_from TIMESTAMPTZ,
+    news_to TIMESTAMPTZ NOT NULL, has_news BOOLEAN NOT NULL, failed BOOLEAN NOT NULL
 );
