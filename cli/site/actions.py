@@ -34,8 +34,11 @@ def perform(store: Store, site: Site, form: Mapping[str, str]) -> Outcome:
     if not done.counts:
         doubts = "".join(f": {mismatch.message}" for mismatch in done.mismatches[:1])
         caution = _reworded(f"It does not count{doubts}. {done.next_step}")
-    side = "against" if done.stance == "contradicts" else "for"
-    return Outcome(f"{store.actor} cites the passage {side} the claim.{again}", undo, caution)
+    if done.absent_in:
+        said = f"finds that version {done.absent_in} of {done.url} says nothing on the claim"
+    else:
+        said = f"cites the passage {'against' if done.stance == 'contradicts' else 'for'} the claim"
+    return Outcome(f"{store.actor} {said}.{again}", undo, caution)
 
 
 def _call(store: Store, site: Site, form: Mapping[str, str]) -> Recorded | Citation:
@@ -59,6 +62,13 @@ def _call(store: Store, site: Site, form: Mapping[str, str]) -> Recorded | Citat
                 confirm=reason if verb == "confirm" else reason or None,
                 occurrence=site.occurrence(url, as_of, quote, int(near)) if pointed else None,
             )
+        case "absent", _, _:
+            url, as_of = given("url"), given("as_of") or None
+            return store.cite(
+                given("claim"), url=url, absent=True, as_of=as_of, confirm=reason or None
+            )
+        case "ignore", _, _:
+            return store.ignore(given("prefix"), text=form.get("text", ""), reason=reason)
         case "rate", _, tier:
             issuer = given("issuer") or None
             return store.authority(given("prefix"), tier=tier, issuer=issuer, reason=reason or None)

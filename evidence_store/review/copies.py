@@ -5,9 +5,8 @@ from datetime import datetime
 
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
-from evidence_store.models.sources import Version
-from evidence_store.pages.history import content_at, history
-from evidence_store.pages.naming import look_up
+from evidence_store.pages.history import content_at
+from evidence_store.pages.in_force import InForce, on_day
 from evidence_store.pages.snapshots import Fetch, fetches_of, last_content
 
 
@@ -16,7 +15,7 @@ class Copy:
     fetch: Fetch
     seen: Fetch | None
     """The last copy by the day asked about."""
-    in_force: Version | None
+    in_force: InForce
     versions: int
     newer_erased: tuple[datetime, ...]
 
@@ -39,19 +38,19 @@ def copy_of(
 ) -> Copy:
     """The snapshot or the version, if one is named. Else the `governing` one, or the last seen."""
     fetch = snapshot(reader, snapshot_id) if snapshot_id else None
-    source, fetches = look_up(reader, url or (fetch.source if fetch else ""))
-    versions = history(reader, source).versions
-    day = as_of or reader.now
-    in_force = next((v for v in reversed(versions) if v.governs and v.governs_from <= day), None)
-    seen, erased = last_content(fetches, as_of), tuple[datetime, ...]()
+    url = url or (fetch.source if fetch else "")
+    day = on_day(reader, url, as_of)
+    source, fetches, seen, in_force = day.in_force.source, day.fetches, day.seen, day.in_force
+    versions = max((each.version or 0 for each in fetches), default=0)
+    erased: tuple[datetime, ...] = ()
     # A page can state a start that is earlier than its first copy.
-    version = version or (in_force.version if in_force and (governing or not seen) else None)
+    version = version or (in_force.version if governing or not seen else None)
     if fetch:
         fetch = next((each for each in fetches if each.id == fetch.id), fetch)
     elif version:
         if not (own := [each for each in fetches if each.version == version]):
-            raise InputError(f"{source} has no version {version}. It has {len(versions)}.")
+            raise InputError(f"{source} has no version {version}. It has {versions}.")
         fetch = last_content(own, as_of) or own[0]
     else:
         fetch, erased = content_at(reader, url, as_of)
-    return Copy(fetch, seen, in_force, len(versions), erased)
+    return Copy(fetch, seen, in_force, versions, erased)

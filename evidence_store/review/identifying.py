@@ -15,6 +15,7 @@ _PAGES = {
 }
 _ABOUT = {
     **dict.fromkeys(kinds.named("follows_target"), "target_id"),
+    "absence": "claim_id",
     **dict.fromkeys(("quality", "effective_date"), "snapshot_id"),
 }
 

@@ -89,7 +89,7 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
         """
         SELECT
             id, coalesce(question, left(text, 200)) AS title, as_of, ok, actor, recorded_at,
-            max_age_seconds, min_authority, min_assurance, require_review, approved,
+            max_age_seconds, min_authority, min_assurance, require_review, approved, matrix_by,
             coalesce(said, []) AS said
         FROM record.answers
         JOIN (SELECT seq, actor, recorded_at FROM record.ledger) USING (seq)

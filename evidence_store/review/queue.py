@@ -1,15 +1,18 @@
 """What needs a reviewer, the most pressing first."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from evidence_store.claims.questions import HOLDS
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
+from evidence_store.pages.in_force import in_force_at
 from evidence_store.pages.snapshots import fetches_of
 from evidence_store.review import listings
 from evidence_store.review.listings import Page
@@ -41,7 +44,7 @@ _MADE_BY = """
 @dataclass(frozen=True)
 class Pile:
     kind: str
-    """What its items are: answers, claims, citations, judgements or sources."""
+    """What its items are: answers, claims, citations, judgements, absences or sources."""
     title: str
     advice: str
     items: Sequence[Any]
@@ -54,6 +57,7 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
     waiting = reader.rows(_WAITING)
     changed = [answer for answer in answers if answer["changed"] or answer["moved"]]
     troubled = [claim for claim in claims if claim.verdict in (*_IN_CONFLICT, *_LAPSED)]
+    troubled = [claim for claim in troubled if not _is_a_no(claim)]
     held = [row["id"] for row in waiting if not row["counts"]]
     failing = _failures(reader, _sources_with(claims, "latest_fetch_failed"))
     seen = still_seen(
@@ -108,6 +112,12 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "Judged passages to sign off",
             "Each decides a verdict, on a judge’s word alone.",
             {id: id for id in standings.deciding_judgements(reader)},
+        ),
+        "absences": to_sign_off(
+            "absences",
+            "Absences to sign off",
+            "Each says that a version in force has nothing on a claim, on one reader’s word.",
+            {row["id"]: row for row in _absences(reader)},
         ),
         "answers": to_sign_off(
             "answers",
@@ -172,6 +182,30 @@ def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
         ids=list(ids),
     )
     return [row | {"passage": passage_in(reader, row)} for row in rows]
+
+
+def _absences(reader: Reader) -> list[Row]:
+    """Those that count for a version in force, and that no one has reviewed."""
+    rows = reader.rows(
+        """
+        SELECT a.*, claim, scope, actor, recorded_at
+        FROM resolver.absences($up_to) AS a
+        JOIN record.claims ON claims.id = a.claim_id
+        JOIN record.ledger AS l ON l.seq = a.seq
+        WHERE counts AND approved IS NULL ORDER BY a.seq
+        """
+    )
+    if not (urls := {row["url"] for row in rows}):
+        return []
+    in_force = in_force_at(reader, urls, None)
+    current = {f.id for f in fetches_of(reader, urls) if in_force[f.source].is_version(f.version)}
+    return [row for row in rows if row["snapshot_id"] in current]
+
+
+def _is_a_no(claim: Standing) -> bool:
+    """In a matrix, a contradicted claim is an answer and no trouble."""
+    is_cell = any(key in HOLDS for key in json.loads(claim.scope))
+    return is_cell and claim.verdict == Verdict.CONTRADICTED
 
 
 def _failures(reader: Reader, urls: Sequence[str]) -> dict[str, list[str]]:

@@ -22,6 +22,7 @@ from evidence_store.models.base import storable
 from evidence_store.models.passages import Passage
 from evidence_store.models.urls import parse_url, web_url
 from evidence_store.pages.next_steps import command
+from evidence_store.review.sources import pattern_for
 from evidence_store.review.visits import Visit
 from evidence_store.review.words import WORDS
 
@@ -110,6 +111,7 @@ def _environment() -> Environment:
         "step": _step,
         "spliced": _spliced,
         "host": _host,
+        "pattern": pattern_for,
     }
     return environment
 

@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from evidence_store.calls.proofs import call_named
-from evidence_store.claims.governing import govern
-from evidence_store.claims.questions import Claim, Requirements
+from evidence_store.claims.questions import Claim
 from evidence_store.db.database import Database
 from evidence_store.db.records import Row
 from evidence_store.errors import InputError
 from evidence_store.index import find
 from evidence_store.index.building import searching
 from evidence_store.models.audit import Verification
-from evidence_store.models.claims import Ruling, Verdict
+from evidence_store.models.claims import Verdict
 from evidence_store.models.reports import ReportKind
 from evidence_store.pages.diff import diff
 from evidence_store.pages.history import content_at, history
@@ -29,6 +28,7 @@ from evidence_store.review.listings import Page
 from evidence_store.review.rendering import policy, render
 from evidence_store.review.reporting import ReportData, Request, gather
 from evidence_store.review.screenshots import screenshots
+from evidence_store.review.settling import open_question
 from evidence_store.review.sources import joined
 from evidence_store.review.standings import Standing, StandingsCache
 from evidence_store.review.visits import Visit
@@ -169,7 +169,9 @@ class Site:
         data = self._report_data(query)
         shown = data.shown | self._frame()
         if data.kind is ReportKind.CLAIM and not kept["known_at"]:
-            shown["open_question"] = self._with_candidates(shown["findings"][0].first.ruling)
+            shown["open_question"] = open_question(
+                self._database, shown["findings"][0].first.ruling
+            )
         return replace(data, shown=shown).report(self._integrity.failure, site=kept).html
 
     def report_file(self, query: Query) -> Download:
@@ -195,20 +197,6 @@ class Site:
     def _report_data(self, query: Query) -> ReportData:
         asked = _time(query, "as_of"), _time(query, "known_at")
         return gather(self._database, Request(query.get("subject", ""), *asked))
-
-    def _with_candidates(self, ruling: Ruling) -> Ruling:
-        """A report leaves out what search finds for a recorded claim. A reviewer needs it."""
-        if ruling.governing or not ruling.claim_id:
-            return ruling
-        return govern(
-            self._database,
-            ruling.claim_id,
-            as_of=ruling.as_of,
-            known_at=None,
-            url=None,
-            scope=None,
-            requirements=Requirements(),
-        )
 
     def _claims(self, query: Query) -> tuple[datetime, list[Standing], dict[Verdict, int]]:
         as_of = _time(query, "as_of")

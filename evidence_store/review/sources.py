@@ -1,5 +1,6 @@
 """One source as a report shows it: its history, its authority, and how it came to be held."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,6 +25,9 @@ _MOST_CALLS = 5
 _MOST_REVISIONS = 10
 _MOST_CHANGES = 20
 _MOST_CLAIMS = 100
+
+_SPECIAL = re.compile(r"[\\.^$|?*+()[\]{}]")
+_LONGEST_PATTERN = 600
 
 
 @dataclass(frozen=True)
@@ -86,17 +90,21 @@ def revisions(
 def joined(revision: Revision) -> list[Change]:
     """Its changes as a person counts them."""
     changes: list[Change] = []
-    for (kind, _), group in groupby(revision.changes, attrgetter("kind", "headings")):
+    for (kind, *_), group in groupby(
+        revision.changes, attrgetter("kind", "headings", "ignored_by")
+    ):
         run = list(group)
         changes += [_as_one(run)] if kind in (ChangeKind.ADDED, ChangeKind.REMOVED) else run
     return changes
 
 
 def _chosen(revision: Revision) -> tuple[list[Change], int]:
-    """In the page's order. Changed figures and negations are the last to be left out."""
+    """In the page's order. What touches a claim, a figure or a negation is the last left out."""
     ranked = sorted(
         enumerate(joined(revision)),
         key=lambda pair: (
+            bool(pair[1].ignored_by),
+            not pair[1].claim_ids,
             not (pair[1].changes_value or pair[1].changes_negation),
             pair[1].cosmetic,
         ),
@@ -113,7 +121,19 @@ def _as_one(run: list[Change]) -> Change:
         after="\n".join(change.after for change in run if change.after),
         changes_value=any(change.changes_value for change in run),
         changes_negation=any(change.changes_negation for change in run),
+        claim_ids=tuple(dict.fromkeys(id for change in run for id in change.claim_ids)),
+        ignored_by=run[0].ignored_by,
     )
+
+
+def pattern_for(change: Change) -> str:
+    """A start for a rule that ignores it: its own blocks, with any number if only those differ."""
+    lines = [line for side in (change.before, change.after) if side for line in side.split("\n")]
+    exact = [_SPECIAL.sub(r"\\\g<0>", line) for line in lines]
+    general = {re.sub("[0-9]+", r"\\d+", line) for line in exact}
+    chosen = general if len(general) == 1 < len(set(exact)) else dict.fromkeys(exact)
+    pattern = "|".join(f"^{line}$" for line in chosen)
+    return pattern if len(pattern) <= _LONGEST_PATTERN else ""
 
 
 def claims_on(reader: Reader, url: str, as_of: datetime) -> list[Row]:

@@ -15,6 +15,8 @@ _BEARINGS = """
         SELECT seq, id, url, [id, claim_id] AS ids FROM record.citations
         UNION ALL
         SELECT seq, id, url, [id, claim_id, citation_id] FROM record.judgements
+        UNION ALL
+        SELECT seq, id, url, [id, claim_id] FROM record.absences
     )
     WHERE seq <= $up_to AND list_has_any(ids, $ids::VARCHAR[])
     ORDER BY seq
@@ -41,6 +43,9 @@ _ACTS = """
             accepted AND approved IS NOT false AS counts,
             CASE WHEN citation_id IS NULL THEN passage_id END AS passage_id
         FROM resolver.judgements($up_to) WHERE id IN (FROM ids)
+        UNION ALL BY NAME
+        SELECT seq, id, url, judge, counts, reason FROM resolver.absences($up_to)
+        WHERE id IN (FROM ids)
         UNION ALL BY NAME
         SELECT seq, id FROM record.answers WHERE id IN (FROM ids)
         UNION ALL BY NAME
@@ -97,7 +102,7 @@ _ACTS = """
 
 
 def bearings(reader: Reader, ids: Iterable[str]) -> dict[str, str]:
-    """The URL of each citation and judgement that has one of the ids, or is about one."""
+    """The URL of each citation, judgement and absence that has one of the ids, or is about one."""
     return {row["id"]: row["url"] for row in reader.rows(_BEARINGS, ids=list(ids))}
 
 

@@ -52,6 +52,7 @@ WORDS = {
         "held": "Not counted",
         "citations": "Citations",
         "judgements": "Judged",
+        "absences": "Absences",
         "answers": "Answers",
         "failing": "Failing sources",
         "unrated": "Unrated sources",

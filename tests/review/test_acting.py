@@ -188,3 +188,53 @@ def test_the_commands_of_a_site_that_only_reads_run_as_shown(new_store, tmp_path
         assert ran.exit_code == 0, (line, ran.output)
     assert (store.govern(MONTH).assurance, store.govern(HELD).verdict) == ("reviewed", "verified")
     assert store.authorities()
+
+
+def test_a_matrixs_cell_is_settled_by_its_best_passage_or_an_absence(store, dana):
+    store.authority("shop.example", tier="official", issuer="Shop")
+    see(store, "2026-01-10", page("We never train anything on it.", THIRTY))
+    statements = [
+        "{issuer} may train large language models with content uploaded by business customers.",
+        "{issuer} sells gift vouchers.",
+    ]
+    made = store.matrix(statements, save=True)
+    trains, vouchers = made.cells
+
+    def answers():
+        return [cell.answer for cell in store.matrix(statements).cells]
+
+    assert each(dana.open("/report", subject=trains.claim_id), "//mark")[0] == trains.quote
+    dana.press("Contradicts")
+    dana.open("/report", subject=vouchers.claim_id)
+    said = dana.press("Says nothing on this", reason="I read it all.")
+    assert f"version 1 of {URL} says nothing" in said and "I read it all." in words(dana.html)
+    assert answers() == ["no", "not_stated"] and "conflict" not in dana.piles()
+    dana.open("/report", subject=vouchers.claim_id)
+    dana.press("Retract", reason="Too hasty.")
+    assert answers() == ["no", "unknown"]
+    dana.open("/report", subject=made.answer_id)
+    assert dana.press("Approve") == f"Recorded. dana approves {made.answer_id}."
+
+
+def test_an_absence_waits_for_review_while_its_version_is_in_force(store, cited, dana):
+    first, _ = (store.cite(c, url=URL, absent=True) for c in ("Pets may come.", "Tea is free."))
+    dana.open(pile="absences")
+    assert dana.press("Approve") == f"Recorded. dana approves {first.id}."
+    assert "absences" in dana.piles()
+    see(store, "2026-02-10", page(THIRTY, "We ship to Norway."))
+    assert "absences" not in dana.piles()
+
+
+def test_noise_is_ignored_and_stays_on_view(store, dana):
+    for month, days in [(1, 30), (2, 14), (3, 14)]:
+        parts = f"Refunds take {days} days.", f"This page (v2.0) was read {month * 17} times."
+        see(store, f"2026-0{month}-10", page(*parts))
+    store.cite("Refunds take 14 days.", url=URL, quote="Refunds take 14 days.")
+    assert len(each(dana.open("/changes", url=URL, to=2), "//button[. = 'Ignore']")) == 1
+    assert "matches any text" in dana.press("Ignore", text=".*", reason="A counter.")
+    assert dana.fields("Ignore")["text"] == ".*"
+    dana.open("/changes", url=URL, to=2)
+    assert "ignores 2 of the changes" in dana.press("Ignore", reason="A counter.")
+    assert "Ignored as noise" in words(dana.html, "//*[@id='change-2']")
+    dana.press("Retract", reason="It matters.")
+    assert "Ignored as noise" not in dana.html

@@ -38,6 +38,12 @@ def test_a_date_opens_its_text_and_names_the_version_in_force(store, visit):
         assert THIRTY in words(html) and "not the one in force" not in html
 
 
+def test_no_version_is_in_force_once_the_page_is_gone(store, visit):
+    see(store, "2026-01-10", page(THIRTY))
+    see(store, "2026-02-10", "Not found.", status=404)
+    assert "the page was gone" in words(visit(store).get(f"/text?url={URL}").text, "//dl")
+
+
 def test_the_text_starts_at_the_document_and_has_its_tables(store, visit):
     rows = ["<th>Plan</th><th>Seats</th><th>Fee</th>", "<td>Team</td><td></td><td>9</td>"]
     rows += ["<td>A | B</td><td>5</td><td>7</td>"]
