@@ -62,6 +62,14 @@ _MACRO_COLUMNS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
             "fetched_at": "When it was last seen by then.",
         },
     ),
+    "blocks_in_force": (
+        ("blocks", "versions"),
+        {
+            "url": "The source.",
+            "version": "The version in force at `as_of`.",
+            "fetched_at": "When the copy that is shown was made. It may be after `as_of`.",
+        },
+    ),
     "governing": (
         ("verdicts", "claims"),
         {

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from evidence_store import EvidenceError, InputError, Store
+from evidence_store.api.site import Outcome, Site
 from evidence_store.models.claims import Citation
 from evidence_store.models.receipts import Recorded
-from evidence_store.review.site import Site
-from evidence_store.review.visits import Outcome
 
 # The store's messages name the options of the command line.
 _ON_THE_SITE = {

@@ -16,10 +16,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from evidence_store import EvidenceError, InputError, Store
-from evidence_store.review.downloads import Download
-from evidence_store.review.rendering import restored
-from evidence_store.review.site import Site
-from evidence_store.review.visits import Outcome, Visit
+from evidence_store.api.site import Download, Outcome, Site, Visit, restored
 
 from .access import Access, is_from_own_page
 from .actions import perform

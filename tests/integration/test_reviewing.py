@@ -91,7 +91,9 @@ def test_a_queue_is_cleared_with_the_keyboard_alone(browser, store, site):
                 tab.keyboard.press("Enter")
         assert_cleared(tab, store)
         with tab.expect_navigation():
-            tab.keyboard.press("Alt+u")
+            # Playwright's own Alt+u has no character, which an access key needs.
+            key = {"type": "keyDown", "modifiers": 1, "text": "u", "unmodifiedText": "u"}
+            tab.context.new_cdp_session(tab).send("Input.dispatchKeyEvent", key)
         expect(tab.locator("#unrated")).to_be_visible()
 
 
