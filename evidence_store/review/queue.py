@@ -12,9 +12,9 @@ from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
-from evidence_store.pages.in_force import in_force_at
 from evidence_store.pages.snapshots import fetches_of
 from evidence_store.review import listings
+from evidence_store.review.absences import absences, lapsed
 from evidence_store.review.listings import Page
 from evidence_store.review.seen import still_seen
 from evidence_store.review.standings import Standing, Standings
@@ -56,7 +56,13 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
     answers, claims = listings.answers(reader, standings), standings.claims
     waiting = reader.rows(_WAITING)
     changed = [answer for answer in answers if answer["changed"] or answer["moved"]]
-    troubled = [claim for claim in claims if claim.verdict in (*_IN_CONFLICT, *_LAPSED)]
+    unread = lapsed(reader)
+    troubled = [
+        claim
+        for claim in claims
+        if claim.verdict in (*_IN_CONFLICT, *_LAPSED)
+        or (claim.verdict == Verdict.UNVERIFIED and claim.claim_id in unread)
+    ]
     troubled = [claim for claim in troubled if not _is_a_no(claim)]
     held = [row["id"] for row in waiting if not row["counts"]]
     failing = _failures(reader, _sources_with(claims, "latest_fetch_failed"))
@@ -92,8 +98,9 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
         "lapsed": Pile(
             "claims",
             "Claims whose support has lapsed",
-            "The source no longer says what was cited, or the copies held do not settle it.",
-            [claim for claim in troubled if claim.verdict in _LAPSED],
+            "The source no longer says what was cited, the copies held do not settle it, or a "
+            "source that said nothing on it has a new version.",
+            [claim for claim in troubled if claim.verdict not in _IN_CONFLICT],
         ),
         "held": Pile(
             "citations",
@@ -117,7 +124,7 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "absences",
             "Absences to sign off",
             "Each says that a version in force has nothing on a claim, on one reader’s word.",
-            {row["id"]: row for row in _absences(reader)},
+            {a["id"]: a for a in absences(reader) if a["stands"] and a["approved"] is None},
         ),
         "answers": to_sign_off(
             "answers",
@@ -182,24 +189,6 @@ def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
         ids=list(ids),
     )
     return [row | {"passage": passage_in(reader, row)} for row in rows]
-
-
-def _absences(reader: Reader) -> list[Row]:
-    """Those that count for a version in force, and that no one has reviewed."""
-    rows = reader.rows(
-        """
-        SELECT a.*, claim, scope, actor, recorded_at
-        FROM resolver.absences($up_to) AS a
-        JOIN record.claims ON claims.id = a.claim_id
-        JOIN record.ledger AS l ON l.seq = a.seq
-        WHERE counts AND approved IS NULL ORDER BY a.seq
-        """
-    )
-    if not (urls := {row["url"] for row in rows}):
-        return []
-    in_force = in_force_at(reader, urls, None)
-    current = {f.id for f in fetches_of(reader, urls) if in_force[f.source].is_version(f.version)}
-    return [row for row in rows if row["snapshot_id"] in current]
 
 
 def _is_a_no(claim: Standing) -> bool:

@@ -13,6 +13,7 @@ from evidence_store.errors import InputError
 from evidence_store.models.claims import Ruling, Verdict
 from evidence_store.models.receipts import Recorded
 from evidence_store.pages.snapshots import fetches_of
+from evidence_store.review.absences import lapsed
 
 _KINDS = ("answer", "claim", "citation", "snapshot")
 _STANDING = "FROM record.seen WHERE seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))"
@@ -31,7 +32,8 @@ def sight(reader: Reader, typed_id: str) -> Sight:
     match entry["kind"]:
         case "claim":
             question = Question(Claim.named(reader, id, None), reader.now)
-            stands = _gist(rule_all(reader, [question])[0])
+            unread = {(row["url"], row["version"]) for row in lapsed(reader).get(id, [])}
+            stands = [_gist(rule_all(reader, [question])[0]), sorted(unread)]
         case "answer":
             stands = [_gist(ruling) for ruling in rule_all(reader, _questions(reader, entry))]
         case "citation":

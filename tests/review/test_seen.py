@@ -72,6 +72,20 @@ def test_a_failure_is_seen_until_it_is_another(store, dana):
     assert troubles(dana) == {"failing"}
 
 
+def test_an_absence_that_lapsed_is_queued_for_each_new_version(store, dana):
+    see(store, "2026-01-10", page(THIRTY))
+    store.cite("Pets may come.", url=URL, absent=True)
+    assert troubles(dana) == set()
+    for month, days in [(2, FOURTEEN), (3, SEVEN)]:
+        see(store, f"2026-0{month}-10", page(days))
+        assert troubles(dana) == {"lapsed"}
+        dana.press("Mark as seen")
+        assert troubles(dana) == set()
+    see(store, "2026-04-10", page("No refunds are given."))
+    store.cite("Pets may come.", url=URL, absent=True)
+    assert troubles(dana) == set()
+
+
 def test_a_waiting_citation_comes_back_with_its_page(store, dana):
     store.mark_seen(store.cite(FOURTEEN, url=URL, quote=THIRTY).id)
     assert troubles(dana) == set()

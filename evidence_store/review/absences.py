@@ -1,0 +1,39 @@
+"""Which absences speak for a version in force. One that lapses changes no verdict, only a cell."""
+
+from collections import defaultdict
+
+from evidence_store.db.reader import Reader
+from evidence_store.db.records import Row
+from evidence_store.pages.in_force import in_force_at
+from evidence_store.pages.snapshots import fetches_of
+
+
+def absences(reader: Reader) -> list[Row]:
+    """All of them, each with whether it `stands`, and the `version` now in force."""
+    rows = reader.rows(
+        """
+        SELECT a.*, claim, scope, actor, recorded_at
+        FROM resolver.absences($up_to) AS a
+        JOIN record.claims ON claims.id = a.claim_id
+        JOIN record.ledger AS l ON l.seq = a.seq
+        ORDER BY a.seq
+        """
+    )
+    if not (urls := {row["url"] for row in rows}):
+        return []
+    in_force = in_force_at(reader, urls, None)
+    current = {f.id for f in fetches_of(reader, urls) if in_force[f.source].is_version(f.version)}
+    for row in rows:
+        row["stands"] = row["counts"] and row["snapshot_id"] in current
+        row["version"] = in_force[row["url"]].version
+    return rows
+
+
+def lapsed(reader: Reader) -> dict[str, list[Row]]:
+    """By claim: those that count, but whose source now has a version that no one has read."""
+    rows, found = absences(reader), defaultdict(list)
+    read = {(row["claim_id"], row["url"]) for row in rows if row["stands"]}
+    for row in rows:
+        if row["counts"] and row["version"] and (row["claim_id"], row["url"]) not in read:
+            found[row["claim_id"]].append(row)
+    return dict(found)
