@@ -54,7 +54,7 @@ def targets(addresses: Sequence[str]) -> list[Target]:
     try:
         from apprise import Apprise
     except ImportError:
-        raise InputError("--notify needs Apprise: pip install 'evidence-store[notify]'") from None
+        raise InputError("--notify needs Apprise: pip install '.[notify]'") from None
     found = []
     for number, address in enumerate(dict.fromkeys(map(str.strip, addresses)), 1):
         if not (plugin := Apprise.instantiate(address)):
