@@ -12,6 +12,7 @@ from evidence_store.api.ingesting import Ingesting
 from evidence_store.api.proving import Proving
 from evidence_store.api.recording import Recording
 from evidence_store.api.retaining import Retaining
+from evidence_store.api.reviewing import Reviewing
 from evidence_store.api.viewing import Viewing
 from evidence_store.api.watching import Watching
 
@@ -31,7 +32,9 @@ PARTS = (
 TOOLS = [each for part in PARTS for each in commands_of(part) if each.tool]
 
 
-class Store(Comparing, Viewing, Watching, Recording, Citing, Analysing, Proving, Retaining):
+class Store(
+    Comparing, Viewing, Watching, Recording, Citing, Analysing, Proving, Retaining, Reviewing
+):
     """An evidence store in a folder, with a method for each command.
 
     Threads and processes may share one. A write creates it; a read never does. Times are
