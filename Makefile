@@ -12,7 +12,7 @@ QUICK := tests/anchoring tests/providers tests/web tests/test_times.py tests/tes
 	tests/reading tests/claims/test_false_citations.py tests/cli/test_declared.py \
 	tests/answers/test_drafts.py tests/judging/test_findings.py tests/judging/test_rules.py
 
-.PHONY: demo quick test test-slow test-newest test-lowest test-integration bench docs picture lint clean
+.PHONY: demo quick test test-slow test-newest test-lowest test-integration mcp-clients bench docs picture lint clean
 
 # `make demo JUDGE=local` also checks an answer in its own words.
 demo: $(VENV)/.installed$(if $(filter local local:%,$(JUDGE)),-judge)
@@ -32,8 +32,11 @@ test-newest test-lowest: test-%: $(VENV)/%/.installed
 	$(VENV)/$*/bin/pytest $(TESTS) -m 'not data'
 
 # Needs the programs that .ci/run installs.
-test-integration: $(VENV)/.installed-integration $(VENV)/pywb/.installed
+test-integration: $(VENV)/.installed-integration $(VENV)/pywb/.installed mcp-clients
 	$(BIN)/pytest tests/integration
+
+# What tests/integration/test_mcp_clients.py runs the server in, and calls it from.
+mcp-clients: $(addprefix $(VENV)/mcp-,plain/.installed adapters/.installed typescript/.installed)
 
 # The first run generates the big stores, which takes about half an hour.
 bench: $(VENV)/.installed-integration $(VENV)/peers/.installed $(VENV)/peers/.installed-torch
@@ -113,6 +116,18 @@ $(VENV)/peers/.installed-torch: $(VENV)/peers/.installed
 $(VENV)/pywb/.installed: | $(BIN)/python
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet pywb==2.10.0 'setuptools<80'
+	@touch $@
+
+# The package alone, and beside the adapters, which bring the MCP SDK's 1.x.
+$(VENV)/mcp-adapters/.installed: BESIDE := langchain-mcp-adapters==0.3.2 google-genai
+$(VENV)/mcp-plain/.installed $(VENV)/mcp-adapters/.installed: pyproject.toml | $(UV)
+	$(UV) venv --quiet --clear --python $(BIN)/python $(@D)
+	$(UV) pip install --quiet --python $(@D) --editable . $(BESIDE)
+	@touch $@
+
+$(VENV)/mcp-typescript/.installed: | $(BIN)/python
+	npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts --prefix $(@D) \
+		@modelcontextprotocol/sdk@1
 	@touch $@
 
 # The oldest stock client that must be able to read a store.

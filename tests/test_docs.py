@@ -7,7 +7,6 @@ import click
 import pytest
 from click.testing import CliRunner
 from evidence_store.cli import main
-from evidence_store.cli.mcp.serving import INSTRUCTIONS
 
 from docs.interface import ROOT, commands, files
 
@@ -68,7 +67,6 @@ def test_the_references_are_current():
         p.name for p, text in files().items() if not p.exists() or p.read_text("utf-8") != text
     ]
     assert not stale, "Run `make docs`."
-    assert INSTRUCTIONS in (ROOT / "docs/agents.md").read_text(encoding="utf-8")
 
 
 def test_every_caveat_is_explained():

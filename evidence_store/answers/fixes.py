@@ -3,12 +3,24 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from evidence_store.models.answers import AnswerProblem, Check, CheckedClaim, UnretrievedLink
-from evidence_store.models.claims import Assurance, Evidence, Stance, Verdict
+from evidence_store.models.claims import Assurance, Evidence, Ruling, Stance, Verdict
 from evidence_store.models.fixes import Fix, Step
 from evidence_store.pages.next_steps import as_step, without_flags
 from evidence_store.times import rfc3339
 
-__all__ = ["Fix", "Step", "as_step", "as_text", "fixes", "refused", "without_flags"]
+__all__ = [
+    "Fix",
+    "Step",
+    "as_step",
+    "as_text",
+    "explained",
+    "fixes",
+    "not_held",
+    "page_words",
+    "refused",
+    "shortened",
+    "without_flags",
+]
 
 TOOLS = ("fetch", "backfill", "cite")
 """All that a fix's step can name. The rest is for a reviewer or the operator."""
@@ -63,6 +75,36 @@ def refused(message: str) -> str:
     return without_flags(as_step(message.partition(' The nearest is: "')[0])[0])[0]
 
 
+def explained(ruling: Ruling) -> tuple[str, Step | None]:
+    """Why a claim is not verified, what to do about it, and the call for that if there is one."""
+    step = _step(ruling)
+    # Without governing evidence, the reason has a page's words, which must stay as they are.
+    reason = without_flags(ruling.reason)[0] if ruling.governing else ruling.reason
+    return f"{reason} {_to_do(ruling, step)}", step
+
+
+def page_words(ruling: Ruling) -> tuple[str | None, str | None]:
+    """The page that matters most, and its words in force."""
+    against = [each for each in ruling.dissent if each.stance is Stance.CONTRADICTS]
+    first = against if ruling.verdict is Verdict.DISPUTED else []
+    for evidence in filter(None, [*first, ruling.governing, *ruling.candidates]):
+        if evidence.passage:
+            return evidence.url, _in_force(evidence)
+    return None, None
+
+
+def not_held(reason: str, url: str) -> tuple[str, Step]:
+    """The reason why the store has no copy of a page, and the call that would get one."""
+    prose, step = as_step(reason)
+    if not step or step.tool != "backfill" or not reason.startswith((*step.arguments["urls"],)):
+        step = Step(tool="fetch", arguments={"urls": [url]})
+    return without_flags(prose)[0], step
+
+
+def shortened(words: str, most: int = _MOST_CHARACTERS) -> str:
+    return words if len(words) <= most else words[:most] + "…"
+
+
 def _of_claim(claim: CheckedClaim, missing: dict[str, UnretrievedLink]) -> Fix:
     sentence = claim.sentence or claim.claim
     if claim.urls and all(url in missing for url in claim.urls):
@@ -76,17 +118,19 @@ def _of_claim(claim: CheckedClaim, missing: dict[str, UnretrievedLink]) -> Fix:
     # A refused quote or a failed judge is the cause, and the verdict only its effect.
     is_explained = claim.refusal or AnswerProblem.JUDGE_FAILED in claim.problem_codes
     if claim.verdict is not Verdict.VERIFIED and not is_explained:
-        step = _step(claim)
-        # Without governing evidence, the reason has a page's words, which must stay as they are.
-        reason = without_flags(claim.reason)[0] if claim.governing else claim.reason
-        said += [reason, _to_do(claim, step)]
-    url, words = _page_words(claim)
-    if words and len(words) > _MOST_CHARACTERS:
-        words = words[:_MOST_CHARACTERS] + "…"
-    return Fix(sentence=sentence, problem=" ".join(said), url=url, page_says=words, step=step)
+        why, step = explained(claim)
+        said.append(why)
+    url, words = (claim.refusal.url, claim.refusal.nearest) if claim.refusal else page_words(claim)
+    return Fix(
+        sentence=sentence,
+        problem=" ".join(said),
+        url=url or next(iter(claim.urls), None),
+        page_says=words and shortened(words),
+        step=step,
+    )
 
 
-def _step(claim: CheckedClaim) -> Step | None:
+def _step(claim: Ruling) -> Step | None:
     """Never one that overrides a finding, argues against the claim, or has a blank to fill."""
     step = as_step(claim.next_step)[1]
     if not step or step.tool not in TOOLS:
@@ -96,7 +140,7 @@ def _step(claim: CheckedClaim) -> Step | None:
     return step
 
 
-def _to_do(claim: CheckedClaim, step: Step | None) -> str:
+def _to_do(claim: Ruling, step: Step | None) -> str:
     if claim.verdict is Verdict.UNVERIFIED and step:
         if step.tool == "cite":
             return "Use the page's own words or, if they do back it, cite them."
@@ -108,17 +152,6 @@ def _to_do(claim: CheckedClaim, step: Step | None) -> str:
     return _TO_DO[claim.verdict]
 
 
-def _page_words(claim: CheckedClaim) -> tuple[str | None, str | None]:
-    if claim.refusal:
-        return claim.refusal.url, claim.refusal.nearest
-    against = [each for each in claim.dissent if each.stance is Stance.CONTRADICTS]
-    first = against if claim.verdict is Verdict.DISPUTED else []
-    for evidence in filter(None, [*first, claim.governing, *claim.candidates]):
-        if evidence.passage:
-            return evidence.url, _in_force(evidence)
-    return next(iter(claim.urls), None), None
-
-
 def _in_force(evidence: Evidence) -> str | None:
     """Words of another version than the governing one are not what the page says."""
     assert evidence.passage
@@ -126,14 +159,14 @@ def _in_force(evidence: Evidence) -> str | None:
         return evidence.current_wording
     if evidence.verdict in (Verdict.SUPERSEDED, Verdict.UNDETERMINED) or evidence.passage.hidden:
         return None
-    return " ".join(filter(None, [evidence.passage.lead_in, evidence.passage.sentence]))
+    passage = evidence.passage
+    further = [f"… {part.exact}" for part in passage.further if part.exact not in passage.sentence]
+    return " ".join(filter(None, [passage.lead_in, passage.sentence, *further]))
 
 
 def _of_link(link: UnretrievedLink, sentence: str | None = None) -> Fix:
-    reason, step = as_step(link.reason)
-    if not step or step.tool != "backfill":
-        step = Step(tool="fetch", arguments={"urls": [link.url]})
-    return Fix(sentence=sentence, problem=without_flags(reason)[0], url=link.url, step=step)
+    problem, step = not_held(link.reason, link.url)
+    return Fix(sentence=sentence, problem=problem, url=link.url, step=step)
 
 
 def _of_uncited(checked: Check, allow_uncited: bool) -> Iterator[Fix]:

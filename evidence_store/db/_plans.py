@@ -59,7 +59,8 @@ def plan_ahead(query: str, tables: Iterable[str], given: Iterable[str]) -> None:
     """Have a process's first plan made on another core, while this one fetches its rows."""
     if not (planner := _planner_of(os.getpid())).names:
         plan = _plan(query, frozenset(tables), frozenset(given))
-        threading.Thread(target=planner.prepare, args=(plan,)).start()
+        # It would inherit `daemon` from a server's thread, and DuckDB aborts if one is cut off.
+        threading.Thread(target=planner.prepare, args=(plan,), daemon=False).start()
 
 
 class _Planner:

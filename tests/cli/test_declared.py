@@ -47,7 +47,7 @@ class Part:
 
 
 def test_a_new_command_needs_nothing_but_its_method(store):
-    [made], tools = build(commands_of(Part), {}), Server("test")
+    [made], tools = build(commands_of(Part), {}), Server("")
     printed = CliRunner().invoke(made, ["a", "--also", "b", "--as-of", "now"]).stdout
     assert printed.split(maxsplit=1) == ["said", "['a', 'b', 'now']\n"]
 

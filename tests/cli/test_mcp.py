@@ -7,12 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from evidence_store import InputError, Store, StoreError
 from evidence_store.models.rows import Limits
 from tests.support.archive import Archive
-from tests.support.commands import COMMAND
+from tests.support.mcp import client
 from tests.support.pages import URL, page, see
 from tests.support.server import Reply
 
@@ -20,11 +19,6 @@ pytestmark = pytest.mark.slow
 
 SENTENCE = "You can return goods within 14 days of delivery."
 CLAIM = "The refund window is 14 days."
-
-
-def client(store, *options, actor="agent", env=None):
-    words = [*COMMAND[1:], "mcp", "--store", str(store.path), "--actor", actor, *options]
-    return Client(StdioServerParameters(command=COMMAND[0], args=words, env=env))
 
 
 async def call(connected, tool, **arguments):
@@ -123,8 +117,8 @@ def test_only_harmless_tools_are_there_unless_the_operator_says(store):
 
     plain = asyncio.run(tools())
     read_only = {name for name, tool in plain.items() if tool.annotations.read_only_hint}
-    assert read_only == {"find", "read", "govern", "history", "sql"}
-    assert plain.keys() - read_only == {"fetch", "record", "cite", "check"}
+    assert read_only == {"find", "read", "govern", "history", "diff", "sql"}
+    assert plain.keys() - read_only == {"fetch", "backfill", "record", "cite", "check"}
     assert all(tool.output_schema and tool.description for tool in plain.values())
     powers = {"signoff", "authority", "search", "erase"}
     allowed = asyncio.run(tools(*(f"--allow={power}" for power in powers)))
