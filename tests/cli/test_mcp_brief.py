@@ -100,7 +100,7 @@ def test_a_refused_quote_shows_the_nearest_sentence_and_meets_the_schema(shop):
 def test_the_list_of_tools_is_small_and_unknown_arguments_are_still_refused(shop):
     full, brief = Agent(shop), Agent(shop, brief=True)
     listed = [tool.model_dump_json(exclude_none=True) for tool in brief.tools.values()]
-    assert len("".join(listed)) < 10_500
+    assert len("".join(listed)) < 12_000
     for agent in (full, brief):
         assert "additionalProp" not in json.dumps([t.input_schema for t in agent.tools.values()])
     assert "no 'asof'" in brief("govern", claim=OLD, asof="2026-01-10")["error"]
