@@ -14,6 +14,7 @@ from evidence_store.language.sentences import sentences
 from evidence_store.models.answers import Check
 from evidence_store.models.captures import Quality, Via
 from evidence_store.models.claims import Assurance, Caveat, Citation, Ruling, Stance, Tier, Verdict
+from evidence_store.models.dates import Dated
 from evidence_store.models.hits import Found, Hit, HitKind
 from evidence_store.models.rows import Rows
 from evidence_store.models.sources import Change, Excerpt
@@ -153,6 +154,7 @@ class Brief:
     def _citation(self, cited: Citation) -> Reply:
         reply: Reply = {"id": cited.id, "counts": cited.counts, "assurance": cited.assurance}
         reply["stance"] = None if cited.stance is Stance.SUPPORTS else cited.stance
+        reply |= _not_in_force(cited)
         if cited.mismatches:
             reply |= _UNTRUSTED | {"mismatches": [each.message for each in cited.mismatches]}
         if cited.next_step:
@@ -241,6 +243,7 @@ def _hit(hit: Hit) -> Reply:
         "since": hit.governs_from,
         "last_seen": hit.last_seen or hit.retrieved_at,
         "current": False if hit.current is False else None,
+        "in_force": False if hit.in_force is False else None,
         "via": hit.via if hit.via is Via.SUPPLIED else None,
         "authority": None if hit.authority is Tier.UNRATED else hit.authority,
         "generated": hit.generated or None,
@@ -254,8 +257,19 @@ def _excerpt(part: Excerpt, given: dict[str, Any]) -> Reply:
     reply = compact(part)
     for name in ("url", "snapshot_id", "title", "start", "end", "length", "sections"):
         del reply[name]
+    reply = {name: reply[name] for name in reply if name not in Dated.model_fields}
+    reply |= _not_in_force(part)
+    if part.in_force is False and part.version_in_force:
+        again = {name: given[name] for name in ("url", "heading", "as_of") if given[name]}
+        reply["step"] = Step(tool="read", arguments=again | {"in_force": True})
     headings = [each.heading for each in part.sections[:_MOST_HEADINGS]]
     return reply | {"headings": headings * is_first}
+
+
+def _not_in_force(words: Dated) -> Reply:
+    if words.in_force is not False:
+        return {}
+    return {"in_force": False, "note": fixes.without_flags(words.in_force_note or "")[0]}
 
 
 def _diff(page: DiffPage) -> Reply:

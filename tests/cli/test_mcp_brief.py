@@ -17,7 +17,7 @@ OLD = "You can return goods within 30 days of delivery."
 NEW = "You can return goods within 14 days of delivery."
 OWN = "Goods can be returned within 14 days of delivery."
 TEN = [f"Parcel service number {n} delivers within {n + 20} hours." for n in range(10)]
-SHELL = re.compile(r"evidence-store [a-z]|[ `]--[a-z]")
+SHELL = re.compile(r"evidence-store [a-z]|[ `(]--[a-z]")
 
 
 @pytest.fixture
@@ -88,6 +88,17 @@ def test_no_reply_or_error_has_a_shell_command(shop, server):
             steps.add(step["tool"])
     assert steps == {"fetch", "backfill"}
     assert not server.paths
+
+
+def test_words_that_are_not_yet_in_force_say_so(store):
+    see(store, "2026-01-10", page(OLD))
+    see(store, "2026-03-10", page(NEW, effective="1 May 2026"))
+    agent, then = Agent(store, brief=True), {"as_of": "2026-04-01"}
+    assert agent("find", text="14 days", **then)["hits"][0]["in_force"] is False
+    assert agent("cite", claim=OWN, url=URL, quote=NEW, **then)["in_force"] is False
+    announced = agent("read", url=URL, **then)
+    assert NEW in announced["text"] and not SHELL.search(agent.text)
+    assert OLD in agent.take(announced["step"])["text"]
 
 
 def test_a_refused_quote_shows_the_nearest_sentence_and_meets_the_schema(shop):
