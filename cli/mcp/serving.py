@@ -1,11 +1,10 @@
 """Which tools an actor gets, and what the server tells it."""
 
 import inspect
-from dataclasses import replace
 
 from evidence_store import Store
 from evidence_store.api import TOOLS
-from evidence_store.api.commands import READS, Command
+from evidence_store.api.commands import READS
 
 from .brief import Brief
 from .building import Server
@@ -25,8 +24,6 @@ such tool, that step is the operator's."""
 _WITH_A_JUDGE = "A judge reads the pages, so you may write in your own words."
 _WITHOUT = "Use the page's own sentences, or give `claims`, each with its quote."
 
-_DIFF: Command = replace(vars(Store.diff)["command"], tool=READS)
-
 
 def server(store: Store, permitted: Permissions) -> Server:
     note = _WITHOUT if store.judge_name == "rules" else _WITH_A_JUDGE
@@ -36,7 +33,7 @@ def server(store: Store, permitted: Permissions) -> Server:
     made = Server(INSTRUCTIONS + _SHELL_ADVICE * (not brief), brief)
     store.index_in_background()
     tools = Tools(store, permitted)
-    for declared in (*TOOLS, _DIFF):
+    for declared in TOOLS:
         name, tool = declared.method.__name__, declared.tool
         assert tool
         is_allowed = name in permitted.allow or not tool.needs_allow

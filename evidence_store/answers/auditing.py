@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from evidence_store.answers import checking, saving
 from evidence_store.answers.checking import Checker
@@ -17,15 +17,25 @@ from evidence_store.index.fulltext import Index
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Evidence
 from evidence_store.models.receipts import Progress
+from evidence_store.pages.naming import look_up
+from evidence_store.pages.snapshots import last_content
 
 # A writer would sooner wait for a few claims than copy the file.
 _MOST_UNDER_THE_LOCK = 20
 
 
-def links_to_fetch(database: Database, draft: Draft) -> list[str]:
+def links_to_fetch(database: Database, draft: Draft, max_age: timedelta | None) -> list[str]:
+    """Those that the store lacks, or last saw too long ago to verify by."""
     with suppress(StoreMissingError), database.reading() as reader:
-        return [link.url for link in checking.missing_pages(reader, draft.links)]
+        return [link for link in draft.links if _is_due(reader, link, max_age)]
     return list(draft.links)
+
+
+def _is_due(reader: Reader, link: str, max_age: timedelta | None) -> bool:
+    last = last_content(look_up(reader, link, versions=False)[1], reader.now)
+    if not (last and last.fetched_at):
+        return True
+    return max_age is not None and reader.now - last.fetched_at > max_age
 
 
 def audit(

@@ -1,6 +1,7 @@
 """An answer in any of the forms that `check` takes."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -30,6 +31,8 @@ _HEADINGS = {
     # Not "date", which may as well be when the page was published or the row was written.
     "as_of": ("as of", "as_of", "as-of", "asof", "as of date"),
 }
+# Prose can begin with "HTTP/2" or "data:" too.
+_RESPONSE = re.compile(r"\s*(?:\{|//|data: ?\{|event: ?[\w.]+\s*\n|HTTP/[\d.]+ \d{3}\b.*\n)")
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def from_text(text: str) -> Draft:
     text = unfenced(with_line_feeds(storable(text.lstrip(BOM))))
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The answer has more than {MOST_CHARACTERS:,} characters. Split it.")
-    if text.lstrip().startswith(("{", "//", "data:", "event:", "HTTP/")) or _is_json_list(text):
+    if _RESPONSE.match(text) or _is_json_list(text):
         return _from_json(text)
     if table := table_in(text, _HEADINGS, {"claim", "url"}):
         # A title asserts nothing, but a sentence above the headings must not escape the check.

@@ -139,7 +139,7 @@ class Asking(Ingesting):
         options={
             "answer": Option("A file, a stored call's id, or a list of claims.", "FILE_OR_CALL_ID"),
             "text": Option("Or else the answer itself: Markdown with links or [n].", "MARKDOWN"),
-            "fetch": Option("First fetch the pages that the store lacks."),
+            "fetch": Option("First fetch the pages that are lacking, or too old for --max-age."),
             "save": Option("Record the answer, its citations, judgements and verdicts."),
             "question": Option("What it answers, to be saved with it.", "TEXT"),
             "allow_uncited": Option("Pass uncited sentences with no new value."),
@@ -180,7 +180,8 @@ class Asking(Ingesting):
             self._opinions(),
         )
         fetched = None
-        if fetch and (links := auditing.links_to_fetch(self._database, draft)):
+        fresh = None if as_of else duration(max_age)  # no new copy helps with a past date
+        if fetch and (links := auditing.links_to_fetch(self._database, draft, fresh)):
             fetched = self.fetch(links, allow_private=allow_private)
         if save:
             self._drain()

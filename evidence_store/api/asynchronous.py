@@ -102,6 +102,7 @@ class AsyncStore:
     jobs = _awaitable(Store.jobs)
     judge = _awaitable(Store.judge)
     locate = _awaitable(Store.locate)
+    mark_seen = _awaitable(Store.mark_seen)
     matrix = _awaitable(Store.matrix)
     overrule = _awaitable(Store.overrule)
     proofs = _awaitable(Store.proofs)

@@ -85,8 +85,9 @@ class Citing(Base):
         exit_status="3 if the judge failed on a claim.",
     )
     def judge(self, *, progress: Progress | None = None) -> Judging:
-        """Judge all that lacks a current judgement, and list the verdicts that changed.
+        """Judge all that lacks a current judgement.
 
+        It lists the verdicts that changed.
         The current rules weigh what older ones did. With a judge, each citation is judged, and each
         new version of a claim's sources is searched. It can be interrupted, and run again.
         """

@@ -48,7 +48,7 @@ class Comparing(Asking):
         output: StrPath | None = None,
         progress: Progress | None = None,
     ) -> Matrix:
-        """Answer a file of statements for every issuer, on one or more dates.
+        """Answer a file of statements for every issuer, on any dates.
 
         The file has a statement on each line, in which {issuer} is filled in. With a judge the
         cells fill themselves. Without one, each open cell has its best passage, ready to cite.

@@ -45,8 +45,9 @@ class Ingesting(Base):
         archive: str | Iterable[str] = (),
         progress: Progress | None = None,
     ) -> Receipt:
-        """Take in provider responses, WARC, WACZ, ARC and HAR files, saved pages and folders.
+        """Take in responses, web archives, saved pages and folders.
 
+        It reads providers' responses, and WARC, WACZ, ARC and HAR files.
         Each file is recognised by its content, and - is standard input. A bad file is reported, and
         the rest goes in. Taking the same thing in twice adds nothing.
         """
@@ -162,8 +163,9 @@ class Ingesting(Base):
         timeout: float = 120,
         progress: Progress | None = None,
     ) -> Backfill:
-        """Bring pages' histories in from a web archive, to settle what they said in the past.
+        """Bring pages' histories in from a web archive.
 
+        That settles what they said in the past.
         Each distinct body is downloaded once, newest first, and every sighting is kept. After a
         stop, run it again: it goes on where it was.
         """
@@ -184,8 +186,9 @@ class Ingesting(Base):
     def reextract(
         self, url: str | None = None, *, jobs: int = 1, progress: Progress | None = None
     ) -> Reextraction:
-        """Read stored pages again after an upgrade, and list the verdicts that changed.
+        """Read stored pages again after an upgrade.
 
+        It lists the verdicts that changed.
         Texts, qualities, versions, sightings and quotations are brought up to date, by appending.
         It can be interrupted, and run again.
         """

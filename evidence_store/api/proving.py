@@ -51,7 +51,7 @@ class Proving(Base):
         key: StrPath | None = None,
         output: StrPath | None = None,
     ) -> Report:
-        """Make one HTML document on a claim, an answer or a source, for a person to read.
+        """Make one HTML page on a claim, an answer or a source.
 
         A claim's report sets the date asked about against now.
         """
@@ -87,7 +87,7 @@ class Proving(Base):
         tsa: str | None = None,
         tsa_cert: StrPath | None = None,
     ) -> SavedCheckpoint:
-        """Sign the ledger's size and root, to keep where the store's writers cannot reach.
+        """Sign the ledger, for you to keep out of its writers' reach.
 
         Only against a checkpoint can `verify` show that a history was rewritten or shortened.
         """
@@ -114,7 +114,7 @@ class Proving(Base):
         key: StrPath | None = None,
         tsa_cert: StrPath | None = None,
     ) -> Verification:
-        """Recompute the whole record, or a bundle, and name what is not as it was written.
+        """Check the whole record, or a bundle, for any alteration.
 
         A bundle is checked with no store and no network.
         """
@@ -154,8 +154,9 @@ class Proving(Base):
         tsa: str | None = None,
         tsa_cert: StrPath | None = None,
     ) -> Bundle:
-        """Put one claim or answer in a zip, with its report, its pages and their proofs.
+        """Put a claim or an answer in a zip that proves itself.
 
+        It has the report, the pages and their proofs.
         Whoever gets it can check it with `verify`, and sees nothing else of the store.
         """
         from evidence_store.audit.bundles import writing

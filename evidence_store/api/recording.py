@@ -244,8 +244,9 @@ class Recording(Base):
         received_at: When | None = None,
         account: str | None = None,
     ) -> Delivery:
-        """Take in a delivery from Exa, Parallel or Valyu, and check its signature.
+        """Take in a provider's delivery, and check its signature.
 
+        Exa, Parallel and Valyu send them.
         Give the untouched body, or the whole HTTP request. The secret defaults to
         $EXA_WEBHOOK_SECRET and its like. If the signature fails, the delivery is kept, and nothing
         in it counts.

@@ -21,7 +21,7 @@ class Retaining(Base):
 
     @command('hold https://shop.example/terms --reason "Dispute 2026-17"', "hold")
     def hold(self, target: str, *, reason: str) -> Recorded:
-        """Block the erasure of a page or a record, and of the evidence for it.
+        """Block the erasure of something, and of its evidence.
 
         On the command line, with no target, it lists the holds.
         """

@@ -26,7 +26,7 @@ class Viewing(Base):
         suffix: str | None = None,
         occurrence: int | None = None,
     ) -> Location:
-        """Say whether a quote is in the last content snapshot at or before a time."""
+        """Say whether a quote was on a page at a time."""
         from evidence_store.pages import locate
 
         hints = Hints(heading=heading, prefix=prefix, suffix=suffix, occurrence=occurrence)
@@ -70,7 +70,10 @@ class Viewing(Base):
         as_of: When | None = None,
         in_force: bool = False,
     ) -> Excerpt:
-        """Give a part of a page, by heading or by range, with a list of its sections."""
+        """Give a part of a page, with a list of its sections.
+
+        Pick it by heading or by range.
+        """
         from evidence_store.pages import excerpting
 
         with self._reading() as reader:
@@ -82,6 +85,7 @@ class Viewing(Base):
         "diff https://example.com/terms",
         "diff --since 2026-01-01 --match 'train OR retain'",
         "diff --since 2026-01-01 --until 2026-03-31 -o digest.html",
+        tool=READS,
         options={
             "since": Option("Only changes that were first seen from then on.", "T"),
             "until": Option("Only changes that were first seen by then.", "T"),

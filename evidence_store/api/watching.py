@@ -62,7 +62,7 @@ class Watching(Base):
         proxy: str | None = None,
         progress: Progress | None = None,
     ) -> Recheck:
-        """Fetch watched and cited sources again, and tell what is new since last time.
+        """Fetch watched and cited sources again, and tell the news.
 
         That is each new version, each verdict that has changed or is going to, each claim that now
         rests on another source, and each watched page that is gone. A page is fetched in the way
@@ -88,7 +88,7 @@ class Watching(Base):
         },
     )
     def ignore(self, url_or_prefix: str, *, text: str, reason: str) -> Recorded:
-        """Record that some text is noise, so that a change in it alone is no news.
+        """Record that changes in some text are only noise.
 
         Such changes stay on view, and versions and verdicts stay as they are. No rule applies to a
         block with a cited, quoted or judged passage. `retract` ends the rule.

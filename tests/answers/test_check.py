@@ -249,3 +249,12 @@ def test_two_spellings_of_one_claim_are_both_answered(store):
         for mark in ("- ", "– ", "# ", "#")
     ]
     assert len(store.check(claims).claims) == len(claims)
+
+
+def test_fetch_renews_a_page_that_is_too_old(store, server):
+    sentence, url = "HTTP/2 is on for all plans.", server.url("/terms")
+    server.routes["/terms"] = Reply(page(sentence))
+    see(store, "2025-01-10", page(sentence), url=url)
+    asked = {"text": f"{sentence} <{url}>", "fetch": True, "allow_private": True}
+    assert store.check(**asked).fetched is None
+    assert store.check(**asked, max_age="7d").ok

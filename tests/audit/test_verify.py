@@ -46,6 +46,7 @@ def full(new_store, tmp_path_factory):
     store.hold(URL, reason="Made up.")
     store.cite("Pets travel free.", url=FARES, absent=True)
     store.watch(URL)
+    store.mark_seen(cited.id)
     store.cite("Parcels are insured.", url=URL, absent=True)
     store.ignore(URL, text="Advertisement", reason="Made up.")
     with Server() as hook:

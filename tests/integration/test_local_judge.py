@@ -8,8 +8,10 @@ import pytest
 
 from benchmarks.judging import Way, figures
 from benchmarks.labelled import HELD_OUT, sample
+from docs.interface import ROOT
 from evidence_store.judging.findings import search_page
 from evidence_store.judging.local import LocalJudge
+from tests.support.commands import COMMAND
 from tests.support.made_up_pages import FILLER, URL, page
 
 RETURNS = "You may return any item within 30 days of delivery for a full refund."
@@ -145,3 +147,10 @@ def test_the_figures_hold_on_a_small_sample(data):
     assert found["false: verified"].count <= 2
     assert found["refuted: contradicted"].rate >= 0.55
     assert found["true: contradicted"].count <= 1
+
+
+def test_the_readme_shows_what_the_demo_prints(tmp_path):
+    shown = (ROOT / "README.md").read_text("utf-8").split("```text\n")[1].partition("```")[0]
+    words = [*COMMAND, "demo", "--judge", "local", "--store", tmp_path / "demo"]
+    printed = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+    assert [part for part in shown.split("...\n") if part not in printed] == []
