@@ -163,10 +163,13 @@ class _Work:
         is_vouched = any(row["url"] == seen.url for row in self._cited)
         scope = {} if is_vouched and not in_scope(page.whole, claim.about) else claim.about
         issuer = issuer_named(self._reader, claim.text, seen.final_url)
-        findings = search_page(claim.text, seen.final_url, page, ask, scope, earlier, issuer)
+        is_cell = claim.about != claim.scope
+        findings = search_page(
+            claim.text, seen.final_url, page, ask, scope, earlier, issuer, is_cell=is_cell
+        )
         place = {"url": seen.url, "text_id": text_id}
         self._judged.examinations.append(self._own | place | self._by)
-        if claim.about != claim.scope and finds_nothing(said):
+        if is_cell and finds_nothing(said):
             row = self._own | place | {"snapshot_id": seen.snapshot_id, "judge": self._by["judge"]}
             id = derived_id("abs", *row.values(), self._reader.up_to)
             self._judged.absences.append(row | {"id": id})

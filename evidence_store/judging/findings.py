@@ -20,7 +20,7 @@ _MOST_OF_A_SIDE = 2
 # Each passage that is tried is another chance of a false support, and no citer vouches for it.
 # So the one picked from a page needs this score, if the judge gives scores.
 _SURE_IF_PICKED = 0.85
-_SURE_IF_NEUTRAL = 0.8
+_SURE_IF_NEUTRAL = 0.9
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ def search_page(
     scope: Mapping[str, str],
     earlier: Document | None = None,
     issuer: str | None = None,
+    *,
+    is_cell: bool = False,
 ) -> list[Finding]:
     """What the page has for and against a claim, the best first.
 
@@ -65,6 +67,7 @@ def search_page(
     def judge(passages: Iterable[Passage]) -> None:
         places = {passage: _parts(passage) for passage in passages if passage not in found}
         pairs = [Pair.of(claim, url, page, parts, issuer) for parts in places.values()]
+        pairs = [replace(pair, is_cell=is_cell) for pair in pairs]
         for (passage, parts), opinion in zip(
             places.items(), ask(pairs) if pairs else [], strict=True
         ):
@@ -93,6 +96,8 @@ def search_page(
         for p in accepted(Stance.CONTRADICTS)
         if choice.objects(p, best) and (is_sure(p) or not choice.is_remote(p, best))
     ]
+    if is_cell and not best:
+        objections = list(filter(is_sure, objections))
     if sides := [*supports, *_few(objections)]:
         return [found[passage] for passage in sides]
     # A finding that was dropped must not count when it is shown as the nearest.

@@ -27,6 +27,8 @@ class Pair:
     """One for each section: its headings, then whole sentences after their lead-ins."""
     issuer: str | None = None
     """Who publishes the page, if the claim names them as an authority rule does."""
+    is_cell: bool = False
+    """In a matrix, a contradiction is an answer in its own right, and so needs more care."""
 
     @classmethod
     def of(

@@ -131,7 +131,7 @@ def test_a_judge_that_is_unsure_or_fails_leaves_the_cell_open(vendors, run):
     def fails(claim, evidence):
         raise OSError("no model")
 
-    for judge in (lambda claim, evidence: ("neutral", 0.4), fails):
+    for judge in (lambda *_: ("neutral", 0.4), lambda *_: ("contradicts", 0.6), fails):
         made = Store(vendors.path, judge=judge).matrix([TRAINS], save=True)
         assert {cell.answer for cell in made.cells} == {"unknown"}
     assert len(made.failures) == 2

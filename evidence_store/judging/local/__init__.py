@@ -103,7 +103,13 @@ class LocalJudge(Judge):
 
         def opinion(pair: Pair) -> Opinion:
             chances = model.chances(premise(pair), pair.claim) if pair.passages else None
-            return self._thresholds.opinion(chances, pair) if chances else Opinion(Stance.NEUTRAL)
+            said = self._thresholds.opinion(chances, pair) if chances else Opinion(Stance.NEUTRAL)
+            if pair.is_cell and said.stance is Stance.CONTRADICTS:
+                # A true contradiction holds both ways round. The model's false ones seldom do.
+                back = model.chances(pair.claim, premise(pair))
+                score = round(back[Stance.CONTRADICTS], 3) if back else 0
+                return Opinion(said.stance, min(said.score or 0, score))
+            return said
 
         threads = ThreadPoolExecutor(min(psutil.cpu_count(logical=False) or 1, _MOST_THREADS))
         try:
