@@ -138,6 +138,13 @@ class Question:
     """Whether someone has named a source for it."""
     judged: Judged = field(default_factory=Judged)
     """What a judge has found that is not recorded."""
+    is_held: bool = False
+    """Whether `sources` only come from the claim's hold, and so lack those that were erased."""
+
+    @property
+    def only_sources(self) -> Sequence[str] | None:
+        """For the resolver, which applies a hold by itself."""
+        return None if self.is_held else self.sources
 
 
 def recorded_as(reader: Reader, claim: Claim) -> list[Row]:
@@ -192,7 +199,7 @@ def in_rounds(questions: Sequence[Question]) -> Iterable[list[int]]:
         words = (question.claim.plain, question.claim.statement)
         turn = 1 + max(asked[each] for each in words)
         asked |= Counter(dict.fromkeys(words, turn))
-        sources = None if question.sources is None else tuple(question.sources)
+        sources = None if question.only_sources is None else tuple(question.only_sources)
         rounds[turn, sources, question.requirements].append(at)
     return rounds.values()
 
@@ -220,12 +227,11 @@ def documents_of(reader: Reader, claim: Claim) -> list[str] | None:
 
 
 def within_its_sources(reader: Reader, question: Question) -> Question:
-    """The resolver holds a claim to them by itself. This keeps judges and candidates there too."""
-    if (held := documents_of(reader, question.claim)) is None:
+    """Keeps judges and candidates to the sources that a claim is held to."""
+    if question.sources is not None or (held := documents_of(reader, question.claim)) is None:
         return question
     served = {fetch.final_url for fetch in fetches_of(reader, held, versions=False)}
-    sources = {*held, *served}
-    return replace(question, sources=sorted(sources.intersection(question.sources or sources)))
+    return replace(question, sources=sorted({*held, *served}), is_held=True)
 
 
 class Posed(NamedTuple):
@@ -261,7 +267,7 @@ def resolve(reader: Reader, questions: Sequence[Question]) -> list[Resolved]:
     resolved = {
         q.claim.id: Resolved(q, held, []) for q, held in zip(questions, recorded, strict=True)
     }
-    sources, requirements = questions[0].sources, vars(questions[0].requirements)
+    sources, requirements = questions[0].only_sources, vars(questions[0].requirements)
     for row in queries.verdicts(reader, asked, supposed=supposed, sources=sources, **requirements):
         resolved[row["claim_id"]].rows.append(row)
     return list(resolved.values())

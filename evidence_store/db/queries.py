@@ -25,7 +25,7 @@ _CELLS = f"""{_QUESTIONS},
     their_documents AS MATERIALIZED (
         SELECT DISTINCT claim_id, unnest($documents::JSON::VARCHAR[]) AS source FROM questions
     )
-    FROM resolver.cells('questions', 'their_documents', $up_to, $sources::JSON::VARCHAR[])
+    FROM resolver.cells('questions', 'their_documents', $up_to)
 """
 _QUERY = f"""{_QUESTIONS}
     SELECT *, resolver.version() AS resolver_version
@@ -100,14 +100,13 @@ def cells(
     questions: Sequence[Row],
     supposed: _extracts.Supposed,
     documents: Sequence[str],
-    sources: Sequence[str],
 ) -> list[Row]:
-    """For claims that are held to the same documents. `sources` has all their URLs."""
+    """For claims that are held to the same documents."""
     statements = {question["statement"] for question in questions}
     tables = _plans.tables_of(_CELLS)
     extract = _extracts.extract(reader, tables, supposed, statements=statements, sources=documents)
     asked = [q | {"as_of": q["as_of"].isoformat()} for q in questions]
-    return extract.run(_CELLS, questions=asked, documents=documents, sources=sources)
+    return extract.run(_CELLS, questions=asked, documents=documents)
 
 
 def recorded_verdicts(reader: Reader, claim_ids: Iterable[str], as_of: datetime) -> list[Row]:

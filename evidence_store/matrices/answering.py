@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import takewhile
 
 from evidence_store.claims.examining import judge_claim
@@ -24,6 +24,7 @@ from evidence_store.pages.snapshots import content_of, fetches_of
 
 _TAKES_A_SIDE = (CellAnswer.YES, CellAnswer.NO, CellAnswer.MIXED)
 _MOST_STEPS_BACK = 12
+_TICK = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class Answered:
     question: Question
     """With what a judge found, and no date of its own."""
     rows: Mapping[datetime, Row]
-    """The resolver's cell at each date that was asked, and at each turn before it."""
+    """The resolver's cell at each date that was asked, and at and just before each earlier turn."""
     turns: Sequence[datetime]
-    """When a version of one of its documents began, or one went."""
+    """When a version of one of its documents began, or one went or was replaced."""
 
     def run_to(self, as_of: datetime) -> tuple[datetime | None, datetime | None]:
         """The first turn of the unbroken run of this date's answer, and the turn before that."""
@@ -41,6 +42,9 @@ class Answered:
         answer = self.rows[as_of]["answer"]
         run = list(takewhile(lambda turn: self.rows[turn]["answer"] == answer, earlier))
         return run[-1] if run else None, next(iter(earlier[len(run) :]), None)
+
+    def is_unknown_before(self, turn: datetime) -> bool:
+        return bool(self.rows[turn - _TICK]["answer"] == CellAnswer.UNKNOWN)
 
 
 def answer_all(
@@ -88,6 +92,8 @@ def _turns(reader: Reader, documents: Sequence[str]) -> list[datetime]:
         if is_gone or fetch.is_content:
             turns |= {fetch.fetched_at} if is_gone != was_gone.get(fetch.source, False) else set()
             was_gone[fetch.source] = is_gone
+    replaced = reader.having("supersessions.old_url", documents, "seq, effective_from")
+    turns |= {row["effective_from"] for row in replaced if row["seq"] <= reader.up_to}
     return sorted(filter(None, turns))
 
 
@@ -99,10 +105,11 @@ def _resolved(
     turns: Sequence[datetime],
 ) -> list[Answered]:
     rows: list[dict[datetime, Row]] = [{} for _ in questions]
+    moments = {*dates, *turns, *(turn - _TICK for turn in turns)}
     for places in in_rounds(questions):
         _, asked, supposed = pose(reader, [questions[at] for at in places])
-        dated = [row | {"as_of": moment} for row in asked for moment in {*dates, *turns}]
+        dated = [row | {"as_of": moment} for row in asked for moment in moments]
         place = {questions[at].claim.id: at for at in places}
-        for row in queries.cells(reader, dated, supposed, documents, questions[0].sources or ()):
+        for row in queries.cells(reader, dated, supposed, documents):
             rows[place[row["claim_id"]]][row["as_of"]] = row
     return [Answered(question, own, turns) for question, own in zip(questions, rows, strict=True)]

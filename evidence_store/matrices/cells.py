@@ -40,7 +40,7 @@ def cells_of(
         for date in dates:
             row, ruling = each.rows[date], next(rulings)
             answer = CellAnswer(row["answer"])
-            since, before = (None, None) if answer is CellAnswer.UNKNOWN else each.run_to(date)
+            since = None if answer is CellAnswer.UNKNOWN else each.run_to(date)[0]
             was = cells[-1].answer if cells else answer
             cells.append(
                 Cell(
@@ -49,8 +49,7 @@ def cells_of(
                     as_of=date,
                     answer=answer,
                     since=since,
-                    or_earlier=bool(since)
-                    and (not before or each.rows[before]["answer"] == "unknown"),
+                    or_earlier=bool(since and each.is_unknown_before(since)),
                     assurance=row["assurance"],
                     claim=ruling.claim,
                     claim_id=ruling.claim_id,

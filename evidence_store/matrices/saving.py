@@ -12,7 +12,7 @@ from evidence_store.db.records import Row, derived_id
 from evidence_store.db.writer import Writer
 from evidence_store.matrices.answering import answer_all
 from evidence_store.matrices.cells import cells_of
-from evidence_store.matrices.subjects import Subject
+from evidence_store.matrices.subjects import Subject, without_issuer
 from evidence_store.models.matrices import By, Matrix
 
 
@@ -62,7 +62,7 @@ class SavedMatrix:
         self._reader, self.row = reader, row
         self._cells = reader.rows(
             """
-            SELECT c.line, c.as_of, claims.claim, claims.scope
+            SELECT c.line, c.as_of, c.cited_urls, claims.claim, claims.scope
             FROM record.answer_claims AS c JOIN record.claims ON claims.id = c.claim_id
             WHERE c.seq = $seq ORDER BY c.n
             """,
@@ -94,6 +94,8 @@ class SavedMatrix:
             )
             for subject, own in claims.items()
         ]
+        urls = {url for cell in self._cells for url in cell["cited_urls"]}
+        is_by_issuer = any("@issuer" in cell["scope"] for cell in self._cells[:1])
         return Matrix(
             by=self.row["matrix_by"],
             statements=tuple(statements),
@@ -102,6 +104,7 @@ class SavedMatrix:
             cells=tuple(
                 cell for at in range(len(statements)) for own in columns for cell in own[at]
             ),
+            left_out=tuple(without_issuer(reader, urls) if is_by_issuer else ()),
             ledger_position=reader.up_to,
             answer_id=self.row["id"],
         )

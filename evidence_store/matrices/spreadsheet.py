@@ -9,7 +9,17 @@ from evidence_store.models.matrices import Matrix
 from evidence_store.times import rfc3339
 
 _COLUMNS = (
-    *("statement", "subject", "as_of", "answer", "changed_from", "since", "assurance", "quote"),
+    *(
+        "statement",
+        "subject",
+        "as_of",
+        "answer",
+        "changed_from",
+        "since",
+        "or_earlier",
+        "assurance",
+        "quote",
+    ),
     *("url", "version", "reason", "caveats", "claim_id"),
 )
 
@@ -24,4 +34,6 @@ def as_csv(matrix: Matrix) -> str:
 def _text(value: object) -> str:
     if isinstance(value, datetime):
         return rfc3339(value.replace(microsecond=0))
+    if isinstance(value, bool):
+        return str(value).lower()
     return defused(" ".join(value) if isinstance(value, tuple) else str(value or ""))

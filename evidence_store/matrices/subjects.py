@@ -1,7 +1,7 @@
 """Whom a matrix is about."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -43,6 +43,10 @@ def subjects(reader: Reader, by: By, prefixes: Sequence[str]) -> tuple[list[Subj
     sites = defaultdict(list)
     for url in issuers:
         sites[_site(latest[url])].append(latest[url])
+    # A hold on github.io would take in each of its tenants, so such a site is held to its hosts.
+    for site in [site for site in sites if any(other.endswith(f".{site}") for other in sites)]:
+        for seen in sites.pop(site):
+            sites[f"{urlsplit(seen.final_url).netloc}/"].append(seen)
     named = {r.issuer for r in authorities(reader) if r.issuer and r.tier is not Tier.EXCLUDED}
     if prefixes:
         named &= set(issuers.values())
@@ -61,6 +65,13 @@ def subjects(reader: Reader, by: By, prefixes: Sequence[str]) -> tuple[list[Subj
         raise InputError("The store has no page to compare. `fetch`, `watch` or `ingest` some.")
     left_out = [url for url, issuer in issuers.items() if by is By.ISSUER and named and not issuer]
     return sorted(found, key=lambda subject: subject.label.casefold()), left_out
+
+
+def without_issuer(reader: Reader, urls: Iterable[str]) -> list[str]:
+    """Those that a later rule has taken from their issuer."""
+    served = {url: held[-1].final_url for url, held in content_of(reader, urls).items()}
+    rated = authority_of(reader, served.values())
+    return sorted(url for url in served if not rated[served[url]]["issuer"])
 
 
 def _latest(reader: Reader, prefixes: Sequence[str]) -> dict[str, Seen]:

@@ -56,9 +56,10 @@ WITH read_fetches AS MATERIALIZED (FROM resolver.fetches(documents_table, up_to)
 read_timeline AS MATERIALIZED (FROM resolver.timeline('read_fetches', up_to)),
 read_course AS MATERIALIZED (FROM resolver.course('read_fetches', 'read_timeline', up_to)),
 to_read AS MATERIALIZED (
-    SELECT DISTINCT claim_id, as_of, source
+    SELECT DISTINCT claim_id, as_of, source, scope_names
     FROM query_table(documents_table) JOIN query_table(questions_table) USING (claim_id)
 ),
+servers AS (SELECT final_url AS url FROM read_timeline),
 
 found AS MATERIALIZED (
     SELECT
@@ -97,8 +98,12 @@ in_force AS (
         ON (ours.claim_id, ours.source, ours.version) = (d.claim_id, d.source, t.version)
     LEFT JOIN found AS theirs
         ON (theirs.claim_id, theirs.source, theirs.version) = (d.claim_id, d.source, rival.version)
-    ANTI JOIN replaced ON replaced.source = d.source AND replaced.since <= d.as_of
-    WHERE s.gone_at IS NULL AND (s.here IS NOT NULL OR s.unsighted)
+    LEFT JOIN resolver.authority('servers', up_to) AS served ON served.url = t.final_url
+    ANTI JOIN replaced ON replaced.source IN (d.source, t.final_url) AND replaced.since <= d.as_of
+    -- A document that now redirects to someone else's page is theirs.
+    WHERE s.gone_at IS NULL AND (s.unsighted OR s.here IS NOT NULL AND resolver.admits(
+        d.scope_names, [t.source, t.url, t.final_url], t.final_url, served.issuer, served.prefix
+    ))
 )
 
 SELECT
@@ -125,19 +130,19 @@ CASE
 END;
 
 -- The cell for each question, with what it rests on.
-CREATE OR REPLACE MACRO resolver.cells(questions_table, documents_table, up_to, only_sources) AS TABLE
+CREATE OR REPLACE MACRO resolver.cells(questions_table, documents_table, up_to) AS TABLE
 SELECT
     claim_id,
     as_of,
     resolver.cell(v.verdict, v.caveats, s.silent) AS answer,
     v.verdict,
-    v.source AS url,
-    v.version,
+    CASE answer WHEN 'not_stated' THEN s.documents[1].url ELSE v.source END AS url,
+    CASE answer WHEN 'not_stated' THEN s.documents[1].version ELSE v.version END AS version,
     v.snapshot_id,
-    v.exhibit.wording AS quote,
+    CASE WHEN answer NOT IN ('not_stated', 'unknown') THEN v.exhibit.wording END AS quote,
     CASE answer WHEN 'not_stated' THEN s.silence_assurance WHEN 'unknown' THEN NULL ELSE v.assurance END
         AS assurance,
     coalesce(s.documents, []) AS documents
-FROM resolver.verdicts(questions_table, up_to, only_sources, NULL, NULL, NULL, false) AS v
+FROM resolver.verdicts(questions_table, up_to, NULL, NULL, NULL, NULL, false) AS v
 LEFT JOIN resolver.silences(questions_table, documents_table, up_to) AS s USING (claim_id, as_of)
 WHERE coalesce(v.place, 1) = 1;

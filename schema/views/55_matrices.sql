@@ -35,6 +35,6 @@ their_documents AS MATERIALIZED (FROM resolver.documents('questions', (FROM know
 SELECT
     claim_id, q.claim, q.hold[strpos(q.hold, '=') + 1:] AS subject,
     c.answer, c.verdict, c.url, c.version, c.quote, c.assurance
-FROM resolver.cells('questions', 'their_documents', (FROM known), NULL) AS c
+FROM resolver.cells('questions', 'their_documents', (FROM known)) AS c
 JOIN questions AS q USING (claim_id)
 ORDER BY q.seq;

@@ -63,7 +63,7 @@ def test_with_a_judge_it_fills_itself(vendors, judge, save):
     assert (yes.quote, yes.url, yes.version, yes.assurance) == (MAY, ACME, 4, "judged")
     assert (f"{yes.since:%F}", yes.or_earlier, yes.changed_from) == (
         "2025-06-10",
-        False,
+        True,
         "unknown",
     )
     assert (made.cells[-1].assurance, bool(made.answer_id)) == ("judged", save)
@@ -255,3 +255,41 @@ def test_files_in_and_out(vendors, run, tmp_path, saved):
 def test_bad_input(vendors, statements, options, why):
     with pytest.raises(InputError, match=why):
         vendors.matrix(statements, **options)
+
+
+def as_in_sql(store, made):
+    """The saved cells' answers, on which Python and SQL must agree."""
+    found = answers(store.matrix(made.statements))
+    assert [
+        tuple(row.values()) for row in store.sql("SELECT subject, answer FROM cells()")
+    ] == found
+    return dict(found)
+
+
+def test_erasing_an_objection_gives_no_yes(vendors, judge):
+    see(vendors, "2025-03-01", page(WILL_NOT, title="Questions"), url=(faq := f"{ACME}/faq"))
+    made = judge.on(vendors).matrix([TRAINS], save=True)
+    assert as_in_sql(vendors, made)["Acme"] == "mixed"
+    vendors.erase(faq, reason="A made-up request", yes=True)
+    assert as_in_sql(vendors, made)["Acme"] == "unknown"
+    assert vendors.govern(made.cells[0].claim_id).verdict == "undetermined"
+
+
+def test_a_page_that_redirects_to_another_issuer_is_not_silent_for_its_own(vendors, judge):
+    see(vendors, "2025-11-01", "", url=ACME, status=301, headers={"Location": BOLT})
+    see(vendors, "2025-11-02", page(OTHER), url=BOLT)
+    assert as_in_sql(vendors, judge.on(vendors).matrix([TRAINS], save=True))["Acme"] == "unknown"
+
+
+def test_since_follows_a_supersession(vendors):
+    see(vendors, "2025-09-01", page(WILL_NOT), url=(faq := f"{ACME}/faq"))
+    vendors.cite(MAY, url=faq, quote=WILL_NOT, contradicts=True)
+    vendors.supersede(faq, by=ACME, from_="2025-12-01")
+    cell = vendors.matrix([MAY]).cells[0]
+    assert (cell.answer, f"{cell.since:%F}", cell.or_earlier) == ("yes", "2025-12-01", False)
+
+
+def test_a_tenant_does_not_answer_for_its_host(store):
+    see(store, "2025-01-10", page(OTHER), url="https://github.io/terms")
+    see(store, "2025-01-10", page(MAY), url="https://made-up.github.io/terms")
+    assert answers(store.matrix([MAY])) == [("github.io/", "unknown"), ("made-up.github.io", "yes")]
