@@ -94,7 +94,10 @@ def _reply(
         fnmatchcase(name.lower(), pattern.lower()) for pattern in tools
     )
     is_unlinked = isinstance(answer, str) and "://" not in answer
-    is_answer = event["hook_event_name"] == "Stop" and not (linked_only and is_unlinked)
+    is_stop = event["hook_event_name"] == "Stop"
+    if is_stop and linked_only and is_unlinked and event.get("stop_hook_active"):
+        return _told("The answer was not checked: it was sent back, and now has no link.")
+    is_answer = is_stop and not (linked_only and is_unlinked)
     if not (is_result or is_answer):
         return {}
     if is_answer and not isinstance(answer, str):
@@ -120,6 +123,8 @@ def _reply(
     if review.status is Status.FAILED:
         points = [f"- {fix.sentence or fix.url or fix.problem}" for fix in review.fixes]
         return _told("\n".join(["The answer FAILED its check. These are not backed:", *points]))
+    if review.status is Status.NO_CLAIMS and not retries:
+        return _told("The answer has no claim to check.")
     return _told("The answer passed its check." if review.passed else review.trouble)
 
 

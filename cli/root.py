@@ -46,9 +46,18 @@ class _Root(click.Group):
         return super().main(args, *more, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_hook = next((word for word in args if word in self.commands), None) == hook.name
-        with never_blocking() if is_hook else nullcontext():
+        ctx.meta["has_hook"] = hook.name in args
+        with never_blocking() if ctx.meta["has_hook"] else nullcontext():
             return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """`--store $UNSET hook` leaves no command, and must not block either."""
+        try:
+            return super().invoke(ctx)
+        except click.UsageError:
+            is_hook = ctx.meta["has_hook"] and not ctx.invoked_subcommand
+            with never_blocking() if is_hook else nullcontext():
+                raise
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for task, commands in TASKS.items():

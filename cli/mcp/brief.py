@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from pydantic import BaseModel
@@ -117,7 +118,13 @@ class Brief:
             }
             unchecked = len(checked.uncited) + len(checked.remarks)
             note = " ".join(words for words, applies in notes.items() if applies)
-            return reply | {"unchecked_sentences": unchecked or None, "note": note}
+            dissent = (e for claim in passed for e in claim.dissent)
+            return reply | {
+                "about_the_past": sum(c.as_of < checked.as_of for c in passed) or None,
+                "dissent": {e.url: e.verdict for e in dissent if e.stance is Stance.CONTRADICTS},
+                "unchecked_sentences": unchecked or None,
+                "note": note,
+            }
         found = fixes.fixes(checked, allow_uncited=given["allow_uncited"])
         start, end = given["offset"], given["offset"] + _FIXES_A_PAGE
         failures = checked.fetched.failures[:_FIXES_A_PAGE] if checked.fetched else ()
@@ -129,6 +136,8 @@ class Brief:
 
     def _fix(self, fix: Fix) -> Reply:
         step = self._usable(fix.step)
+        if step and step.tool == "cite" and self._permitted.falls_short(Assurance.ASSERTED):
+            step = None  # an agent's own citation could not count
         is_in_step = step and step.arguments.get("quote") == fix.page_says
         return vars(fix) | {"step": step, "page_says": None if is_in_step else fix.page_says}
 
@@ -292,6 +301,12 @@ def _change(change: Change) -> Reply:
     after = " … ".join(each for each in new if each not in old)
     if not before and not after:  # they only moved
         before, after = change.before or "", change.after or ""
+    # A long sentence is shown from just before its first difference.
+    same = sum(
+        1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False))
+    )
+    if (start := same - _CHANGE_CHARACTERS // 2) > 0:
+        before, after = f"…{before[start:]}", f"…{after[start:]}"
     return {
         "kind": change.kind,
         "heading": _last(change.headings),

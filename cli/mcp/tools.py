@@ -148,7 +148,7 @@ class Tools:
         if given["confirm"] is not None and "confirm" not in self.permitted.allow:
             raise InputError("The operator has not allowed confirming. Fix the claim instead.")
         cited = self.store.cite(**given)
-        backs = cited.counts and cited.stance is Stance.SUPPORTS
+        backs = cited.counts and cited.stance is not Stance.CONTRADICTS
         if not (backs and self.permitted.falls_short(cited.assurance)):
             return cited
         step = (

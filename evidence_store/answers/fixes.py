@@ -31,7 +31,8 @@ _TO_DO = {
     Verdict.DISPUTED: "Narrow the sentence, or give what each source says.",
     Verdict.UNDETERMINED: "Get a copy from then, or drop the sentence.",
     Verdict.SUPERSEDED: (
-        'Say what holds at the date asked. For the past, date the link: [a](URL "as of DATE").'
+        "Say what holds at the date asked. For the past, give the date in the sentence and in the "
+        'link: [a](URL "as of DATE").'
     ),
     Verdict.NOT_YET_EFFECTIVE: "Say what holds at the date asked.",
     Verdict.UNVERIFIED: "Use the page's own words, or drop the sentence.",
@@ -143,7 +144,7 @@ def _step(claim: Ruling) -> Step | None:
 def _to_do(claim: Ruling, step: Step | None) -> str:
     if claim.verdict is Verdict.UNVERIFIED and step:
         if step.tool == "cite":
-            return "Use the page's own words or, if they do back it, cite them."
+            return "Use the page's own words or, if they do back it and you can, cite them."
         return "Fetch the page, and check again."
     if claim.verdict is Verdict.UNVERIFIED and claim.governing:
         codes = {caveat.code for caveat in claim.caveats}

@@ -71,7 +71,9 @@ def _without_references(text: str) -> tuple[str, list[str], dict[str, _Hole]]:
             return line[0]
         title = _TITLE.search(line[3])
         references[name.lower()] = [source, *_dates(title[1] if title else "")]
-        return " " * len(line[0])
+        # An item of the answer's own list may be pointed at, and is still a claim.
+        is_claim = not line[1] and _is_sentence(line[3])
+        return line[0] if is_claim and line.start() < start else " " * len(line[0])
 
     rest = _DEFINITION.sub(take, text)
     # What follows the list of sources is the answer again, and must not escape the check.
@@ -92,7 +94,13 @@ def _dates(title: str) -> list[datetime]:
 
 
 def _is_entry(line: str) -> bool:
-    return line.lstrip().startswith(("-", "*", "<", "[", "http"))
+    return line.lstrip().startswith(("-", "*", "<", "[", "http")) and not _is_sentence(line)
+
+
+def _is_sentence(entry: str) -> bool:
+    """One plain statement and then its URL, as against a page's title or a citation."""
+    words = re.split(rf"[<(]?{_URL}", entry)[0].strip(" -*")
+    return words.endswith(".") and len(sentences(words)) == 1 and _states(words)
 
 
 def _lines(body: str) -> Iterator[list[Token]]:

@@ -15,12 +15,13 @@ from evidence_store.api import Store
 from evidence_store.api.asking import requirements
 from evidence_store.api.asynchronous import AsyncStore
 from evidence_store.api.base import several
-from evidence_store.errors import EvidenceError, InputError
+from evidence_store.errors import EvidenceError, InputError, StoreMissingError
 from evidence_store.formats.text_files import unfenced, with_line_feeds
 from evidence_store.guardrails.citations import Citation, with_references
 from evidence_store.guardrails.reviews import Review, Status
 from evidence_store.guardrails.tools import ToolResult, keep
 from evidence_store.judging.remarks import is_remark
+from evidence_store.language.written_dates import written_dates
 from evidence_store.models.answers import AnswerProblem, Check
 from evidence_store.models.base import storable
 from evidence_store.models.fixes import Fix
@@ -29,6 +30,8 @@ from evidence_store.providers.wire.encoding import BOM
 _log = logging.getLogger(__name__)
 
 _NOT_PROSE = "The answer is data, not Markdown. Give the guardrail text=, to pick what to check."
+_NO_LINK = "It has no link. Link a page that says it, or drop the sentence."
+_UNDATED = "Only its link says that it is about the past. Give that date in the sentence too."
 
 
 class Guard:
@@ -90,6 +93,8 @@ class Guard:
         tries, text = earlier.tries + 1 if earlier else 1, ""
         try:
             text = self._markdown(output, citations)
+            if earlier and not text.strip():
+                return broken_off(earlier, EvidenceError("it gave no answer"))
             review = self._review(text).model_copy(update={"text": text, "tries": tries})
             if review.fixes and tries <= self._retries and not _is_stuck(review, earlier):
                 feedback = as_text(review.fixes, tools=())
@@ -131,7 +136,7 @@ class Guard:
 
     def _review(self, text: str) -> Review:
         try:
-            statements, _ = statements_in(text)
+            statements, links = statements_in(text)
         except InputError as error:  # such as a link with a wrong date, which the model can fix
             return Review(status=Status.FAILED, fixes=(Fix(problem=str(error)),))
         if all(not said.urls and is_remark(said.claim) for said in statements):
@@ -139,7 +144,16 @@ class Guard:
         # Of JSON or a table, `check` reads only the claims, and the rest would pass unseen.
         if from_text(text).text != text:
             raise InputError(_NOT_PROSE)
-        checked = self._check(text=text)
+        try:
+            checked = self._check(text=text)
+        except StoreMissingError:
+            if links:
+                raise
+            claims = (said.claim for said in statements if not is_remark(said.claim))
+            unlinked = tuple(Fix(sentence=claim, problem=_NO_LINK) for claim in claims)
+            return Review(status=Status.FAILED, fixes=unlinked)
+        if checked.ok and (undated := _dated_unseen(checked)):
+            return Review(status=Status.FAILED, check=checked, fixes=undated)
         if checked.ok:
             return Review(status=Status.PASSED, check=checked)
         if trouble := _trouble_in(checked):
@@ -155,6 +169,13 @@ def broken_off(earlier: Review, error: Exception) -> Review:
     """The try that we asked for has raised. The earlier answer stands, and it had failed."""
     trouble = _logged("The model's next try broke off", error)
     return earlier.model_copy(update={"feedback": None, "trouble": trouble})
+
+
+def _dated_unseen(checked: Check) -> tuple[Fix, ...]:
+    """A reader does not see a link's title, and would take such a sentence for today's."""
+    past = (c for c in checked.claims if c.as_of.date() < checked.as_of.date() and not c.sentence)
+    unseen = (c for c in past if not (written_dates(c.claim) or str(c.as_of.year) in c.claim))
+    return tuple(Fix(sentence=claim.claim, problem=_UNDATED) for claim in unseen)
 
 
 def _is_stuck(review: Review, earlier: Review | None) -> bool:

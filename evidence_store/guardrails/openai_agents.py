@@ -17,6 +17,7 @@ from agents import (
     RunResult,
 )
 
+from evidence_store.errors import EvidenceError
 from evidence_store.guardrails.citations import Citation, as_results
 from evidence_store.guardrails.guard import Guard, broken_off
 from evidence_store.guardrails.reviews import UNSEEN, Review
@@ -79,6 +80,8 @@ def _again(result: RunResult, review: Review, options: dict[str, Any]) -> dict[s
 
 
 def _after(earlier: RunResult, result: RunResult) -> RunResult:
+    if result.final_output == "":
+        raise EvidenceError("it gave no answer")
     result.context_wrapper.usage.add(earlier.context_wrapper.usage)
     return result
 
