@@ -26,7 +26,9 @@ def watches(found: Watches) -> Iterator[Line]:
 
 
 def recheck(checked: Recheck) -> Iterator[Line]:
-    for ahead in checked.upcoming:
+    # A matrix's cell and a claim in the same words change together.
+    upcoming = {(each.claim, each.url, each.verdict, each.on): each for each in checked.upcoming}
+    for ahead in upcoming.values():
         yield bold(f"On {shown(ahead.on)}: "), verdict(ahead.verdict, None), f"  {ahead.claim}"
         yield from field("Until then", ahead.before)
         yield from field("Source", ahead.url)
@@ -39,13 +41,17 @@ def recheck(checked: Recheck) -> Iterator[Line]:
         yield from field("Rested on", moved.url_before)
         yield from field("Now on", moved.url or "no source")
         yield ""
+    for cell in checked.opened:
+        yield bold("UNKNOWN", "yellow"), f"  {cell.claim}"
+        yield from field("Was", f"not stated by {cell.subject}, in a text that no longer governs")
+        yield ""
     for gone in checked.gone:
         yield bold("GONE", "red"), f"  {gone.url}", f" ({gone.reason})" if gone.reason else ""
     for version in checked.versions:
         later = version.governs_from > version.by_time
         note = f"It takes effect on {shown(version.governs_from)}." if later else None
         yield from pages.revision(version, note, _MOST_CHANGES)
-    yield from map(_reminder, checked.still_upcoming)
+    yield from dict.fromkeys(map(_reminder, checked.still_upcoming))
     for url in checked.unchecked:
         yield Styled(f"Could not read {url}", "yellow")
     yield from receipts.unjudged(checked.unjudged)
@@ -56,7 +62,8 @@ def recheck(checked: Recheck) -> Iterator[Line]:
         f" {count(len(checked.versions), 'new version')}",
         f" ({ignored:,} ignored)." if ignored else ".",
         f" {count(len(checked.changes), 'verdict')} changed",
-        f", and {len(checked.upcoming):,} will." if checked.upcoming else ".",
+        f", and {len(upcoming):,} will." if upcoming else ".",
+        f" {count(len(checked.opened), 'cell')} to settle again." if checked.opened else "",
     ]
     yield "".join(parts)
 

@@ -7,6 +7,7 @@ from itertools import islice
 from evidence_store.anchoring.document import Document, Span
 from evidence_store.anchoring.locating import Parts
 from evidence_store.judging.judges import Opinion
+from evidence_store.judging.overriding import OVERRIDES
 from evidence_store.judging.pairs import Pair
 from evidence_store.judging.passages import Choice, Passage
 from evidence_store.judging.rules.vetoes import is_about_the_claim, vetoes
@@ -20,6 +21,7 @@ _MOST_OF_A_SIDE = 2
 # Each passage that is tried is another chance of a false support, and no citer vouches for it.
 # So the one picked from a page needs this score, if the judge gives scores.
 _SURE_IF_PICKED = 0.85
+_SURE_IF_CELL = 0.88
 _SURE_IF_NEUTRAL = 0.9
 
 
@@ -79,7 +81,8 @@ def search_page(
         return sorted(taken, key=lambda p: (len(p), -round(found[p].opinion.score or 0, 2)))
 
     def is_sure(passage: Passage) -> bool:
-        return (score := found[passage].opinion.score) is None or score >= _SURE_IF_PICKED
+        score = found[passage].opinion.score
+        return score is None or score >= (_SURE_IF_CELL if is_cell else _SURE_IF_PICKED)
 
     def sure_supports() -> list[Passage]:
         return [p for p in accepted(Stance.SUPPORTS) if is_sure(p) or not choice.is_wide]
@@ -97,7 +100,10 @@ def search_page(
         if choice.objects(p, best) and (is_sure(p) or not choice.is_remote(p, best))
     ]
     if is_cell and not best:
-        objections = list(filter(is_sure, objections))
+        # A cell's "no" speaks for the whole page. Rules have exceptions, so it must be unopposed.
+        leans_to_yes = any(f.opinion.stance is Stance.SUPPORTS for f in found.values())
+        is_opposed = leans_to_yes or any(_is_exception(p) for p in found if p not in objections)
+        objections = [p for p in objections if is_sure(p) and not (is_opposed or _leads_in(p))]
     if sides := [*supports, *_few(objections)]:
         return [found[passage] for passage in sides]
     # A finding that was dropped must not count when it is shown as the nearest.
@@ -119,6 +125,15 @@ def nearest(claim: str, url: str, page: Document, issuer: str | None) -> tuple[f
     """The passage that a judge would be shown first, and its share of the claim's terms."""
     choice = Choice(claim, url, page, {}, None, issuer)
     return next(((choice.share_of(passage), _parts(passage)) for passage in choice.first()), None)
+
+
+def _is_exception(passage: Passage) -> bool:
+    return any(OVERRIDES.search(entry.sentence.text) for entry in passage)
+
+
+def _leads_in(passage: Passage) -> bool:
+    """What it denies is in the list that follows."""
+    return passage[-1].sentence.text.endswith(":")
 
 
 def _few(passages: Iterable[Passage]) -> list[Passage]:

@@ -1,13 +1,13 @@
 """From the resolver's answers to cells that explain themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from evidence_store.anchoring.locating import occurrence_of
 from evidence_store.anchoring.pointing import point_at
 from evidence_store.claims.governing import rule_all
-from evidence_store.claims.questions import Claim
+from evidence_store.claims.questions import Claim, documents_of
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.judging.findings import nearest
@@ -100,14 +100,13 @@ def _words(passage: Passage | None) -> str | None:
 
 def _absences(reader: Reader, row: Row) -> Row:
     documents = row["documents"]
-    read = ", ".join(f"version {each['version']} of {each['url']}" for each in documents)
     absences = [each["absence"] for each in documents]
     recorded = reader.held("absences", (absence["id"] for absence in absences))
     return {
         "url": documents[0]["url"],
         "version": documents[0]["version"],
         "snapshot_id": absences[0]["snapshot_id"],
-        "reason": f"Nothing on it was found in {read}.",
+        "reason": f"Nothing on it was found in {_versions(documents)}.",
         "rests_on": tuple(dict.fromkeys(a["id"] for a in absences if a["id"] in recorded)),
     }
 
@@ -124,20 +123,30 @@ def _left_open(reader: Reader, claim: Claim, row: Row, ruling: Ruling) -> Row:
     held = content_of(reader, (each["url"] for each in open_ones))
     copies = [in_force(held[each["url"]], ruling.as_of) for each in open_ones if each["version"]]
     if not copies:
-        return said | _without_copy([held[each["url"]] for each in open_ones])
+        return said | _without_copy([held[each["url"]] for each in open_ones], reader, claim)
     if ruling.governing:
         why = ruling.reason
     elif any(candidate.judgement for candidate in ruling.candidates):
         why = "The judge could not settle it."
     else:
-        why = "No citation of it counts." if ruling.candidates else "No one has looked."
+        why = "No citation of it counts." if ruling.candidates else _unread(open_ones)
     return {"reason": why} | said | _best_passage(reader, claim, list(filter(None, copies)), ruling)
 
 
-def _without_copy(later: Sequence[Sequence[Seen]]) -> Row:
+def _unread(documents: Sequence[Row]) -> str:
+    return f"No one has looked at {_versions(each for each in documents if each['version'])}."
+
+
+def _versions(documents: Iterable[Row]) -> str:
+    return ", ".join(f"version {each['version']} of {each['url']}" for each in documents)
+
+
+def _without_copy(later: Sequence[Sequence[Seen]], reader: Reader, claim: Claim) -> Row:
     first = min(
         ((s.first_seen, s.url) for held in later for s in held if s.first_seen), default=None
     )
+    if not later and (urls := documents_of(reader, claim)):
+        return {"reason": f"Gone, replaced or moved to another site by then: {', '.join(urls)}."}
     if not first:
         return {"reason": "The store has no copy of a document that was in force then."}
     reason = (

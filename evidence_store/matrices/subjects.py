@@ -61,6 +61,8 @@ def subjects(reader: Reader, by: By, prefixes: Sequence[str]) -> tuple[list[Subj
         found = [Subject("@issuer", issuer, issuer) for issuer in named]
     else:
         found = [Subject("@site", site, _name(reader, held[0])) for site, held in sites.items()]
+    if not found and prefixes:
+        raise InputError(f"The store has no page to compare under {' or '.join(prefixes)}.")
     if not found:
         raise InputError("The store has no page to compare. `fetch`, `watch` or `ingest` some.")
     left_out = [url for url, issuer in issuers.items() if by is By.ISSUER and named and not issuer]

@@ -39,6 +39,14 @@ class MovedClaim(VerdictChange):
     url_before: str
 
 
+class OpenedCell(Model):
+    """A saved matrix's cell that was `not_stated`, and is `unknown` until someone looks again."""
+
+    claim_id: str
+    claim: str
+    subject: str
+
+
 class GoneSource(Model):
     url: str
     fetched_at: AwareDatetime
@@ -53,14 +61,15 @@ class News(Model):
     upcoming: tuple[UpcomingChange, ...] = ()
     moved: tuple[MovedClaim, ...] = ()
     gone: tuple[GoneSource, ...] = ()
-    """Watched sources that are no longer there."""
+    """Watched or cited sources that are no longer there."""
+    opened: tuple[OpenedCell, ...] = ()
     still_upcoming: tuple[UpcomingChange, ...] = ()
     """What an earlier run has announced, and has yet to happen. It is no news."""
 
     @property
     def has_news(self) -> bool:
         edited = any(not version.ignored for version in self.versions)
-        return edited or bool(self.changes or self.upcoming or self.moved or self.gone)
+        return edited or any((self.changes, self.upcoming, self.moved, self.gone, self.opened))
 
 
 class Notification(Model):

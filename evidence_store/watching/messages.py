@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from evidence_store.models.sources import Change
 from evidence_store.models.watching import News, NewVersion
+from evidence_store.reading.date_lines import is_date_line
 from evidence_store.times import shown
 
 # Most chat services take 2,000 characters.
@@ -17,7 +18,7 @@ _LIVE = re.compile(r"@(?=\w)|<(?=[!@#]|\w+:)|\](?=\()")
 
 def message(periods: Sequence[News]) -> tuple[str, str]:
     """A title and a body. What can still be acted on comes first."""
-    lines = [_inert(line) for line in _lines(periods)]
+    lines = [_inert(line) for line in dict.fromkeys(_lines(periods))]
     kept: list[str] = []
     while lines and (not kept or sum(map(len, kept)) + len(kept) + len(lines[0]) <= _LONGEST):
         kept.append(lines.pop(0)[:_LONGEST])
@@ -32,6 +33,8 @@ def _lines(periods: Sequence[News]) -> Iterator[str]:
         yield f"On {shown(ahead.on)}, {turn}: {_quoted(ahead.claim)}"
     for change in (each for news in periods for each in news.changes):
         yield f"Now {change.verdict}, was {change.before}: {_quoted(change.claim)}"
+    for cell in (each for news in periods for each in news.opened):
+        yield f"Now unknown for {cell.subject}, was not stated: {_quoted(cell.claim)}"
     for gone in (each for news in periods for each in news.gone):
         yield f"Gone: {gone.url}"
     for moved in (each for news in periods for each in news.moved):
@@ -41,10 +44,17 @@ def _lines(periods: Sequence[News]) -> Iterator[str]:
 
 def _version(version: NewVersion) -> str:
     changes = [change for change in version.changes if not change.ignored_by]
-    first = max(changes, key=lambda change: change.weight)
+    first = max(changes, key=lambda change: (not _is_date(change), change.weight), default=None)
     others = f", and {len(changes) - 1:,} more" * (len(changes) > 1)
     start = f"version {version.version}, from {shown(version.governs_from)}"
+    if not first:
+        return f"{version.url} has {start}."
     return f"{version.url} has {start}. {first.kind.capitalize()}: {_words(first)}{others}"
+
+
+def _is_date(change: Change) -> bool:
+    """Nearly every version has a new date line, and the message gives the date already."""
+    return is_date_line(change.after or change.before or "")
 
 
 def _words(change: Change) -> str:

@@ -7,7 +7,14 @@ from evidence_store.claims.changes import Verdicts, changes, verdicts_at
 from evidence_store.db import queries
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
-from evidence_store.models.watching import GoneSource, MovedClaim, News, NewVersion, UpcomingChange
+from evidence_store.models.watching import (
+    GoneSource,
+    MovedClaim,
+    News,
+    NewVersion,
+    OpenedCell,
+    UpcomingChange,
+)
 from evidence_store.pages.diff import recorded
 from evidence_store.watching.watches import COVERED
 
@@ -57,10 +64,9 @@ _NEW_VERSIONS = f"""{COVERED},
     -- A page that is covered under two of its addresses is told once.
     QUALIFY row_number() OVER (PARTITION BY c.id ORDER BY source = c.url DESC, source) = 1
 """
-_GONE = """
-    WITH watched AS MATERIALIZED (SELECT url AS source FROM resolver.watches($up_to))
+_GONE = f"""{COVERED}
     SELECT source AS url, f.fetched_at, reason
-    FROM resolver.fetches('watched', $up_to) AS f
+    FROM resolver.fetches('covered', $up_to) AS f
     WHERE quality IN ('content', 'gone') AND fetched_at IS NOT NULL AND NOT yields
     QUALIFY row_number() OVER (PARTITION BY source ORDER BY fetched_at DESC, id DESC) = 1
         AND quality = 'gone'
@@ -92,7 +98,8 @@ def news(reader: Reader, since: datetime | None, until: datetime) -> News:
     arrived = now.rows(_NEW_VERSIONS.replace("$last_run", str(then.up_to)), covered_then=covered)
     after = verdicts_at(reader, until)
     before = verdicts_at(reader, since) if since else {}
-    before |= _first_verdicts(now, then.up_to, [row["seq"] for row in arrived])
+    marks = _marks(now, then.up_to, [row["seq"] for row in arrived])
+    before |= _first_verdicts(now, marks)
     ahead = _upcoming(now)
     # A run of the first release has no start, and announced nothing.
     announces = ahead and then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to")
@@ -105,6 +112,7 @@ def news(reader: Reader, since: datetime | None, until: datetime) -> News:
         still_upcoming=tuple(each for each in ahead if _gist(each) in told),
         moved=tuple(_moved(before, after)),
         gone=tuple(GoneSource(**row) for row in now.rows(_GONE) if row["url"] not in was_gone),
+        opened=_opened(now, since, marks),
     )
 
 
@@ -116,14 +124,14 @@ def _versions(reader: Reader, arrived: list[Row]) -> Iterator[NewVersion]:
     starts = {(row["source"], row["version"]): row["governs_from"] for row in arrived}
     for revision in recorded(reader, sorted({url for url, _ in starts})) if starts else ():
         if start := starts.get((revision.url, revision.version)):
-            ignored = all(change.ignored_by for change in revision.changes)
+            ignored = bool(revision.changes) and all(c.ignored_by for c in revision.changes)
             yield NewVersion(**vars(revision), governs_from=start, ignored=ignored)
 
 
-def _first_verdicts(reader: Reader, last_run: int, arrivals: Iterable[int]) -> Verdicts:
-    """Of the claims that no run has seen: each as it stood before the first thing that could
+def _marks(reader: Reader, last_run: int, arrivals: Iterable[int]) -> list[Row]:
+    """The claims that no run has seen, each with the last write before the first thing that could
     change it, which is a run, a new version, or the end of a page."""
-    marks = reader.rows(
+    return reader.rows(
         """
         WITH events AS (
             SELECT unnest($arrivals::BIGINT[]) AS seq
@@ -144,6 +152,9 @@ def _first_verdicts(reader: Reader, last_run: int, arrivals: Iterable[int]) -> V
         arrivals=list(arrivals),
         last_run=last_run,
     )
+
+
+def _first_verdicts(reader: Reader, marks: Iterable[Row]) -> Verdicts:
     return {
         row["claim_id"]: {"verdict": row["verdict"], "url": row["source"]}
         for mark in marks
@@ -152,6 +163,27 @@ def _first_verdicts(reader: Reader, last_run: int, arrivals: Iterable[int]) -> V
         )
         if row["place"] in (1, None)
     }
+
+
+def _opened(reader: Reader, since: datetime | None, marks: Iterable[Row]) -> tuple[OpenedCell, ...]:
+    """The verdict of such a cell was `unverified` and stays so, which no other news would tell."""
+    if not reader.value("SELECT 1 FROM record.absences WHERE seq <= $up_to LIMIT 1"):
+        return ()
+    query = "SELECT claim_id, claim, subject FROM cells(known_at := $moment) WHERE answer = $answer"
+    if not (unknown := reader.rows(query, moment=reader.now, answer="unknown")):
+        return ()
+    # An absence that was recorded since the last run stood when this one began.
+    began = reader.value(
+        "SELECT max(recorded_at) FROM record.recheck_starts JOIN record.ledger USING (seq)"
+        " WHERE seq <= $up_to AND recorded_at > coalesce($since, '-infinity'::TIMESTAMPTZ)",
+        since=since,
+    )
+    silent = {
+        row["claim_id"]
+        for moment in filter(None, {since, began, *(mark["recorded_at"] for mark in marks)})
+        for row in reader.rows(query, moment=moment, answer="not_stated")
+    }
+    return tuple(OpenedCell(**row) for row in unknown if row["claim_id"] in silent)
 
 
 def _moved(before: Verdicts, after: Verdicts) -> Iterator[MovedClaim]:

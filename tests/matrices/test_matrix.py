@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from evidence_store import InputError, Store
+from evidence_store.watching.messages import message
 from tests.support.judges import Scripted
 from tests.support.pages import page, see
 from tests.support.server import Reply
@@ -76,7 +77,7 @@ def test_without_a_judge_each_cell_has_its_best_passage_ready_to_cite(vendors, r
         "unknown",
         MAY,
         None,
-        "No one has looked.",
+        f"No one has looked at version 4 of {ACME}.",
     )
     run(*shlex.split(acme.next_step.partition("evidence-store ")[2]))
     run(*shlex.split(bolt.next_step.partition("evidence-store ")[2]))
@@ -293,3 +294,44 @@ def test_a_tenant_does_not_answer_for_its_host(store):
     see(store, "2025-01-10", page(OTHER), url="https://github.io/terms")
     see(store, "2025-01-10", page(MAY), url="https://made-up.github.io/terms")
     assert answers(store.matrix([MAY])) == [("github.io/", "unknown"), ("made-up.github.io", "yes")]
+
+
+@pytest.mark.parametrize("has_run", [False, True])
+@pytest.mark.parametrize("reply", [Reply(page(OTHER, MAY)), Reply("Not here", status=404)])
+def test_a_silence_that_lapses_is_news_once(store, server, run, reply, has_run):
+    url, claim = server.url("/terms"), "We may train models on customer data."
+    see(store, "2025-01-10", page(OTHER), url=url)
+    server.routes["/terms"] = Reply(page(OTHER))
+    store.matrix([claim], save=True)
+    if has_run:
+        assert not store.recheck(allow_private=True).has_news
+    store.cite(claim, url=url, absent=True)
+    server.routes["/terms"] = reply
+    told = store.recheck(allow_private=True)
+    assert [cell.claim for cell in told.opened] == [claim] and told.has_news
+    assert [gone.url for gone in told.gone] == [url] * (reply.status == 404)
+    assert "was not stated" in message([told])[1]
+    assert url in store.matrix([claim]).cells[0].reason
+    assert not store.recheck(allow_private=True).has_news
+
+
+def test_a_message_quotes_the_clause_and_not_the_date_line(store, server):
+    see(store, "2025-01-10", page("Effective date: 1 May 2024", OTHER), url=server.url("/terms"))
+    store.watch(server.url("/terms"))
+    server.routes["/terms"] = Reply(page("Effective date: 1 June 2025", OTHER, MAY))
+    assert MAY in message([store.recheck(allow_private=True)])[1]
+
+
+EXCEPTION = "Notwithstanding the foregoing, feedback data may serve to train models."
+LEAD_IN = "We will not train models on these kinds of customer data:"
+
+
+@pytest.mark.parametrize(
+    ("says", "answer"),
+    [((WILL_NOT, OTHER), "no"), ((WILL_NOT, EXCEPTION), "unknown"), ((LEAD_IN,), "unknown")],
+)
+def test_a_no_is_whole_and_unopposed(store, says, answer):
+    store.authority("acme.example", tier="official", issuer="Acme")
+    see(store, "2025-01-10", page(*says), url=ACME)
+    judge = Scripted([], [(TRAINS.format(issuer="Acme"), says[0])])
+    assert answers(judge.on(store).matrix([TRAINS])) == [("Acme", answer)]
