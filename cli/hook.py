@@ -122,6 +122,7 @@ def _reply(
         return {"decision": "block", "reason": review.feedback}
     if review.status is Status.FAILED:
         points = [f"- {fix.sentence or fix.url or fix.problem}" for fix in review.fixes]
+        points += [review.trouble] if review.trouble else []
         return _told("\n".join(["The answer FAILED its check. These are not backed:", *points]))
     if review.status is Status.NO_CLAIMS and not retries:
         return _told("The answer has no claim to check.")

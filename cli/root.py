@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from glob import glob
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -46,7 +47,19 @@ class _Root(click.Group):
         return super().main(args, *more, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta["has_hook"] = hook.name in args
+        # An option's value may be a command's name. So may `hook` itself, after `--store $UNSET`.
+        valued = {
+            name
+            for option in self.params
+            if isinstance(option, click.Option) and not option.is_flag
+            for name in option.opts
+        }
+        named = (
+            word
+            for before, word in pairwise(["", *args])
+            if word == hook.name or (word in self.commands and before not in valued)
+        )
+        ctx.meta["has_hook"] = next(named, None) == hook.name
         with never_blocking() if ctx.meta["has_hook"] else nullcontext():
             return super().parse_args(ctx, args)
 

@@ -123,6 +123,7 @@ class Brief:
                 "about_the_past": sum(c.as_of < checked.as_of for c in passed) or None,
                 "dissent": {e.url: e.verdict for e in dissent if e.stance is Stance.CONTRADICTS},
                 "unchecked_sentences": unchecked or None,
+                "unread": len(checked.unread) or None,
                 "note": note,
             }
         found = fixes.fixes(checked, allow_uncited=given["allow_uncited"])
@@ -218,12 +219,18 @@ class Brief:
 
     def _words(self, message: str) -> str:
         prose, step = fixes.as_step(message)
-        return self._without_flags(prose) + " That step is the operator's." * bool(step)
+        if not step:
+            return self._without_flags(prose)
+        who = "Call" if self._usable(step) else "Ask the operator to run"
+        cause = self._without_flags(prose.removesuffix("Run.").rstrip())
+        return f"{cause} {who} `{step.tool}`.".lstrip()
 
     def _without_flags(self, prose: str) -> str:
         prose, names = fixes.without_flags(prose)
-        others = [name for name in names if not any(name in t for t in self._takes.values())]
-        return f"{prose} Only the operator can choose `{others[0]}`." if others else prose
+        for name in dict.fromkeys(names):
+            if not any(name in takes for takes in self._takes.values()):
+                prose = fixes.for_the_operator(prose, name)
+        return prose
 
 
 def _notable(ruling: Ruling) -> list[Caveat]:

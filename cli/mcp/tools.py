@@ -157,6 +157,11 @@ class Tools:
         )
         return cited.model_copy(update={"counts": False, "assurance": None, "next_step": step})
 
+    def signoff(self, **given: Any) -> Recorded:
+        """Approve or reject another actor's citation, judgement or answer. It is signed with the
+        actor's name that the operator gave you."""
+        return self.store.signoff(**given)
+
     def govern(self, **given: Any) -> Ruling:
         """Say which source, version and date govern one claim. Only `verified` means backed, and
         `assurance` says by whom: `asserted` is the citer's word alone. For many claims, `check`."""
@@ -170,8 +175,9 @@ class Tools:
         **given: Any,
     ) -> Check:
         """Last step: check your whole answer before you give it. Fix what it reports, and check
-        again until `ok`. Put a link in each sentence. Date a sentence about the past by its link:
-        [terms](URL "as of 2025-03-01"). Failures come first, ten at a time."""
+        again until `ok`. Link each sentence like this: The fee is $5 ([terms](URL)). For the past:
+        As of 2025-03-01, the fee is $4 ([terms](URL "as of 2025-03-01")). Failures come first, ten
+        at a time."""
         listed = None if claims is None else [claim.model_dump() for claim in claims]
         given = self.permitted.demands(given) | {"allow_private": self.permitted.allow_private}
         checked = self.store.check(listed, text=text, **given)
@@ -179,7 +185,7 @@ class Tools:
             return checked  # its fixes are paged instead
         page = slice(offset, offset + 10)
         shown = sorted(checked.claims, key=lambda claim: claim.ok)[page]
-        lists = ("uncited", "remarks", "unretrieved", "unsupported_values")
+        lists = ("uncited", "remarks", "unread", "unretrieved", "unsupported_values")
         update = {name: getattr(checked, name)[page] for name in lists}
         return checked.model_copy(update=update | {"claims": tuple(self._cut(c, 1) for c in shown)})
 

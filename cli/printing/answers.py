@@ -21,6 +21,8 @@ def check(checked: Check) -> Iterator[Line]:
         yield from field("Uncited", sentence, "yellow")
     for sentence in checked.remarks:
         yield from field("No fact", sentence)
+    for words in checked.unread:
+        yield from field("Not read", words)
     for link in checked.unretrieved:
         yield from field("Not held", link.reason, "yellow")
     for lacking in checked.unsupported_values:

@@ -16,7 +16,7 @@ from evidence_store.index.building import searching
 from evidence_store.index.fulltext import Index
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Evidence
-from evidence_store.models.receipts import Progress
+from evidence_store.models.receipts import Progress, Receipt
 from evidence_store.pages.naming import look_up
 from evidence_store.pages.snapshots import last_content
 
@@ -29,6 +29,14 @@ def links_to_fetch(database: Database, draft: Draft, max_age: timedelta | None) 
     with suppress(StoreMissingError), database.reading() as reader:
         return [link for link in draft.links if _is_due(reader, link, max_age)]
     return list(draft.links)
+
+
+def unfetched(error: StoreMissingError, fetched: Receipt | None) -> StoreMissingError:
+    """A fetch would have made the store, so its refusal is the cause."""
+    if not (fetched and fetched.failures):
+        return error
+    causes = " ".join(dict.fromkeys(failure.message for failure in fetched.failures[:3]))
+    return StoreMissingError(f"No link was fetched, so there is nothing to check against. {causes}")
 
 
 def _is_due(reader: Reader, link: str, max_age: timedelta | None) -> bool:
@@ -52,14 +60,15 @@ def audit(
 ) -> Check:
     is_long = len(draft.statements) > _MOST_UNDER_THE_LOCK
     # Search picks the pages that a judge reads for a sentence with no link.
-    whole = bool(opinions) and not all(statement.urls for statement in draft.statements)
+    whole = bool(opinions) and not all(said.urls for said in (*draft.statements, *draft.asides))
 
     def checker(reader: Reader, index: Index) -> Checker:
         return Checker(reader, index, as_of or reader.now, requirements, opinions, draft)
 
-    def with_dated_parts() -> Draft:
+    def with_all_claims() -> Draft:
         with searching(database, progress, whole=whole, apart=is_long) as opened:
-            return checker(*opened).with_dated_parts()
+            first = checker(*opened)
+            return replace(first, draft=first.with_asides()).with_dated_parts()
 
     def attempt() -> Check:
         with searching(database, progress, whole=whole, apart=is_long) as (reader, index):
@@ -81,11 +90,13 @@ def audit(
         with database.writing(actor):
             pass  # which creates it
     if not opinions:
+        if draft.asides or any(said.as_of for said in draft.statements):
+            draft = with_all_claims()
         return attempt()
     database.require()  # before a model is loaded for nothing
     draft = _without_remarks(draft, opinions)
     # This also has most pairs judged before any writer's lock is taken.
-    draft = opinions.settle(with_dated_parts)
+    draft = opinions.settle(with_all_claims)
     return opinions.settle(attempt)
 
 

@@ -8,7 +8,9 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.differences import changes_negation, changes_value
-from evidence_store.answers.dating import dated_parts
+from evidence_store.answers.asides import LinkedPages
+from evidence_store.answers.clauses import may_state
+from evidence_store.answers.dating import dated_parts, without_its_date
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims.citing import Cited, Offer, cite_all
 from evidence_store.claims.examining import judge_citation
@@ -46,6 +48,9 @@ from evidence_store.times import shown
 
 # Shorter words in quotation marks are more often a term than a quote.
 _QUOTATION = re.compile(r'["“]((?:[^\s"“”]+\s+){3,}[^\s"“”]+?)[.,]?["”]')
+
+_AGAINST = (Verdict.CONTRADICTED, Verdict.DISPUTED, Verdict.SUPERSEDED)
+_LONGEST_UNREAD = 200
 
 Refusals = dict[int, QuoteRefusedError]
 
@@ -113,6 +118,7 @@ class Checker:
             claims=tuple(claims),
             uncited=uncited,
             remarks=tuple(draft.remarks),
+            unread=tuple(dict.fromkeys(text[:_LONGEST_UNREAD] for text in draft.unread if text)),
             unretrieved=unretrieved,
             unsupported_values=unsupported,
             issuers=tuple(sorted({e.issuer or _domain(e.url) for e in verified})),
@@ -121,12 +127,36 @@ class Checker:
             ledger_position=reader.up_to,
         )
 
+    def with_asides(self) -> Draft:
+        """Each heading, lead-in, question or label becomes a claim, or is listed as unread."""
+        pages = LinkedPages(self.reader, self.draft, self.as_of)
+
+        def is_claim(said: Statement) -> bool:
+            if pages.is_claim(said):
+                return True
+            # A judge would take the title "Restocking fee" to say that there is one.
+            if not (self.opinions and may_state(said.claim)):
+                return False
+            question = self.question(said)
+            return bool(question.judged.failure) or rule(self.reader, question).verdict in _AGAINST
+
+        asides = [said for said in self.draft.asides if not pages.is_title(said)]
+        found = list(zip(asides, each(is_claim, asides), strict=True))
+        return replace(
+            self.draft,
+            statements=[*self.draft.statements, *(said for said, claims in found if claims)],
+            asides=(),
+            unread=[*(said.claim for said, claims in found if not claims), *self.draft.unread],
+        )
+
     def with_dated_parts(self) -> Draft:
         """A sentence such as "It was 30 days until March" becomes a claim for each of its dates."""
 
         def parts(said: Statement) -> list[Statement]:
+            if said.as_of and not said.quotes:
+                return [self._without_its_date(said, said.as_of)]
             question = self.question(said)
-            dated = [] if said.quotes or said.as_of else dated_parts(said.claim, self.as_of)
+            dated = [] if said.quotes or not self.opinions else dated_parts(said.claim, self.as_of)
             # The date may be the page's own, as in "The offer was open until March".
             if not dated or rule(self.reader, question).verdict is Verdict.VERIFIED:
                 return [said]
@@ -135,6 +165,17 @@ class Checker:
         split = each(parts, self.draft.statements)
         return replace(self.draft, statements=[said for several in split for said in several])
 
+    def _without_its_date(self, said: Statement, as_of: datetime) -> Statement:
+        """Words that repeat the link's date are not words to find on the page."""
+        wordings = [
+            said.model_copy(update={"claim": claim, "sentence": said.claim})
+            for claim in without_its_date(said.claim, as_of)
+        ]
+        for wording in [said, *wordings] if wordings else ():
+            if rule(self.reader, self.question(wording)).verdict is Verdict.VERIFIED:
+                return wording
+        return wordings[-1] if wordings else said
+
     def question(self, said: Statement, as_of: datetime | None = None) -> Question:
         """All sources decide the verdict. A judge reads all that the answer links for the claim."""
         claim, when = Claim.of(said.claim, said.scope), as_of or said.as_of or self.as_of
@@ -142,7 +183,7 @@ class Checker:
         if not self.opinions:
             return question
         links = [url for s in self.draft.statements if s.claim == said.claim for url in s.urls]
-        return with_judge(self.reader, self.index, self.opinions, question, links)
+        return with_judge(self.reader, self.index, self.opinions, question, links or said.urls)
 
     def _look_up_links(self) -> None:
         """All at once, so that the reader has them when each claim asks."""
@@ -184,6 +225,12 @@ class Checker:
                 problems.append((AnswerProblem.NOT_ENDED, message))
                 step = "Correct the date, or ingest a capture that shows the change by then."
                 ruling = ruling.model_copy(update={"next_step": step})
+        if _is_label(said, ruling):
+            cause = (
+                f'The link\'s words "{said.link_words}" were read as part of the sentence. If they '
+                f"only name the page, put the link in brackets: ([{said.link_words}](URL))."
+            )
+            ruling = ruling.model_copy(update={"reason": f"{ruling.reason} {cause}"})
         for mark in said.undefined:
             message = f"The answer gives no page for {mark}."
             problems.append((AnswerProblem.UNDEFINED_REFERENCE, message))
@@ -210,6 +257,15 @@ def missing_pages(
             yield UnretrievedLink(
                 url=url, reason=why_no_content(reader, source, fetches, as_of or reader.now)
             )
+
+
+def _is_label(said: Statement, ruling: Ruling) -> bool:
+    """Only for advice. To drop the words could verify "We ship to [Alaska](URL)" by "We ship"."""
+    if not said.link_words or ruling.verdict is Verdict.VERIFIED or values(said.link_words):
+        return False
+    best = ruling.governing or next(iter(ruling.candidates), None)
+    nearest = best.passage.sentence if best and best.passage else None
+    return nearest is not None and said.link_words.lower() not in nearest.lower()
 
 
 def _has_ended(later: Ruling) -> bool:

@@ -37,6 +37,12 @@ _LEADING = re.compile(rf"{_WHEN},? {_PAST}{_LATER}", re.IGNORECASE)
 _TRAILING = re.compile(rf"{_PAST},? {_WHEN}{_LATER}", re.IGNORECASE)
 _LABEL = re.compile(r"(?:[^\W\d]+ ){0,2}[^\W\d]+: ")
 _LONGEST = 400
+_AS_OF = re.compile(rf"as (?:of|at) {_DATE}[,:]? (.+)", re.IGNORECASE)
+_TODAY = re.compile(r"\b(?:now|today|currently|still|since)\b", re.IGNORECASE)
+_OF_THE_PAST = re.compile(
+    r"\b(?:was|were|had|could|used to|until|previously|formerly|no longer|changed|as of)\b",
+    re.IGNORECASE,
+)
 # Another clause, or another time, which the date may not cover.
 _TANGLED = re.compile(
     rf"[;:?()—{_DATE}]|, |\b(?:and|but|that|which|who|because|if|unless|when|while|though|although"
@@ -66,6 +72,30 @@ def dated_parts(claim: str, as_of: datetime) -> list[DatedClaim]:
         parts = _parts(text[label.end() :], as_of)
         return [replace(part, claim=label[0] + part.claim) for part in parts]
     return _parts(text, as_of)
+
+
+def without_its_date(claim: str, as_of: datetime) -> list[str]:
+    """What a sentence says held at `as_of`, if its own words name that day or month with a year.
+
+    First in its own tense, then in the present, as a page of that date would have it.
+    """
+    text = " ".join(claim.split())
+    dates = [value for value in values(text) if value.dated]
+    period = _period(dates[0].key, as_of) if dates and dates[0].key[0] != "-" else None
+    if not period or as_of >= period[1] or _TODAY.search(text):
+        return []
+    found = []
+    # Only "as of" dates any sentence. "On 1 May, prices rose" dates an event, which no page does.
+    if said := _AS_OF.fullmatch(text.replace(dates[0].raw, _DATE, 1)):
+        rest = said[1]
+        found.append(rest[0].upper() + rest[1:] if rest.split()[0].islower() else rest)
+    parts = dated_parts(text, as_of)
+    return found + [part.claim for part in parts if len(parts) == 1 and not part.ended_by]
+
+
+def is_about_the_past(claim: str) -> bool:
+    """A guess, which only chooses advice."""
+    return bool(_OF_THE_PAST.search(claim)) or any(value.dated for value in values(claim))
 
 
 def _parts(text: str, as_of: datetime) -> list[DatedClaim]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from evidence_store.answers.markdown import statements_in
+from evidence_store.answers.markdown import read
 from evidence_store.claims.questions import Claim
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
@@ -45,11 +45,14 @@ class Draft:
     call_id: str | None = None
     remarks: Sequence[str] = ()
     """Sentences that state no fact, which are not among the statements."""
+    asides: Sequence[Statement] = ()
+    """Headings, lead-ins, questions and labels, until each is found to be a claim or not."""
+    unread: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not self.statements and not self.remarks:
             raise InputError("The answer has no sentence to check. Give Markdown, or claims.")
-        if len(self.statements) > MOST_CLAIMS:
+        if max(len(self.statements), len(self.asides)) > MOST_CLAIMS:
             raise InputError(f"The answer has more than {MOST_CLAIMS:,} sentences. Split it.")
 
 
@@ -73,7 +76,7 @@ def from_text(text: str) -> Draft:
         above = (line.strip(' \t,;"') for line in text.split("\n")[: table.heading_line - 1])
         uncited = [{"claim": line} for line in above if line.endswith((".", "!", "。"))]
         return from_claims([*(row.cells for row in table.rows()), *uncited])
-    return Draft(text, *statements_in(text))
+    return _from_markdown(text)
 
 
 def from_claims(rows: Sequence[Mapping[str, object]]) -> Draft:
@@ -122,8 +125,15 @@ def _generated(exchange: Exchange) -> Draft:
             "This holds no answer to check. Give Markdown, a provider's generated answer, "
             "or a list of {claim, url, quote}."
         )
-    text = parsed.answer.markdown
-    return Draft(text, *statements_in(text), question=parsed.query)
+    return replace(_from_markdown(parsed.answer.markdown), question=parsed.query)
+
+
+def _from_markdown(text: str) -> Draft:
+    found = read(text)
+    asides = {(said.claim, said.urls, said.as_of): said for said in found.asides}
+    return Draft(
+        text, found.statements, found.links, asides=[*asides.values()], unread=found.unread
+    )
 
 
 def _fields(row: object) -> dict[str, object]:

@@ -1,7 +1,9 @@
 """A failing check as a short list of what the answer's writer must fix."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
+from evidence_store.answers.dating import is_about_the_past
 from evidence_store.models.answers import AnswerProblem, Check, CheckedClaim, UnretrievedLink
 from evidence_store.models.claims import Assurance, Evidence, Ruling, Stance, Verdict
 from evidence_store.models.fixes import Fix, Step
@@ -9,12 +11,14 @@ from evidence_store.pages.next_steps import as_step, without_flags
 from evidence_store.times import rfc3339
 
 __all__ = [
+    "DATED_FORM",
     "Fix",
     "Step",
     "as_step",
     "as_text",
     "explained",
     "fixes",
+    "for_the_operator",
     "not_held",
     "page_words",
     "refused",
@@ -25,15 +29,15 @@ __all__ = [
 TOOLS = ("fetch", "backfill", "cite")
 """All that a fix's step can name. The rest is for a reviewer or the operator."""
 
+DATED_FORM = 'As of DATE, WHAT THE PAGE SAID THEN ([source](URL "as of DATE")).'
+
 _MOST_CHARACTERS = 500
+_FOR_THE_PAST = f"For the past or a change, write one sentence for each version: {DATED_FORM}"
 _TO_DO = {
     Verdict.CONTRADICTED: "Say what the page says, or drop the sentence.",
     Verdict.DISPUTED: "Narrow the sentence, or give what each source says.",
     Verdict.UNDETERMINED: "Get a copy from then, or drop the sentence.",
-    Verdict.SUPERSEDED: (
-        "Say what holds at the date asked. For the past, give the date in the sentence and in the "
-        'link: [a](URL "as of DATE").'
-    ),
+    Verdict.SUPERSEDED: f"Say what holds at the date asked. {_FOR_THE_PAST}",
     Verdict.NOT_YET_EFFECTIVE: "Say what holds at the date asked.",
     Verdict.UNVERIFIED: "Use the page's own words, or drop the sentence.",
     Verdict.NO_EVIDENCE: "Link a page that says it, or drop the sentence.",
@@ -52,6 +56,13 @@ def fixes(checked: Check, *, allow_uncited: bool = False) -> list[Fix]:
     found = [_of_claim(claim, missing) for claim in checked.claims if not claim.ok]
     named = {fix.url for fix in found}
     found += [_of_link(link) for url, link in missing.items() if url not in named]
+    failures = (
+        {each.source: each.message for each in checked.fetched.failures} if checked.fetched else {}
+    )
+    found = [
+        _not_fetched(fix, failures[fix.url]) if fix.url in missing and fix.url in failures else fix
+        for fix in found
+    ]
     found += _of_uncited(checked, allow_uncited)
     nothing = Fix(problem="The answer has no claim with a link. Link the page behind each fact.")
     return found or [nothing]
@@ -102,6 +113,17 @@ def not_held(reason: str, url: str) -> tuple[str, Step]:
     return without_flags(prose)[0], step
 
 
+def for_the_operator(advice: str, name: str) -> str:
+    """Advice to use an argument that its reader does not have, as advice to ask for it."""
+
+    def asked(found: re.Match[str]) -> str:
+        if not found[1]:
+            return f"`{name}` (if the operator allows it)"
+        return f"{'Ask' if found[1][0].isupper() else 'ask'} the operator to allow `{name}`"
+
+    return re.sub(rf"(?i)(\b(?:pass|give|add|use) )?`{name}`(?-i: [A-Z]{{3,}}\b)?", asked, advice)
+
+
 def shortened(words: str, most: int = _MOST_CHARACTERS) -> str:
     return words if len(words) <= most else words[:most] + "…"
 
@@ -121,6 +143,9 @@ def _of_claim(claim: CheckedClaim, missing: dict[str, UnretrievedLink]) -> Fix:
     if claim.verdict is not Verdict.VERIFIED and not is_explained:
         why, step = explained(claim)
         said.append(why)
+        is_unbacked = claim.verdict in (Verdict.UNVERIFIED, Verdict.CONTRADICTED)
+        if is_unbacked and not _is_too_weak(claim) and is_about_the_past(sentence):
+            said.append(_FOR_THE_PAST)
     url, words = (claim.refusal.url, claim.refusal.nearest) if claim.refusal else page_words(claim)
     return Fix(
         sentence=sentence,
@@ -141,7 +166,17 @@ def _step(claim: Ruling) -> Step | None:
     return step
 
 
+def _is_too_weak(claim: Ruling) -> bool:
+    return any(each.code in ("assurance_too_low", "review_required") for each in claim.caveats)
+
+
 def _to_do(claim: Ruling, step: Step | None) -> str:
+    if claim.verdict is Verdict.UNVERIFIED and _is_too_weak(claim):
+        advised = as_step(claim.next_step)[1]
+        if advised and advised.tool == "signoff":
+            return f"Ask a reviewer to sign off {advised.arguments['id']}, or drop the sentence."
+        if not advised or advised.tool == "cite":
+            return "Cite it and ask a reviewer to sign off that citation, or drop the sentence."
     if claim.verdict is Verdict.UNVERIFIED and step:
         if step.tool == "cite":
             return "Use the page's own words or, if they do back it and you can, cite them."
@@ -168,6 +203,13 @@ def _in_force(evidence: Evidence) -> str | None:
 def _of_link(link: UnretrievedLink, sentence: str | None = None) -> Fix:
     problem, step = not_held(link.reason, link.url)
     return Fix(sentence=sentence, problem=problem, url=link.url, step=step)
+
+
+def _not_fetched(fix: Fix, why: str) -> Fix:
+    """To fetch it again would only be refused again."""
+    why = for_the_operator(without_flags(why)[0], "allow_private")
+    problem = f"The link was not fetched. {why} Or link another page."
+    return fix.model_copy(update={"problem": problem, "step": None})
 
 
 def _of_uncited(checked: Check, allow_uncited: bool) -> Iterator[Fix]:

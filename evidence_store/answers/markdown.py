@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from markdown_it.token import Token
 from evidence_store.errors import InputError
 from evidence_store.language.sentences import sentences
 from evidence_store.language.values import values
+from evidence_store.language.written_dates import written_dates
 from evidence_store.models.answers import Statement
 from evidence_store.models.urls import web_url
 from evidence_store.times import by_end_of
@@ -41,21 +43,48 @@ _HOLES = re.compile(
 _LONGEST_RANGE = 20
 # Short, because a link's title is often the page's own: "As of 2024, most ferries are electric".
 _AS_OF = re.compile(r"(?i)\s*as[ _-]of[:=\s]+((?=.*\d)\S+(?:\s+\S+){0,2}|.*\d:\d\d.*?)\s*")
+# With only such words beside it, a date in a title is meant as the claim's.
+_AT = r"as|of|asof|at|on|in|the|date|dated|valid|effective|version|snapshot"
+_AT_A_DATE = re.compile(rf"(?i)(?:[\W_]|(?:{_AT})(?![a-z]))*+")
+_OVER_A_PERIOD = re.compile(rf"(?i)(?:[\W_]|(?:{_AT}|from|since|after|until|before)(?![a-z]))*+")
 _TITLE = re.compile(r"""\s["'(]([^"'()]*)["')]\s*$""")
 
 _Hole = list[str | datetime]
 """What a reference gives: its URLs, or else its mark, and any date in its title."""
 
 
+@dataclass
+class Reading:
+    statements: list[Statement] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+    """All of them, whether or not a sentence has them."""
+    asides: list[Statement] = field(default_factory=list)
+    """Headings, lead-ins, questions and labels. The pages may yet show one to be a claim."""
+    unread: list[str] = field(default_factory=list)
+    """Code, the words of images, and the titles in a list of sources."""
+
+
 def statements_in(text: str) -> tuple[list[Statement], list[str]]:
-    """The sentences, and all the links, whether or not a sentence has them."""
-    body, listed, references = _without_references(text)
-    found = [each for line in _lines(body) for each in _statements(*_marked(line, references))]
-    cited = [url for statement in found for url in statement.urls]
-    return [s for s in found if _asserts(s)], list(dict.fromkeys([*cited, *listed]))
+    """The sentences, and all the links."""
+    reading = read(text)
+    return reading.statements, reading.links
 
 
-def _without_references(text: str) -> tuple[str, list[str], dict[str, _Hole]]:
+def read(text: str) -> Reading:
+    reading = Reading()
+    body, listed, references = _without_references(text, reading.unread)
+    for line, is_title in _lines(body, reading.unread):
+        marked = _marked(line, references, reading)
+        for said in _statements(*marked):
+            reading.links += () if is_title else said.urls
+            if any(character.isalnum() for character in said.claim):
+                is_claim = not is_title and _asserts(said)
+                (reading.statements if is_claim else reading.asides).append(said)
+    reading.links = list(dict.fromkeys([*reading.links, *listed]))
+    return reading
+
+
+def _without_references(text: str, unread: list[str]) -> tuple[str, list[str], dict[str, _Hole]]:
     """A numbered line is a reference if it is in brackets, under "Sources", or pointed at."""
     heading = _SOURCES.search(text)
     if heading and not re.search(_URL, text[heading.end() :]):
@@ -73,24 +102,52 @@ def _without_references(text: str) -> tuple[str, list[str], dict[str, _Hole]]:
         references[name.lower()] = [source, *_dates(title[1] if title else "")]
         # An item of the answer's own list may be pointed at, and is still a claim.
         is_claim = not line[1] and _is_sentence(line[3])
-        return line[0] if is_claim and line.start() < start else " " * len(line[0])
+        if is_claim and line.start() < start:
+            return line[0]
+        unread.extend(_title_in(line[3]))
+        return " " * len(line[0])
 
     rest = _DEFINITION.sub(take, text)
     # What follows the list of sources is the answer again, and must not escape the check.
     tail = [line for line in rest[heading.end() :].split("\n") if line.strip()] if heading else []
     unnumbered = dict.fromkeys(line for line in tail if re.search(_URL, line) and _is_entry(line))
     listed = [url for line in unnumbered for raw in re.findall(_URL, line) if (url := web_url(raw))]
+    unread.extend(title for line in unnumbered for title in _title_in(line))
     body = "\n\n".join([rest[:start], *(line for line in tail if line not in unnumbered)])
     return body, [*(str(each[0]) for each in references.values()), *listed], references
 
 
+def _title_in(entry: str) -> list[str]:
+    words = " ".join(re.sub(rf"{_URL}|[][<>()\"]", " ", entry).split()).strip(" -*:,.")
+    return [words] if " " in words and not _AS_OF.fullmatch(words) else []
+
+
 def _dates(title: str) -> list[datetime]:
     """The claim's own date, from a link's title such as "as of 2026-02-01"."""
-    dated = _AS_OF.fullmatch(title) if len(title) < 80 else None
+    if len(title) >= 80:
+        return []
     try:
-        return [by_end_of(dated[1])] if dated else []
+        day = dated[1] if (dated := _AS_OF.fullmatch(title)) else _day_in(title)
+        return [by_end_of(day)] if day else []
     except InputError as error:
         raise InputError(f"In the link title {title!r}: {error}") from None
+
+
+def _day_in(title: str) -> str | None:
+    """A date that was ignored would have the claim checked as of today."""
+    title = title.replace("_", " ")
+    dates = written_dates(title, terse=True)
+    if not dates:
+        return None
+    start, end = dates[0].start, dates[-1].end
+    rest = f"{title[:start]} {title[end:]}".strip()
+    if not rest and all(len(each) == len("2026-02") for each in dates[0].values):
+        return None  # a newsletter's own title
+    if len(dates) == 1 and _AT_A_DATE.fullmatch(rest):
+        return title[start:end]
+    if _OVER_A_PERIOD.fullmatch(rest):
+        raise InputError('Give one day, like "as of 2026-02-01".')
+    return None
 
 
 def _is_entry(line: str) -> bool:
@@ -103,13 +160,14 @@ def _is_sentence(entry: str) -> bool:
     return words.endswith(".") and len(sentences(words)) == 1 and _states(words)
 
 
-def _lines(body: str) -> Iterator[list[Token]]:
-    """The inline tokens of each paragraph, list item, table row, and heading that is a sentence."""
+def _lines(body: str, unread: list[str]) -> Iterator[tuple[list[Token], bool]]:
+    """The inline tokens of each paragraph, item, row and heading, and whether it seems a title."""
     # The parser silently drops what lies deeper than its own limit, so ours comes first.
     settings = {"html": False, "maxNesting": MAX_NESTING + 2}
     tokens = MarkdownIt("commonmark", settings).enable("table").parse(body)
     if any(token.level > MAX_NESTING for token in tokens):
         raise InputError(f"The answer nests more than {MAX_NESTING} blocks. Flatten its lists.")
+    unread.extend(t.content.strip() for t in tokens if t.type in ("fence", "code_block"))
     row: list[Token] = []
     for opening, token in pairwise(tokens):
         if token.type == "inline" and opening.type == "td_open":
@@ -118,13 +176,13 @@ def _lines(body: str) -> Iterator[list[Token]]:
                 *(token.children or []),
             ]
         elif token.type == "tr_close" and row:
-            yield row
+            yield row, False
             row = []
-        elif token.type == "inline" and (
-            opening.type == "paragraph_open"
-            or (opening.type == "heading_open" and _states(token.content))
-        ):
-            yield token.children or []
+        elif token.type == "inline":
+            is_sentence = opening.type == "paragraph_open" or (
+                opening.type == "heading_open" and _states(token.content)
+            )
+            yield token.children or [], not is_sentence
 
 
 def _states(words: str) -> bool:
@@ -134,9 +192,11 @@ def _states(words: str) -> bool:
     return words.endswith(".") or any(not value.weak for value in values(words))
 
 
-def _marked(line: Sequence[Token], references: dict[str, _Hole]) -> tuple[str, list[_Hole]]:
-    """The line's words with a hole for each reference, and what each hole gives."""
-    text, holes = "", list[_Hole]()
+def _marked(
+    line: Sequence[Token], references: dict[str, _Hole], reading: Reading
+) -> tuple[str, list[_Hole], list[str]]:
+    """The line's words with a hole for each reference, what each gives, and the links' words."""
+    text, holes, kept = "", list[_Hole](), list[str]()
     link: tuple[_Hole, int] | None = None
 
     def hole(mark: re.Match[str]) -> str:
@@ -163,13 +223,28 @@ def _marked(line: Sequence[Token], references: dict[str, _Hole]) -> tuple[str, l
             is_last = after_sentence and token is line[-1]
             goes_on = text[start:].startswith(("or ", "and ", "but "))
             is_words = goes_on or not (is_label or (is_last and not _states(text[start:])))
+            if is_words:
+                kept.append(text[start:])
+            elif not _LABEL.fullmatch(text[start:]):
+                reading.asides += _label(text[start:], given)
             text = (text if is_words else text[:start]) + _HOLE
             holes.append(given)
         elif token.type == "text" and not link:
             text += _MARK.sub(hole, words)
-        elif token.type != "image":
+        elif token.type == "image":
+            reading.unread.append(words)
+        else:
             text += " " if token.type.endswith("break") else words
-    return text, holes
+    return text, holes, kept
+
+
+def _label(words: str, given: _Hole) -> list[Statement]:
+    """One word, such as "terms", can only be a name."""
+    if words.isascii() and words.isalpha():
+        return []
+    urls = tuple(each for each in given if isinstance(each, str))
+    as_of = next((each for each in given if isinstance(each, datetime)), None)
+    return [Statement(claim=words.strip(), urls=urls, as_of=as_of)]
 
 
 def _numbers(mark: str) -> Iterator[str]:
@@ -181,7 +256,7 @@ def _numbers(mark: str) -> Iterator[str]:
             yield part.strip()
 
 
-def _statements(text: str, holes: list[_Hole]) -> Iterator[Statement]:
+def _statements(text: str, holes: list[_Hole], link_words: list[str]) -> Iterator[Statement]:
     """A reference belongs to the sentence that it stands in, or stands right after."""
     plain, places, at = "", list[int](), 0
     for found in _HOLES.finditer(text):
@@ -197,8 +272,11 @@ def _statements(text: str, holes: list[_Hole]) -> Iterator[Statement]:
         dates = {day for each in inside for day in each if isinstance(day, datetime)}
         if len(dates) > 1:
             raise InputError(f"The links of {plain[start:end][:80]!r} have two dates. Split it.")
+        claim = plain[start:end].strip().removesuffix("|").strip()
+        last = (words for words in link_words if claim.rstrip(".!").endswith(f" {words}"))
         yield Statement(
-            claim=plain[start:end].strip().removesuffix("|").strip(),
+            claim=claim,
+            link_words=next(last, None) if given else None,
             urls=tuple(url for url in given if "://" in url),
             undefined=tuple(mark for mark in given if "://" not in mark),
             as_of=next(iter(dates), None),
@@ -206,10 +284,8 @@ def _statements(text: str, holes: list[_Hole]) -> Iterator[Statement]:
 
 
 def _asserts(statement: Statement) -> bool:
-    """Not a bare link, nor an uncited question or lead-in that states no value."""
+    """Not an uncited question, nor a lead-in that states no value."""
     claim = statement.claim
-    if not any(character.isalnum() for character in claim):
-        return False
     if statement.urls or not claim.endswith(("?", ":", "？", "：")):
         return True
     return claim.endswith((":", "：")) and any(not value.weak for value in values(claim))

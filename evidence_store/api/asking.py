@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from evidence_store.api.base import StrPath, member, several
 from evidence_store.api.commands import FETCHES, READS, Option, command
 from evidence_store.api.ingesting import Ingesting
-from evidence_store.errors import InputError
+from evidence_store.errors import InputError, StoreMissingError
 from evidence_store.models.answers import Answer, Check
 from evidence_store.models.claims import Assurance, Ruling, Tier
 from evidence_store.models.hits import Found, HitKind
@@ -185,15 +185,18 @@ class Asking(Ingesting):
             fetched = self.fetch(links, allow_private=allow_private)
         if save:
             self._drain()
-        checked = auditing.audit(
-            self._database,
-            self.actor,
-            draft,
-            *asked,
-            allow_uncited=allow_uncited,
-            save=save,
-            progress=progress,
-        )
+        try:
+            checked = auditing.audit(
+                self._database,
+                self.actor,
+                draft,
+                *asked,
+                allow_uncited=allow_uncited,
+                save=save,
+                progress=progress,
+            )
+        except StoreMissingError as error:
+            raise auditing.unfetched(error, fetched) from None
         return checked.model_copy(update={"fetched": fetched})
 
     @command("answer ans_5d02e7")

@@ -1,6 +1,7 @@
 """All that the guardrails and the hook share: recording, checking, and when to try again."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import partial
@@ -9,7 +10,7 @@ from typing import Any
 from anyio import to_thread
 
 from evidence_store.answers.drafts import MOST_CHARACTERS, from_text
-from evidence_store.answers.fixes import as_text, fixes
+from evidence_store.answers.fixes import DATED_FORM, as_text, fixes
 from evidence_store.answers.markdown import statements_in
 from evidence_store.api import Store
 from evidence_store.api.asking import requirements
@@ -31,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 _NOT_PROSE = "The answer is data, not Markdown. Give the guardrail text=, to pick what to check."
 _NO_LINK = "It has no link. Link a page that says it, or drop the sentence."
-_UNDATED = "Only its link says that it is about the past. Give that date in the sentence too."
+_UNDATED = f"Only its link says that it is about the past. Give the date in words too: {DATED_FORM}"
 
 
 class Guard:
@@ -39,7 +40,7 @@ class Guard:
 
     def __init__(
         self,
-        store: Store | AsyncStore | None = None,
+        store: Store | AsyncStore | str | os.PathLike[str] | None = None,
         *,
         retries: int = 2,
         tools: str | Iterable[str] | None = None,
@@ -61,6 +62,8 @@ class Guard:
         if retries < 0:
             raise InputError("retries cannot be negative. Give 0 to check without trying again.")
         requirements(max_age, min_authority, require_review, min_assurance)  # fail now on a typo
+        if isinstance(store, str | os.PathLike):
+            store = Store(store)
         self._store = store.sync if isinstance(store, AsyncStore) else store or Store()
         self._retries, self._text, self._allow_uncited = retries, text, allow_uncited
         self._recorded = None if tools is None else several(tools)
@@ -162,7 +165,9 @@ class Guard:
         if not (checked.claims or checked.uncited):  # the judge found only remarks
             return Review(status=Status.NO_CLAIMS, check=checked)
         found = fixes(checked, allow_uncited=self._allow_uncited)
-        return Review(status=Status.FAILED, check=checked, fixes=tuple(found))
+        refusals = (each.message for each in checked.fetched.failures) if checked.fetched else ()
+        trouble = " ".join(dict.fromkeys(refusals)) or None
+        return Review(status=Status.FAILED, check=checked, fixes=tuple(found), trouble=trouble)
 
 
 def broken_off(earlier: Review, error: Exception) -> Review:

@@ -26,7 +26,7 @@ class Review(Model):
     feedback: str | None = None
     """What to send to the model, if it is to try again."""
     trouble: str | None = None
-    """Why it was not checked, or why the model's next try broke off."""
+    """Why it was not checked, why a link was not fetched, or why the model's next try broke off."""
 
     @property
     def passed(self) -> bool:

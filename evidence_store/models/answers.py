@@ -28,6 +28,8 @@ class Statement(Model):
     """The sentence that it is one dated part of."""
     ended_by: AwareDatetime | None = None
     """For such a part: by when the sentence says that it no longer held."""
+    link_words: str | None = None
+    """A link's words that end it, and that its writer may have meant as a label."""
 
 
 class AnswerProblem(StrEnum):
@@ -88,6 +90,8 @@ class Check(Model):
     """Sentences with no link or reference, and on which a judge found nothing."""
     remarks: tuple[str, ...] = ()
     """Sentences that a judge finds to state no fact. They fail nothing."""
+    unread: tuple[str, ...] = ()
+    """Headings, lead-ins, questions, labels and code that were taken for no claim."""
     unretrieved: tuple[UnretrievedLink, ...]
     unsupported_values: tuple[UnsupportedValue, ...]
     """Numbers, dates and identifiers that no cited passage has."""

@@ -52,7 +52,7 @@ def test_nothing_hides_in_a_link_a_heading_or_a_second_mark(demo_store, text):
 
 
 def test_a_title_is_no_statement(demo_store):
-    headings = "# What is the $5 fee?\n\n## 30-Day Refunds\n\n## Things you can do"
+    headings = "# What is the fee?\n\n## 14-Day Refunds\n\n## Things you can do"
     assert demo_store.check(text=f"{headings}\n\n{FEE} ([Policy 2 is here]({POLICY}))").ok
     assert not statements_in(f"See argv[1] and Doe v Roe [2019] UKSC 5. <{A}>")[0][0].undefined
 

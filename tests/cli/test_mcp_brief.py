@@ -5,6 +5,8 @@ import re
 
 import jsonschema
 import pytest
+from evidence_store.cli.mcp.brief import Brief
+from evidence_store.cli.mcp.tools import Permissions
 
 from evidence_store import Store
 from evidence_store.models.claims import Assurance
@@ -163,3 +165,37 @@ def test_an_agent_cannot_change_or_overrule_the_judge(shop):
     assert not agent("cite", claim=false, url=URL, quote=NEW)["counts"]
     [fix] = agent("check", text=linked(false))["fixes"]
     assert (fix["page_says"], "step" in fix) == (NEW, False)
+
+
+def test_advice_for_the_operator_names_the_command_and_is_not_given_to_the_agent(shop, server):
+    due = "A page was read under older rules. Run: evidence-store reextract"
+    told = Brief(Permissions()).error(due, {})["error"]
+    assert told == "A page was read under older rules. Ask the operator to run `reextract`."
+    agent = Agent(shop, brief=True, allow=["signoff"])
+    agent("fetch", urls=[server.url("/terms")])
+    assert "Ask the operator to allow `allow_private`" in agent.text and "Pass" not in agent.text
+    agent("cite", claim=OWN.replace("14", "15"), url=URL, quote=NEW)
+    assert "`confirm` (if the operator allows it)" in agent.text
+    assert "authenticate" not in agent.tools["signoff"].description
+
+
+def test_the_forms_in_the_description_pass_and_the_past_is_counted(store):
+    see(store, "2025-02-10", page("The fee is $4."))
+    see(store, "2025-03-10", page("The fee is $4."))
+    see(store, "2026-03-10", page("The fee is $5."))
+    agent = Agent(store, brief=True)
+    forms = re.findall(r"(?:The|As of) .*?\)\)\.", agent.tools["check"].description)
+    reply = agent("check", text="# Fees\n\n" + " ".join(forms).replace("URL", URL))
+    assert reply == {"ok": True, "verified": {"quoted": 2}, "about_the_past": 1, "unread": 1}
+
+
+def test_no_citation_is_advised_that_could_not_count(shop):
+    agent = Agent(shop, brief=True, min_assurance=Assurance.JUDGED)
+    assert "step" not in agent("check", text=linked(OWN))["fixes"][0]
+
+
+def test_a_long_sentence_is_shown_where_it_changed(store):
+    for day, days in (("2026-01-10", 30), ("2026-03-10", 14)):
+        see(store, day, page(f"Goods {'and more goods ' * 100}come back within {days} days."))
+    [change] = Agent(store, brief=True)("diff", url=URL)["revisions"][0]["changes"]
+    assert "30 days" in change["before"] and "14 days" in change["after"]

@@ -13,6 +13,7 @@ from evidence_store.guardrails.citations import Citation
 from tests.providers.made_up import fixture
 from tests.support.guarded import FALSE, TRUE, Shop, leads
 from tests.support.judges import Scripted
+from tests.support.pages import URL, page, see
 
 REWORDED = "You have 30 days after delivery to ask for a refund."
 
@@ -98,9 +99,40 @@ def test_a_busy_store_keeps_the_result_for_later(store, guard, shop):
     assert leads(store) == [("search", shop.url)]
 
 
-def test_a_missing_store(tmp_path):
-    review = Guard(Store(tmp_path / "none")).review(FALSE)
-    assert (review.status, review.feedback) == ("not_checked", None)
+def test_a_missing_store(tmp_path, shop):
+    guard = Guard(str(tmp_path / "none"))
+    unlinked, linked = guard.review(FALSE), guard.review(shop.right)
+    assert (unlinked.status, [fix.sentence for fix in unlinked.fixes]) == ("failed", [FALSE])
+    assert (linked.status, linked.feedback) == ("not_checked", None)
+    assert "allow-private" in linked.trouble and "no store" not in linked.trouble
+
+
+def test_a_refused_link_is_named(store, shop):
+    review = Guard(store).review(shop.right)
+    [fix] = review.fixes
+    assert "Ask the operator to allow `allow_private`" in fix.problem and not fix.step
+    assert "allow-private" in review.trouble
+
+
+def test_an_empty_retry_leaves_the_answer_before_it(guard, shop):
+    review = guard.review(" ", guard.review(shop.wrong))
+    assert (review.status, review.text, review.feedback) == ("failed", shop.wrong, None)
+    assert "no answer" in review.trouble
+
+
+def test_a_past_claim_gives_its_date_in_words(store, guard):
+    see(store, "2026-01-10", page(TRUE))
+    see(store, "2026-02-10", page(TRUE))
+    see(store, "2026-03-10", page(FALSE))
+    link = f'([terms]({URL} "as of 2026-02-01"))'
+    [fix] = guard.review(f"{TRUE} {link}").fixes
+    assert "As of DATE, " in fix.problem
+    assert guard.review(f"As of 2026-02-01, {TRUE.lower()} {link}").passed
+
+
+def test_code_is_no_claim_unless_one_fence_holds_the_whole_answer(guard):
+    assert guard.review("Sure!\n\n```\nx = 1\n```").status == "no_claims"
+    assert guard.review(f"```\n{FALSE}\n```").status == "failed"
 
 
 def test_a_full_disk(store, shop):

@@ -87,6 +87,21 @@ def test_what_needs_no_check(hook):
     assert hook(stop("I renamed the file."))["decision"] == "block"
 
 
+def test_a_second_answer_with_nothing_to_check_is_told(hook):
+    unlinked = hook(stop(FALSE, active=True), "--linked-only")
+    assert "was not checked" in unlinked["systemMessage"]
+    assert "no claim" in hook(stop("Sure!", active=True))["systemMessage"]
+
+
+def test_a_refused_link_is_told(run, shop):
+    assert "allow-private" in run("hook", input=stop(shop.right, active=True)).stdout
+
+
+@pytest.mark.parametrize("words", ["--store hook", "--store find --nonsense hook"])
+def test_an_options_value_does_not_make_it_block(words):
+    assert CliRunner().invoke(main, words.split(), input=stop(FALSE)).exit_code not in (0, 2)
+
+
 def test_trouble_is_told_and_never_blocks(hook, store, shop):
     replies = [hook(event("Stop", stop_hook_active=False)), hook(stop(shop.right), "--judge", "x")]
     (store.path / "evidence.duckdb").write_bytes(b"damaged" * 2000)

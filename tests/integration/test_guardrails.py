@@ -203,6 +203,13 @@ def test_so_does_a_tool_that_raises_on_a_later_try(framework, model, shop):
     assert "AttributeError" in review.trouble
 
 
+@only(OpenAIAgents)
+def test_an_empty_try_leaves_the_answer_before_it(framework, model, shop):
+    model.says(shop.wrong, "")
+    answer, review = framework.answer()
+    assert (answer, review.status) == (shop.wrong, "failed")
+
+
 def test_a_first_try_that_raises_is_raised_and_its_results_are_kept(framework, model, shop, store):
     model.says(SEARCH, REFUSE)
     with pytest.raises(Exception, match="400"):
