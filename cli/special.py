@@ -94,8 +94,12 @@ def _matrix(
     from evidence_store.matrices.spreadsheet import as_csv
     from evidence_store.matrices.statements import statements_in
 
+    from .printing.matrices import left_out
+
     made = matrix(statements_in(statements.read(MAX_BYTES + 1)), **given)
     session.json |= form == "json"
+    if (session.json or form == "csv") and (missing := left_out(made)):
+        complain(f"Left out {missing}")  # the table says so itself
     if form == "csv":
         status = ExitStatus.TROUBLE if made.failures else ExitStatus.DONE
         session.finish(made, [Verbatim(as_csv(made).replace("\r\n", "\n").rstrip())], status)

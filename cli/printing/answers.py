@@ -9,6 +9,7 @@ from evidence_store.models.passages import Passage
 from evidence_store.times import shown
 
 from ..terminal import Line, bold, count, dim, field, wrapped
+from . import saved_matrices
 from .passages import all_words
 from .rulings import caveat_codes, source, verdict
 
@@ -43,11 +44,17 @@ def check(checked: Check) -> Iterator[Line]:
 def answer(saved: Answer) -> Iterator[Line]:
     yield bold(saved.question or saved.id)
     outcome = "passed" if saved.ok else "failed"
-    yield dim(f"Saved by {saved.actor} on {shown(saved.recorded_at)}, when it {outcome} its check.")
+    how = ", as a matrix" if saved.matrix_by else f", when it {outcome} its check"
+    yield dim(f"Saved by {saved.actor} on {shown(saved.recorded_at)}{how}.")
     if saved.retracted:
         yield bold("It has been retracted.", "red")
     for caveat in saved.caveats:
         yield from field("Caveat", f"{caveat.code}: {caveat.message}", "yellow")
+    if cells := saved_matrices.of_answer(saved):
+        yield ""
+        yield from saved_matrices.cells(cells)
+        yield from signoffs(saved.signoffs)
+        return
     for claim in saved.claims:
         yield ""
         yield from wrapped(claim.claim)

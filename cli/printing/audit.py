@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
+import click
+
 from evidence_store.models.audit import (
     Backup,
     Bundle,
@@ -17,6 +19,7 @@ from evidence_store.models.erasures import Erasure, Hold, Touched
 from evidence_store.times import shown
 
 from ..terminal import Line, Verbatim, bold, count, dim, field, indented, table
+from . import saved_matrices
 from .answers import signoffs
 from .rulings import caveat_codes
 
@@ -135,7 +138,9 @@ def _kinds(records: Mapping[str, int]) -> str:
 
 
 def _subject(subject: Subject) -> Iterator[Line]:
-    for claim in subject.claims:
+    if subject.cells:
+        yield from saved_matrices.cells(saved_matrices.of_bundle(subject))
+    for claim in () if subject.cells else subject.claims:
         yield from field("Claim", f"{claim.claim} ({claim.verdict} as of {shown(claim.as_of)})")
         if claim.assurance:
             is_weak = claim.assurance is Assurance.ASSERTED
@@ -159,8 +164,16 @@ def _checked(kept: Checkpoint, ok: bool) -> Iterator[Line]:
     covered = f"entries 1 to {kept.size:,} of the store {kept.store_id}"
     yield from field("Checkpoint", f"It {'matches' if ok else 'is of'} {covered}.")
     colour = "yellow" if kept.trust is Trust.ITSELF else None
-    yield from field("Signature", f"{_SIGNERS[kept.trust]} {kept.key}", colour)
+    yield from field("Signature", f"{_signer(kept.trust)} {kept.key}", colour)
     yield from _timestamp(kept)
+
+
+def _signer(trust: Trust) -> str:
+    """The result does not say whether the key was named by an option or by the environment."""
+    context = click.get_current_context(silent=True)
+    if trust is Trust.NAMED and context and not context.params.get("key"):
+        return "Good, by the key in $EVIDENCE_KEY:"
+    return _SIGNERS[trust]
 
 
 def _timestamp(kept: Checkpoint) -> Iterator[Line]:

@@ -25,10 +25,7 @@ def matrix(made: Matrix) -> Iterator[Line]:
         yield ""
     tally = Counter(cell.answer for cell in made.cells)
     yield ", ".join(f"{tally[each]:,} {_word(each)}" for each in CellAnswer if tally[each]) + "."
-    if made.left_out:
-        some = ", ".join(made.left_out[:_LEFT_OUT]) + " …" * (len(made.left_out) > _LEFT_OUT)
-        why = f"{count(len(made.left_out), 'source')} without an issuer: {some}."
-        yield from field("Left out", f"{why} Name one with `authority add --issuer`.", "yellow")
+    yield from field("Left out", left_out(made), "yellow")
     for message, claims in Counter(failure.message for failure in made.failures).items():
         yield Styled(f"{count(claims, 'claim')} not judged. {message}", "yellow")
     yield from field(
@@ -36,11 +33,21 @@ def matrix(made: Matrix) -> Iterator[Line]:
     )
 
 
+def left_out(made: Matrix) -> str | None:
+    if not made.left_out:
+        return None
+    some = ", ".join(made.left_out[:_LEFT_OUT]) + " …" * (len(made.left_out) > _LEFT_OUT)
+    why = f"{count(len(made.left_out), 'source')} without an issuer: {some}."
+    return f"{why} Name one with `authority add --issuer`."
+
+
 def _row(dated: Sequence[Cell]) -> list[object]:
     """Neither answer has a colour, since which is the good one depends on the statement."""
     last = dated[-1]
     answers = (bold(f"→ {_word(c.answer)}") if c.changed_from else _word(c.answer) for c in dated)
     since = last.since and f"{last.since:%Y-%m-%d}" + " or earlier" * last.or_earlier
+    if since and "change_announced" in last.caveats:
+        since += ", change announced"
     return [last.subject, *answers, since, last.assurance]
 
 

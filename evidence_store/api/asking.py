@@ -200,9 +200,10 @@ class Asking(Ingesting):
     def answer(self, id: str) -> Answer:
         """Show a saved answer's verdicts, then and now."""
         from evidence_store.answers import saving
+        from evidence_store.review.saved_cells import with_cells
 
         with self._reading() as reader:
-            return saving.answer(reader, id)
+            return with_cells(reader, saving.answer(reader, id))
 
     def _draft(self, answer: Given | None, text: str | bytes | None) -> "Draft":
         from evidence_store.answers import drafts

@@ -123,5 +123,5 @@ class Viewing(Base):
             if path:
                 from evidence_store.review.digest import digest
 
-                write_durably(path, digest(reader, found, start, end, match).encode())
+                write_durably(path, digest(reader, found, start, end, match, url).encode())
         return found

@@ -6,6 +6,7 @@ from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
 from evidence_store.models.claims import Caveat, Ruling, Verdict
+from evidence_store.models.matrices import CellAnswer
 from evidence_store.models.passages import Location
 from evidence_store.models.receipts import Receipt
 
@@ -115,6 +116,9 @@ class AnswerClaim(Model):
     now: Ruling
     problem_codes: tuple[AnswerProblem, ...] = ()
     """As recorded when the answer was saved."""
+    cell_then: CellAnswer | None = None
+    """For a matrix: its cell's answer when it was saved."""
+    cell_now: CellAnswer | None = None
 
 
 class Signoff(Model):

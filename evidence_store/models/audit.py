@@ -9,6 +9,7 @@ from evidence_store.models.answers import Signoff
 from evidence_store.models.base import Model
 from evidence_store.models.claims import Assurance, Judgement, Verdict
 from evidence_store.models.erasures import PastErasure
+from evidence_store.models.matrices import CellAnswer
 
 
 class Trust(StrEnum):
@@ -77,6 +78,14 @@ class BundledClaim(Model):
     """That of the governing passage."""
 
 
+class BundledCell(Model):
+    subject: str
+    """The issuer, or the source's URL."""
+    then: CellAnswer
+    """When the matrix was saved."""
+    now: CellAnswer
+
+
 class Subject(Model):
     """What a bundle is about. Its verdicts are the word of whoever signed it."""
 
@@ -86,6 +95,8 @@ class Subject(Model):
     claims: tuple[BundledClaim, ...]
     signoffs: tuple[Signoff, ...] = ()
     """Of an answer as a whole."""
+    cells: tuple[BundledCell, ...] = ()
+    """For a matrix: one for each pair of `claims`, which are its cell then and now."""
 
 
 class Verification(Model):

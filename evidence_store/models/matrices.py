@@ -23,6 +23,14 @@ class CellAnswer(StrEnum):
     UNKNOWN = "unknown"
 
 
+SIDES = {
+    Verdict.VERIFIED: CellAnswer.YES,
+    Verdict.CONTRADICTED: CellAnswer.NO,
+    Verdict.DISPUTED: CellAnswer.MIXED,
+}
+"""The verdicts that answer a cell by themselves."""
+
+
 class Cell(Model):
     statement: str
     """As it was given."""

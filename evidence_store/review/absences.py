@@ -1,11 +1,17 @@
 """Which absences speak for a version in force. One that lapses changes no verdict, only a cell."""
 
+import json
 from collections import defaultdict
 
+from evidence_store.claims.governing import rule_all
+from evidence_store.claims.questions import Claim, Question
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
+from evidence_store.models.claims import Verdict
 from evidence_store.pages.in_force import in_force_at
 from evidence_store.pages.snapshots import fetches_of
+
+SETTLED = (Verdict.VERIFIED, Verdict.CONTRADICTED, Verdict.DISPUTED)
 
 
 def absences(reader: Reader) -> list[Row]:
@@ -36,4 +42,18 @@ def lapsed(reader: Reader) -> dict[str, list[Row]]:
     for row in rows:
         if row["counts"] and row["version"] and (row["claim_id"], row["url"]) not in read:
             found[row["claim_id"]].append(row)
+    return dict(found)
+
+
+def unsettled(reader: Reader) -> dict[str, dict[str, int]]:
+    """By claim and source, the version to read. What another source says does not settle it."""
+    rows = [row for own in lapsed(reader).values() for row in own]
+    questions = [
+        Question(Claim(row["claim"], json.loads(row["scope"])), reader.now, [row["url"]])
+        for row in rows
+    ]
+    found: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for row, ruling in zip(rows, rule_all(reader, questions), strict=True):
+        if ruling.verdict not in SETTLED:
+            found[row["claim_id"]][row["url"]] = row["version"]
     return dict(found)

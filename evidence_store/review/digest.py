@@ -9,11 +9,12 @@ from itertools import groupby
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.differences import edits
-from evidence_store.claims.changes import verdicts_at
+from evidence_store.claims.changes import Verdicts, verdicts_at
 from evidence_store.db.reader import Reader
 from evidence_store.models.sources import Change, Diff, Revision
 from evidence_store.models.texts import ChangeKind
 from evidence_store.pages.snapshots import Seen, authority_of, content_of
+from evidence_store.review.gone import gone
 from evidence_store.review.rendering import render
 
 _AROUND = 140
@@ -46,7 +47,12 @@ class Issuer:
 
 
 def digest(
-    reader: Reader, diff: Diff, since: datetime | None, until: datetime | None, match: str | None
+    reader: Reader,
+    diff: Diff,
+    since: datetime | None,
+    until: datetime | None,
+    match: str | None,
+    url: str | None,
 ) -> str:
     issuers = _issuers(reader, diff)
     touched = any(issuer.claim_ids for issuer in issuers)
@@ -56,6 +62,8 @@ def digest(
         title="What changed",
         issuers=issuers,
         claims=verdicts_at(reader, reader.now) if touched else {},
+        ahead=_ahead(reader, issuers),
+        gone=[] if match else gone(reader, url, since, until),
         since=since,
         until=until,
         match=match,
@@ -65,6 +73,17 @@ def digest(
         pieces=_pieces,
         by_heading=lambda changes: groupby(changes, lambda change: change.headings),
     )
+
+
+def _ahead(reader: Reader, issuers: list[Issuer]) -> dict[datetime, Verdicts]:
+    """The verdicts on each date on which a change that touches a claim is yet to take effect."""
+    copies = (entry.copy for issuer in issuers for entry in issuer.entries if entry.touching)
+    query = "SELECT claim_id, verdict, assurance FROM governing(as_of := $date)"
+    return {
+        date: {row["claim_id"]: row for row in reader.rows(query, date=date)}
+        for date in {copy.starts_at for copy in copies}
+        if date and date > reader.now
+    }
 
 
 def _allowing(policy: str, style: str) -> str:

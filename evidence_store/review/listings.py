@@ -15,8 +15,10 @@ from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, sha256
 from evidence_store.errors import InputError
 from evidence_store.formats.cells import defused
+from evidence_store.matrices.statements import ISSUER
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
+from evidence_store.models.hits import Hit
 from evidence_store.pages.snapshots import authority_of, fetches_of
 from evidence_store.review.call_pages import calls
 from evidence_store.review.standings import Standing, Standings
@@ -83,14 +85,15 @@ def _cell(value: object) -> object:
 
 def answers(reader: Reader, standings: Standings, *, retracted: bool = False) -> list[Row]:
     """The latest first. By its own requirements, each has how many verdicts have `changed`, and
-    how many others have `moved` to another source.
+    how many others have `moved` to another source. Of a matrix it is the cells that count.
     """
     rows = reader.rows(
         """
         SELECT
             id, coalesce(question, left(text, 200)) AS title, as_of, ok, actor, recorded_at,
             max_age_seconds, min_authority, min_assurance, require_review, approved, matrix_by,
-            coalesce(said, []) AS said
+            coalesce(said, []) AS said, CASE WHEN question IS NULL AND matrix_by IS NOT NULL
+                THEN text END AS statements
         FROM record.answers
         JOIN (SELECT seq, actor, recorded_at FROM record.ledger) USING (seq)
         LEFT JOIN (
@@ -105,6 +108,10 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
         """,
         retracted=retracted,
     )
+    matrices = {row["id"] for row in rows if row["matrix_by"]}
+    for row in rows:
+        if statements := row.pop("statements"):
+            row["title"] = _matrix_title(row["matrix_by"], statements)
     rows += [row for row in _erased_answers(reader) if row["retracted"] == retracted]
     rows.sort(key=itemgetter("recorded_at"), reverse=True)
     rested_on = _source_keys(reader, {said[-1] for row in rows for said in row["said"]})
@@ -117,7 +124,29 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
                 row["changed"] += 1
             elif now.url and snapshot_id in rested_on:
                 row["moved"] += sha256(now.url.encode()) not in rested_on[snapshot_id]
+        if row["id"] in matrices:
+            row["changed"] = standings.changed_cells(reader, row["id"])
     return rows
+
+
+def _matrix_title(by: str, statements: str) -> str:
+    first, *others = statements.replace(ISSUER, "[issuer]").split("\n")
+    return f"{by.title()}s compared: “{first}”" + f" and {len(others)} more" * bool(others)
+
+
+def about_hits(reader: Reader, hits: Sequence[Hit]) -> Row:
+    """What tells hits apart: the `scopes` of claims, and the titles of `matrices`."""
+    ids = [hit.id for hit in hits]
+    among = "id IN (SELECT unnest($ids::VARCHAR[]))"
+    saved = reader.rows(f"FROM record.answers WHERE matrix_by IS NOT NULL AND {among}", ids=ids)
+    scopes = reader.values(f"SELECT (id, scope) FROM record.claims WHERE {among}", ids=ids)
+    return {
+        "scopes": dict(scopes),
+        "matrices": {
+            row["id"]: row["question"] or _matrix_title(row["matrix_by"], row["text"])
+            for row in saved
+        },
+    }
 
 
 def _source_keys(reader: Reader, snapshot_ids: set[str | None]) -> dict[str, list[str]]:

@@ -3,17 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import groupby
 
+from evidence_store.claims.questions import Claim, documents_of
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.matrices.saving import SavedMatrix
 from evidence_store.models.claims import Assurance
 from evidence_store.models.matrices import Cell, CellAnswer, Matrix
+from evidence_store.pages.snapshots import content_of
+from evidence_store.review.saved_cells import as_saved
 from evidence_store.review.trail import trail
 
 _COLUMNS = 6
 """As many as fit on a printed page."""
+_REPLACED = """
+    SELECT effective_from FROM record.supersessions
+    WHERE list_contains($urls::VARCHAR[], old_url) AND id NOT IN (FROM resolver.retracted($up_to))
+"""
 
 
 @dataclass(frozen=True)
@@ -59,11 +67,7 @@ def shown_of(matrix: Matrix, earlier: Sequence[Cell] = ()) -> Row:
 
 
 def shown_of_saved(reader: Reader, saved: SavedMatrix) -> Row:
-    row, then, now = saved.row, saved.then, saved.now
-    # The day of saving has become today, which may have passed a later date.
-    key = {date: reader.now if date == row["as_of"] else date for date in then.dates}
-    by_place = {(c.statement, c.subject, key[c.as_of]): c for c in then.cells}
-    earlier = [by_place[cell.statement, cell.subject, cell.as_of] for cell in now.cells]
+    row, now, earlier = saved.row, saved.now, as_saved(reader, saved)
     rested_on = {id for cell in (*now.cells, *earlier) for id in cell.rests_on}
     acts = trail(reader, [row["id"], *rested_on], {cell.url for cell in now.cells if cell.url})
     return shown_of(now, earlier) | {
@@ -73,6 +77,33 @@ def shown_of_saved(reader: Reader, saved: SavedMatrix) -> Row:
         "trail": [act for act in acts if act["kind"] not in ("citation", "judgement", "absence")],
         "then_position": row["seq"],
     }
+
+
+def announced(reader: Reader, matrix: Matrix) -> dict[Cell, datetime | None]:
+    """The cells that an announced version bears on, each with its date if that is known.
+
+    A passage that the next version keeps is no change. An absence lapses with any version.
+    """
+    found = {}
+    for cell in matrix.cells:
+        is_flagged = "change_announced" in cell.caveats
+        is_open = cell.answer in (CellAnswer.NOT_STATED, CellAnswer.UNKNOWN)
+        if not cell.url or not (is_flagged or (is_open and cell.as_of == matrix.dates[-1])):
+            continue
+        urls = [cell.url]
+        if is_open and cell.claim_id:
+            urls = documents_of(reader, Claim.named(reader, cell.claim_id, None)) or urls
+        starts = [
+            copy.starts_at
+            for held in content_of(reader, urls).values()
+            for copy in held
+            if copy.first_seen and copy.first_seen <= cell.as_of
+        ]
+        replaced = reader.values(_REPLACED, urls=urls)
+        date = min((at for at in (*starts, *replaced) if at and at > cell.as_of), default=None)
+        if is_flagged or date:
+            found[cell] = date
+    return found
 
 
 def _counted(kinds: type[CellAnswer | Assurance], counts: Counter[object]) -> list[tuple[str, int]]:

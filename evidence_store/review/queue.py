@@ -1,8 +1,8 @@
 """What needs a reviewer, the most pressing first."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -10,15 +10,17 @@ from typing import Any
 from evidence_store.claims.questions import HOLDS
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
+from evidence_store.db.statements import plain_statement
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
 from evidence_store.pages.snapshots import fetches_of
 from evidence_store.review import listings
-from evidence_store.review.absences import absences, lapsed
+from evidence_store.review.absences import absences, unsettled
 from evidence_store.review.listings import Page
 from evidence_store.review.seen import still_seen
 from evidence_store.review.standings import Standing, Standings
 from evidence_store.review.trail import passage_in
+from evidence_store.watching.watches import COVERED
 
 _IN_CONFLICT = (Verdict.DISPUTED, Verdict.CONTRADICTED)
 _LAPSED = (Verdict.SUPERSEDED, Verdict.UNDETERMINED)
@@ -50,22 +52,23 @@ class Pile:
     items: Sequence[Any]
     own: int = 0
     """How many more are the reviewer's own work, which someone else must sign off."""
+    unread: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """By claim and source, the version that has taken the place of one that said nothing."""
 
 
 def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[str, Pile]:
     answers, claims = listings.answers(reader, standings), standings.claims
     waiting = reader.rows(_WAITING)
     changed = [answer for answer in answers if answer["changed"] or answer["moved"]]
-    unread = lapsed(reader)
+    unread, noes = unsettled(reader), _noes(claims)
+    in_conflict = {c.claim_id for c in claims if c.verdict in _IN_CONFLICT} - noes
     troubled = [
         claim
         for claim in claims
-        if claim.verdict in (*_IN_CONFLICT, *_LAPSED)
-        or (claim.verdict == Verdict.UNVERIFIED and claim.claim_id in unread)
+        if claim.claim_id in in_conflict or claim.verdict in _LAPSED or claim.claim_id in unread
     ]
-    troubled = [claim for claim in troubled if not _is_a_no(claim)]
     held = [row["id"] for row in waiting if not row["counts"]]
-    failing = _failures(reader, _sources_with(claims, "latest_fetch_failed"))
+    failing = _failures(reader, _relied_on(reader, claims))
     seen = still_seen(
         reader,
         [
@@ -93,14 +96,16 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "claims",
             "Claims that are disputed or contradicted",
             "Read the passages, then reject a mistaken citation or rank the sources.",
-            [claim for claim in troubled if claim.verdict in _IN_CONFLICT],
+            [claim for claim in troubled if claim.claim_id in in_conflict],
+            unread=unread,
         ),
         "lapsed": Pile(
             "claims",
             "Claims whose support has lapsed",
             "The source no longer says what was cited, the copies held do not settle it, or a "
             "source that said nothing on it has a new version.",
-            [claim for claim in troubled if claim.verdict not in _IN_CONFLICT],
+            [claim for claim in troubled if claim.claim_id not in in_conflict],
+            unread=unread,
         ),
         "held": Pile(
             "citations",
@@ -135,7 +140,7 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
         "failing": Pile(
             "sources",
             "Sources whose last fetch failed",
-            "Verdicts rest on older copies of these.",
+            "These are gone, or could not be read. The store has only older copies, if any.",
             [url for url, ids in failing.items() if seen.isdisjoint(ids)],
         ),
         "unrated": Pile(
@@ -191,22 +196,38 @@ def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
     return [row | {"passage": passage_in(reader, row)} for row in rows]
 
 
-def _is_a_no(claim: Standing) -> bool:
-    """In a matrix, a contradicted claim is an answer and no trouble."""
-    is_cell = any(key in HOLDS for key in json.loads(claim.scope))
-    return is_cell and claim.verdict == Verdict.CONTRADICTED
+def _noes(claims: Sequence[Standing]) -> set[str]:
+    """In a matrix, a contradicted claim is an answer and no trouble.
+
+    So is the claim in a cell's words that was cited to fill it, while one source decides both.
+    """
+    gists, of_cells = {}, set()
+    for claim in claims:
+        if claim.verdict == Verdict.CONTRADICTED:
+            scope = json.loads(claim.scope)
+            about = tuple(pair for pair in scope.items() if pair[0] not in HOLDS)
+            gists[claim.claim_id] = gist = plain_statement(claim.claim), about, claim.url
+            if len(about) < len(scope):
+                of_cells.add(gist)
+    return {id for id, gist in gists.items() if gist in of_cells}
+
+
+def _relied_on(reader: Reader, claims: Sequence[Standing]) -> list[str]:
+    """Also those that decide no verdict: a watched page, or one that was found to say nothing."""
+    covered = reader.values(f"{COVERED} SELECT source FROM covered")
+    return sorted({*covered, *(claim.url for claim in claims if claim.url)})
 
 
 def _failures(reader: Reader, urls: Sequence[str]) -> dict[str, list[str]]:
-    """Each source's last snapshots, as far back as they fared alike. To see one is to see all.
+    """Each source's last failures, as far back as they are alike. To see one is to see all.
 
     A source is left out once a person has ruled on its last snapshot.
     """
     found = {}
     for url, group in groupby(fetches_of(reader, urls, versions=False), attrgetter("source")):
-        latest_first = list(group)[::-1]
-        _, alike = next(groupby(latest_first, attrgetter("quality")))
-        if not latest_first[0].overruled:
+        latest_first = [fetch for fetch in group if not fetch.yields][::-1]
+        if latest_first and not (latest_first[0].is_content or latest_first[0].overruled):
+            _, alike = next(groupby(latest_first, attrgetter("quality")))
             found[url] = [fetch.id for fetch in alike]
     return found
 

@@ -10,6 +10,7 @@ from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
 from evidence_store.errors import InputError
+from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.claims import Ruling, Verdict
 from evidence_store.models.receipts import Recorded
 from evidence_store.pages.snapshots import fetches_of
@@ -36,6 +37,8 @@ def sight(reader: Reader, typed_id: str) -> Sight:
             stands = [_gist(rule_all(reader, [question])[0]), sorted(unread)]
         case "answer":
             stands = [_gist(ruling) for ruling in rule_all(reader, _questions(reader, entry))]
+            if "erasure_id" not in entry and (saved := read_matrix(reader, id)).row["matrix_by"]:
+                stands = [stands, [cell.answer for cell in saved.now.cells]]
         case "citation":
             stands = reader.row(
                 "SELECT counts, approved, passage_id, mismatches, judgement.stance AS found"

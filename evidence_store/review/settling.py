@@ -13,10 +13,11 @@ from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.judging.findings import nearest
 from evidence_store.judging.rules.contrasts import contrasts
-from evidence_store.models.claims import Basis, Evidence, Ruling
+from evidence_store.models.claims import Basis, Evidence, Ruling, Verdict
 from evidence_store.pages.in_force import in_force_at
 from evidence_store.pages.snapshots import Seen, authority_of, content_of, issuer_named
 from evidence_store.pages.texts import document
+from evidence_store.review.absences import SETTLED
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,14 @@ class OpenQuestion:
     ruling: Ruling
     candidates: list[Evidence]
     sources: list[ToRead]
+    lapsed: list[ToRead]
+    """Those of the sources in which another version said nothing, and this one is unread."""
+
+    @property
+    def comes_first(self) -> bool:
+        """Whether settling it matters more than what the verdict rests on."""
+        is_open = bool(self.candidates) and self.ruling.verdict not in SETTLED
+        return is_open or bool(self.lapsed) or not self.ruling.governing
 
 
 def open_question(database: Database, ruling: Ruling) -> OpenQuestion:
@@ -58,19 +67,43 @@ def open_question(database: Database, ruling: Ruling) -> OpenQuestion:
             " WHERE claim_id = $id ORDER BY url",
             id=claim.id,
         )
-        evidence = filter(None, [ruling.governing, *ruling.dissent, *ruling.candidates])
-        own = documents_of(reader, claim)
-        urls = own or [*linked, *(each.url for each in evidence), *(a["url"] for a in absences)]
-        sources = list(_to_read(reader, list(dict.fromkeys(urls)), ruling, absences))
-        # Search asks for a share of the claim's words, which a matrix's best passage may lack.
-        unread = [each.copy for each in sources if own is not None and not each.absences]
-        best = _nearest(reader, claim, ruling, [] if ruling.governing else unread)
+        silent = [each["url"] for each in absences]
+        cited = [each.url for each in ruling.candidates if each.citation_id and each.fetched_at]
         found = [each for each in ruling.candidates if each.passage and each.fetched_at]
+        own = documents_of(reader, claim)
+        if own is None and (silent or cited):
+            # Search also finds other issuers' pages, whose "we" would verify the wrong claim.
+            found = [each for each in found if each.url in (*silent, *cited, *linked)]
+        unseen = [each for each in ruling.candidates if not (each.passage and each.fetched_at)]
+        evidence = filter(None, [ruling.governing, *ruling.dissent, *found, *unseen])
+        urls = own or [*silent, *linked, *(each.url for each in evidence)]
+        sources = list(_to_read(reader, list(dict.fromkeys(urls)), ruling, absences))
+        # Search asks for a share of the claim's words, which a source's best passage may lack.
+        wanted = set(silent)
+        if ruling.verdict not in SETTLED:
+            wanted.update(own or ())
+        weighed = [each for each in (ruling.governing, *ruling.dissent) if each]
+        wanted |= {each.url for each in weighed if each.verdict is Verdict.NOT_YET_EFFECTIVE}
+        wanted -= {each.url for each in weighed if each.verdict in SETTLED}
+        unread = [each.copy for each in sources if each.copy.url in wanted and not each.absences]
+        best = [each for each in _nearest(reader, claim, ruling, unread) if _is_new(each, ruling)]
         offered = [*(each for each in found if each.stance or each.judgement), *best, *found]
+    lapsed = [each for each in sources if each.copy.url in silent and each.copy in unread]
+    offered.sort(key=lambda each: all(each.url != source.copy.url for source in lapsed))
     places: dict[object, Evidence] = {}
     for each in offered:
         places.setdefault((each.url, each.passage and each.passage.sentence), each)
-    return OpenQuestion(ruling, list(places.values()), sources)
+    return OpenQuestion(ruling, list(places.values()), sources, lapsed)
+
+
+def _is_new(offer: Evidence, ruling: Ruling) -> bool:
+    """Whether it is neither cited already, nor offered as the new wording of what was."""
+    known = ruling.governing
+    if not (known and known.passage and offer.passage and known.url == offer.url):
+        return True
+    reworded = known.current_wording if known.verdict is Verdict.SUPERSEDED else None
+    cited = known.passage.sentence if known.passage_version == offer.version else None
+    return offer.passage.sentence not in (reworded, cited)
 
 
 def _to_read(

@@ -117,13 +117,17 @@ class Site:
 
     def search(self, query: Query) -> str:
         number, found, record = _number(query), None, None
+        about: Row = {}
         if text := query.get("q", "").strip():
             filters = find.Filters(_time(query, "as_of"))
             wanted = range((number - 1) * _HITS, number * _HITS)
             with searching(self._database) as (reader, index):
                 record = identified(reader, text)
                 found = find.find(reader, index, text, filters, wanted)
-        return self._page("search", "Search", query, found=found, record=record, number=number)
+                about = listings.about_hits(reader, found.hits)
+                about["as_of"] = filters.as_of or reader.now
+        shown = {"found": found, "record": record, "number": number} | about
+        return self._page("search", "Search", query, **shown)
 
     def text(self, query: Query) -> str:
         """A captured page is only ever shown as its extracted text, and as its screenshot."""

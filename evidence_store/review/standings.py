@@ -12,7 +12,9 @@ from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db import queries as resolver
 from evidence_store.db.reader import Head, Reader
 from evidence_store.db.records import Row
+from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.claims import Assurance, Basis, Verdict
+from evidence_store.review.saved_cells import as_saved
 
 _KEPT = 3
 _STEP_MINUTES = 10
@@ -50,6 +52,7 @@ class Standings:
         }
         self._dated: dict[tuple[str, datetime, Requirements], Result] = {}
         self._deciding: list[str] | None = None
+        self._changed_cells: dict[str, int] = {}
 
     def result(
         self, reader: Reader, claim_id: str, own_date: datetime | None, requirements: Requirements
@@ -67,6 +70,14 @@ class Standings:
                 ruling.verdict, ruling.governing.url if ruling.governing else None
             )
         return self._dated[key]
+
+    def changed_cells(self, reader: Reader, answer_id: str) -> int:
+        """Of a saved matrix. A cell can change while its verdict stays, as an absence lapses."""
+        if answer_id not in self._changed_cells:
+            saved = read_matrix(reader, answer_id)
+            pairs = zip(as_saved(reader, saved), saved.now.cells, strict=True)
+            self._changed_cells[answer_id] = sum(old.answer is not new.answer for old, new in pairs)
+        return self._changed_cells[answer_id]
 
     def deciding_judgements(self, reader: Reader) -> list[str]:
         """The ids of those that decide a verdict, on a judge's word alone."""

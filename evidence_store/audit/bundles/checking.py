@@ -23,8 +23,16 @@ from evidence_store.db.records import Row, digest, plain, sha256
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
 from evidence_store.export.warc_writing import URN
-from evidence_store.models.audit import Checkpoint, Problem, Subject, Trust, Verification
+from evidence_store.models.audit import (
+    BundledCell,
+    Checkpoint,
+    Problem,
+    Subject,
+    Trust,
+    Verification,
+)
 from evidence_store.models.claims import Assurance, Judgement
+from evidence_store.models.matrices import SIDES, CellAnswer
 
 _MOST_BYTES = 1 << 30
 _UNZIPPING = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
@@ -47,6 +55,7 @@ def verify(path: Path, against: Path | None, credentials: Credentials) -> Verifi
         records = check.records(checkpoint)
         check.attachments(records)
         check.quotes(records, check.pages(records))
+        check.cells(records)
     except _StopError:
         pass
     return Verification(ok=not check.problems, problems=tuple(check.problems), **check.found)
@@ -205,6 +214,24 @@ class _Check:
             elif claim.assurance is Assurance.JUDGED and not claim.judgement:
                 self._fault(layout.SUBJECT, f'calls "{claim.claim}" judged, without a judgement')
         self.found["quotes"] = len(quotes)
+
+    def cells(self, records: layout.Records) -> None:
+        """A matrix's answers say no more than the verdicts, whose quotes were checked."""
+        subject: Subject = self.found["subject"]
+        with self._naming(layout.CELLS):
+            content = self._files.get(layout.CELLS)
+            listed = json.loads(content)["cells"] if content else subject.cells
+            if not (cells := tuple(map(BundledCell.model_validate, listed))):
+                return
+            answers = [answer for cell in cells for answer in (cell.then, cell.now)]
+            has_absences = any(records.of("absences"))
+            for answer, claim in zip(answers, subject.claims, strict=True):
+                side = SIDES.get(claim.saved_verdict or claim.verdict)
+                silent = [CellAnswer.NOT_STATED] if has_absences else []
+                if answer not in ([side] if side else [CellAnswer.UNKNOWN, *silent]):
+                    fault = f'answers {answer} to "{claim.claim}", which the rest does not bear out'
+                    self._fault(layout.CELLS, fault)
+        self.found["subject"] = subject.model_copy(update={"cells": cells})
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[bytes]:

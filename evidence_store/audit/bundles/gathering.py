@@ -8,13 +8,15 @@ from typing import NamedTuple
 from evidence_store.answers.saving import answer
 from evidence_store.audit.sets import Sets
 from evidence_store.claims.governing import rule
-from evidence_store.claims.questions import Claim, Question, recorded_as, resolve
+from evidence_store.claims.questions import HOLDS, Claim, Question, recorded_as, resolve
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
-from evidence_store.models.audit import BundledClaim, Subject
+from evidence_store.models.answers import Answer
+from evidence_store.models.audit import BundledCell, BundledClaim, Subject
 from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.pages.snapshots import fetches_of
+from evidence_store.review.saved_cells import with_cells
 
 
 class Pin(NamedTuple):
@@ -43,8 +45,10 @@ def gather(
     payloads: bool,
 ) -> Contents:
     """`reader` sees the record as the report did."""
+    cells: tuple[BundledCell, ...] = ()
     if report.kind is ReportKind.ANSWER:
-        saved = answer(reader, report.subject)
+        saved = with_cells(reader, answer(reader, report.subject))
+        cells = tuple(_cells(saved))
         rulings = [ruling for claim in saved.claims for ruling in (claim.then, claim.now)]
         id: str | None = saved.id
         calls, signoffs = {saved.call_id}, saved.signoffs
@@ -63,7 +67,7 @@ def gather(
     sets, pins, pages = _sets(reader, rulings, evidence)
     sets |= {"answers": {id or ""}, "calls": set(filter(None, calls)) if payloads else set()}
     claims = tuple(map(_bundled, rulings, given))
-    subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs)
+    subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs, cells=cells)
     entries = {seq for seq in sets.entries(reader, "bundled_if") if seq <= reader.up_to}
     return Contents(subject, entries, pages, pins)
 
@@ -125,6 +129,13 @@ def _sets(
     )
     pins = {Pin(p["text_id"], *part) for p in places for part in p["parts"]}
     return sets, {pin for pin in pins if pin.text_id in sets["texts"]}, set(filter(None, pages))
+
+
+def _cells(saved: Answer) -> Iterator[BundledCell]:
+    for claim in saved.claims:
+        if claim.cell_then and claim.cell_now:
+            [subject] = (value for key, value in claim.now.scope.items() if key in HOLDS)
+            yield BundledCell(subject=subject, then=claim.cell_then, now=claim.cell_now)
 
 
 def _evidence(ruling: Ruling) -> Iterator[Evidence]:

@@ -14,6 +14,8 @@ PAGES = "pages.warc"
 ANNOTATIONS = "annotations.json"
 PROVENANCE = "prov.json"
 SUBJECT = "subject.json"
+CELLS = "cells.json"
+"""Apart from the subject, in which an earlier release refuses fields that it does not know."""
 REPORT = "report.html"
 ATTACHMENTS = "attachments/"
 REQUIRED = (CHECKPOINT, RECORDS, PAGES, ANNOTATIONS, PROVENANCE, SUBJECT, REPORT)

@@ -58,9 +58,12 @@ def bundle(
     signer = keys.signer(credentials.key, database.root)
     made, token = checkpoints.signed(head, signer, credentials)
     saved = {r["id"]: b64decode(r["payload"]) for _, r in records.of("calls") if "payload" in r}
+    subject = matter.subject.model_dump(mode="json")
+    if cells := subject.pop("cells"):
+        files[layout.CELLS] = _readable({"cells": cells})
     files |= {
         layout.REPORT: report.html.encode(),
-        layout.SUBJECT: _readable(matter.subject.model_dump(mode="json")),
+        layout.SUBJECT: _readable(subject),
         layout.CHECKPOINT: made.note.encode(),
         layout.RECORDS: "".join(f"{canonical(line)}\n" for line in lines).encode(),
         layout.PAGES: standards.warc(records, bodies),

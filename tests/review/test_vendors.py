@@ -1,0 +1,143 @@
+"""Following several vendors through the queue, the reports and the terminal. All are made up."""
+
+import json
+import zipfile
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from evidence_store.audit.bundles import writing
+from tests.support.pages import page, see
+from tests.support.reports import each, words
+
+ACME, BOLT, DUNE = (f"https://{name}.example/terms" for name in ("acme", "bolt", "dune"))
+TRAINS = "{issuer} may use your content to train AI models."
+MAY, WILL_NOT = (f"We {verb} use your content to train AI models." for verb in ("may", "will not"))
+CLAUSE, OTHER = "Your content can be used to improve our models.", "Parcels leave at noon."
+SOON = datetime.now(UTC) + timedelta(days=40)
+
+
+def claim(issuer):
+    return TRAINS.format(issuer=issuer)
+
+
+def vendor(store, name, when, *parts, **options):
+    store.authority(f"{name.lower()}.example", tier="official", issuer=name)
+    see(store, when, page(*parts, **options), url=f"https://{name.lower()}.example/terms")
+
+
+@pytest.fixture
+def announced(store):
+    """Acme will not train, and has announced that it may."""
+    vendor(store, "Acme", "2026-01-10", WILL_NOT, effective="1 January 2026")
+    store.cite(claim("Acme"), url=ACME, quote=WILL_NOT, contradicts=True)
+    see(store, "2026-03-10", page(MAY, effective=f"{SOON:%d %B %Y}"), url=ACME)
+    return store
+
+
+@pytest.fixture
+def silent(store):
+    vendor(store, "Dune", "2026-01-10", OTHER)
+    store.cite(claim("Dune"), url=DUNE, absent=True)
+    return store
+
+
+def test_a_lapsed_absence_is_settled_by_its_own_source_alone(silent, dana):
+    vendor(silent, "Bolt", "2026-01-10", MAY)
+    see(silent, "2026-02-10", page(OTHER, CLAUSE), url=DUNE)
+    offered = words(dana.open("/report", subject=claim("Dune")), "//section[@id='settle']")
+    assert CLAUSE in offered and BOLT not in offered
+    silent.cite(claim("Dune"), url=BOLT, quote=MAY, confirm="A mistake.")
+    assert f"version 2 of {DUNE}" in words(dana.open(pile="lapsed"))
+    dana.open("/report", subject=claim("Dune"))
+    assert dana.fields("Supports")["url"] == DUNE
+    silent.cite(claim("Dune"), url=DUNE, quote=CLAUSE, confirm="It says so.")
+    assert "lapsed" not in dana.piles()
+
+
+def test_the_lists_count_a_matrixs_cells_as_its_page_does(silent, dana):
+    id = silent.matrix([TRAINS], save=True).answer_id
+    listed = words(dana.open("/answers"))
+    assert "No cell changed" in listed and "Issuers compared: “[issuer] may" in listed
+    silent.mark_seen(id)
+    see(silent, "2026-02-10", page(OTHER, CLAUSE), url=DUNE)
+    assert "1 cell has changed since" in words(dana.open("/report", subject=id))
+    assert "1 of 1 changed" in words(dana.open("/answers"))
+    assert "1 of 1 changed" in words(dana.open(pile="changed"))
+
+
+def test_a_no_that_was_cited_before_saving_is_no_conflict(announced, dana):
+    assert "conflict" in dana.piles()
+    announced.matrix([TRAINS], save=True)
+    assert "conflict" not in dana.piles()
+    assert "@issuer" in words(dana.open("/search", q="Acme train"))
+
+
+def test_search_says_what_is_in_force(announced, dana):
+    hits = each(dana.open("/search", q="train"), "//main//li[.//mark]")
+    [old], [new] = ([hit for hit in hits if said in hit] for said in (WILL_NOT, MAY))
+    assert "In force on" in old and "though no longer on the page" in old
+    assert "Not in force on" in new and "takes effect on" in new
+
+
+def test_a_past_cell_offers_the_passage_that_was_in_force(store, dana):
+    vendor(store, "Bolt", "2026-01-10", WILL_NOT, effective="1 January 2026")
+    vendor(store, "Bolt", "2026-09-10", MAY, effective="1 September 2026")
+    store.cite(claim("Bolt"), url=BOLT, quote=MAY)
+    cell = store.matrix([TRAINS], as_of=["2026-07-01", "today"], save=True).cells[0]
+    html = dana.open("/report", subject=cell.claim_id, as_of="2026-07-01")
+    assert "What it rested on then" not in html and "which was not in force" in html
+    assert dana.fields("Contradicts")["quote"] == WILL_NOT
+    dana.press("Contradicts")
+    assert store.matrix([TRAINS], as_of="2026-07-01").cells[0].answer == "no"
+
+
+def test_a_page_that_went_is_in_the_queue_and_the_digest(silent, dana, tmp_path):
+    see(silent, "2026-02-10", "<h1>Not found</h1>", url=DUNE, status=404)
+    assert DUNE in words(dana.open(pile="failing"))
+    dana.press("Mark as seen")
+    assert "failing" not in dana.piles()
+    for since, is_told in [("2026-02-01", True), ("2026-03-01", False)]:
+        silent.diff(since=since, output=tmp_path / "digest.html")
+        assert (DUNE in words((tmp_path / "digest.html").read_text("utf-8"))) is is_told
+
+
+def test_an_announced_change_has_its_date_in_the_grid_and_the_digest(announced, tmp_path):
+    announced.matrix(
+        [TRAINS], as_of=["2026-02-01", "2026-04-01", "today"], output=tmp_path / "m.html"
+    )
+    grid = words((tmp_path / "m.html").read_text("utf-8"), "//table[@class='grid']")
+    assert f"change announced for {SOON.day} {SOON:%b}" in grid
+    announced.diff(output=tmp_path / "digest.html")
+    told = words((tmp_path / "digest.html").read_text("utf-8"), "//p[@class='digest-claim']")
+    assert "not in force yet" in told and "Now" not in told
+
+
+def test_the_terminal_speaks_of_cells(announced, silent, run, tmp_path, monkeypatch):
+    monkeypatch.setenv("EVIDENCE_KEY", str(tmp_path / "key"))
+    vendor(silent, "Bolt", "2026-01-10", OTHER)
+    silent.cite(claim("Bolt"), url=BOLT, absent=True)
+    id, path = silent.matrix([TRAINS], save=True).answer_id, tmp_path / "matrix.zip"
+    see(silent, "2026-02-10", page(OTHER, CLAUSE), url=DUNE)
+    for command in [("answer", id), ("bundle", id, "-o", path), ("verify", path)]:
+        said = " ".join(run(*command).stdout.split())
+        assert "3 cells: 1 no, 1 not stated, 1 unknown. 1 changed" in said
+        assert "unknown not stated when saved" in said and said.count(claim("Acme")) == 1
+        assert not any(word in said for word in ("unverified", "contradicted", "its check"))
+    assert "the key in $EVIDENCE_KEY" in said
+    assert "that you named" in run("verify", path, "--key", tmp_path / "key").stdout
+    assert "cells" not in json.loads(zipfile.ZipFile(path).read("subject.json"))
+
+
+def test_a_bundle_cannot_say_yes_without_the_verdict(silent, run, tmp_path, monkeypatch):
+    readable = writing._readable
+    monkeypatch.setattr(writing, "_readable", lambda d: readable(d).replace(b"not_stated", b"yes"))
+    id = silent.matrix([TRAINS], save=True).answer_id
+    made = run("bundle", id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key", status=3)
+    assert "cells.json answers yes" in " ".join(made.stderr.split())
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_every_format_tells_of_a_source_without_an_issuer(silent, run, form):
+    see(silent, "2026-01-10", page(MAY), url=BOLT)
+    assert "without an issuer" in run("matrix", "-", "--format", form, input=TRAINS).output
