@@ -68,7 +68,11 @@ def open_question(database: Database, ruling: Ruling) -> OpenQuestion:
             id=claim.id,
         )
         silent = [each["url"] for each in absences]
-        cited = [each.url for each in ruling.candidates if each.citation_id and each.fetched_at]
+        cited = reader.values(
+            "SELECT DISTINCT url FROM resolver.citations($up_to) WHERE claim_id = $id"
+            " AND passage_id IS NOT NULL AND NOT retracted AND approved IS NOT false ORDER BY url",
+            id=claim.id,
+        )
         found = [each for each in ruling.candidates if each.passage and each.fetched_at]
         own = documents_of(reader, claim)
         if own is None and (silent or cited):
@@ -76,7 +80,7 @@ def open_question(database: Database, ruling: Ruling) -> OpenQuestion:
             found = [each for each in found if each.url in (*silent, *cited, *linked)]
         unseen = [each for each in ruling.candidates if not (each.passage and each.fetched_at)]
         evidence = filter(None, [ruling.governing, *ruling.dissent, *found, *unseen])
-        urls = own or [*silent, *linked, *(each.url for each in evidence)]
+        urls = own or [*silent, *linked, *(each.url for each in evidence), *cited]
         sources = list(_to_read(reader, list(dict.fromkeys(urls)), ruling, absences))
         # Search asks for a share of the claim's words, which a source's best passage may lack.
         wanted = set(silent)

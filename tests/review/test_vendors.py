@@ -55,6 +55,15 @@ def test_a_lapsed_absence_is_settled_by_its_own_source_alone(silent, dana):
     assert "lapsed" not in dana.piles()
 
 
+def test_a_passage_that_was_reworded_leads_to_no_other_issuer(store, dana):
+    vendor(store, "Bolt", "2026-01-10", MAY)
+    vendor(store, "Dune", "2026-01-10", WILL_NOT)
+    store.cite(claim("Dune"), url=DUNE, quote=WILL_NOT, contradicts=True)
+    see(store, "2026-02-10", page(CLAUSE), url=DUNE)
+    offered = words(dana.open("/report", subject=claim("Dune")), "//section[@id='settle']")
+    assert DUNE in offered and BOLT not in offered
+
+
 def test_the_lists_count_a_matrixs_cells_as_its_page_does(silent, dana):
     id = silent.matrix([TRAINS], save=True).answer_id
     listed = words(dana.open("/answers"))
