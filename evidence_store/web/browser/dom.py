@@ -21,6 +21,7 @@ STYLES = (
     *("-webkit-text-fill-color", "-webkit-text-decorations-in-effect", "color-scheme"),
     *("background-color", "background-image", "background-clip", "content-visibility"),
     *("backface-visibility", "z-index", "mix-blend-mode", "-webkit-text-security"),
+    *("content", "font-family", "float", "order"),
 )
 COLOUR = re.compile(r"\b(?:rgba?|(?:ok)?l(?:ab|ch)|color)\([^()]*\)")
 TEXT = "#text"
@@ -70,7 +71,12 @@ class Node:
     """None if it is not laid out. It then has no style either."""
     style: dict[str, str] = field(default_factory=dict)
     lines: list[Box] = field(default_factory=list)
+    drawn: str = ""
+    """The text of its lines, which lacks the white space that collapsed."""
     paint_order: int = 0
+    """Of its layer, which many nodes share."""
+    stacks: bool = False
+    """It is a stacking context."""
     frame: "Document | None" = None
 
 
@@ -94,6 +100,18 @@ class _Process(NamedTuple):
 def is_large(frame: Box) -> bool:
     """Smaller frames are buttons, adverts and players."""
     return frame.width >= 300 and frame.height >= 150
+
+
+def children_in_order(node: Node) -> list[Node]:
+    places = {"marker": -2, "before": -1, "after": 1}
+    return sorted(node.children, key=lambda child: places.get(child.pseudo or "", 0))
+
+
+def in_order(document: Document) -> Iterator[Node]:
+    stack = [document.nodes[0]]
+    while stack:
+        yield (node := stack.pop())
+        stack += reversed(children_in_order(node))
 
 
 async def take(page: Page, session: CDPSession) -> Document:
@@ -182,8 +200,16 @@ def _lay_out(nodes: list[Node], document: dict[str, Any], strings: list[str]) ->
             if (key := tuple(style)) not in shared:
                 shared[key] = {name: strings[i] for name, i in zip(STYLES, style, strict=False)}
             node.box, node.style, node.paint_order = Box.of(*bounds), shared[key], order
-    for index, bounds in zip(boxes["layoutIndex"], boxes["bounds"], strict=True):
-        nodes[layout["nodeIndex"][index]].lines.append(Box.of(*bounds))
+    for index in layout["stackingContexts"]["index"]:
+        nodes[layout["nodeIndex"][index]].stacks = True
+    rows = zip(*(boxes[c] for c in ("layoutIndex", "bounds", "start", "length")), strict=True)
+    for index, lines in groupby(rows, lambda row: row[0]):
+        node, drawn = nodes[layout["nodeIndex"][index]], []
+        units = strings[layout["text"][index]].encode("utf-16-le", "surrogatepass")
+        for _, bounds, start, length in lines:
+            node.lines.append(Box.of(*bounds))
+            drawn.append(units[2 * start : 2 * (start + length)])
+        node.drawn += b"".join(drawn).decode("utf-16-le", "replace")
 
 
 def _with_texts_joined(children: list[Node]) -> list[Node]:
@@ -195,6 +221,7 @@ def _with_texts_joined(children: list[Node]) -> list[Node]:
         if is_text and len(run) > 1 and not (unplaced and any(each.box for each in run)):
             first = next((each for each in run if each.box and each.text.strip()), run[0])
             first.lines = [line for each in run for line in each.lines]
+            first.drawn = "".join(each.drawn for each in run)
             first.text, run = "".join(each.text for each in run), [first]
         joined += run
     return joined

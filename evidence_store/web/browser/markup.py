@@ -13,7 +13,8 @@ from html import escape
 from evidence_store.models.base import storable
 from evidence_store.models.rendered import PREFIX, RENDERED, SHOWN, UNSEEN, Unseen
 from evidence_store.models.urls import web_url
-from evidence_store.web.browser.dom import TEXT, Colour, Document, Node, is_large
+from evidence_store.web.browser.dom import TEXT, Colour, Document, Node, children_in_order, is_large
+from evidence_store.web.browser.generated import Generated
 from evidence_store.web.browser.sight import WHITE, Sight
 from evidence_store.web.browser.traffic import site_of
 from evidence_store.web.connections import Budget
@@ -64,6 +65,7 @@ class _Writer:
         self._document, self._rules, self._budget = document, rules, budget
         self._is_frame, self._is_faint = is_frame, is_faint
         self._sight = Sight(document, ground, budget)
+        self._added = Generated(document)
         self._present: set[Node] = set()
         """What is laid out and visible, or holds something that is."""
         for node in reversed(document.nodes):
@@ -100,7 +102,7 @@ class _Writer:
                     yield escape(node.children[0].text, quote=False)
                 elif name != "iframe":
                     whole = whole or (node if node.name in _WHOLE else None)
-                    ordered = sorted(node.children, key=lambda child: child.pseudo == "after")
+                    ordered = children_in_order(node)
                     stack += [(child, whole) for child in reversed(ordered)]
 
     def _name(self, node: Node) -> str | None:
@@ -172,19 +174,23 @@ class _Writer:
         if text not in self._present:
             return Unseen.HIDDEN if text.parent in self._present else Unseen.FAINT, False
         is_seen = self._sight.shows_text(text) and not self._is_faint
+        is_seen &= text not in self._added.doubted
         return None if is_seen else Unseen.FAINT, _is_struck(text)
 
-    def _text(self, node: Node, whole: Node | None) -> str:
+    def _text(self, node: Node, whole: Node | None, written: str | None = None) -> str:
         unseen, struck = self._look(node, whole)
         marks = f' {UNSEEN}="{unseen}"' * bool(unseen) + f' style="{_STRUCK}"' * struck
-        text = escape(node.text, quote=False)
+        text = escape(written or node.text, quote=False)
         return f"<span{marks}>{text}</span>" if marks else text
 
     def _generated(self, node: Node) -> str:
-        is_wording = node.pseudo in ("before", "after") and sum(map(str.isalpha, node.text)) > 1
-        if not is_wording or node not in self._present:
-            return ""
-        return f"<span> {self._text(node, None)} </span>"
+        written = self._added.written.get(node, "")
+        if not written.strip():
+            return written
+        shift = node.style["vertical-align"]
+        is_shifted = shift in ("super", "sub") and written.strip().isdecimal()
+        style = f' style="vertical-align:{shift}"' * is_shifted
+        return f"<span{style}>{self._text(node, None, written)}</span>"
 
     def _glyphs(self, node: Node) -> dict[str, str]:
         """Such as a cross that a linked sheet puts before an item."""

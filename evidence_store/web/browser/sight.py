@@ -2,10 +2,20 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from evidence_store.web.browser.dom import COLOUR, DOUBT, TEXT, Box, Colour, Document, Node
+from evidence_store.web.browser.dom import (
+    COLOUR,
+    DOUBT,
+    TEXT,
+    Box,
+    Colour,
+    Document,
+    Node,
+    in_order,
+)
 from evidence_store.web.browser.limits import HEIGHT, WIDTH
 from evidence_store.web.connections import Budget
 
@@ -22,9 +32,14 @@ _SCREEN = Box(0, 0, WIDTH, HEIGHT)
 _NOWHERE = Box(0, 0, 0, 0)
 _EVERYWHERE = Box(-inf, -inf, inf, inf)
 _BAND = 256
+_ROOTS = ("html", "body")
 _LENGTH = re.compile(r"(-?[\d.]+(?:e[+-]?\d+)?)(px|%)|auto")
 _RECOLOURING = re.compile(r"url\(|invert\((?!0\))|(?:brightness|contrast)\((?!1\))")
 _FILTER = re.compile(r"(opacity|blur)\(([\d.e-]+)")
+
+_Order = tuple[tuple[int, ...], ...]
+"""What sorts later is painted later: a layer, then a step for each box that is painted as one."""
+_BLOCKS, _FLOATS, _LINES = range(3)
 
 
 class _Setting(NamedTuple):
@@ -32,7 +47,14 @@ class _Setting(NamedTuple):
 
     grounds: tuple[Colour, ...]
     """One colour, or each of a gradient's."""
-    ground_order: int = 0
+    ground_order: _Order = ()
+    group: _Order = ()
+    """Of the nearest box that is painted as one."""
+    row: int | None = None
+    """The place of the flex or grid box whose items its children are."""
+    panes: tuple[Node, ...] = ()
+    """The boxes that it scrolls in."""
+    panes_if_absolute: tuple[Node, ...] = ()
     opacity: float = 1
     cut: Box = _EVERYWHERE
     """By `clip` and `clip-path`, which nothing inside escapes."""
@@ -42,16 +64,18 @@ class _Setting(NamedTuple):
     room_if_fixed: Box = _SCREEN
     inks: tuple[Colour, ...] = ()
     """Of a background that is painted through the letters."""
-    floats: bool = False
-    """It stays on the screen, so what it covers can be scrolled out from under it."""
+    floats: Node | None = None
+    """The box that stays on the screen. The rest of the page scrolls out from under it."""
 
 
 class _Patch(NamedTuple):
     """A box of solid colour that is placed over or under other things."""
 
     box: Box
-    order: int
-    colour: Colour
+    order: _Order
+    colours: tuple[Colour, ...]
+    panes: tuple[Node, ...]
+    floats: Node | None
 
 
 class Sight:
@@ -61,11 +85,14 @@ class Sight:
         self._settings: dict[Node, _Setting] = {}
         self._patches: defaultdict[int, list[_Patch]] = defaultdict(list)
         top = _Setting((ground,))
-        for node in document.nodes:
+        self._orders: dict[Node, _Order] = {}
+        for place, node in enumerate(in_order(document)):
             budget.left()
-            outer = self._settings[node.parent] if node.parent else top
-            is_boxed = node.box and node.style and node.name != TEXT and node.parent
-            self._settings[node] = self._inside(node, outer) if is_boxed else outer
+            setting = self._settings[node.parent] if node.parent else top
+            if node.box and node.style and node.parent:
+                setting = self._ordered(node, place, setting)
+                setting = setting if node.name == TEXT else self._inside(node, setting)
+            self._settings[node] = setting
 
     def ground(self, node: Node) -> Colour:
         return self._settings[node].grounds[0]
@@ -91,17 +118,62 @@ class Sight:
     def _stands_out(self, line: Box, node: Node, inks: tuple[Colour, ...]) -> bool:
         setting = self._settings[node]
         grounds, order = setting.grounds, setting.ground_order
-        for patch in self._patches.get(int(line.top // _BAND), ()):
-            covered = line.within(patch.box)
-            if covered.width * covered.height > line.width * line.height / 2:
-                if patch.order > node.paint_order:
-                    return False
-                if patch.order > order:
-                    grounds, order = (patch.colour,), patch.order
-        return any(
-            _contrast(_over(ink, ground, setting.opacity), ground) >= _LEAST_CONTRAST
-            for ink in inks
-            for ground in grounds
+        partial: list[_Patch] = []
+        for patch, covered in self._overlaps(line, setting):
+            if patch.order > self._orders[node]:
+                return False
+            if covered.width <= line.width / 2:
+                partial.append(patch)
+            elif patch.order > order:
+                grounds, order = patch.colours, patch.order
+        return all(
+            any(
+                _contrast(_over(ink, ground, setting.opacity), ground) >= _LEAST_CONTRAST
+                for ink in inks
+                for ground in each
+            )
+            for each in (grounds, *(patch.colours for patch in partial if patch.order > order))
+        )
+
+    def _overlaps(self, line: Box, setting: _Setting) -> Iterator[tuple[_Patch, Box]]:
+        """Those of a letter or more, since that may be a digit or a sign."""
+        for depth in range(len(setting.panes), -1, -1):
+            panes = setting.panes[:depth]
+            for patch in self._patches.get(int(line.top // _BAND), ()):
+                if patch.box.bottom <= line.top or patch.box.top >= line.bottom:
+                    continue
+                if patch.floats not in (None, setting.floats) or patch.panes[:depth] != panes:
+                    continue
+                own = patch.panes[depth:]
+                if own and own[:1] == setting.panes[depth : depth + 1]:
+                    continue  # it was met further in
+                covered = line.within(patch.box)
+                for pane in own:
+                    covered = covered.within(pane.box or _NOWHERE)
+                is_wide = covered.width > min(line.width / 2, line.height / 4)
+                if is_wide and covered.height > line.height / 2:
+                    yield patch, covered
+            if panes:
+                line = _scrolled_into(line, panes[-1].box or _NOWHERE)
+
+    def _ordered(self, node: Node, place: int, outer: _Setting) -> _Setting:
+        """The snapshot orders only layers. Within one, CSS paints blocks, floats, then lines."""
+        style, group = node.style, outer.group
+        display = style["display"]
+        if node.name == TEXT:
+            self._orders[node] = (*group, (_LINES, outer.row or place, 0, place))
+            return outer
+        if node.stacks or style["position"] != "static":
+            group = ((node.paint_order,),)
+        elif outer.row is not None:
+            group = (*group, (_LINES, outer.row, int(style["order"]), place))
+        elif style["float"] != "none":
+            group = (*group, (_FLOATS, place))
+        elif display.startswith("inline-"):
+            group = (*group, (_LINES, place))
+        self._orders[node] = (*group, (_LINES if display == "inline" else _BLOCKS, place))
+        return outer._replace(
+            group=group, row=place if display.endswith(("flex", "grid")) else None
         )
 
     def _inside(self, node: Node, outer: _Setting) -> _Setting:
@@ -110,20 +182,25 @@ class Sight:
         rooms = {"absolute": outer.room_if_absolute, "fixed": outer.room_if_fixed}
         own = rooms.get(position, outer.room)
         # A page's own `overflow` only locks scrolling, as under a cookie banner.
-        room = own if node.name in ("html", "body") else _left_by_overflow(style, box, own)
+        room = own if node.name in _ROOTS else _left_by_overflow(style, box, own)
         holds_fixed = style["transform"] != "none"
         cut = _left_by_clipping(style, box, outer.cut)
         if _scrolls(style) and min((seen := box.within(cut)).width, seen.height) >= _LEAST_PIXELS:
             cut = _EVERYWHERE  # its content can be scrolled into the part that is seen
         if style["content-visibility"] == "hidden":  # the snapshot lays its content out anyway
             cut = _NOWHERE
+        around = {"absolute": outer.panes_if_absolute, "fixed": ()}.get(position, outer.panes)
+        panes = (*around, node) if _scrolls(style) and node.name not in _ROOTS else around
+        holds_absolute = holds_fixed or position != "static"
         setting = outer._replace(
+            panes=panes,
+            panes_if_absolute=panes if holds_absolute else outer.panes_if_absolute,
             opacity=outer.opacity * self._opacity(node),
             cut=cut,
             room=room,
-            room_if_absolute=room if holds_fixed or position != "static" else rooms["absolute"],
+            room_if_absolute=room if holds_absolute else rooms["absolute"],
             room_if_fixed=room if holds_fixed else rooms["fixed"],
-            floats=outer.floats or position in ("fixed", "sticky"),
+            floats=node if position in ("fixed", "sticky") else outer.floats,
         )
         if style["visibility"] != "visible":
             return setting
@@ -131,15 +208,19 @@ class Sight:
         if "text" in style["background-clip"]:
             return setting._replace(inks=stops or (colour,))
         solidity = outer.opacity * float(style["opacity"])
-        if position != "static" and colour[3] * solidity > 0.95 and not setting.floats:
-            self._add(_Patch(box.within(own).within(cut), node.paint_order, colour))
+        paints = stops if stops and colour[3] < 1 else (colour,)
+        is_solid = min(paint[3] for paint in paints) * solidity > 0.95
+        order = self._orders[node]
+        if is_solid and node.name not in _ROOTS and not _is_wrapped(style, box):
+            colours = tuple(_over(stop, colour) for stop in stops) or paints
+            self._add(_Patch(box.within(own).within(cut), order, colours, around, setting.floats))
         if node.name == "html" and {"dark", "light"} & {*style["color-scheme"].split()} == {"dark"}:
             setting = setting._replace(grounds=(_DARK,))
         if not (colour[3] or stops):
             return setting
         under = _over(colour, setting.grounds[0])
         grounds = tuple(_over(stop, under) for stop in stops) or (under,)
-        return setting._replace(grounds=grounds, ground_order=node.paint_order)
+        return setting._replace(grounds=grounds, ground_order=order)
 
     def _add(self, patch: _Patch) -> None:
         first, last = int(patch.box.top // _BAND), int(patch.box.bottom // _BAND)
@@ -176,6 +257,18 @@ def _is_in_doubt(node: Node) -> bool:
         or style["-webkit-text-security"] != "none"
         or bool(_RECOLOURING.search(style["filter"]))
     )
+
+
+def _is_wrapped(style: dict[str, str], box: Box) -> bool:
+    """The box around a highlight of several lines also holds the words before and after it."""
+    is_in_line = style["display"] == "inline" and style["position"] == "static"
+    return is_in_line and box.height > 2 * float(style["font-size"].removesuffix("px"))
+
+
+def _scrolled_into(line: Box, pane: Box) -> Box:
+    left = max(pane.left, min(line.left, pane.right - line.width))
+    top = max(pane.top, min(line.top, pane.bottom - line.height))
+    return Box.of(left, top, min(line.width, pane.width), line.height)
 
 
 def _fits(line: Box, room: Box) -> bool:
