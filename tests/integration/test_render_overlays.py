@@ -108,7 +108,9 @@ def test_what_a_sheet_adds_to_a_value_is_read(added, n):
 def test_ornaments_make_no_new_version(web):
     sheet = "".join(f"#o{n}{{{rule}}}" for n, rule in enumerate(ORNAMENTS))
     texts = [f"30 days <u>pass</u> in case <u>{n}</u> of 99" for n in range(len(ORNAMENTS))]
-    html = linked(web, sheet, *(f"<div id=o{n}><p>{t}</p></div>" for n, t in enumerate(texts)))
+    boxes = (f"<div id=o{n}><p>{text}</p></div>" for n, text in enumerate(texts))
+    sheet += "b::before{content:'a';font-family:icons;margin:4px}"
+    html = linked(web, sheet, "<p><b></b><b></b><b></b></p>", *boxes)
     rendered = web.render(html)
     headers = {"content-type": "text/html"}
     plain = Capture(url=f"{SITE}/terms", via=Via.FETCH, headers=headers, body=html.encode())

@@ -83,7 +83,8 @@ def _is_wording(node: Node, left: _Side, right: _Side) -> bool | None:
         return False
     if (is_counter or _NUMBERING.fullmatch(text)) and not left.runs_on:
         return False
-    fonts = {side.node.style["font-family"] for side in (left, right) if side.node}
+    # Generated neighbours tell nothing, since icons often stand in a row.
+    fonts = {s.node.style["font-family"] for s in (left, right) if s.node and not s.node.pseudo}
     if len(text) == 1 and node.style["font-family"] not in fonts:
         return None if left.runs_on or right.touches else False
     return True
