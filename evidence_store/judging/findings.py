@@ -89,7 +89,8 @@ def search_page(
 
     judge(choice.first())
     if not sure_supports():
-        judge(choice.further())
+        # Clauses from different places often seem to say together what neither says.
+        judge(p for p in choice.further() if not is_cell or len(_parts(p)) == 1)
     supports = _few(sure_supports())
     best = supports[0] if supports else None
     if best:
@@ -103,7 +104,9 @@ def search_page(
         # A cell's "no" speaks for the whole page. Rules have exceptions, so it must be unopposed.
         leans_to_yes = any(f.opinion.stance is Stance.SUPPORTS for f in found.values())
         is_opposed = leans_to_yes or any(_is_exception(p) for p in found if p not in objections)
-        objections = [p for p in objections if is_sure(p) and not (is_opposed or _leads_in(p))]
+        # That something holds in some cases is not refuted by a rule for most.
+        stands = not (is_opposed or "some" in claim.lower().split())
+        objections = [p for p in objections if stands and is_sure(p) and not _leads_in(p)]
     if sides := [*supports, *_few(objections)]:
         return [found[passage] for passage in sides]
     # A finding that was dropped must not count when it is shown as the nearest.

@@ -335,3 +335,9 @@ def test_a_no_is_whole_and_unopposed(store, says, answer):
     see(store, "2025-01-10", page(*says), url=ACME)
     judge = Scripted([], [(TRAINS.format(issuer="Acme"), says[0])])
     assert answers(judge.on(store).matrix([TRAINS])) == [("Acme", answer)]
+
+
+def test_a_rule_does_not_refute_what_holds_in_some_cases(store):
+    see(store, "2025-01-10", page(WILL_NOT), url=ACME)
+    claim = "We may train models on some of your data."
+    assert Scripted([], [(claim, WILL_NOT)]).on(store).matrix([claim]).cells[0].answer == "unknown"

@@ -93,6 +93,21 @@ def test_words_that_a_sheet_adds():
     )
 
 
+@pytest.mark.parametrize(
+    ("rule", "markup", "shown"),
+    [
+        ('::after { content: "0" }', 'Wait 3<span class="x"></span> days.', "Wait 30 days."),
+        ('::before { content: "-" }', 'It is <b class="x">5</b> outside.', "It is -5 outside."),
+        ('::before { content: "$" }', 'It costs <b class="x">5</b> now.', "It costs $5 now."),
+        ('::after { content: "%" }', 'It rose <b class="x">5</b> then.', "It rose 5% then."),
+        ('::before { content: "-" }', '<b class="x">5</b> days are free.', "5 days are free."),
+        ('::after { content: "/" }', 'See <b class="x">5</b> below.', "See 5 below."),
+    ],
+)
+def test_digits_and_signs_that_a_sheet_joins_to_a_number(rule, markup, shown):
+    assert texts(page(f"p .x{rule}", markup))[-1] == shown
+
+
 def test_what_a_link_tells_only_screen_readers_is_not_in_its_sentence():
     link = '<a href="/h">the form<span class="sr-only">(opens a new window)</span></a>'
     assert verifies("Use the form to cancel.", f"<p>Use {link} to cancel.</p>")
