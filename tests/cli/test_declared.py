@@ -80,7 +80,7 @@ def test_every_parameter_is_in_the_tool_but_those_of_the_operator(store):
         if each.name not in tools[declared.method.__name__].input_schema["properties"]
     }
     assert lacking == {
-        *("allow_private", "ignore_robots", "timeout", "answer", "archive", "proxy"),
+        *("allow_private", "ignore_robots", "timeout", "answer", "archive", "proxy", "output"),
         *("base_url", "budget", "budget_since", "account", "endpoint", "connector", "keys"),
     }
 

@@ -3,7 +3,8 @@
 import asyncio
 
 import pytest
-from evidence_store.cli.mcp import Permissions, server
+from evidence_store.cli.mcp.serving import server
+from evidence_store.cli.mcp.tools import Permissions
 
 from evidence_store import InputError, QuoteRefusedError
 from tests.support.pages import URL, page, see

@@ -32,7 +32,9 @@ def holds_all_of(now, then):
 
 def test_the_public_interface_is_pinned(store):
     pinned, found = set((HERE / "interface.txt").read_text().splitlines()), interface(store)
-    assert not pinned - found, "These are promised, and must stay."
+    # A call that gave a required argument still works once that argument has a default.
+    kept = found | {line.partition(" = ")[0] + ")" for line in found if " = " in line}
+    assert not pinned - kept, "These are promised, and must stay."
     assert not found - pinned, "Pin these with `python -m tests.promises.pin`."
 
 

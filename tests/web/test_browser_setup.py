@@ -11,7 +11,7 @@ from tests.support.pages import URL
 
 def test_without_playwright_it_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
-    with pytest.raises(InputError, match=r"evidence-store\[render\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[render\]"):
         render_all([URL])
 
 
