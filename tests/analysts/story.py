@@ -19,6 +19,7 @@ ROPE = "https://rope.example/terms"
 PRIVATE = "https://people.example/quentin"
 FARE = "A crossing costs 12 crowns."
 CUT, CHEAP = "Rope is sold by length.", "Rope is sold cheaply."
+FREE = "Rope is delivered free."
 SECRET = "Quentin Zarkov keeps a yellow submarine behind the old lighthouse."
 FERRY_TERMS = [f"A single crossing on the ferry costs {n} crowns." for n in (12, 15)]
 
@@ -45,6 +46,10 @@ def tell(folder):
     for claim, stance in [(CUT, "supports"), (CHEAP, "neutral")]:
         judged = Store(store.path, actor="alice", judge=lambda *_, said=stance: said)
         judged.cite(claim, url=ROPE, quote="Rope is sold by the metre")
+    store.cite(FREE, url=ROPE, absent=True)
+    store.matrix([FREE], by="source", url_prefix=ROPE, save=True)
+    store.watch(ROPE)
+    store.ignore(ROPE, text="Advertisement", reason="Made-up noise.")
     store.hold(POLICY, reason="A made-up dispute.")
     see(store, "2026-01-05", page(SECRET), url=PRIVATE)
     store.erase(PRIVATE, reason="A made-up request.", yes=True)

@@ -11,7 +11,7 @@ from evidence_store.cli.demo import BLOG, NEW, OLD, POLICY
 
 from evidence_store.query.results import jsonable
 from tests.analysts.stock import same_rows
-from tests.analysts.story import CHEAP, CUT, FARE, FERRY, ROPE
+from tests.analysts.story import CHEAP, CUT, FARE, FERRY, FREE, ROPE
 from tests.providers.made_up import FARES, NEWS
 from tests.support.clients import StockClient
 from tests.support.commands import Runner
@@ -51,12 +51,14 @@ EXPECTED = {
         "state": ["open", "open", "stop_accepted"],
     },
     "The source, version and date that govern each claim": {
-        "claim": [FARE, NEW, OLD, CARD, CUT, CHEAP],
+        "claim": [FARE, NEW, OLD, CARD, FREE, FREE, CUT, CHEAP],
         "verdict": [
             "undetermined",
             "not_yet_effective",
             "verified",
             "verified",
+            "unverified",
+            "unverified",
             "undetermined",
             "unverified",
         ],

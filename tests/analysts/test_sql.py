@@ -148,8 +148,8 @@ def test_status_gives_the_store_at_a_glance(story):
     told = (run := Runner(story)).json("status")
     assert told["ledger_position"] == len(story.sql("FROM ledger"))
     assert (told["sources"], told["snapshots"]) == (5, {"content": 9, "error": 1})
-    assert told["claims"] == {"superseded": 2, "verified": 3, "unverified": 1}
-    assert (told["unreviewed_citations"], told["answers"], told["inbox"]) == (4, 1, 0)
+    assert told["claims"] == {"superseded": 2, "verified": 3, "unverified": 3}
+    assert (told["unreviewed_citations"], told["answers"], told["inbox"]) == (4, 2, 0)
     assert sum(told["calls"].values()) == len(story.sql("FROM calls"))
     costs = story.sql("FROM costs")
     assert Decimal(told["spend_usd"]) == sum(cost["usd"] or 0 for cost in costs)

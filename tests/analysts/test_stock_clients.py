@@ -49,6 +49,8 @@ CALLS = [
     "FROM blocks_at()",
     "FROM blocks_at(as_of := '2026-02-28', known_at := '2026-03-26')",
     "FROM blocks_at(as_of := '2026-02-28T23:29:59')",
+    "FROM blocks_in_force(as_of := '2026-02-28', known_at := '2026-03-26')",
+    "FROM cells()",
     "FROM verdict_intervals()",
     "FROM verdict_intervals(known_at := '2026-03-26')",
 ]

@@ -47,7 +47,6 @@ def full(new_store, tmp_path_factory):
     store.cite("Pets travel free.", url=FARES, absent=True)
     store.watch(URL)
     store.mark_seen(cited.id)
-    store.cite("Parcels are insured.", url=URL, absent=True)
     store.ignore(URL, text="Advertisement", reason="Made up.")
     with Server() as hook:
         store.recheck(older_than="900y", notify=f"json://127.0.0.1:{hook.port}/")
