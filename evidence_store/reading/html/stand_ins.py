@@ -48,7 +48,7 @@ def _in_figure(element: HtmlElement, side: str, text: str) -> bool:
     if not text or (rest and not _FIGURE.fullmatch(rest)) or element.tag not in _INLINE:
         return False
     own, earlier = element.text_content(), element.getprevious()
-    left = (element.getparent().text if earlier is None else earlier.tail) or ""
+    left = (next(element.iterancestors()).text if earlier is None else earlier.tail) or ""
     right = element.tail or ""
     left, right = (left, own + right) if side == "before" else (left + own, right)
     follows, precedes = left[-1:].isdigit(), right[:1].isdigit()
