@@ -2,9 +2,8 @@
 
 import socket
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 
-import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
@@ -13,8 +12,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from evidence_store.errors import InputError
-
+from ..listening import listen
 from .building import Server
 from .sdk import protocol_server
 from .tokens import Holder, holder_of
@@ -75,19 +73,12 @@ def serve(
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     host = f"[{address}]" if ":" in address else address
     gate = _Gate(servers, [*_LOOPBACK, host, *(name.lower() for name in names)])
-    config = uvicorn.Config(
+    listen(
         Starlette(routes=[Route("/mcp", gate)], lifespan=gate.running),
-        log_level="warning",
-        proxy_headers=False,
-        ws="none",
-    )
-    try:
-        listener = socket.create_server((address, port), family=family)
-    except OSError as error:
-        reason = (error.strerror or "").partition(" (")[0]
-        raise InputError(
+        (address, port),
+        lambda bound: ready(f"http://{host}:{bound}/mcp"),
+        refusal=lambda reason: (
             f"{host}:{port} cannot be used: {reason}. Name another port, or 0 for a free one."
-        ) from None
-    with listener, suppress(KeyboardInterrupt):
-        ready(f"http://{host}:{listener.getsockname()[1]}/mcp")
-        uvicorn.Server(config).run([listener])
+        ),
+        family=family,
+    )

@@ -1,13 +1,10 @@
 """Listening on loopback, and nowhere else."""
 
-import socket
 from collections.abc import Callable
-from contextlib import suppress
 
-import uvicorn
+from evidence_store import Store
 
-from evidence_store import InputError, Store
-
+from ..listening import listen
 from .access import Access
 from .app import LOOPBACK, application
 
@@ -15,20 +12,12 @@ from .app import LOOPBACK, application
 def serve(store: Store, port: int, reviewer: str | None, ready: Callable[[str], None]) -> None:
     """Until interrupted. `ready` is told the address once requests are accepted."""
     access = Access(reviewer) if reviewer else None
-    config = uvicorn.Config(
+    listen(
         application(store, access),
-        log_level="warning",
-        proxy_headers=False,
-        lifespan="off",
-        ws="none",
-    )
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        reason = (error.strerror or "").partition(" (")[0]
-        raise InputError(
+        (LOOPBACK, port),
+        lambda bound: ready(f"http://{LOOPBACK}:{bound}{access.root if access else ''}/"),
+        refusal=lambda reason: (
             f"Port {port} cannot be used: {reason}. Name another with --port, or 0 for a free one."
-        ) from None
-    with listener, suppress(KeyboardInterrupt):
-        ready(f"http://{LOOPBACK}:{listener.getsockname()[1]}{access.root if access else ''}/")
-        uvicorn.Server(config).run([listener])
+        ),
+        lifespan="off",
+    )
