@@ -75,6 +75,7 @@ _MACRO_COLUMNS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
         {
             "subject": "The issuer, site or source that the claim is held to.",
             "answer": "yes, no, mixed, not_stated or unknown.",
+            "announced_for": "When an announced version starts that may change the answer.",
             "verdict": _VERDICT,
         },
     ),

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import groupby
 
-from evidence_store.models.matrices import Cell, CellAnswer, Matrix
+from evidence_store.models.cells import Cell, CellAnswer
+from evidence_store.models.matrices import Matrix
 from evidence_store.times import shown
 
 from ..terminal import Line, Styled, bold, count, dim, field, indented, table
@@ -18,13 +20,15 @@ def matrix(made: Matrix) -> Iterator[Line]:
         yield bold(statement)
         yield ""
         header = (made.by, *(f"{date:%Y-%m-%d}" for date in made.dates), "since", "assurance")
-        yield from table(header, map(_row, rows))
+        coming = ("new version",) * any(dated[-1].announced_for for dated in rows)
+        header += coming
+        yield from table(header, (_row(dated)[: len(header)] for dated in rows))
         for dated in rows:
             yield ""
             yield from _grounds(dated)
         yield ""
     tally = Counter(cell.answer for cell in made.cells)
-    yield ", ".join(f"{tally[each]:,} {_word(each)}" for each in CellAnswer if tally[each]) + "."
+    yield ", ".join(f"{tally[each]:,} {each.words}" for each in CellAnswer if tally[each]) + "."
     yield from field("Left out", left_out(made), "yellow")
     for message, claims in Counter(failure.message for failure in made.failures).items():
         yield Styled(f"{count(claims, 'claim')} not judged. {message}", "yellow")
@@ -41,14 +45,17 @@ def left_out(made: Matrix) -> str | None:
     return f"{why} Name one with `authority add --issuer`."
 
 
+def announcement(start: datetime | None) -> str | None:
+    return f"A new version takes effect on {shown(start)}." if start else None
+
+
 def _row(dated: Sequence[Cell]) -> list[object]:
     """Neither answer has a colour, since which is the good one depends on the statement."""
     last = dated[-1]
-    answers = (bold(f"→ {_word(c.answer)}") if c.changed_from else _word(c.answer) for c in dated)
+    answers = (bold(f"→ {c.answer.words}") if c.changed_from else c.answer.words for c in dated)
     since = last.since and f"{last.since:%Y-%m-%d}" + " or earlier" * last.or_earlier
-    if since and "change_announced" in last.caveats:
-        since += ", change announced"
-    return [last.subject, *answers, since, last.assurance]
+    coming = last.announced_for and f"{last.announced_for:%Y-%m-%d}"
+    return [last.subject, *answers, since, last.assurance, coming]
 
 
 def _grounds(dated: Sequence[Cell]) -> Iterator[Line]:
@@ -58,14 +65,13 @@ def _grounds(dated: Sequence[Cell]) -> Iterator[Line]:
             continue
         when = f" on {shown(cell.as_of)}" if following else ""
         source = f"  {cell.url}, version {cell.version}" if cell.url else ""
-        yield f"{cell.subject}{when}: {_word(cell.answer)}", dim(source)
+        yield f"{cell.subject}{when}: {cell.answer.words}", dim(source)
         if cell.answer in (CellAnswer.UNKNOWN, CellAnswer.NOT_STATED):
             yield from indented(cell.reason, faint=True)
         for quote in filter(None, (cell.quote, cell.counter_quote)):
             yield from indented(f'"{quote}"', "cyan")
+        yield from field(
+            "  Coming", None if following else announcement(cell.announced_for), "yellow"
+        )
         yield from field("  Caveats", ", ".join(cell.caveats), "yellow")
         yield from field("  Next", None if following else cell.next_step)
-
-
-def _word(answer: CellAnswer) -> str:
-    return answer.replace("_", " ")

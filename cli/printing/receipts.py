@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from evidence_store.models.calls import Outcome
 from evidence_store.models.captures import Quality, is_stopped
+from evidence_store.models.cells import SIDES
 from evidence_store.models.receipts import (
     Failure,
     Fate,
@@ -15,7 +16,7 @@ from evidence_store.models.receipts import (
 )
 from evidence_store.models.sources import Reextraction
 
-from ..terminal import Line, Styled, complain, count, field, table
+from ..terminal import Line, Styled, bold, complain, count, field, table
 from .rulings import verdict
 
 _LISTED = 20
@@ -95,12 +96,20 @@ def judging(done: Judging) -> Iterator[Line]:
 
 def verdict_changes(changes: Iterable[VerdictChange]) -> Iterator[Line]:
     for change in changes:
-        yield verdict(change.verdict, change.assurance), f"  {change.claim}"
-        yield from field("Was", change.before)
+        yield outcome(change), f"  {change.named}"
+        yield from field("Was", change.was)
         yield from field("Source", change.url)
         yield from field("Now says", change.current_wording and f'"{change.current_wording}"')
         yield from field("Details", f"evidence-store govern {change.claim_id}")
         yield ""
+
+
+def outcome(change: VerdictChange) -> Styled:
+    """A cell's answer has no colour, since which is the good one depends on the statement."""
+    if not change.cell:
+        return verdict(change.verdict, change.assurance)
+    is_sided = change.verdict in SIDES and change.assurance
+    return bold(change.now.upper() + (f" ({change.assurance})" if is_sided else ""))
 
 
 def unjudged(failures: Iterable[Failure]) -> Iterator[Line]:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from evidence_store.models.answers import Answer
 from evidence_store.models.audit import Subject
+from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Assurance
-from evidence_store.models.matrices import CellAnswer
 
 from ..terminal import Line, Styled, bold, count, field, wrapped
+from .matrices import announcement
 from .rulings import caveat_codes
 
 
@@ -22,27 +23,26 @@ class Told(NamedTuple):
     now: CellAnswer
     assurance: Assurance | None
     caveats: Sequence[str]
+    announced_for: datetime | None
 
 
 def of_answer(saved: Answer) -> list[Told]:
     return [
         Told(
-            each.claim,
-            ", ".join(each.now.scope.values()),
-            each.now.as_of,
-            each.cell_then,
-            each.cell_now,
-            each.now.assurance,
-            [caveat.code for caveat in each.now.caveats],
+            *(cell.claim, cell.subject, cell.as_of, each.cell_then, cell.answer),
+            *(cell.assurance, cell.caveats, cell.announced_for),
         )
         for each in saved.claims
-        if each.cell_then and each.cell_now
+        if each.cell_then and (cell := each.cell)
     ]
 
 
 def of_bundle(subject: Subject) -> list[Told]:
     return [
-        Told(now.claim, cell.subject, now.as_of, cell.then, cell.now, now.assurance, now.caveats)
+        Told(
+            *(now.claim, cell.subject, now.as_of, cell.then, cell.now),
+            *(cell.silence or now.assurance, now.caveats, cell.announced_for),
+        )
         for cell, now in zip(subject.cells, subject.claims[1::2], strict=True)
     ]
 
@@ -55,20 +55,17 @@ def cells(told: Sequence[Told]) -> Iterator[Line]:
             yield from wrapped(heading := named)
         assurance = cell.assurance if cell.now is not CellAnswer.UNKNOWN else None
         level = "asserted, on the citer's word alone" if assurance == "asserted" else assurance
-        was = f"  {_word(cell.then)} when saved" if cell.then is not cell.now else ""
+        was = f"  {cell.then.words} when saved" if cell.then is not cell.now else ""
         yield (
             f"  {cell.as_of:%Y-%m-%d}  ",
-            bold(_word(cell.now)),
+            bold(cell.now.words),
             f" ({level})" if level else "",
             Styled(was, "yellow"),
         )
-        yield from caveat_codes(cell.caveats)
+        yield from field("  Coming", announcement(cell.announced_for), "yellow")
+        yield from caveat_codes(code for code in cell.caveats if code != "change_announced")
     tally = Counter(cell.now for cell in told)
-    answers = ", ".join(f"{tally[each]:,} {_word(each)}" for each in CellAnswer if tally[each])
-    changed = sum(cell.then is not cell.now for cell in told)
-    since = f"{changed:,} changed since it was saved."
+    answers = ", ".join(f"{tally[each]:,} {each.words}" for each in CellAnswer if tally[each])
+    differing = sum(cell.then is not cell.now for cell in told)
+    since = f"{differing:,} changed or settled since it was saved."
     yield from field("Matrix", f"{count(len(told), 'cell')}: {answers}. {since}")
-
-
-def _word(answer: CellAnswer) -> str:
-    return answer.replace("_", " ")

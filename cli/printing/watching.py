@@ -7,7 +7,6 @@ from evidence_store.times import shown
 
 from ..terminal import Line, Styled, bold, count, dim, field, table
 from . import pages, receipts
-from .rulings import verdict
 
 _MOST_CHANGES = 20
 
@@ -26,23 +25,23 @@ def watches(found: Watches) -> Iterator[Line]:
 
 
 def recheck(checked: Recheck) -> Iterator[Line]:
-    # A matrix's cell and a claim in the same words change together.
-    upcoming = {(each.claim, each.url, each.verdict, each.on): each for each in checked.upcoming}
-    for ahead in upcoming.values():
-        yield bold(f"On {shown(ahead.on)}: "), verdict(ahead.verdict, None), f"  {ahead.claim}"
-        yield from field("Until then", ahead.before)
+    upcoming = [each for each in checked.upcoming if not each.same_as]
+    changes = [each for each in checked.changes if not each.same_as]
+    for ahead in upcoming:
+        yield bold(f"On {shown(ahead.on)}: "), receipts.outcome(ahead), f"  {ahead.named}"
+        yield from field("Until then", ahead.was)
         yield from field("Source", ahead.url)
         yield from field("Will say", ahead.current_wording and f'"{ahead.current_wording}"')
         yield from field("Details", f"evidence-store govern {ahead.claim_id}")
         yield ""
-    yield from receipts.verdict_changes(checked.changes)
-    for moved in checked.moved:
-        yield verdict(moved.verdict, moved.assurance), f"  {moved.claim}"
+    yield from receipts.verdict_changes(changes)
+    for moved in (each for each in checked.moved if not each.same_as):
+        yield receipts.outcome(moved), f"  {moved.named}"
         yield from field("Rested on", moved.url_before)
         yield from field("Now on", moved.url or "no source")
         yield ""
     for cell in checked.opened:
-        yield bold("UNKNOWN", "yellow"), f"  {cell.claim}"
+        yield bold("UNKNOWN"), f"  {cell.claim}"
         yield from field("Was", f"not stated by {cell.subject}, in a text that no longer governs")
         yield ""
     for gone in checked.gone:
@@ -51,7 +50,7 @@ def recheck(checked: Recheck) -> Iterator[Line]:
         later = version.governs_from > version.by_time
         note = f"It takes effect on {shown(version.governs_from)}." if later else None
         yield from pages.revision(version, note, _MOST_CHANGES)
-    yield from dict.fromkeys(map(_reminder, checked.still_upcoming))
+    yield from (_reminder(each) for each in checked.still_upcoming if not each.same_as)
     for url in checked.unchecked:
         yield Styled(f"Could not read {url}", "yellow")
     yield from receipts.unjudged(checked.unjudged)
@@ -61,7 +60,7 @@ def recheck(checked: Recheck) -> Iterator[Line]:
         f"Fetched {count(len(checked.fetched.snapshots), 'source')}.",
         f" {count(len(checked.versions), 'new version')}",
         f" ({ignored:,} ignored)." if ignored else ".",
-        f" {count(len(checked.changes), 'verdict')} changed",
+        f" {count(len(changes), 'verdict')} changed",
         f", and {len(upcoming):,} will." if upcoming else ".",
         f" {count(len(checked.opened), 'cell')} to settle again." if checked.opened else "",
     ]
@@ -69,4 +68,4 @@ def recheck(checked: Recheck) -> Iterator[Line]:
 
 
 def _reminder(ahead: UpcomingChange) -> Line:
-    return dim(f"As announced, {ahead.verdict} on {shown(ahead.on)}: {ahead.claim}")
+    return dim(f"As announced, {ahead.now} on {shown(ahead.on)}: {ahead.named}")

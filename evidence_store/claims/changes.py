@@ -19,6 +19,16 @@ def verdicts_at(reader: Reader, moment: datetime) -> Verdicts:
     return {row["claim_id"]: row for row in rows}
 
 
+def cells_at(reader: Reader, as_of: datetime, known_at: datetime | None = None) -> dict[str, Row]:
+    """The cells of saved matrices, by claim."""
+    held = "SELECT 1 FROM record.claims WHERE len(resolver.about(scope_names)) < len(scope_names)"
+    if not reader.value(f"{held} LIMIT 1"):  # most stores have none, and the plan takes long
+        return {}
+    query = "FROM cells(as_of := $as_of, known_at := $known_at)"
+    rows = reader.rows(query, as_of=as_of, known_at=known_at or reader.now)
+    return {row["claim_id"]: row for row in rows}
+
+
 def changes(before: Verdicts, after: Verdicts) -> tuple[VerdictChange, ...]:
     return tuple(
         VerdictChange(**row, before=before[id]["verdict"])

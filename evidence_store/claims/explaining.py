@@ -73,16 +73,18 @@ class Explanation:
         return "carries the cited passage" + f", and the judge {self._judge} agrees" * agrees
 
     def _contradicted(self, version: str) -> tuple[str, str]:
+        # For a matrix's cell this is an answer, and no mistake.
+        first = "" if self.question.claim.subject else "Correct the claim. "
         if self.governing.basis is Basis.JUDGED:
             step = self._cite(self.governing.url, confirm="REASON")
             return (
                 f"{version} has a passage that contradicts it, by the judge {self._judge}.",
-                f"Correct the claim. If the judge is wrong, cite what backs it: {step}",
+                f"{first}If the judge is wrong, cite what backs it: {step}",
             )
         step = command("retract", self._record, reason="REASON")
         return (
             f"{version} carries a passage that {self.governing.actor} cited against it.",
-            f"Correct the claim. If the citation is mistaken: {step}",
+            f"{first}If the citation is mistaken: {step}",
         )
 
     def _disputed(self, version: str) -> tuple[str, str]:

@@ -79,6 +79,11 @@ class Claim:
         return {key: value for key, value in self.scope.items() if key not in HOLDS}
 
     @property
+    def subject(self) -> str | None:
+        """The issuer, site or source that it is held to, if it is a matrix's cell."""
+        return next((value for key, value in self.scope.items() if key in HOLDS), None)
+
+    @property
     def id(self) -> str:
         return derived_id("claim", self.statement, self.scope_names)
 

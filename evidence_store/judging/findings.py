@@ -101,12 +101,7 @@ def search_page(
         if choice.objects(p, best) and (is_sure(p) or not choice.is_remote(p, best))
     ]
     if is_cell and not best:
-        # A cell's "no" speaks for the whole page. Rules have exceptions, so it must be unopposed.
-        leans_to_yes = any(f.opinion.stance is Stance.SUPPORTS for f in found.values())
-        is_opposed = leans_to_yes or any(_is_exception(p) for p in found if p not in objections)
-        # That something holds in some cases is not refuted by a rule for most.
-        stands = not (is_opposed or "some" in claim.lower().split())
-        objections = [p for p in objections if stands and is_sure(p) and not _leads_in(p)]
+        objections = [p for p in _for_the_whole_page(claim, objections, found) if is_sure(p)]
     if sides := [*supports, *_few(objections)]:
         return [found[passage] for passage in sides]
     # A finding that was dropped must not count when it is shown as the nearest.
@@ -128,6 +123,18 @@ def nearest(claim: str, url: str, page: Document, issuer: str | None) -> tuple[f
     """The passage that a judge would be shown first, and its share of the claim's terms."""
     choice = Choice(claim, url, page, {}, None, issuer)
     return next(((choice.share_of(passage), _parts(passage)) for passage in choice.first()), None)
+
+
+def _for_the_whole_page(
+    claim: str, objections: Sequence[Passage], found: Mapping[Passage, Finding]
+) -> list[Passage]:
+    """Those that can make a cell's "no". Rules have exceptions, so it must be unopposed."""
+    leans_to_yes = any(each.opinion.stance is Stance.SUPPORTS for each in found.values())
+    is_opposed = leans_to_yes or any(_is_exception(p) for p in found if p not in objections)
+    # That something holds in some cases is not refuted by a rule for most.
+    if is_opposed or "some" in claim.lower().split():
+        return []
+    return [passage for passage in objections if not _leads_in(passage)]
 
 
 def _is_exception(passage: Passage) -> bool:

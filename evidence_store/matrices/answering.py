@@ -19,7 +19,7 @@ from evidence_store.db import queries
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.models.captures import Quality
-from evidence_store.models.matrices import CellAnswer
+from evidence_store.models.cells import CellAnswer
 from evidence_store.pages.snapshots import content_of, fetches_of
 
 _TAKES_A_SIDE = (CellAnswer.YES, CellAnswer.NO, CellAnswer.MIXED)

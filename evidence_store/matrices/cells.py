@@ -11,17 +11,17 @@ from evidence_store.claims.questions import Claim, documents_of
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.judging.findings import nearest
-from evidence_store.matrices.answering import Answered
+from evidence_store.matrices.answering import Answered, answer_all
+from evidence_store.models.cells import Cell, CellAnswer
 from evidence_store.models.claims import Evidence, Ruling, Verdict
-from evidence_store.models.matrices import Cell, CellAnswer
 from evidence_store.models.passages import Passage
 from evidence_store.pages.next_steps import backfill_before, command
 from evidence_store.pages.snapshots import Seen, content_of, in_force, issuer_named
 from evidence_store.pages.texts import document
 from evidence_store.times import rfc3339, shown
 
-_USUAL = ("unreviewed", "authority_unrated")
-"""Caveats that nearly every cell has, and that its assurance or its subject says already."""
+_USUAL = ("unreviewed", "authority_unrated", "change_announced")
+"""Caveats that a cell's assurance, subject or `announced_for` says already."""
 
 
 def cells_of(
@@ -51,6 +51,7 @@ def cells_of(
                     since=since,
                     or_earlier=bool(since and each.is_unknown_before(since)),
                     assurance=row["assurance"],
+                    announced_for=row["announced_for"],
                     claim=ruling.claim,
                     claim_id=ruling.claim_id,
                     verdict=ruling.verdict,
@@ -60,6 +61,14 @@ def cells_of(
             )
         found.append(cells)
     return found
+
+
+def cell_at(reader: Reader, claim: Claim, as_of: datetime) -> Cell | None:
+    """None for a claim that is held to no subject."""
+    if not claim.subject:
+        return None
+    answered = answer_all(reader, [claim], [as_of], None)
+    return cells_of(reader, claim.subject, [claim.text], answered, [as_of])[0][0]
 
 
 def _grounds(reader: Reader, claim: Claim, row: Row, ruling: Ruling) -> Row:
@@ -177,5 +186,8 @@ def _best_passage(reader: Reader, claim: Claim, copies: Sequence[Seen], ruling: 
         as_of=rfc3339(seen.fetched_at),
         occurrence=str(occurrence) if occurrence else None,
     )
-    advice = f"If this passage says yes, cite it. If it says no, add --contradicts: {step}"
+    advice = (
+        "If this passage says yes, cite it. If it says no, add --contradicts. If the page is "
+        f"silent, give --absent in place of --quote: {step}"
+    )
     return place | {"quote": passage.exact, "link": passage.link, "next_step": advice}

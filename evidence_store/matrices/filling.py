@@ -14,7 +14,8 @@ from evidence_store.matrices.answering import answer_all
 from evidence_store.matrices.cells import cells_of
 from evidence_store.matrices.saving import append_matrix, read_matrix
 from evidence_store.matrices.subjects import Subject, subjects
-from evidence_store.models.matrices import By, Cell, Matrix
+from evidence_store.models.cells import Cell
+from evidence_store.models.matrices import By, Matrix
 from evidence_store.models.receipts import Failure, Progress
 
 MOST_DATES = 12

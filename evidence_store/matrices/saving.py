@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 
-from evidence_store.claims.questions import HOLDS, Claim, Requirements, documents_of
+from evidence_store.claims.questions import Claim, Requirements, documents_of
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, derived_id
 from evidence_store.db.writer import Writer
@@ -85,9 +85,9 @@ class SavedMatrix:
         dates = sorted({cell["as_of"] or today for cell in self._cells})
         claims: defaultdict[str, dict[int, Claim]] = defaultdict(dict)
         for cell in self._cells:
-            scope = json.loads(cell["scope"])
-            [subject] = (value for key, value in scope.items() if key in HOLDS)
-            claims[subject][cell["line"]] = Claim(cell["claim"], scope)
+            claim = Claim(cell["claim"], json.loads(cell["scope"]))
+            assert claim.subject
+            claims[claim.subject][cell["line"]] = claim
         columns = [
             cells_of(
                 reader, subject, statements, answer_all(reader, [*own.values()], dates, None), dates

@@ -9,18 +9,8 @@ from evidence_store.models.matrices import Matrix
 from evidence_store.times import rfc3339
 
 _COLUMNS = (
-    *(
-        "statement",
-        "subject",
-        "as_of",
-        "answer",
-        "changed_from",
-        "since",
-        "or_earlier",
-        "assurance",
-        "quote",
-    ),
-    *("url", "version", "reason", "caveats", "claim_id"),
+    *("statement", "subject", "as_of", "answer", "changed_from", "since", "or_earlier"),
+    *("announced_for", "assurance", "quote", "url", "version", "reason", "caveats", "claim_id"),
 )
 
 

@@ -5,8 +5,8 @@ from enum import StrEnum
 from pydantic import AwareDatetime, Field
 
 from evidence_store.models.base import Model
+from evidence_store.models.cells import Cell, CellAnswer
 from evidence_store.models.claims import Caveat, Ruling, Verdict
-from evidence_store.models.matrices import CellAnswer
 from evidence_store.models.passages import Location
 from evidence_store.models.receipts import Receipt
 
@@ -122,7 +122,8 @@ class AnswerClaim(Model):
     """As recorded when the answer was saved."""
     cell_then: CellAnswer | None = None
     """For a matrix: its cell's answer when it was saved."""
-    cell_now: CellAnswer | None = None
+    cell: Cell | None = None
+    """And the cell now."""
 
 
 class Signoff(Model):
@@ -146,7 +147,7 @@ class Answer(Model):
     """Whether it passed when it was saved."""
     retracted: bool
     changed: bool
-    """Whether any verdict is different now."""
+    """Whether any verdict is different now. For a matrix: any cell."""
     claims: tuple[AnswerClaim, ...]
     signoffs: tuple[Signoff, ...]
     caveats: tuple[Caveat, ...] = ()

@@ -7,9 +7,9 @@ from pydantic import AwareDatetime
 
 from evidence_store.models.answers import Signoff
 from evidence_store.models.base import Model
+from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Assurance, Judgement, Verdict
 from evidence_store.models.erasures import PastErasure
-from evidence_store.models.matrices import CellAnswer
 
 
 class Trust(StrEnum):
@@ -84,6 +84,9 @@ class BundledCell(Model):
     then: CellAnswer
     """When the matrix was saved."""
     now: CellAnswer
+    silence: Assurance | None = None
+    """For `not_stated`: that of its weakest absence."""
+    announced_for: AwareDatetime | None = None
 
 
 class Subject(Model):

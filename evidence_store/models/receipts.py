@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, computed_field
 from evidence_store.models.base import Model
 from evidence_store.models.calls import Outcome
 from evidence_store.models.captures import Quality
+from evidence_store.models.cells import CellChange
 from evidence_store.models.claims import Assurance, Verdict
 
 Progress = Callable[[int, str], None]
@@ -81,6 +82,26 @@ class VerdictChange(Model):
     quote: str | None
     current_wording: str | None
     assurance: Assurance | None = None
+    cell: CellChange | None = None
+    """From `recheck`, for a saved matrix's cell. Its answer can change while the verdict stays."""
+    same_as: str | None = None
+    """The id of a cell in the same words, whose change in the same list tells this one."""
+
+    @property
+    def was(self) -> str:
+        """In a cell's own terms, for a cell."""
+        return self.cell.before.words if self.cell else self.before
+
+    @property
+    def now(self) -> str:
+        return self.cell.answer.words if self.cell else self.verdict
+
+    @property
+    def named(self) -> str:
+        """A statement without {issuer} is the same for each subject."""
+        if self.cell and self.cell.subject.casefold() not in self.claim.casefold():
+            return f"{self.cell.subject}: {self.claim}"
+        return self.claim
 
 
 class Judging(Model):

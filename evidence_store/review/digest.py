@@ -9,13 +9,15 @@ from itertools import groupby
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.differences import edits
-from evidence_store.claims.changes import Verdicts, verdicts_at
+from evidence_store.claims.changes import Verdicts, cells_at
+from evidence_store.claims.twins import twins
 from evidence_store.db.reader import Reader
 from evidence_store.models.sources import Change, Diff, Revision
 from evidence_store.models.texts import ChangeKind
 from evidence_store.pages.snapshots import Seen, authority_of, content_of
 from evidence_store.review.gone import gone
 from evidence_store.review.rendering import render
+from evidence_store.review.silences import Silences, with_nearest
 
 _AROUND = 140
 
@@ -31,6 +33,17 @@ class Entry:
     touching: list[Change]
     others: list[Change]
     ignored: list[Change]
+    silent: list[str]
+    """The claims on which the version before was found to say nothing, and this one not."""
+
+    @property
+    def unplaced(self) -> list[str]:
+        """Those of them that no change has words of."""
+        return [id for id in self.silent if all(id not in c.claim_ids for c in self.touching)]
+
+    @property
+    def first_part(self) -> str:
+        return "touching" if self.touching else "others" if self.others else "ignored"
 
 
 @dataclass(frozen=True)
@@ -40,7 +53,8 @@ class Issuer:
 
     @property
     def claim_ids(self) -> set[str]:
-        return {id for e in self.entries for change in e.touching for id in change.claim_ids}
+        touched = {id for e in self.entries for change in e.touching for id in change.claim_ids}
+        return touched.union(*(entry.silent for entry in self.entries))
 
     def count(self, part: str) -> int:
         return sum(len(getattr(entry, part)) for entry in self.entries)
@@ -56,12 +70,13 @@ def digest(
 ) -> str:
     issuers = _issuers(reader, diff)
     touched = any(issuer.claim_ids for issuer in issuers)
+    claims = _standing(reader, reader.now) if touched else {}
     return render(
         "digest.html",
         site=None,
         title="What changed",
         issuers=issuers,
-        claims=verdicts_at(reader, reader.now) if touched else {},
+        claims=claims,
         ahead=_ahead(reader, issuers),
         gone=[] if match else gone(reader, url, since, until),
         since=since,
@@ -77,13 +92,27 @@ def digest(
 
 def _ahead(reader: Reader, issuers: list[Issuer]) -> dict[datetime, Verdicts]:
     """The verdicts on each date on which a change that touches a claim is yet to take effect."""
-    copies = (entry.copy for issuer in issuers for entry in issuer.entries if entry.touching)
-    query = "SELECT claim_id, verdict, assurance FROM governing(as_of := $date)"
-    return {
-        date: {row["claim_id"]: row for row in reader.rows(query, date=date)}
-        for date in {copy.starts_at for copy in copies}
-        if date and date > reader.now
-    }
+    copies = (
+        entry.copy
+        for issuer in issuers
+        for entry in issuer.entries
+        if entry.touching or entry.silent
+    )
+    dates = filter(None, {copy.starts_at for copy in copies})
+    return {date: _standing(reader, date) for date in dates if date > reader.now}
+
+
+def _standing(reader: Reader, as_of: datetime) -> Verdicts:
+    """A claim that was cited to fill a cell stands as that cell does."""
+    query = "SELECT claim_id, claim, verdict, url, assurance FROM governing(as_of := $date)"
+    rows = {row["claim_id"]: row for row in reader.rows(query, date=as_of)}
+    cells = cells_at(reader, as_of)
+    same = (
+        twins(reader, {id: (row["verdict"], row["url"]) for id, row in rows.items()})
+        if cells
+        else {}
+    )
+    return {id: cells.get(same.get(id, id), row) for id, row in rows.items()}
 
 
 def _allowing(policy: str, style: str) -> str:
@@ -95,17 +124,20 @@ def _allowing(policy: str, style: str) -> str:
 def _issuers(reader: Reader, diff: Diff) -> list[Issuer]:
     held = content_of(reader, {revision.url for revision in diff.revisions})
     entries: dict[str, Entry] = {}
+    silences = Silences(reader, held)
     for revision in diff.revisions:
         copy = next(seen for seen in held[revision.url] if seen.version == revision.version)
         # After a redirect, both addresses have the version. It is shown under the one that served.
         if copy.snapshot_id not in entries or revision.url == copy.final_url:
-            changes = revision.changes
+            silent = silences.ended_by(revision)
+            changes = with_nearest(revision.changes, silent)
             entries[copy.snapshot_id] = Entry(
                 revision,
                 copy,
                 touching=[change for change in changes if change.claim_ids],
                 others=[c for c in changes if not c.claim_ids and not c.ignored_by],
                 ignored=[change for change in changes if change.ignored_by],
+                silent=list(silent),
             )
     authority = authority_of(reader, {entry.copy.final_url for entry in entries.values()})
     named: dict[str, list[Entry]] = {}

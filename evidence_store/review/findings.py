@@ -8,7 +8,9 @@ from evidence_store.claims.governing import rule
 from evidence_store.claims.questions import Claim, Question, Requirements, recorded_as
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
+from evidence_store.matrices.cells import cell_at
 from evidence_store.models.answers import AnswerClaim
+from evidence_store.models.cells import Cell
 from evidence_store.models.claims import Assurance, Authority, Basis, Evidence, Ruling, Verdict
 from evidence_store.pages.snapshots import Fetch, fetches_of
 
@@ -19,6 +21,8 @@ class Stand:
 
     ruling: Ruling
     authority: Authority | None
+    cell: Cell | None
+    """If the claim is a matrix's cell."""
 
     @property
     def evidence(self) -> list[Evidence]:
@@ -140,7 +144,8 @@ def _stand(reader: Reader, ruling: Ruling) -> Stand:
         "SELECT final_url FROM record.snapshots WHERE id = $id", id=ruling.governing.snapshot_id
     )
     at_the_time = reader.at(ruling.ledger_position, ruling.known_at)
-    return Stand(ruling, authority_rule(at_the_time, served) if served else None)
+    cell = cell_at(at_the_time, Claim(ruling.claim, ruling.scope), ruling.as_of)
+    return Stand(ruling, authority_rule(at_the_time, served) if served else None, cell)
 
 
 def _spells(reader: Reader, claim: Claim, evidence: Evidence, fetches: list[Fetch]) -> list[Spell]:

@@ -3,25 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import groupby
 
-from evidence_store.claims.questions import Claim, documents_of
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
 from evidence_store.matrices.saving import SavedMatrix
+from evidence_store.models.cells import Cell, CellAnswer
 from evidence_store.models.claims import Assurance
-from evidence_store.models.matrices import Cell, CellAnswer, Matrix
-from evidence_store.pages.snapshots import content_of
-from evidence_store.review.saved_cells import as_saved
+from evidence_store.models.matrices import Matrix
+from evidence_store.review.saved_cells import as_saved, since_saved
 from evidence_store.review.trail import trail
 
 _COLUMNS = 6
 """As many as fit on a printed page."""
-_REPLACED = """
-    SELECT effective_from FROM record.supersessions
-    WHERE list_contains($urls::VARCHAR[], old_url) AND id NOT IN (FROM resolver.retracted($up_to))
-"""
 
 
 @dataclass(frozen=True)
@@ -59,7 +53,7 @@ def shown_of(matrix: Matrix, earlier: Sequence[Cell] = ()) -> Row:
         "tally": _counted(CellAnswer, Counter(cell.answer for cell in latest)),
         "assured": _counted(Assurance, Counter(cell.assurance for cell in latest)),
         "differing": sum(any(cell.changed_from for cell in each.cells) for each in entries),
-        "moved": sum(map(bool, was)),
+        "announced": sum(bool(cell.announced_for) for cell in latest),
         "saved": None,
         "trail": [],
         "then_position": matrix.ledger_position,
@@ -72,38 +66,12 @@ def shown_of_saved(reader: Reader, saved: SavedMatrix) -> Row:
     acts = trail(reader, [row["id"], *rested_on], {cell.url for cell in now.cells if cell.url})
     return shown_of(now, earlier) | {
         "saved": row,
+        "since_saved": since_saved(reader, saved),
         "signoffs": reader.rows("FROM signoffs WHERE target_id = $id", id=row["id"]),
         # The cells themselves say what was cited and judged.
         "trail": [act for act in acts if act["kind"] not in ("citation", "judgement", "absence")],
         "then_position": row["seq"],
     }
-
-
-def announced(reader: Reader, matrix: Matrix) -> dict[Cell, datetime | None]:
-    """The cells that an announced version bears on, each with its date if that is known.
-
-    A passage that the next version keeps is no change. An absence lapses with any version.
-    """
-    found = {}
-    for cell in matrix.cells:
-        is_flagged = "change_announced" in cell.caveats
-        is_open = cell.answer in (CellAnswer.NOT_STATED, CellAnswer.UNKNOWN)
-        if not cell.url or not (is_flagged or (is_open and cell.as_of == matrix.dates[-1])):
-            continue
-        urls = [cell.url]
-        if is_open and cell.claim_id:
-            urls = documents_of(reader, Claim.named(reader, cell.claim_id, None)) or urls
-        starts = [
-            copy.starts_at
-            for held in content_of(reader, urls).values()
-            for copy in held
-            if copy.first_seen and copy.first_seen <= cell.as_of
-        ]
-        replaced = reader.values(_REPLACED, urls=urls)
-        date = min((at for at in (*starts, *replaced) if at and at > cell.as_of), default=None)
-        if is_flagged or date:
-            found[cell] = date
-    return found
 
 
 def _counted(kinds: type[CellAnswer | Assurance], counts: Counter[object]) -> list[tuple[str, int]]:

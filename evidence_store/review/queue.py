@@ -1,16 +1,14 @@
 """What needs a reviewer, the most pressing first."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from evidence_store.claims.questions import HOLDS
+from evidence_store.claims.twins import twins
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
-from evidence_store.db.statements import plain_statement
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
 from evidence_store.pages.snapshots import fetches_of
@@ -60,26 +58,23 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
     answers, claims = listings.answers(reader, standings), standings.claims
     waiting = reader.rows(_WAITING)
     changed = [answer for answer in answers if answer["changed"] or answer["moved"]]
-    unread, noes = unsettled(reader), _noes(claims)
-    in_conflict = {c.claim_id for c in claims if c.verdict in _IN_CONFLICT} - noes
-    troubled = [
-        claim
-        for claim in claims
-        if claim.claim_id in in_conflict or claim.verdict in _LAPSED or claim.claim_id in unread
-    ]
+    unread = unsettled(reader)
+    troubles = _troubles(reader, claims, unread)
     held = [row["id"] for row in waiting if not row["counts"]]
     failing = _failures(reader, _relied_on(reader, claims))
     seen = still_seen(
         reader,
         [
             *(answer["id"] for answer in changed),
-            *(claim.claim_id for claim in troubled),
+            *troubles,
             *held,
             *(id for ids in failing.values() for id in ids),
         ],
     )
-    troubled = [claim for claim in troubled if claim.claim_id not in seen]
     own = set(reader.values(_MADE_BY, actor=reviewer)) if reviewer else set()
+
+    def troubled(pile: str) -> list[Standing]:
+        return [c for c in claims if troubles.get(c.claim_id) == pile and c.claim_id not in seen]
 
     def to_sign_off(kind: str, title: str, advice: str, items: dict[str, Any]) -> Pile:
         others = [item for id, item in items.items() if id not in own]
@@ -96,7 +91,7 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "claims",
             "Claims that are disputed or contradicted",
             "Read the passages, then reject a mistaken citation or rank the sources.",
-            [claim for claim in troubled if claim.claim_id in in_conflict],
+            troubled("conflict"),
             unread=unread,
         ),
         "lapsed": Pile(
@@ -104,8 +99,14 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "Claims whose support has lapsed",
             "The source no longer says what was cited, the copies held do not settle it, or a "
             "source that said nothing on it has a new version.",
-            [claim for claim in troubled if claim.claim_id not in in_conflict],
+            troubled("lapsed"),
             unread=unread,
+        ),
+        "announced": Pile(
+            "claims",
+            "Cells with a new version coming",
+            "An announced version has yet to take effect. There is still time to act on it.",
+            troubled("announced"),
         ),
         "held": Pile(
             "citations",
@@ -196,20 +197,24 @@ def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
     return [row | {"passage": passage_in(reader, row)} for row in rows]
 
 
-def _noes(claims: Sequence[Standing]) -> set[str]:
-    """In a matrix, a contradicted claim is an answer and no trouble.
-
-    So is the claim in a cell's words that was cited to fill it, while one source decides both.
-    """
-    gists, of_cells = {}, set()
+def _troubles(reader: Reader, claims: Sequence[Standing], unread: Container[str]) -> dict[str, str]:
+    """The pile of each claim that needs a look."""
+    repeats = twins(reader, {claim.claim_id: (claim.verdict, claim.url) for claim in claims})
+    found = {}
     for claim in claims:
-        if claim.verdict == Verdict.CONTRADICTED:
-            scope = json.loads(claim.scope)
-            about = tuple(pair for pair in scope.items() if pair[0] not in HOLDS)
-            gists[claim.claim_id] = gist = plain_statement(claim.claim), about, claim.url
-            if len(about) < len(scope):
-                of_cells.add(gist)
-    return {id for id, gist in gists.items() if gist in of_cells}
+        id = claim.claim_id
+        is_no = claim.cell and claim.verdict == Verdict.CONTRADICTED  # an answer, and no trouble
+        if id in unread:
+            found[id] = "lapsed"
+        if id in repeats:
+            continue
+        if claim.verdict in _IN_CONFLICT and not is_no:
+            found[id] = "conflict"
+        elif claim.verdict in _LAPSED:
+            found[id] = "lapsed"
+        elif claim.cell and claim.cell["announced_for"]:
+            found.setdefault(id, "announced")
+    return {id: pile for id, pile in found.items() if repeats.get(id) not in found}
 
 
 def _relied_on(reader: Reader, claims: Sequence[Standing]) -> list[str]:

@@ -108,7 +108,6 @@ def matrix_page(database: Database, made: Matrix, title: str | None) -> str:
 def _of_matrix(reader: Reader, shown: Row, title: str | None) -> ReportData:
     made: Matrix = shown["matrix"]
     title = title or f"{made.by.title()}s compared"
-    shown = shown | {"announced": matrix.announced(reader, made)}
     return _report_data(reader, ReportKind.ANSWER, made.answer_id or title, title, shown)
 
 

@@ -1,9 +1,11 @@
 """A saved matrix's cells then and now, worked out one way for all that shows them."""
 
+from typing import NamedTuple
+
 from evidence_store.db.reader import Reader
 from evidence_store.matrices.saving import SavedMatrix, read_matrix
 from evidence_store.models.answers import Answer
-from evidence_store.models.matrices import SIDES, Cell
+from evidence_store.models.cells import SIDES, Cell, CellAnswer
 
 
 def as_saved(reader: Reader, saved: SavedMatrix) -> list[Cell]:
@@ -15,23 +17,38 @@ def as_saved(reader: Reader, saved: SavedMatrix) -> list[Cell]:
     return [by_place[cell.statement, cell.subject, cell.as_of] for cell in saved.now.cells]
 
 
+class SinceSaved(NamedTuple):
+    changed: int
+    settled: int
+    """Cells that were open, and whose answer turns out to have held already."""
+
+
+def since_saved(reader: Reader, saved: SavedMatrix) -> SinceSaved:
+    pairs = zip(as_saved(reader, saved), saved.now.cells, strict=True)
+    differing = [(old, new) for old, new in pairs if old.answer is not new.answer]
+    changed = sum(_has_changed(old, new) for old, new in differing)
+    return SinceSaved(changed, len(differing) - changed)
+
+
+def _has_changed(old: Cell, new: Cell) -> bool:
+    is_settled = old.answer is CellAnswer.UNKNOWN and new.since and new.since <= old.as_of
+    return old.answer is not new.answer and not is_settled
+
+
 def with_cells(reader: Reader, answer: Answer) -> Answer:
     """If it is a matrix, each of its claims gets its cell's answers."""
     if not answer.matrix_by or not reader.held("answers", [answer.id]):
         return answer
     saved = read_matrix(reader, answer.id)
-    then = {(cell.claim_id, cell.as_of): cell.answer for cell in _as_saved(reader, saved)}
-    now = {(cell.claim_id, cell.as_of): cell.answer for cell in saved.now.cells}
-    claims = tuple(
-        claim.model_copy(
-            update={
-                "cell_then": then[claim.claim_id, claim.then.as_of],
-                "cell_now": now[claim.claim_id, claim.now.as_of],
-            }
-        )
-        for claim in answer.claims
-    )
-    return answer.model_copy(update={"claims": claims})
+    then = {(cell.claim_id, cell.as_of): cell for cell in _as_saved(reader, saved)}
+    now = {(cell.claim_id, cell.as_of): cell for cell in saved.now.cells}
+    claims = []
+    for claim in answer.claims:
+        old, new = then[claim.claim_id, claim.then.as_of], now[claim.claim_id, claim.now.as_of]
+        cell = {"cell_then": old.answer, "cell": new, "changed": _has_changed(old, new)}
+        claims.append(claim.model_copy(update=cell))
+    changed = any(claim.changed for claim in claims)
+    return answer.model_copy(update={"claims": tuple(claims), "changed": changed})
 
 
 def _as_saved(reader: Reader, saved: SavedMatrix) -> list[Cell]:

@@ -10,6 +10,7 @@ from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
 from evidence_store.errors import InputError
+from evidence_store.matrices.cells import cell_at
 from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.claims import Ruling, Verdict
 from evidence_store.models.receipts import Recorded
@@ -34,7 +35,9 @@ def sight(reader: Reader, typed_id: str) -> Sight:
         case "claim":
             question = Question(Claim.named(reader, id, None), reader.now)
             unread = {(row["url"], row["version"]) for row in lapsed(reader).get(id, [])}
-            stands = [_gist(rule_all(reader, [question])[0]), sorted(unread)]
+            cell = cell_at(reader, question.claim, reader.now)
+            announced = str(cell.announced_for) if cell else None
+            stands = [_gist(rule_all(reader, [question])[0]), sorted(unread), announced]
         case "answer":
             stands = [_gist(ruling) for ruling in rule_all(reader, _questions(reader, entry))]
             if "erasure_id" not in entry and (saved := read_matrix(reader, id)).row["matrix_by"]:

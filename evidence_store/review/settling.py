@@ -59,9 +59,14 @@ def open_question(database: Database, ruling: Ruling) -> OpenQuestion:
     with database.reading_apart() as reader:
         absences = reader.rows(
             "SELECT a.*, actor, recorded_at FROM resolver.absences($up_to) AS a"
-            " JOIN record.ledger USING (seq) WHERE claim_id = $id AND counts ORDER BY seq",
-            id=claim.id,
+            " JOIN record.ledger USING (seq) WHERE statement = $statement AND counts"
+            " AND list_has_all($scope::VARCHAR[], resolver.about(scope_names)) ORDER BY seq",
+            statement=claim.statement,
+            scope=claim.scope_names,
         )
+        own = documents_of(reader, claim)
+        # As a cell does, it takes those that were recorded for its words alone.
+        absences = [a for a in absences if a["claim_id"] == claim.id or a["url"] in (own or ())]
         linked = reader.values(
             "SELECT DISTINCT unnest(cited_urls) AS url FROM record.answer_claims"
             " WHERE claim_id = $id ORDER BY url",
@@ -74,7 +79,6 @@ def open_question(database: Database, ruling: Ruling) -> OpenQuestion:
             id=claim.id,
         )
         found = [each for each in ruling.candidates if each.passage and each.fetched_at]
-        own = documents_of(reader, claim)
         if own is None and (silent or cited):
             # Search also finds other issuers' pages, whose "we" would verify the wrong claim.
             found = [each for each in found if each.url in (*silent, *cited, *linked)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from evidence_store.calls.proofs import call_named
+from evidence_store.claims.changes import cells_at
 from evidence_store.claims.questions import Claim
 from evidence_store.db.database import Database
 from evidence_store.db.records import Row
@@ -15,6 +16,7 @@ from evidence_store.index import find
 from evidence_store.index.building import searching
 from evidence_store.models.audit import Verification
 from evidence_store.models.claims import Verdict
+from evidence_store.models.hits import HitKind
 from evidence_store.models.reports import ReportKind
 from evidence_store.pages.diff import diff
 from evidence_store.pages.history import content_at, history
@@ -39,6 +41,13 @@ Query = Mapping[str, str]
 
 _PREVIEWED = 5
 _HITS = 20
+_KINDS = {
+    "": (),
+    "pages": (HitKind.PASSAGE,),
+    "claims": (HitKind.CLAIM,),
+    "answers": (HitKind.ANSWER,),
+    "calls": (HitKind.CALL, HitKind.LEAD),
+}
 
 
 @dataclass
@@ -119,14 +128,17 @@ class Site:
         number, found, record = _number(query), None, None
         about: Row = {}
         if text := query.get("q", "").strip():
-            filters = find.Filters(_time(query, "as_of"))
+            if (kind := query.get("kind", "")) not in _KINDS:
+                raise InputError(f"Search cannot be kept to {kind!r}.")
+            filters = find.Filters(_time(query, "as_of"), kinds=_KINDS[kind])
             wanted = range((number - 1) * _HITS, number * _HITS)
             with searching(self._database) as (reader, index):
                 record = identified(reader, text)
                 found = find.find(reader, index, text, filters, wanted)
                 about = listings.about_hits(reader, found.hits)
-                about["as_of"] = filters.as_of or reader.now
-        shown = {"found": found, "record": record, "number": number} | about
+                about["as_of"] = as_of = filters.as_of or reader.now
+                about["cells"] = cells_at(reader, as_of) if about["scopes"] else {}
+        shown = {"found": found, "record": record, "number": number, "kinds": _KINDS} | about
         return self._page("search", "Search", query, **shown)
 
     def text(self, query: Query) -> str:
@@ -214,7 +226,7 @@ class Site:
         return {"visit": self._visit, "store": store, "damaged": bool(self._integrity.failure)}
 
     def _page(self, name: str, section: str, query: Query, **shown: object) -> str:
-        kept = ("q", "as_of", "verdict", "pile", "retracted", "claim")
+        kept = ("q", "as_of", "verdict", "pile", "retracted", "claim", "kind")
         given = {key: query.get(key, "") for key in kept}
         shown = {"title": section, "section": section} | self._frame() | shown
         return render(f"site/{name}.html", site=given, **shown)

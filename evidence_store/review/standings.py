@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from evidence_store.claims.changes import cells_at
 from evidence_store.claims.governing import rule
 from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db import queries as resolver
@@ -14,7 +15,7 @@ from evidence_store.db.reader import Head, Reader
 from evidence_store.db.records import Row
 from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.claims import Assurance, Basis, Verdict
-from evidence_store.review.saved_cells import as_saved
+from evidence_store.review.saved_cells import since_saved
 
 _KEPT = 3
 _STEP_MINUTES = 10
@@ -35,6 +36,8 @@ class Standing(NamedTuple):
     assurance: str | None
     judge: str | None
     score: float | None
+    cell: Row | None = None
+    """Its row of `cells()`, if it has one."""
 
 
 class Result(NamedTuple):
@@ -45,8 +48,9 @@ class Result(NamedTuple):
 class Standings:
     def __init__(self, reader: Reader, as_of: datetime) -> None:
         self.as_of = as_of
-        rows = _ruled(reader, Standing._fields, as_of, Requirements())
-        self.claims = [Standing(**row) for row in reversed(rows)]
+        rows = _ruled(reader, Standing._fields[:-1], as_of, Requirements())
+        cells = cells_at(reader, as_of)
+        self.claims = [Standing(**row, cell=cells.get(row["claim_id"])) for row in reversed(rows)]
         self._results = {
             Requirements(): {c.claim_id: Result(c.verdict, c.url) for c in self.claims}
         }
@@ -75,8 +79,7 @@ class Standings:
         """Of a saved matrix. A cell can change while its verdict stays, as an absence lapses."""
         if answer_id not in self._changed_cells:
             saved = read_matrix(reader, answer_id)
-            pairs = zip(as_saved(reader, saved), saved.now.cells, strict=True)
-            self._changed_cells[answer_id] = sum(old.answer is not new.answer for old, new in pairs)
+            self._changed_cells[answer_id] = since_saved(reader, saved).changed
         return self._changed_cells[answer_id]
 
     def deciding_judgements(self, reader: Reader) -> list[str]:

@@ -17,6 +17,18 @@ WORDS = {
         "quoted": "The claim is the page’s own words.",
         "reviewed": "A reviewer signed off what the passage means.",
     },
+    "silence": {
+        "asserted": "On one reader’s word alone. No reviewer has signed that off.",
+        "judged": "A judge read the nearest passages. No person has signed that off.",
+        "reviewed": "A reviewer signed off that nothing is said.",
+    },
+    "cell": {
+        "yes": "Its documents in force say so.",
+        "no": "Its documents in force say otherwise.",
+        "mixed": "Its documents in force say both.",
+        "not_stated": "Each of its documents in force was read for this, and nothing was found.",
+        "unknown": "This is still open.",
+    },
     "stance": {
         "supports": "supports the claim",
         "contradicts": "contradicts the claim",
@@ -49,6 +61,7 @@ WORDS = {
         "changed": "Changed answers",
         "conflict": "In conflict",
         "lapsed": "Lapsed",
+        "announced": "Announced",
         "held": "Not counted",
         "citations": "Citations",
         "judgements": "Judged",

@@ -28,17 +28,16 @@ def message(periods: Sequence[News]) -> tuple[str, str]:
 
 
 def _lines(periods: Sequence[News]) -> Iterator[str]:
-    for ahead in (each for news in periods for each in news.upcoming):
-        turn = f"{ahead.before} becomes {ahead.verdict}"
-        yield f"On {shown(ahead.on)}, {turn}: {_quoted(ahead.claim)}"
-    for change in (each for news in periods for each in news.changes):
-        yield f"Now {change.verdict}, was {change.before}: {_quoted(change.claim)}"
+    for ahead in (each for news in periods for each in news.upcoming if not each.same_as):
+        yield f"On {shown(ahead.on)}, {ahead.was} becomes {ahead.now}: {_quoted(ahead.named)}"
+    for change in (each for news in periods for each in news.changes if not each.same_as):
+        yield f"Now {change.now}, was {change.was}: {_quoted(change.named)}"
     for cell in (each for news in periods for each in news.opened):
         yield f"Now unknown for {cell.subject}, was not stated: {_quoted(cell.claim)}"
     for gone in (each for news in periods for each in news.gone):
         yield f"Gone: {gone.url}"
-    for moved in (each for news in periods for each in news.moved):
-        yield f"Still {moved.verdict}, now by {moved.url or 'no source'}: {_quoted(moved.claim)}"
+    for moved in (each for news in periods for each in news.moved if not each.same_as):
+        yield f"Still {moved.now}, now by {moved.url or 'no source'}: {_quoted(moved.named)}"
     yield from (_version(each) for news in periods for each in news.versions if not each.ignored)
 
 

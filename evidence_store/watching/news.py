@@ -12,10 +12,10 @@ from evidence_store.models.watching import (
     MovedClaim,
     News,
     NewVersion,
-    OpenedCell,
     UpcomingChange,
 )
 from evidence_store.pages.diff import recorded
+from evidence_store.watching.cells import CellNews, with_cells_ahead
 from evidence_store.watching.watches import COVERED
 
 # A version is new if it was first seen after the latest copy that was known, so an older capture
@@ -105,14 +105,16 @@ def news(reader: Reader, since: datetime | None, until: datetime) -> News:
     announces = ahead and then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to")
     told = set(map(_gist, _upcoming(then))) if announces else set()
     was_gone = {row["url"] for row in then.rows(_GONE)}
+    cells = CellNews(now, _baselines(now, since, marks))
+    changed = cells.of(changes(before, after))
     return News(
-        changes=changes(before, after),
+        changes=changed,
         versions=tuple(_versions(now, arrived)),
         upcoming=tuple(_with_wording(now, each) for each in ahead if _gist(each) not in told),
         still_upcoming=tuple(each for each in ahead if _gist(each) in told),
-        moved=tuple(_moved(before, after)),
+        moved=cells.of(list(_moved(before, after))),
         gone=tuple(GoneSource(**row) for row in now.rows(_GONE) if row["url"] not in was_gone),
-        opened=_opened(now, since, marks),
+        opened=cells.opened(changed),
     )
 
 
@@ -165,25 +167,14 @@ def _first_verdicts(reader: Reader, marks: Iterable[Row]) -> Verdicts:
     }
 
 
-def _opened(reader: Reader, since: datetime | None, marks: Iterable[Row]) -> tuple[OpenedCell, ...]:
-    """The verdict of such a cell was `unverified` and stays so, which no other news would tell."""
-    if not reader.value("SELECT 1 FROM record.absences WHERE seq <= $up_to LIMIT 1"):
-        return ()
-    query = "SELECT claim_id, claim, subject FROM cells(known_at := $moment) WHERE answer = $answer"
-    if not (unknown := reader.rows(query, moment=reader.now, answer="unknown")):
-        return ()
-    # An absence that was recorded since the last run stood when this one began.
+def _baselines(reader: Reader, since: datetime | None, marks: Iterable[Row]) -> set[datetime]:
+    """An absence that was recorded since the last run stood when this one began."""
     began = reader.value(
         "SELECT max(recorded_at) FROM record.recheck_starts JOIN record.ledger USING (seq)"
         " WHERE seq <= $up_to AND recorded_at > coalesce($since, '-infinity'::TIMESTAMPTZ)",
         since=since,
     )
-    silent = {
-        row["claim_id"]
-        for moment in filter(None, {since, began, *(mark["recorded_at"] for mark in marks)})
-        for row in reader.rows(query, moment=moment, answer="not_stated")
-    }
-    return tuple(OpenedCell(**row) for row in unknown if row["claim_id"] in silent)
+    return set(filter(None, {since, began, *(mark["recorded_at"] for mark in marks)}))
 
 
 def _moved(before: Verdicts, after: Verdicts) -> Iterator[MovedClaim]:
@@ -197,7 +188,7 @@ def _upcoming(reader: Reader) -> list[UpcomingChange]:
     if not reader.value(_HAS_FUTURE, now=reader.now):
         return []
     rows = reader.rows(_UPCOMING, now=reader.now)
-    return [UpcomingChange(**row, current_wording=None) for row in rows]
+    return with_cells_ahead(reader, [UpcomingChange(**row, current_wording=None) for row in rows])
 
 
 def _with_wording(reader: Reader, change: UpcomingChange) -> UpcomingChange:

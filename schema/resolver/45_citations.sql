@@ -13,17 +13,17 @@ FROM (
 )
 GROUP BY target_id;
 
+-- When a judge last searched each text for each claim. That replaces what it found before.
+CREATE OR REPLACE MACRO resolver.examined(up_to) AS TABLE
+SELECT claim_id, url, text_id, max(resolver.recency(seq)) AS latest
+FROM record.examinations
+WHERE seq <= up_to
+GROUP BY claim_id, url, text_id;
+
 -- Every judgement. It is current until its citation is judged again, or its text examined again.
 -- One that `bears` counts for its claim by itself or, if it is rejected or retracted, keeps another
 -- judge from finding the passage again. A citation's own bears only if it says the opposite.
 CREATE OR REPLACE MACRO resolver.judgements(up_to) AS TABLE
-WITH examined AS (
-    SELECT claim_id, url, text_id, max(resolver.recency(seq)) AS latest
-    FROM record.examinations
-    WHERE seq <= up_to
-    GROUP BY claim_id, url, text_id
-)
-
 SELECT
     j.*,
     {
@@ -41,7 +41,7 @@ SELECT
             AND citation_id NOT IN (FROM resolver.retracted(up_to))
     ) AS bears
 FROM record.judgements AS j
-LEFT JOIN examined USING (claim_id, url, text_id)
+LEFT JOIN resolver.examined(up_to) AS examined USING (claim_id, url, text_id)
 LEFT JOIN resolver.reviews(up_to) USING (id)
 LEFT JOIN resolver.retracted(up_to) AS withdrawn ON withdrawn.id = j.id
 LEFT JOIN record.citations AS cited ON cited.id = citation_id

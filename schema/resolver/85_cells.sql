@@ -1,12 +1,5 @@
 -- Every absence, and whether it counts. A judge's lasts until its text is examined again.
 CREATE OR REPLACE MACRO resolver.absences(up_to) AS TABLE
-WITH examined AS (
-    SELECT claim_id, url, text_id, max(resolver.recency(seq)) AS latest
-    FROM record.examinations
-    WHERE seq <= up_to
-    GROUP BY claim_id, url, text_id
-)
-
 SELECT
     a.*,
     approved,
@@ -17,7 +10,7 @@ SELECT
     CASE WHEN approved THEN 'reviewed' WHEN a.judge IS NULL THEN 'asserted' ELSE 'judged' END
         AS assurance
 FROM record.absences AS a
-LEFT JOIN examined USING (claim_id, url, text_id)
+LEFT JOIN resolver.examined(up_to) AS examined USING (claim_id, url, text_id)
 LEFT JOIN resolver.reviews(up_to) USING (id)
 LEFT JOIN resolver.retracted(up_to) AS withdrawn ON withdrawn.id = a.id
 WHERE a.seq <= up_to;
@@ -50,7 +43,8 @@ admitted AS (
 SELECT claim_id, source FROM held JOIN admitted USING (holds);
 
 -- For each question, which of its documents may be in force, and which of those have no absence.
--- It is `silent` if there are some, and an absence stands for them all.
+-- It is `silent` if there are some, and an absence stands for them all. `unread_from` is the start
+-- of an announced version or successor for which none stands.
 CREATE OR REPLACE MACRO resolver.silences(questions_table, documents_table, up_to) AS TABLE
 WITH read_fetches AS MATERIALIZED (FROM resolver.fetches(documents_table, up_to)),
 read_timeline AS MATERIALIZED (FROM resolver.timeline('read_fetches', up_to)),
@@ -89,7 +83,11 @@ in_force AS (
         d.claim_id, d.as_of, d.source, t.version, ours.absence,
         -- The next version may have begun unseen.
         ours.absence IS NOT NULL AND (rival.version IS NULL OR theirs.absence IS NOT NULL)
-            AS is_silent
+            AS is_silent,
+        least(
+            CASE WHEN ahead.absence IS NULL THEN s.announced_for END,
+            (SELECT min(since) FROM replaced WHERE source IN (d.source, t.final_url))
+        ) AS unread_from
     FROM to_read AS d
     JOIN resolver.standing('to_read', 'read_course') AS s USING (source, as_of)
     LEFT JOIN read_timeline AS t ON t.source = d.source AND t.n = s.here
@@ -98,6 +96,10 @@ in_force AS (
         ON (ours.claim_id, ours.source, ours.version) = (d.claim_id, d.source, t.version)
     LEFT JOIN found AS theirs
         ON (theirs.claim_id, theirs.source, theirs.version) = (d.claim_id, d.source, rival.version)
+    LEFT JOIN read_course AS coming ON coming.source = d.source AND coming.governs
+        AND coming.n = coming.first_n AND coming.starts_at = s.announced_for
+    LEFT JOIN found AS ahead
+        ON (ahead.claim_id, ahead.source, ahead.version) = (d.claim_id, d.source, coming.version)
     LEFT JOIN resolver.authority('servers', up_to) AS served ON served.url = t.final_url
     ANTI JOIN replaced ON replaced.source IN (d.source, t.final_url) AND replaced.since <= d.as_of
     -- A document that now redirects to someone else's page is theirs.
@@ -114,7 +116,8 @@ SELECT
         {'url': source, 'version': version, 'absence': CASE WHEN is_silent THEN absence END}
         ORDER BY source
     ) AS documents,
-    arg_min(absence.assurance, resolver.assurance_rank(absence.assurance)) AS silence_assurance
+    arg_min(absence.assurance, resolver.assurance_rank(absence.assurance)) AS silence_assurance,
+    min(unread_from) AS unread_from
 FROM in_force
 GROUP BY claim_id, as_of;
 
@@ -142,6 +145,9 @@ SELECT
     CASE WHEN answer NOT IN ('not_stated', 'unknown') THEN v.exhibit.wording END AS quote,
     CASE answer WHEN 'not_stated' THEN s.silence_assurance WHEN 'unknown' THEN NULL ELSE v.assurance END
         AS assurance,
+    CASE WHEN answer IN ('not_stated', 'unknown') THEN s.unread_from ELSE least(
+        v.announced_for, CASE WHEN v.successor.since > as_of THEN v.successor.since END
+    ) END AS announced_for,
     coalesce(s.documents, []) AS documents
 FROM resolver.verdicts(questions_table, up_to, NULL, NULL, NULL, NULL, false) AS v
 LEFT JOIN resolver.silences(questions_table, documents_table, up_to) AS s USING (claim_id, as_of)

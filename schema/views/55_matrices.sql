@@ -19,8 +19,8 @@ JOIN record.claims AS claims ON claims.id = a.claim_id
 JOIN record.ledger AS l ON l.seq = a.seq;
 
 -- The cell of every recorded claim that is held to an issuer, a site or a source, as those of a
--- saved matrix are: claim_id, claim, subject, answer, verdict, url, version, quote and assurance.
--- The answer is yes, no, mixed, not_stated or unknown.
+-- saved matrix are: claim_id, claim, subject, answer, verdict, url, version, quote, assurance and
+-- announced_for. The answer is yes, no, mixed, not_stated or unknown.
 CREATE OR REPLACE MACRO cells(as_of := NULL, known_at := NULL) AS TABLE
 WITH known AS MATERIALIZED (SELECT resolver.position_at(known_at) AS up_to),
 questions AS MATERIALIZED (
@@ -34,7 +34,7 @@ questions AS MATERIALIZED (
 their_documents AS MATERIALIZED (FROM resolver.documents('questions', (FROM known)))
 SELECT
     claim_id, q.claim, q.hold[strpos(q.hold, '=') + 1:] AS subject,
-    c.answer, c.verdict, c.url, c.version, c.quote, c.assurance
+    c.answer, c.verdict, c.url, c.version, c.quote, c.assurance, c.announced_for
 FROM resolver.cells('questions', 'their_documents', (FROM known)) AS c
 JOIN questions AS q USING (claim_id)
 ORDER BY q.seq;

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from evidence_store.audit.bundles import writing
+from evidence_store.watching.messages import message
 from tests.support.pages import page, see
 from tests.support.reports import each, words
 
@@ -116,7 +117,7 @@ def test_an_announced_change_has_its_date_in_the_grid_and_the_digest(announced, 
         [TRAINS], as_of=["2026-02-01", "2026-04-01", "today"], output=tmp_path / "m.html"
     )
     grid = words((tmp_path / "m.html").read_text("utf-8"), "//table[@class='grid']")
-    assert f"change announced for {SOON.day} {SOON:%b}" in grid
+    assert f"new version from {SOON.day} {SOON:%b}" in grid
     announced.diff(output=tmp_path / "digest.html")
     told = words((tmp_path / "digest.html").read_text("utf-8"), "//p[@class='digest-claim']")
     assert "not in force yet" in told and "Now" not in told
@@ -150,3 +151,96 @@ def test_a_bundle_cannot_say_yes_without_the_verdict(silent, run, tmp_path, monk
 def test_every_format_tells_of_a_source_without_an_issuer(silent, run, form):
     see(silent, "2026-01-10", page(MAY), url=BOLT)
     assert "without an issuer" in run("matrix", "-", "--format", form, input=TRAINS).output
+
+
+@pytest.fixture
+def lapsing(silent):
+    """Dune says nothing, in a saved matrix, and has announced a version that no one has read."""
+    id = silent.matrix([TRAINS], save=True).answer_id
+    silent.recheck(older_than="9999d")
+    see(silent, "2026-03-10", page(OTHER, CLAUSE, effective=f"{SOON:%d %B %Y}"), url=DUNE)
+    return id
+
+
+def test_a_version_announced_over_a_silence_is_told_everywhere(
+    silent, lapsing, run, dana, tmp_path
+):
+    day, path = f"{SOON:%Y-%m-%d}", tmp_path / "matrix.zip"
+    (statements := tmp_path / "statements.txt").write_text(TRAINS)
+    assert f"new version Dune not stated 2026-01-10 or earlier asserted {day}" in " ".join(
+        run("matrix", statements).stdout.split()
+    )
+    assert day in run("matrix", statements, "--format", "csv").stdout
+    run("bundle", lapsing, "-o", path, "--key", tmp_path / "key")
+    for command in [("answer", lapsing), ("verify", path)]:
+        said = " ".join(run(*command).stdout.split())
+        assert "not stated (asserted" in said and f"takes effect on {day}" in said
+    assert "A new version takes effect" in words(dana.open(pile="announced"))
+    dana.press("Mark as seen")
+    assert "announced" not in dana.piles()
+
+    told = silent.recheck(older_than="9999d")
+    assert f"On {day}, not stated becomes unknown" in message([told])[1]
+    again = silent.recheck(older_than="9999d")
+    assert not again.has_news and again.still_upcoming == told.upcoming
+
+
+def test_an_announced_version_can_be_settled_ahead(silent, lapsing, dana):
+    [cell] = silent.matrix([TRAINS]).cells
+    dana.open("/report", subject=cell.claim_id, as_of=cell.announced_for.isoformat())
+    dana.press("Says nothing on this")
+    [cell] = silent.matrix([TRAINS]).cells
+    assert (cell.answer, cell.announced_for) == ("not_stated", None)
+    assert not silent.recheck(older_than="9999d").upcoming
+
+
+def test_a_cell_and_the_claim_that_filled_it_are_told_once(store, run, dana):
+    vendor(store, "Acme", "2026-01-10", WILL_NOT)
+    store.cite(claim("Acme"), url=ACME, quote=WILL_NOT, contradicts=True)
+    vendor(store, "Bolt", "2026-01-10", MAY)
+    store.cite(claim("Bolt"), url=BOLT, quote=MAY)
+    store.matrix([TRAINS], save=True)
+    store.recheck(older_than="9999d")
+    see(store, "2026-02-10", page(OTHER), url=BOLT)
+    said = run("recheck", "--older-than", "9999d", status=1).stdout
+    assert said.count(claim("Bolt")) == 1 and "1 verdict changed" in said
+    assert "UNKNOWN" in said and "Was yes" in " ".join(said.split())
+    assert words(dana.open(pile="lapsed")).count(claim("Bolt")) == 1
+    no, _ = store.matrix([TRAINS]).cells
+    assert "Correct the claim" not in words(dana.open("/report", subject=no.claim_id))
+
+
+def test_a_cells_own_page_gives_its_answer(silent, dana):
+    [cell] = silent.matrix([TRAINS], save=True).cells
+    shown = words(dana.open("/report", subject=cell.claim_id))
+    assert "Not stated (asserted)" in shown and "says nothing on this" in shown
+    assert "Unverified" not in shown and "Next step" not in shown
+    see(silent, "2026-02-10", page(OTHER, CLAUSE), url=DUNE)
+    assert "said nothing on this" in words(dana.open("/report", subject=cell.claim_id))
+    assert "--absent" in silent.matrix([TRAINS]).cells[0].next_step
+
+
+def test_settling_an_open_cell_is_no_change_to_the_matrix(store, dana):
+    vendor(store, "Bolt", "2026-01-10", CLAUSE)
+    saved = store.matrix([TRAINS], save=True)
+    store.cite(saved.cells[0].claim_id, url=BOLT, quote=CLAUSE, confirm="It says so.")
+    assert not store.answer(saved.answer_id).changed and "changed" not in dana.piles()
+    assert "1 that was open is settled" in words(dana.open("/report", subject=saved.answer_id))
+
+
+@pytest.mark.parametrize("new", [CLAUSE, "Whatever we hold may teach the machine."])
+def test_the_digest_tells_of_a_silence_that_lapsed(silent, tmp_path, new):
+    id = silent.matrix([TRAINS], save=True).answer_id
+    see(silent, "2026-02-10", page("Parcels leave at one.", new), url=DUNE)
+    assert silent.answer(id).changed
+    silent.diff(output=tmp_path / "digest.html")
+    shown = words((tmp_path / "digest.html").read_text("utf-8"))
+    assert f"The version before said nothing on: {claim('Dune')} Now Unknown" in shown
+    assert (shown.index(new) < shown.index("Parcels leave")) is (new == CLAUSE)
+
+
+def test_search_can_be_kept_to_pages(announced, dana):
+    announced.matrix([TRAINS], save=True)
+    assert "Claim:" in words(dana.open("/search", q="train"))
+    found = words(dana.open("/search", q="train", kind="pages"))
+    assert MAY in found and "Claim:" not in found

@@ -31,8 +31,8 @@ from evidence_store.models.audit import (
     Trust,
     Verification,
 )
+from evidence_store.models.cells import SIDES, CellAnswer
 from evidence_store.models.claims import Assurance, Judgement
-from evidence_store.models.matrices import SIDES, CellAnswer
 
 _MOST_BYTES = 1 << 30
 _UNZIPPING = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from evidence_store.answers.saving import answer
 from evidence_store.audit.sets import Sets
 from evidence_store.claims.governing import rule
-from evidence_store.claims.questions import HOLDS, Claim, Question, recorded_as, resolve
+from evidence_store.claims.questions import Claim, Question, recorded_as, resolve
 from evidence_store.db.reader import Reader
 from evidence_store.errors import InputError
 from evidence_store.models.answers import Answer
 from evidence_store.models.audit import BundledCell, BundledClaim, Subject
+from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.pages.snapshots import fetches_of
@@ -133,9 +134,14 @@ def _sets(
 
 def _cells(saved: Answer) -> Iterator[BundledCell]:
     for claim in saved.claims:
-        if claim.cell_then and claim.cell_now:
-            [subject] = (value for key, value in claim.now.scope.items() if key in HOLDS)
-            yield BundledCell(subject=subject, then=claim.cell_then, now=claim.cell_now)
+        if claim.cell_then and (cell := claim.cell):
+            yield BundledCell(
+                subject=cell.subject,
+                then=claim.cell_then,
+                now=cell.answer,
+                silence=cell.assurance if cell.answer is CellAnswer.NOT_STATED else None,
+                announced_for=cell.announced_for,
+            )
 
 
 def _evidence(ruling: Ruling) -> Iterator[Evidence]:
