@@ -13,6 +13,7 @@ from evidence_store.db.writer import Writer
 from evidence_store.matrices.answering import answer_all
 from evidence_store.matrices.cells import cells_of
 from evidence_store.matrices.subjects import Subject, without_issuer
+from evidence_store.models.cells import Cell
 from evidence_store.models.matrices import By, Matrix
 
 
@@ -46,6 +47,7 @@ def append_matrix(
                         "as_of": None if date == now else date,
                         "problems": [],
                         "line": line,
+                        "cell": row["answer"],
                     }
                 )
     said = {"question": title, "text": "\n".join(statements), "matrix_by": by, "ok": True}
@@ -60,9 +62,9 @@ def append_matrix(
 class SavedMatrix:
     def __init__(self, reader: Reader, row: Row) -> None:
         self._reader, self.row = reader, row
-        self._cells = reader.rows(
+        self.saved_cells = reader.rows(
             """
-            SELECT c.line, c.as_of, c.cited_urls, claims.claim, claims.scope
+            SELECT c.*, claims.claim, claims.scope
             FROM record.answer_claims AS c JOIN record.claims ON claims.id = c.claim_id
             WHERE c.seq = $seq ORDER BY c.n
             """,
@@ -70,32 +72,14 @@ class SavedMatrix:
         )
 
     @cached_property
-    def then(self) -> Matrix:
-        """Worked out again from the record as it was."""
-        earlier = self._reader.at(self.row["ledger_position"], self.row["recorded_at"])
-        return self._at(earlier, self.row["as_of"])
-
-    @cached_property
     def now(self) -> Matrix:
         """Its dates in the past stay as they are, and the day of its saving is today."""
-        return self._at(self._reader, self._reader.now)
-
-    def _at(self, reader: Reader, today: datetime) -> Matrix:
+        reader, claims = self._reader, self._claims
+        dates = self._dates(reader.now)
+        columns = [self._column(reader, subject, dates) for subject in claims]
         statements = self.row["text"].split("\n")
-        dates = sorted({cell["as_of"] or today for cell in self._cells})
-        claims: defaultdict[str, dict[int, Claim]] = defaultdict(dict)
-        for cell in self._cells:
-            claim = Claim(cell["claim"], json.loads(cell["scope"]))
-            assert claim.subject
-            claims[claim.subject][cell["line"]] = claim
-        columns = [
-            cells_of(
-                reader, subject, statements, answer_all(reader, [*own.values()], dates, None), dates
-            )
-            for subject, own in claims.items()
-        ]
-        urls = {url for cell in self._cells for url in cell["cited_urls"]}
-        is_by_issuer = any("@issuer" in cell["scope"] for cell in self._cells[:1])
+        urls = {url for cell in self.saved_cells for url in cell["cited_urls"]}
+        is_by_issuer = any("@issuer" in cell["scope"] for cell in self.saved_cells[:1])
         return Matrix(
             by=self.row["matrix_by"],
             statements=tuple(statements),
@@ -108,6 +92,29 @@ class SavedMatrix:
             ledger_position=reader.up_to,
             answer_id=self.row["id"],
         )
+
+    def rested_on(self, subject: str) -> set[str]:
+        """The records behind a subject's cells when it was saved."""
+        earlier = self._reader.at(self.row["ledger_position"], self.row["recorded_at"])
+        column = self._column(earlier, subject, self._dates(self.row["as_of"]))
+        return {id for dated in column for cell in dated for id in cell.rests_on}
+
+    @cached_property
+    def _claims(self) -> dict[str, dict[int, Claim]]:
+        """By subject and line."""
+        claims: defaultdict[str, dict[int, Claim]] = defaultdict(dict)
+        for cell in self.saved_cells:
+            claim = Claim(cell["claim"], json.loads(cell["scope"]))
+            assert claim.subject
+            claims[claim.subject][cell["line"]] = claim
+        return claims
+
+    def _dates(self, today: datetime) -> list[datetime]:
+        return sorted({cell["as_of"] or today for cell in self.saved_cells})
+
+    def _column(self, reader: Reader, subject: str, dates: Sequence[datetime]) -> list[list[Cell]]:
+        answered = answer_all(reader, [*self._claims[subject].values()], dates, None)
+        return cells_of(reader, subject, self.row["text"].split("\n"), answered, dates)
 
 
 def read_matrix(reader: Reader, id: str) -> SavedMatrix:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
@@ -11,7 +11,7 @@ from evidence_store.matrices.saving import SavedMatrix
 from evidence_store.models.cells import Cell, CellAnswer
 from evidence_store.models.claims import Assurance
 from evidence_store.models.matrices import Matrix
-from evidence_store.review.saved_cells import as_saved, since_saved
+from evidence_store.review.saved_cells import Comparer
 from evidence_store.review.trail import trail
 
 _COLUMNS = 6
@@ -34,11 +34,11 @@ class Entry:
         return (list(cells) for _, cells in same)
 
 
-def shown_of(matrix: Matrix, earlier: Sequence[Cell] = ()) -> Row:
-    """`earlier` has the same cells, as they were saved."""
+def shown_of(matrix: Matrix, earlier: Sequence[CellAnswer] = ()) -> Row:
+    """`earlier` has the answers of the same cells, as they were saved."""
     dates = len(matrix.dates)
-    pairs = zip(matrix.cells, earlier or matrix.cells, strict=True)
-    was = [old.answer if old.answer is not new.answer else None for new, old in pairs]
+    pairs = zip_longest(matrix.cells, earlier)
+    was = [None if old is cell.answer else old for cell, old in pairs]
     entries = [
         Entry(f"cell-{at // dates + 1}", matrix.cells[at : at + dates], was[at : at + dates])
         for at in range(0, len(matrix.cells), dates)
@@ -61,12 +61,23 @@ def shown_of(matrix: Matrix, earlier: Sequence[Cell] = ()) -> Row:
 
 
 def shown_of_saved(reader: Reader, saved: SavedMatrix) -> Row:
-    row, now, earlier = saved.row, saved.now, as_saved(reader, saved)
-    rested_on = {id for cell in (*now.cells, *earlier) for id in cell.rests_on}
+    row, now = saved.row, saved.now
+    by_place = Comparer(reader.now).compared(reader, saved)
+    compared = [by_place[cell.claim_id or "", cell.as_of] for cell in now.cells]
+    differing = [
+        (c, each) for c, each in zip(now.cells, compared, strict=True) if each.then != each.now
+    ]
+    # What an answer lost is in the trail too, such as a citation that was retracted.
+    lost = {cell.subject for cell, each in differing if each.then is not CellAnswer.UNKNOWN}
+    rested_on = {id for cell in now.cells for id in cell.rests_on}.union(
+        *map(saved.rested_on, lost)
+    )
+    changed = sum(each.changed for each in compared)
     acts = trail(reader, [row["id"], *rested_on], {cell.url for cell in now.cells if cell.url})
-    return shown_of(now, earlier) | {
+    return shown_of(now, [each.then for each in compared]) | {
         "saved": row,
-        "since_saved": since_saved(reader, saved),
+        "changed": changed,
+        "settled": len(differing) - changed,
         "signoffs": reader.rows("FROM signoffs WHERE target_id = $id", id=row["id"]),
         # The cells themselves say what was cited and judged.
         "trail": [act for act in acts if act["kind"] not in ("citation", "judgement", "absence")],

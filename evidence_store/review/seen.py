@@ -12,10 +12,12 @@ from evidence_store.db.writer import Writer
 from evidence_store.errors import InputError
 from evidence_store.matrices.cells import cell_at
 from evidence_store.matrices.saving import read_matrix
+from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Ruling, Verdict
 from evidence_store.models.receipts import Recorded
 from evidence_store.pages.snapshots import fetches_of
 from evidence_store.review.absences import lapsed
+from evidence_store.review.saved_cells import Comparer
 
 _KINDS = ("answer", "claim", "citation", "snapshot")
 _STANDING = "FROM record.seen WHERE seq <= $up_to AND id NOT IN (FROM resolver.retracted($up_to))"
@@ -39,9 +41,9 @@ def sight(reader: Reader, typed_id: str) -> Sight:
             announced = str(cell.announced_for) if cell else None
             stands = [_gist(rule_all(reader, [question])[0]), sorted(unread), announced]
         case "answer":
-            stands = [_gist(ruling) for ruling in rule_all(reader, _questions(reader, entry))]
-            if "erasure_id" not in entry and (saved := read_matrix(reader, id)).row["matrix_by"]:
-                stands = [stands, [cell.answer for cell in saved.now.cells]]
+            stands = _cells(reader, entry) or [
+                _gist(ruling) for ruling in rule_all(reader, _questions(reader, entry))
+            ]
         case "citation":
             stands = reader.row(
                 "SELECT counts, approved, passage_id, mismatches, judgement.stance AS found"
@@ -87,6 +89,19 @@ def _entry(reader: Reader, typed_id: str) -> Row:
     """An erased answer stays in the queue, since whoever got it may still rely on it."""
     erased = reader.erased(typed_id)
     return erased if erased and erased["kind"] == "answer" else reader.entry(typed_id, *_KINDS)
+
+
+def _cells(reader: Reader, entry: Row) -> list[object]:
+    """Of a saved matrix. To settle an open cell does not bring it back."""
+    if "erasure_id" in entry or not (saved := read_matrix(reader, entry["id"])).row["matrix_by"]:
+        return []
+    comparer = Comparer(reader.now)
+    return [
+        [each.now, comparer.cells(reader, date)[id]["url"]]
+        if each.changed or each.then is not CellAnswer.UNKNOWN
+        else None
+        for (id, date), each in comparer.compared(reader, saved).items()
+    ]
 
 
 def _questions(reader: Reader, entry: Row) -> list[Question]:

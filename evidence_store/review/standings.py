@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from evidence_store.claims.changes import cells_at
 from evidence_store.claims.governing import rule
 from evidence_store.claims.questions import Claim, Question, Requirements
 from evidence_store.db import queries as resolver
@@ -15,7 +14,7 @@ from evidence_store.db.reader import Head, Reader
 from evidence_store.db.records import Row
 from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.claims import Assurance, Basis, Verdict
-from evidence_store.review.saved_cells import since_saved
+from evidence_store.review.saved_cells import Comparer
 
 _KEPT = 3
 _STEP_MINUTES = 10
@@ -49,7 +48,8 @@ class Standings:
     def __init__(self, reader: Reader, as_of: datetime) -> None:
         self.as_of = as_of
         rows = _ruled(reader, Standing._fields[:-1], as_of, Requirements())
-        cells = cells_at(reader, as_of)
+        self._comparer = Comparer(as_of)
+        cells = self._comparer.cells(reader, as_of)
         self.claims = [Standing(**row, cell=cells.get(row["claim_id"])) for row in reversed(rows)]
         self._results = {
             Requirements(): {c.claim_id: Result(c.verdict, c.url) for c in self.claims}
@@ -78,8 +78,8 @@ class Standings:
     def changed_cells(self, reader: Reader, answer_id: str) -> int:
         """Of a saved matrix. A cell can change while its verdict stays, as an absence lapses."""
         if answer_id not in self._changed_cells:
-            saved = read_matrix(reader, answer_id)
-            self._changed_cells[answer_id] = since_saved(reader, saved).changed
+            cells = self._comparer.compared(reader, read_matrix(reader, answer_id))
+            self._changed_cells[answer_id] = sum(cell.changed for cell in cells.values())
         return self._changed_cells[answer_id]
 
     def deciding_judgements(self, reader: Reader) -> list[str]:

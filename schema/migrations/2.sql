@@ -22,6 +22,7 @@ ALTER TABLE record.answer_claims ADD COLUMN assurance VARCHAR;
 ALTER TABLE record.answer_claims ADD COLUMN as_of TIMESTAMPTZ;
 ALTER TABLE record.answer_claims ADD COLUMN problems VARCHAR[];
 ALTER TABLE record.answer_claims ADD COLUMN line INTEGER;
+ALTER TABLE record.answer_claims ADD COLUMN cell VARCHAR;
 
 CREATE TABLE record.restatements (
     seq BIGINT NOT NULL, statement VARCHAR NOT NULL, plain VARCHAR NOT NULL

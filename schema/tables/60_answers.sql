@@ -26,5 +26,6 @@ CREATE TABLE record.answer_claims (
     assurance VARCHAR,                  -- What that verdict rested on: asserted, judged, quoted or reviewed.
     as_of TIMESTAMPTZ,                  -- The claim's own date, where it is not the answer's.
     problems VARCHAR[],                 -- Why it failed the answer whatever its verdict, such as wrong_link.
-    line INTEGER                        -- For a matrix's cell: its statement's line in the text, from 0.
+    line INTEGER,                       -- For a matrix's cell: its statement's line in the text, from 0.
+    cell VARCHAR                        -- For a matrix's cell: its answer then, such as yes or not_stated.
 );

@@ -26,7 +26,8 @@ SELECT
     c.snapshot_id,
     c.assurance,
     c.as_of,
-    c.problems
+    c.problems,
+    c.cell
 FROM record.answer_claims AS c
 JOIN record.answers AS a USING (seq)
 LEFT JOIN record.claims ON claims.id = c.claim_id

@@ -223,14 +223,16 @@ class _Check:
             listed = json.loads(content)["cells"] if content else subject.cells
             if not (cells := tuple(map(BundledCell.model_validate, listed))):
                 return
-            answers = [answer for cell in cells for answer in (cell.then, cell.now)]
-            has_absences = any(records.of("absences"))
-            for answer, claim in zip(answers, subject.claims, strict=True):
-                side = SIDES.get(claim.saved_verdict or claim.verdict)
-                silent = [CellAnswer.NOT_STATED] if has_absences else []
-                if answer not in ([side] if side else [CellAnswer.UNKNOWN, *silent]):
-                    fault = f'answers {answer} to "{claim.claim}", which the rest does not bear out'
-                    self._fault(layout.CELLS, fault)
+            saved = (
+                row for record, row in records.of("answer_claims") if record["id"] == subject.id
+            )
+            unsided = [CellAnswer.UNKNOWN, *[CellAnswer.NOT_STATED] * any(records.of("absences"))]
+            for cell, row, claim in zip(cells, saved, subject.claims[1::2], strict=True):
+                now = [side] if (side := SIDES.get(claim.verdict)) else unsided
+                for answer, borne_out in ((cell.then, [row["cell"]]), (cell.now, now)):
+                    if answer not in borne_out:
+                        fault = f'answers {answer} to "{claim.claim}"'
+                        self._fault(layout.CELLS, f"{fault}, which the rest does not bear out")
         self.found["subject"] = subject.model_copy(update={"cells": cells})
 
     @contextmanager
