@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from ada_url import URL
 
@@ -24,23 +25,23 @@ def get_patiently(
     client: Client, url: URL, headers: dict[str, str], budget: Budget
 ) -> Iterator[Response]:
     """`Client.get`, tried again. If the host still says no, that is the response."""
-    for tries in range(1, MAX_TRIES + 1):
+    for tries in count(1):
         # The throttle is told while we hold the host's slot, so that no other request slips in.
         with client.get(url, headers, budget) as response:
-            wait = _wait(response, tries)
-            if wait is not None:
-                if tries < MAX_TRIES and wait <= MAX_WAIT_SECONDS:
-                    client.throttle.back_off(url.hostname, wait)
-                    continue
-                client.throttle.stay_away(url.hostname, max(wait, MAX_WAIT_SECONDS))
-            yield response
-            return
+            if not tries_again(client, url, response.status, response.headers, tries):
+                yield response
+                return
 
 
-def _wait(response: Response, tries: int) -> float | None:
-    if response.status not in (TOO_MANY_REQUESTS, _UNAVAILABLE):
-        return None
-    asked = retry_after(response.headers)
-    if asked is None and response.status == TOO_MANY_REQUESTS:
-        return FIRST_WAIT_SECONDS * 2.0 ** (tries - 1)
-    return asked
+def tries_again(client: Client, url: URL, status: int, headers: dict[str, str], tries: int) -> bool:
+    """Whether to ask once more after this answer. The throttle is told, and does the waiting."""
+    wait = retry_after(headers) if status in (TOO_MANY_REQUESTS, _UNAVAILABLE) else None
+    if wait is None and status == TOO_MANY_REQUESTS:
+        wait = FIRST_WAIT_SECONDS * 2.0 ** (tries - 1)
+    if wait is None:
+        return False
+    if tries < MAX_TRIES and wait <= MAX_WAIT_SECONDS:
+        client.throttle.back_off(url.hostname, wait)
+        return True
+    client.throttle.stay_away(url.hostname, max(wait, MAX_WAIT_SECONDS))
+    return False

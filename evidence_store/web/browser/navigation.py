@@ -13,7 +13,7 @@ from playwright.async_api import CDPSession, Error
 
 from evidence_store.models.captures import Capture, Redirect, Via
 from evidence_store.models.urls import has_credentials, normalise, web_url
-from evidence_store.web import bodies, retrying
+from evidence_store.web import bodies
 from evidence_store.web.background import in_background
 from evidence_store.web.browser.proxy import GuardingProxy
 from evidence_store.web.client import Client
@@ -21,8 +21,8 @@ from evidence_store.web.connections import Budget
 from evidence_store.web.credentials import UrlCredentials
 from evidence_store.web.errors import FetchError
 from evidence_store.web.headers import REDIRECT_STATUSES, by_name, kept_headers
+from evidence_store.web.retrying import tries_again
 from evidence_store.web.robots import Robots
-from evidence_store.web.throttle import retry_after
 from evidence_store.web.visit import MAX_REDIRECTS
 
 Event = dict[str, Any]
@@ -30,7 +30,6 @@ Event = dict[str, Any]
 _HTML = ("text/html", "application/xhtml+xml")
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 _NO_CONTENT = (204, 205)
-_BUSY = (429, 503)
 
 
 @dataclass
@@ -68,7 +67,7 @@ class Navigation:
         self.redirects: list[Redirect] = []
         self.answer: Answer | None = None
         """The last hop's, once its headers have arrived."""
-        self.requests = self._retries = 0
+        self.requests, self._tries = 0, 1
         self.is_under_way = True
         self.is_waiting = False
         """For robots.txt or the throttle, which the timeout does not count."""
@@ -179,7 +178,8 @@ class Navigation:
             if not web_url(headers["location"], event["request"]["url"]):
                 raise FetchError("It redirects to something that is not a web address.")
             return "continueRequest", {}
-        if self._tries_again(answer):
+        if tries_again(self._client, self.hops[-1], answer.status, headers, self._tries):
+            self._tries += 1
             return _sent_on(event["request"]["url"])
         if answer.is_download and self._shown:  # a person would still see the page
             self.answer, address, count = self._shown
@@ -194,21 +194,6 @@ class Navigation:
         elif not self.ended.done():
             self.ended.set_result(None)
         return "continueRequest", {}
-
-    def _tries_again(self, answer: Answer) -> bool:
-        """By the rules of a plain fetch. The throttle does the waiting."""
-        wait = retry_after(answer.headers) if answer.status in _BUSY else None
-        if wait is None and answer.status == retrying.TOO_MANY_REQUESTS:
-            wait = retrying.FIRST_WAIT_SECONDS * 2.0**self._retries
-        if wait is None:
-            return False
-        self._retries += 1
-        host, throttle = self.hops[-1].hostname, self._client.throttle
-        if self._retries < retrying.MAX_TRIES and wait <= retrying.MAX_WAIT_SECONDS:
-            throttle.back_off(host, wait)
-            return True
-        throttle.stay_away(host, max(wait, retrying.MAX_WAIT_SECONDS))
-        return False
 
     def failed(self, code: str) -> None:
         """The browser could not load the page itself. `code` is like `net::ERR_CERT_REVOKED`."""
