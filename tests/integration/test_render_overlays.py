@@ -4,42 +4,14 @@ import pytest
 
 from evidence_store.models.captures import Capture, Via
 from evidence_store.reading import compare, read
+from tests.support.added import BOXES, CASES, NAMES, SHEET, verifiable
 from tests.support.browsing import SITE, seen, typed
 from tests.support.pages import page
+from tests.support.reading import reading
 from tests.support.server import Reply
 
-# Markup, the rule for its <u>, and what is read. None is for what must not verify.
-ADDED = [
-    ("3<u></u> days", "&::after{content:'0'}", "30 days"),
-    ("<u>3</u> days", "&::after{content:'0'}", "30 days"),
-    ("<u>3</u> days", "&::before{content:'1'}", "13 days"),
-    ("<u>3</u>", "&::after{content:'0 days'}", "30 days"),
-    ("<u>3</u> days", "&::after{content:'.5'}", "3.5 days"),
-    ("3<u>5</u> days", "&::before{content:'.'}", "3.5 days"),
-    ("3<u>5</u> days", "&::before{content:'–'}", "3–5 days"),
-    ("<u title=14></u> days", "&::before{content:attr(title)}", "14 days"),
-    ("3<u></u> days", "counter-reset:n 7;&::before{content:counter(n)}", "37 days"),
-    ("<u>5</u> degrees", "&::before{content:'-'}", "-5 degrees"),
-    ("<u>5</u> degrees", "&::before{content:'−'}", "−5 degrees"),
-    ("<u>5</u> a day", "&::before{content:'$'}", "$5 a day"),
-    ("<u>$5</u> a day", "&::before{content:'-'}", "-$5 a day"),
-    ("<u>5</u> a day", "&::after{content:' €'}", "5 € a day"),
-    ("5<u></u> a day", "&::after{content:'€'}", "5€ a day"),
-    ("<u>5</u> a day", "&::after{content:'%'}", "5% a day"),
-    ("<u>5</u> a day", "&::after{content:'k'}", "5k a day"),
-    ("<u>5</u> a day", "&::before{content:'<'}", "<5 a day"),
-    ("<u>5</u> a day", "&::after{content:'+'}", "5+ a day"),
-    ("<u>10</u> grams", "&::after{content:'3';vertical-align:super}", "10³ grams"),
-    ("<u>typical</u>", "&::before{content:'a'}", "atypical"),
-    ("<u>5</u> days", "&::after{content:'0';display:none}", "5 days"),
-    ("<u>5</u> days", "&::before{content:'> '}", None),
-    ("<u>5</u> crowns", "&::before{content:'('}&::after{content:')'}", None),
-    ("<u> 5</u> degrees", "display:inline-flex;&::before{content:'-'}", None),
-]
 ORNAMENTS = [
     "p::before{content:'•'}",
-    "p::before{content:'– '}",
-    "p::before{content:'-';margin-right:8px}",
     "p::before{content:'→'}",
     r"p::before{content:'\f101'}",
     "p::before{content:'5';font-family:icons;margin-right:8px}",
@@ -92,17 +64,26 @@ def linked(web, sheet, *parts):
 
 @pytest.fixture(scope="module", params=["linked", "own"])
 def added(shared_web, request):
-    sheet = "".join(f"#a{n} u{{{rule}}}" for n, (_, rule, _) in enumerate(ADDED))
-    lines = [f"<p id=a{n}>Case {n} is {markup} now.</p>" for n, (markup, *_) in enumerate(ADDED)]
     if request.param == "own":
-        return seen(shared_web.render(page(f"<style>{sheet}</style>", *lines)))
-    return seen(shared_web.render(linked(shared_web, sheet, *lines)))
+        return shared_web.render(page(f"<style>{SHEET}</style>", *BOXES))
+    return shared_web.render(linked(shared_web, SHEET, *BOXES))
 
 
-@pytest.mark.parametrize("n", range(len(ADDED)), ids=[f"{a} {b}" for a, b, _ in ADDED])
+@pytest.mark.parametrize("n", range(len(CASES)), ids=NAMES)
 def test_what_a_sheet_adds_to_a_value_is_read(added, n):
-    expected = [f"Case {n} is {shown} now."] if (shown := ADDED[n][2]) else []
-    assert [text for text in added if f"Case {n} " in text] == expected
+    assert verifiable(added.body.decode())[n] == CASES[n].shown
+
+
+def test_a_page_with_its_own_signs_is_one_version_by_both_ways(web):
+    boxes = [box for box, case in zip(BOXES, CASES, strict=True) if not case.needs_layout]
+    html = page(f"<style>{SHEET}</style>", *boxes)
+    assert compare(reading(html).text, read(web.render(html)).text).changes == ()
+
+
+@pytest.mark.parametrize("style", ["color:white", "font-size:0", "opacity:0"])
+def test_a_first_letter_that_is_not_seen_withholds_its_sentence(web, style):
+    html = linked(web, f"#a::first-letter{{{style}}}", "<p id=a>13 days are free.</p>")
+    assert "13 days are free." not in seen(web.render(html))
 
 
 def test_ornaments_make_no_new_version(web):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import added
 from tests.support.reading import blocks, held_back, is_one_version, texts, verifies
 
 OFFER = "Every order gets a lifetime warranty."
@@ -93,19 +94,31 @@ def test_words_that_a_sheet_adds():
     )
 
 
+@pytest.mark.parametrize("n", range(len(added.CASES)), ids=added.NAMES)
+def test_digits_and_signs_that_a_sheet_adds(n):
+    html = f"<style>{added.SHEET}</style>{''.join(added.BOXES)}"
+    assert added.verifiable(html)[n] == added.CASES[n].unrendered
+
+
 @pytest.mark.parametrize(
-    ("rule", "markup", "shown"),
+    "style",
     [
-        ('::after { content: "0" }', 'Wait 3<span class="x"></span> days.', "Wait 30 days."),
-        ('::before { content: "-" }', 'It is <b class="x">5</b> outside.', "It is -5 outside."),
-        ('::before { content: "$" }', 'It costs <b class="x">5</b> now.', "It costs $5 now."),
-        ('::after { content: "%" }', 'It rose <b class="x">5</b> then.', "It rose 5% then."),
-        ('::before { content: "-" }', '<b class="x">5</b> days are free.', "5 days are free."),
-        ('::after { content: "/" }', 'See <b class="x">5</b> below.', "See 5 below."),
+        "--a:'' var(--a) var(--a);content:var(--a)",
+        r"content:'\1 a\b b';font:'\1'",
+        "content:attr() var() attr(\\7b) );margin:;padding:1 2 3 4 5",
+        "content:'a\n;content:url(a b)",
     ],
 )
-def test_digits_and_signs_that_a_sheet_joins_to_a_number(rule, markup, shown):
-    assert texts(page(f"p .x{rule}", markup))[-1] == shown
+def test_odd_content_is_no_fault(style):
+    assert OFFER in texts(page(f".old::after{{{style}}}"))[-1]
+
+
+@pytest.mark.parametrize("host", ["<p class=v>{}</p>", "<p><b class=v>{}</b></p>"])
+@pytest.mark.parametrize("style", ['"-"', '"- "', '"−"', '"-"; position: absolute'])
+def test_a_figure_does_not_verify_without_its_sign(host, style):
+    claim = "5% was the return last year."
+    assert verifies(claim, host.format(claim))
+    assert not verifies(claim, f"<style>.v::before{{content:{style}}}</style>{host.format(claim)}")
 
 
 def test_what_a_link_tells_only_screen_readers_is_not_in_its_sentence():

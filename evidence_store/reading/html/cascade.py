@@ -14,12 +14,16 @@ from lxml.html import HtmlElement
 from evidence_store.reading.html import sheets
 from evidence_store.reading.html.sheets import Applies, Declared, Rule
 
+PERHAPS_CONTENT = "perhaps content"
+"""In a style: the `content` from a rule of which we cannot tell whether it applies."""
+
 _SIMPLE = re.compile(r"[a-z][a-z0-9]*|[.#](?:[\w-]|\\[^\da-f])+")
 _PSEUDO_ELEMENT = re.compile(r"::|:before|:after")
+_SIDE = re.compile(r":(before|after)$")
 _NONE_OF = re.compile(r":not\([^()\"']*\)")
 _HIDING = ("display", "visibility", "opacity")
 _HIDES = re.compile(r"none|hidden|collapse|0[a-z]*|var\(.*")
-_DRAWING = frozenset(("content", "picture"))
+_NO_CONTENT = ("none", "normal", '""')
 _INERT = ("noscript", "template")
 _TAG = re.compile(r"[a-zA-Z][\w-]*")
 # Matching can take time that grows with the power of a selector's length.
@@ -68,9 +72,10 @@ class Cascade:
             for sheet in own
             for rule in sheets.rules(sheet.text or "", sheet.get("media", ""), self._named.keys())
         ]
-        # Matching is slow, and most rules with a context can only undo one that hides.
+        # Matching is slow, and most rules with a context can only undo one that hides, or style
+        # what another one draws.
         self._hidden: set[HtmlElement] = set()
-        for order, (rule, host) in sorted(enumerate(rules), key=lambda r: _only_undoes(r[1][0])):
+        for order, (rule, host) in sorted(enumerate(rules), key=lambda r: _only_alters(r[1][0])):
             self._apply(rule, order, host)
 
     def style(self, element: HtmlElement) -> Style:
@@ -88,19 +93,25 @@ class Cascade:
         if rule.applies is Applies.NO or not all(name in self._named for name in names):
             return
         found = [host] if host is not None and rule.selector == ":host" else self._under(key, host)
-        if _only_undoes(rule):
-            found = list(self._hidden.intersection(found))
+        if _only_alters(rule):
+            added = _SIDE.search(rule.selector)
+            altered = self.generated[added[1]] if added else self._hidden
+            found = [element for element in found if element in altered] if altered else []
         if not found or not (selector := _compiled(rule.selector)):
             return
         holds = rule.applies is Applies.YES and selector.is_known
         if not holds:
-            declarations = {n: d for n, d in declarations.items() if d.value in ("none", "hidden")}
+            declarations = {
+                PERHAPS_CONTENT if name == "content" else name: declared
+                for name, declared in declarations.items()
+                if name == "content" or declared.value in ("none", "hidden")
+            }
         side = selector.pseudo_element
         styles = self.generated.get(side) if side else self.styles
-        if styles is None or not declarations or (side and _DRAWING.isdisjoint(declarations)):
+        if styles is None or not declarations:
             return
         origin = _Origin(not rule.layered, selector.specificity, order, selector.is_plain, holds)
-        hides = _hides(declarations)
+        hides = not side and _hides(declarations)
         for element in filter(selector.test, found) if selector.test else found:
             _merge(styles[element], declarations, origin)
             if hides:
@@ -113,7 +124,10 @@ class Cascade:
         return found if host is None else [e for e in found if host in e.iterancestors()]
 
 
-def _only_undoes(rule: Rule) -> bool:
+def _only_alters(rule: Rule) -> bool:
+    if _SIDE.search(rule.selector):
+        content = rule.declarations.get("content")
+        return "picture" not in rule.declarations and (not content or content.value in _NO_CONTENT)
     return (
         not _SIMPLE.fullmatch(rule.selector)
         and all(name in (*_HIDING, "max-height", "font-weight") for name in rule.declarations)
@@ -199,8 +213,9 @@ def _compiled(text: str) -> _Selector | None:
     if _SIMPLE.fullmatch(text) or text == ":host":
         specificity = (int(text[0] == "#"), int(text[0] in ".:"), int(text[0].isalpha()))
         return _Selector(None, specificity, None, True)
-    is_named = _names(text)[1] and not _PSEUDO_ELEMENT.search(text)
-    unknown = _Selector(None, (0, 2, 0), None, False, is_known=False) if is_named else None
+    side = added[1] if (added := _SIDE.search(text)) else None
+    is_named = _names(text)[1] and (side or not _PSEUDO_ELEMENT.search(text))
+    unknown = _Selector(None, (0, 2, 0), side, False, is_known=False) if is_named else None
     if len(steps := sheets.steps(text)) > _MOST_STEPS:
         return unknown
     try:

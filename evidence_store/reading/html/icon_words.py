@@ -13,6 +13,7 @@ from lxml.html import HtmlElement
 
 from evidence_store.language.marks import mark
 from evidence_store.reading.html import icons
+from evidence_store.reading.html.content import COUNTED
 from evidence_store.reading.html.editing import replace
 from evidence_store.reading.html.furniture import HEADINGS
 from evidence_store.reading.html.icons import Icon, Sign
@@ -85,8 +86,9 @@ def _found(tree: HtmlElement, styles: Styles) -> Iterator[Icon]:
             icon, known = icons.painted(element, picture), found.get(element)
             found[element] = icon if not known or (icon.sign and not known.sign) else known
     for side in ("before", "after", "marker"):
-        for element, text in styles.generated(side).items():
-            if len(text := text.strip()) == 1 and not text.isascii() and element not in found:
+        for element, pseudo in styles.pseudos(side).items():
+            text = pseudo.texts[0].strip().replace(COUNTED, "")
+            if len(text) == 1 and not text.isascii() and element not in found:
                 found[element] = icons.generated(element, text)
     for element, icon in found.items():
         if element.text and not _is_bullet(icon):

@@ -11,11 +11,12 @@ from evidence_store.models.texts import Text, Visibility
 from evidence_store.reading.document import ParsedBody
 from evidence_store.reading.html.flow import flow
 from evidence_store.reading.html.formulas import write_formulas
+from evidence_store.reading.html.generated import write_generated
 from evidence_store.reading.html.icon_words import write_icons
 from evidence_store.reading.html.main_text import mark_main
 from evidence_store.reading.html.places import Placed
 from evidence_store.reading.html.shadows import flatten
-from evidence_store.reading.html.stand_ins import reveal_addresses, write_generated
+from evidence_store.reading.html.stand_ins import reveal_addresses
 from evidence_store.reading.html.styles import Styles, may_be_painted
 from evidence_store.reading.limits import MAX_NESTING, MAX_TAGS, Unreadable, enforce
 from evidence_store.reading.notices import LONGEST_NOTICE
@@ -79,7 +80,7 @@ def spell_out(tree: HtmlElement) -> Styles:
     reveal_addresses(tree)
     write_formulas(tree)
     if tree.get(RENDERED) is None:
-        write_generated(styles)
+        write_generated(tree, styles)
     write_icons(tree, styles)
     return styles
 

@@ -14,8 +14,8 @@ _MATTERS = re.compile(
     r"""(?<![\w-]) (?:
         (?:display|(?:content-)?visibility|font-weight|vertical-align) \s*:
       | (?:(?:background-)?clip|clip-path) \s*:
-      | --[\w-]+ \s*:\s* none\b
-      | text-decoration[\w-]* \s*: [^;}]{0,80} line-through | content \s*:\s* (?=["'][^"'])
+      | --[\w-]+ \s*:\s* (?:none\b|(?=["']|attr\())
+      | text-decoration[\w-]* \s*: [^;}]{0,80} line-through
       | (?:top|left|text-indent) \s*:\s* -
       | (?P<blank> (?:opacity|font-size|(?:max-)?height|width) \s*:\s* 0 (?![.\d]*[1-9])
                  | font(?:-size)? \s*:\s* (?:0\s*/|[12]px)
@@ -35,6 +35,7 @@ _PLAIN_RULE = re.compile(
 )
 _ASIDES = re.compile(r"/\*.*?\*/|(?<!\\)\([^()]*\)|(?<!\\)\[[^\]]*\]", re.DOTALL)
 _SHOWS = re.compile(r"display\s*:\s*(?!none)\w|visibility\s*:\s*visible", re.IGNORECASE)
+_ADDS = re.compile(r":(?:before|after|marker)", re.IGNORECASE)
 _COMBINATOR = re.compile(r"[\s>+~]+")
 _ATTRIBUTE_ALONE = re.compile(r"(?<=[\s>+~])(?=\[)")
 _CODE_POINT = re.compile(r"\\([\da-fA-F]{1,5}) ?")
@@ -111,7 +112,8 @@ def _pieces(sheet: str) -> list[tuple[str, list[list[str]]]]:
         selectors, _, declarations = piece.partition("{")
         if index % 2 == 0:
             pieces += [(piece, [[]])] if piece else []
-        elif kept := _cut_down(declarations[:-1]):
+        # All of a pseudo-element's declarations have a say in how its characters stand.
+        elif kept := declarations[:-1] if _ADDS.search(selectors) else _cut_down(declarations[:-1]):
             needs = [_needs(each, kept) for each in _ASIDES.sub("", selectors).split(",")]
             pieces.append((f"{selectors}{{{kept}}}", needs))
     return pieces
@@ -119,7 +121,9 @@ def _pieces(sheet: str) -> list[tuple[str, list[list[str]]]]:
 
 def _needs(selector: str, rule: str) -> list[str]:
     """A rule that shows an element matters even if only a script could make it apply."""
-    own = names_in(steps(selector)[-1]) if _SHOWS.search(rule) else []
+    own = (
+        names_in(steps(selector)[-1]) if _SHOWS.search(rule) and not _ADDS.search(selector) else []
+    )
     return own[:1] or names_in(" ".join(steps(selector)))
 
 
@@ -193,11 +197,9 @@ def _declarations(contents: Iterable[Any]) -> dict[str, Declared]:
         if node.type != "declaration":
             continue
         tokens = [token for token in node.value if token.type != "comment"]
-        if node.lower_name == "content":
-            is_literal = all(token.type in ("string", "whitespace") for token in tokens)
-            value = "".join(t.value for t in tokens if t.type == "string") if is_literal else ""
-        else:
-            value = "".join(token.serialize() for token in tokens).strip().lower()
+        value = "".join(token.serialize() for token in tokens).strip()
+        if node.lower_name != "content" and not any(token.type == "string" for token in tokens):
+            value = value.lower()
         name = node.lower_name.replace("text-decoration-line", "text-decoration")
         if _PICTURING.fullmatch(name) and (drawn := _drawn(tokens)):
             found["picture"] = Declared(drawn, node.important)

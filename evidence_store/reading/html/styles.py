@@ -4,11 +4,14 @@ import re
 from collections.abc import Mapping
 from enum import Flag, auto
 from functools import cached_property, lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
 from evidence_store.models import rendered
-from evidence_store.reading.html.cascade import Cascade, Style
+from evidence_store.reading.html.cascade import PERHAPS_CONTENT, Cascade, Style
+from evidence_store.reading.html.content import characters
 from evidence_store.reading.typography import ends_sentence
 
 
@@ -94,25 +97,55 @@ _PANEL = re.compile(
 _STREAMED = re.compile(r"S:[0-9a-f]+")
 
 
+class Pseudo(NamedTuple):
+    texts: tuple[str, ...]
+    """What it writes, then what it would under a rule of which we cannot tell."""
+    style: dict[str, str]
+    """From the weakest declaration to the strongest."""
+
+
 class Styles:
     def __init__(self, tree: HtmlElement, hosts: Mapping[HtmlElement, HtmlElement]) -> None:
         self._cascade = Cascade(tree, hosts)
         self._revealed: set[HtmlElement] = set()
         self._tree = tree
+        self._pseudos: dict[str, dict[HtmlElement, Pseudo]] = {}
         self._controlled: set[str] | None = None
 
     def reveal(self, element: HtmlElement) -> None:
         self._revealed.add(element)
 
-    def generated(self, side: str) -> dict[HtmlElement, str]:
-        """What `::before`, `::after` or `::marker` writes."""
-        return _values("content", self._cascade.generated[side])
+    def pseudos(self, side: str) -> dict[HtmlElement, Pseudo]:
+        """Each `::before`, `::after` or `::marker` that may write something."""
+        if side not in self._pseudos:
+            styles = self._cascade.generated[side].items()
+            found = ((element, self._pseudo(element, style)) for element, style in styles)
+            self._pseudos[side] = {element: pseudo for element, pseudo in found if pseudo}
+        return self._pseudos[side]
+
+    def _pseudo(self, element: HtmlElement, style: Style) -> Pseudo | None:
+        def variable(name: str) -> str | None:
+            around = map(self._cascade.style, chain([element], element.iterancestors()))
+            return next((each[name].value for each in chain([style], around) if name in each), None)
+
+        hiding = _hiding(style)
+        if hiding and style[hiding].holds:
+            return None
+        sure, unsure = style.get("content"), style.get(PERHAPS_CONTENT)
+        values = [sure.value if sure else "", *([""] if hiding else [])]
+        if unsure and not (sure and sure.rank > unsure.rank):
+            values.append(unsure.value)
+        texts = tuple(characters(value, element, variable) for value in values)
+        if not "".join(texts).strip():
+            return None
+        ranked = sorted(style.items(), key=lambda item: item[1].rank)
+        return Pseudo(texts, {name: winner.value for name, winner in ranked})
 
     def pictures(self) -> dict[HtmlElement, str]:
         """What is drawn as an element's background or bullet: an address, or characters."""
         own = {e: self._cascade.style(e) for e in self._tree.xpath(_OWN_PICTURE)}
         layers = (self._cascade.styles, own, *self._cascade.generated.values())
-        return {e: drawn for styles in layers for e, drawn in _values("picture", styles).items()}
+        return {e: drawn for styles in layers for e, drawn in _pictures(styles).items()}
 
     def look(self, element: HtmlElement, *, however_faint: bool = False) -> Look:
         """With `however_faint`, a browser's finding that it is hard to see is left aside."""
@@ -229,9 +262,9 @@ def may_be_painted(tree: HtmlElement) -> bool:
     return any(linked) or bool(tree.xpath("//@bgcolor"))
 
 
-def _values(name: str, styles: Mapping[HtmlElement, Style]) -> dict[HtmlElement, str]:
-    shown = ((e, style) for e, style in styles.items() if name in style and not _hiding(style))
-    return {element: value for element, style in shown if (value := style[name].value)}
+def _pictures(styles: Mapping[HtmlElement, Style]) -> dict[HtmlElement, str]:
+    shown = ((e, style) for e, style in styles.items() if "picture" in style and not _hiding(style))
+    return {element: value for element, style in shown if (value := style["picture"].value)}
 
 
 def _is_prose(element: HtmlElement) -> bool:

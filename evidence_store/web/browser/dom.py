@@ -29,6 +29,8 @@ DOUBT = f"{PREFIX}doubt"
 """The attribute of an element whose look the snapshot does not tell."""
 
 _ELEMENT, _TEXT_KINDS = 1, (3, 4)
+_AFLOAT = ("absolute", "fixed")
+_WRITES = re.compile(r'"\s*[^"\s]|counter|attr|open-quote')
 
 Colour = tuple[float, float, float, float]
 """Red, green, blue and alpha, from 0 to 1."""
@@ -73,6 +75,8 @@ class Node:
     lines: list[Box] = field(default_factory=list)
     drawn: str = ""
     """The text of its lines, which lacks the white space that collapsed."""
+    initial: "Node | None" = None
+    """The `::first-letter` that draws the start of its text."""
     paint_order: int = 0
     """Of its layer, which many nodes share."""
     stacks: bool = False
@@ -107,8 +111,8 @@ def children_in_order(node: Node) -> list[Node]:
     return sorted(node.children, key=lambda child: places.get(child.pseudo or "", 0))
 
 
-def in_order(document: Document) -> Iterator[Node]:
-    stack = [document.nodes[0]]
+def in_order(root: Node) -> Iterator[Node]:
+    stack = [root]
     while stack:
         yield (node := stack.pop())
         stack += reversed(children_in_order(node))
@@ -185,6 +189,9 @@ def _nodes(document: dict[str, Any], strings: list[str]) -> list[Node]:
     _lay_out(nodes, document, strings)
     for node in nodes:
         node.children = _with_texts_joined(node.children)
+    for node in nodes:
+        if node.pseudo == "first-letter" and node.lines:
+            _give_back(node)
     return nodes
 
 
@@ -225,6 +232,28 @@ def _with_texts_joined(children: list[Node]) -> list[Node]:
             first.text, run = "".join(each.text for each in run), [first]
         joined += run
     return joined
+
+
+def _give_back(initial: Node) -> None:
+    """The snapshot takes a styled first letter out of the added characters that it belongs to."""
+    stack = children_in_order(initial.parent or initial)[::-1]
+    while stack:
+        node = stack.pop()
+        if node.name == TEXT:
+            is_owner = bool(node.box and node.text.strip())
+        elif node.style.get("position") in _AFLOAT or node.style.get("float", "none") != "none":
+            continue
+        else:
+            content = node.style.get("content", "") if node.pseudo in ("before", "after") else ""
+            is_owner = bool(_WRITES.match(content))
+        if is_owner:
+            node.initial = initial
+            if node.pseudo:
+                node.text = initial.text + node.text
+            if node.pseudo or not node.lines:
+                node.lines, node.drawn = initial.lines + node.lines, initial.drawn + node.drawn
+            return
+        stack += reversed(children_in_order(node))
 
 
 def _sparse(table: dict[str, Any], name: str) -> Iterator[tuple[int, int]]:

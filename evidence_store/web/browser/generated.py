@@ -1,24 +1,16 @@
-"""Which of the characters that style sheets add are part of the wording.
+"""Where the characters that style sheets add stand on the screen, and so which are wording."""
 
-A plain fetch lacks them, so an ornament that is written out would make another version. But a digit
-or a sign that is left out changes a value. What may be either withholds the words beside it.
-"""
-
-import re
-import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
+from evidence_store.language.added import TOUCHING, Added, Side, faces_with_figure, printed, weigh
 from evidence_store.web.browser.dom import TEXT, Document, Node, in_order
 
-_UNITS = frozenset("%٪‰‱°′″≠≤≥±≈")
-_DASHES = frozenset("-‐‑‒–—")
-# These are also bullets, separators and buttons.
-_OPERATORS = frozenset("<>+~×÷=")
-_NUMBERING = re.compile(r"\(?\w{1,3}(?:\.\d+)*[.):]")
-# In ems. A space is about a quarter.
-_TOUCHING, _NEAR = 0.2, 1
+_NEAR = 1
+"""In ems."""
+_OPENING = 100
 
 
 class _Piece(NamedTuple):
@@ -26,18 +18,6 @@ class _Piece(NamedTuple):
     block: Node | None
     space: str
     """The white space of the markup since the piece before."""
-
-
-class _Side(NamedTuple):
-    """What stands on one side of generated characters."""
-
-    node: Node | None = None
-    is_figure: bool = False
-    runs_on: bool = False
-    """It is the same run of text, and not only on the same level."""
-    touches: bool = False
-    is_spaced: bool = False
-    """In the markup, whatever the screen shows."""
 
 
 class Generated:
@@ -48,106 +28,80 @@ class Generated:
         pieces = [None, *_pieces(document), None]
         for before, piece, after in zip(pieces, pieces[1:], pieces[2:], strict=False):
             if piece and piece.node.pseudo:
-                self._weigh(piece.node, _side(before, piece, 0), _side(piece, after, 1))
+                self._weigh(before, piece, after)
 
-    def _weigh(self, node: Node, left: _Side, right: _Side) -> None:
-        text = node.text.strip()
-        joins = [side.touches for side in (left, right)]
-        says: bool | None
-        if node.pseudo == "marker" and any(map(str.isalnum, text)):
-            says = False
-        elif sum(map(str.isalpha, text)) > 1:  # set apart as in a plain reading, but for figures
-            says = True
-            joins[0] &= left.is_figure and not text[0].isalpha()
-            joins[1] &= right.is_figure and not text[-1].isalpha()
-        elif any(map(str.isalnum, text)):
-            says = _is_wording(node, left, right)
-        else:
-            says = _is_sign(text, left, right)
-        if says:
-            self.written[node] = " " * (not joins[0]) + text + " " * (not joins[1])
-        elif left.is_figure and right.is_figure and not (left.is_spaced or right.is_spaced):
-            self.written[node] = " "  # 10 | 5 is not 105
-        for side, joined in zip((left, right), joins, strict=True):
-            is_torn = says and joined and side.is_spaced
-            if side.node and (is_torn or (says is None and (side.runs_on or side.is_figure))):
-                self.doubted.add(side.node)
+    def _weigh(self, before: _Piece | None, piece: _Piece, after: _Piece | None) -> None:
+        node, sides = piece.node, (_side(before, piece, 0), _side(piece, after, 1))
+        beside = [p.node for p, s in zip((before, after), sides, strict=True) if p and s]
+        # Generated neighbours tell nothing, since icons often stand in a row.
+        fonts = {each.style["font-family"] for each in beside if not each.pseudo}
+        host = node.parent or node
+        added = Added(
+            printed(node.text).strip(),
+            host.name,
+            opening="" if node.pseudo == "after" else _opening(host),
+            is_marker=node.pseudo == "marker",
+            is_counter="counter" in node.style["content"],
+            is_raised=node.style["vertical-align"] == "super",
+            is_other_font=node.style["font-family"] not in fonts,
+        )
+        self.written[node], doubts = weigh(added, *(side or Side() for side in sides))
+        pairs = zip((before, after, piece), (*doubts, any(doubts)), strict=True)
+        self.doubted.update(each.node for each, is_doubted in pairs if each and is_doubted)
 
 
-def _is_wording(node: Node, left: _Side, right: _Side) -> bool | None:
-    """For digits or one letter, which may also number an item or pick an icon. None if unsure."""
-    text, is_counter = node.text.strip(), "counter" in node.style["content"]
-    if any(side.touches and side.is_figure for side in (left, right)):
-        return True
-    if is_counter and node.style["vertical-align"] == "super":  # a footnote's mark
-        return False
-    if (is_counter or _NUMBERING.fullmatch(text)) and not left.runs_on:
-        return False
-    # Generated neighbours tell nothing, since icons often stand in a row.
-    fonts = {s.node.style["font-family"] for s in (left, right) if s.node and not s.node.pseudo}
-    if len(text) == 1 and node.style["font-family"] not in fonts:
-        return None if left.runs_on or right.touches else False
-    return True
-
-
-def _is_sign(text: str, left: _Side, right: _Side) -> bool | None:
-    """Whether marks without a letter or a digit belong to a value. None if unsure."""
-    marks = {*text, *(unicodedata.normalize("NFKC", c) for c in text)}
-    ends, starts = (side.is_figure and side.touches for side in (left, right))
-    if any(map(_is_unit, marks)):
-        return left.runs_on or left.is_figure or right.is_figure  # or it is a shell's prompt
-    if marks & {"−", *_DASHES, *_OPERATORS}:
-        if starts or ends or (right.is_figure and right.runs_on and "−" in marks):
-            return True
-        is_bullet = marks <= _DASHES and not left.runs_on
-        return None if right.is_figure and right.runs_on and not is_bullet else False
-    if starts and ((ends and marks & {*",:/⁄'’·٫٬^"}) or marks == {"."}):
-        return True
-    is_bracketed = (starts and "(" in marks) or (ends and ")" in marks)  # as a loss is
-    return None if is_bracketed else False
-
-
-def _is_unit(mark: str) -> bool:
-    return mark in _UNITS or (len(mark) == 1 and unicodedata.category(mark) == "Sc")
+def _opening(element: Node) -> str:
+    text = ""
+    for node in islice(in_order(element), _OPENING):
+        text += node.text if node.name == TEXT else ""
+    return text.strip()[:_OPENING]
 
 
 def _pieces(document: Document) -> Iterator[_Piece]:
     blocks: dict[Node | None, Node | None] = {None: None}
     space = ""
-    for node in in_order(document):
+    for node in in_order(document.nodes[0]):
         is_text = node.name == TEXT or node.pseudo in ("marker", "before", "after")
         is_inline = node.style.get("display", "inline").startswith(("inline", "contents"))
         blocks[node] = blocks[node.parent] if is_text or is_inline else node
+        text = printed(node.text)
         if node.name == "br":
             space += "\n"
-        elif is_text and node.text.strip() and node.style.get("visibility") == "visible":
-            own = "" if node.pseudo else node.text
+        elif is_text and text.strip() and node.style.get("visibility") == "visible":
+            own = "" if node.pseudo else text
             yield _Piece(node, blocks[node], space + own[: len(own) - len(own.lstrip())])
             space = own[len(own.rstrip()) :]
-        elif node.name == TEXT and node.text.isspace():
-            space += node.text
+        elif node.name == TEXT and text.isspace():
+            space += text
 
 
-def _side(first: _Piece | None, second: _Piece | None, which: int) -> _Side:
-    """`which` is the one of the two that is the neighbour."""
+def _side(first: _Piece | None, second: _Piece | None, which: int) -> Side | None:
+    """`which` is the one of the two that is the neighbour. None if it is not beside the other."""
     if not (first and second):
-        return _Side()
+        return None
     gap = _gap(first.node, second.node)
     is_wrapped = first.block is second.block and (gap < inf or "\n" not in second.space)
     if gap == inf and not is_wrapped:
-        return _Side()
-    node = (first, second)[which].node
-    edge = node.text.lstrip()[0] if which else node.text.rstrip()[-1]
+        return None
+    neighbour, own = (second, first) if which else (first, second)
+    if neighbour.node.pseudo == "marker":  # an item's line starts after its bullet or number
+        return None
+    is_within = _lies_in(neighbour.node, own.node.parent)
     is_parted = first.node.drawn[-1:].isspace() or second.node.drawn[:1].isspace()
-    return _Side(
-        node,
-        is_figure=edge.isnumeric()
-        or _is_unit(edge)
-        or bool(which and re.match(r"\s*[.,]\d", node.text)),
-        runs_on=is_wrapped or gap < _NEAR,
-        touches=gap < _TOUCHING and not is_parted,
+    return Side(
+        is_figure=faces_with_figure(neighbour.node.text, is_right=bool(which)),
+        # A sign may stand at one end of its element, and the figure at the other.
+        runs_on=is_wrapped or gap < _NEAR or is_within,
+        touches=gap < TOUCHING and not is_parted,
         is_spaced=bool(second.space),
+        is_boxed=is_within and first.block is not second.block,
     )
+
+
+def _lies_in(node: Node | None, element: Node | None) -> bool:
+    while node and node is not element:
+        node = node.parent
+    return node is not None
 
 
 def _gap(first: Node, second: Node) -> float:

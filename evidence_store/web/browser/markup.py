@@ -242,7 +242,8 @@ def _only_text(node: Node) -> str:
 
 def _setting_of_digits(node: Node) -> list[str]:
     """A linked sheet may raise a price's cents or set two figures apart: 10 and 5 are not 105."""
-    text = node.children[0].text.strip() if node.name in _INLINE and _is_leaf(node) else ""
+    own = [child for child in node.children if not child.pseudo]
+    text = own[0].text.strip() if node.name in _INLINE and len(own) == 1 else ""
     if not (node.style and (text[:1].isdecimal() or text[-1:].isdecimal())):
         return []
     if node.style["vertical-align"] in ("super", "sub"):

@@ -86,7 +86,7 @@ class Sight:
         self._patches: defaultdict[int, list[_Patch]] = defaultdict(list)
         top = _Setting((ground,))
         self._orders: dict[Node, _Order] = {}
-        for place, node in enumerate(in_order(document)):
+        for place, node in enumerate(in_order(document.nodes[0])):
             budget.left()
             setting = self._settings[node.parent] if node.parent else top
             if node.box and node.style and node.parent:
@@ -101,6 +101,8 @@ class Sight:
         """Whether all of its lines can be read."""
         setting = self._settings[node]
         if not node.box or float(node.style["font-size"].removesuffix("px")) < _LEAST_PIXELS:
+            return False
+        if node.initial and not self.shows_text(node.initial):
             return False
         lines = [line for line in node.lines if line.width] or [node.box]
         room, ink = setting.room.within(setting.cut), self._paints(node, "-webkit-text-fill-color")
