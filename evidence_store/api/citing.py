@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from evidence_store.api.arguments import type_checked
 from evidence_store.api.base import Base, member, several
 from evidence_store.api.commands import APPENDS, Option, Tool, command
 from evidence_store.errors import InputError
@@ -29,6 +30,7 @@ class Citing(Base):
         },
         exit_status="1 if a quote is refused.",
     )
+    @type_checked
     def cite(
         self,
         claim: str,
@@ -106,6 +108,7 @@ class Citing(Base):
             "issuer": Option("Who publishes there.", "NAME"),
         },
     )
+    @type_checked
     def authority(
         self, prefix: str, *, tier: str, issuer: str | None = None, reason: str | None = None
     ) -> Recorded:
@@ -128,6 +131,7 @@ class Citing(Base):
             return assertions.authorities(reader)
 
     @command("effective snap_3f9a1c --from 2026-03-01 --reason 'Announced by email'")
+    @type_checked
     def effective(self, snapshot_id: str, *, from_: When, reason: str) -> Recorded:
         """Record when a snapshot's version took effect."""
         from evidence_store.claims import assertions
@@ -139,6 +143,7 @@ class Citing(Base):
         "supersede https://example.com/v1 --by https://example.com/v2 --from 2026-03-01",
         options={"url": Option(metavar="OLD_URL"), "by": Option("The successor.", "NEW_URL")},
     )
+    @type_checked
     def supersede(self, url: str, *, by: str, from_: When, reason: str | None = None) -> Recorded:
         """Record that another source replaces this one from a date."""
         from evidence_store.claims import assertions
@@ -151,6 +156,7 @@ class Citing(Base):
         "overrule snap_3f9a1c --quality content --reason 'An article about CAPTCHAs'",
         options={"quality": Option("What it is.", choices=Quality)},
     )
+    @type_checked
     def overrule(self, snapshot_id: str, *, quality: str, reason: str) -> Recorded:
         """Give a snapshot another quality than the store did."""
         from evidence_store.claims import assertions
@@ -163,6 +169,7 @@ class Citing(Base):
         tool=Tool(writes=True, needs_allow=True),
         options={"reject": Option("Reject it. What is rejected does not count.")},
     )
+    @type_checked
     def signoff(self, id: str, *, reject: bool = False, reason: str | None = None) -> Recorded:
         """Approve or reject another actor's citation, judgement or answer.
 
@@ -174,6 +181,7 @@ class Citing(Base):
             return assertions.sign_off(writer, id, not reject, reason)
 
     @command("retract cite_7be210 --reason 'It is about another plan'")
+    @type_checked
     def retract(self, id: str, *, reason: str) -> Recorded:
         """Record that something no longer counts.
 

@@ -1,0 +1,43 @@
+"""Arguments of the wrong type, from Python."""
+
+import pytest
+
+from evidence_store import InputError
+from tests.support.pages import URL, page, see
+
+FEE = "There is no restocking fee."
+CITATION = {"claim": FEE, "url": URL, "quote": FEE}
+
+
+def test_cite_names_the_argument_and_records_nothing(store):
+    see(store, "2026-01-10", page(FEE))
+    for name, values in {
+        "claim": [None],
+        "url": [None, [URL]],
+        "quote": [None, 5, [5], FEE.encode()],
+        "confirm": [True, False],
+        "as_of": [2026],
+        "scope": ["plan=Pro", {"seats": 5}],
+        "heading": [3],
+        "occurrence": ["first", True],
+        "contradicts": ["no"],
+    }.items():
+        for value in values:
+            with pytest.raises(InputError, match=f"Give {name} as "):
+                store.cite(**CITATION | {name: value})
+    assert store.sql("FROM citations") == []
+    for quote in ([FEE], {FEE}, iter([FEE])):
+        assert store.cite(**CITATION | {"quote": quote, "contradicts": 0}).counts
+
+
+def test_so_do_the_corrections(store):
+    for call in (
+        lambda: store.authority("shop.example", tier=1),
+        lambda: store.effective("snap_1", from_=None, reason="Announced"),
+        lambda: store.supersede(URL, by=None, from_="2026-01-01"),
+        lambda: store.overrule("snap_1", quality="content", reason=True),
+        lambda: store.signoff("cite_1", reject="no"),
+        lambda: store.retract(5, reason="Mistaken"),
+    ):
+        with pytest.raises(InputError, match=r"Give \w+ as "):
+            call()
