@@ -114,6 +114,8 @@ class Brief:
                 "asserted: only the citer says that the page means it.": any(
                     claim.assurance is Assurance.ASSERTED for claim in passed
                 ),
+                "The answer claims nothing, so nothing was verified.": not passed,
+                "future_date: the page may change by then.": "future_date" in caveats,
                 "supplied: the store did not fetch that copy.": "supplied" in caveats,
             }
             unchecked = len(checked.uncited) + len(checked.remarks)

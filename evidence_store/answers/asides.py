@@ -3,80 +3,114 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 
 from evidence_store.anchoring.document import Document
-from evidence_store.answers.clauses import retells, states
-from evidence_store.answers.drafts import Draft
+from evidence_store.answers import clauses
 from evidence_store.db.reader import Reader
 from evidence_store.language.stemming import prepared
 from evidence_store.language.values import Kind, Value, values
 from evidence_store.models.answers import Statement
+from evidence_store.models.texts import BlockKind
 from evidence_store.pages.in_force import on_day
 from evidence_store.pages.texts import document
 
 _TITLE_PARTS = re.compile(r" [-–—·|] ")
-# With no unit, "Top 5 tips" and "the 2026 terms" count nothing.
-_COUNT = re.compile(r"(?!(?:19|20)\d\d |10 )\d[\d,.]*\d [a-z]")
+# With no unit, "Top 5 tips", "the 2026 terms" and "Section 12 of the terms" count nothing.
+_COUNT = re.compile(r"(?!(?:19|20)\d\d |10 )\d[\d,.]*\d ([a-z]+|[A-Z][a-z]+s\b)")
 
 _Figure = tuple[str, str | None]
+
+
+class _Page:
+    """What a page is searched for, each worked out once for all of an answer's headings."""
+
+    def __init__(self, held: Document) -> None:
+        self._held = held
+        self._blocks = [block for block in held.text.quotable if block.visibility.may_show]
+        self.titles = _parts([held.text.title or ""])
+
+    @cached_property
+    def headings(self) -> set[str]:
+        return _parts(block.text for block in self._blocks if block.kind is BlockKind.HEADING)
+
+    @cached_property
+    def figures(self) -> set[_Figure]:
+        return _figures_in([self._held.text.title or "", *(block.text for block in self._blocks)])
+
+    @cached_property
+    def phrases(self) -> set[clauses.Phrase]:
+        texts = (block.text for block in self._held.text.quotable)
+        return clauses.phrases_in_prose(s for text in texts for s in re.split(r"(?<=\.) ", text))
+
+    @cached_property
+    def words(self) -> str:
+        return "\n".join(_plain(block.text) for block in self._blocks)
 
 
 class LinkedPages:
     """A label is held to its own page, and anything else to all that the answer links."""
 
-    def __init__(self, reader: Reader, draft: Draft, as_of: datetime) -> None:
-        self._reader, self._draft, self._as_of = reader, draft, as_of
-        self._held: dict[tuple[str, datetime], Document | None] = {}
-        self._figures: dict[Document, set[_Figure]] = {}
+    def __init__(
+        self, reader: Reader, statements: Sequence[Statement], links: Sequence[str], as_of: datetime
+    ) -> None:
+        self._reader, self._links, self._as_of = reader, links, as_of
+        self._held: dict[tuple[str, datetime], _Page | None] = {}
         # These are checked in their own sentences.
-        self._claimed = _figures_in(said.claim for said in draft.statements if said.urls)
+        self._claimed = _figures_in(said.claim for said in statements if said.urls)
 
     def is_title(self, said: Statement) -> bool:
         return not self._beyond_titles(said)
 
     def is_claim(self, said: Statement) -> bool:
-        pages = self._pages(said)
-        sentences = (
-            sentence
-            for page in pages
-            for block in page.text.quotable
-            for sentence in block.text.split(". ")
+        pages, words = self._pages(said), self._beyond_titles(said)
+        figures = set(map(_figure, _asserted(words))) - (set() if said.urls else self._claimed)
+        return (
+            clauses.states(words)
+            or any(all(each not in page.figures for page in pages) for each in figures)
+            or any(
+                all(_plain(each) not in page.words for page in pages)
+                for each in clauses.denials(words)
+            )
+            or any(
+                each in page.phrases for each in clauses.phrases_in_title(words) for page in pages
+            )
         )
-        words = self._beyond_titles(said)
-        new = {_figure(each) for each in _asserted(words)}
-        new -= set() if said.urls else self._claimed
-        for page in pages if new else ():
-            if page not in self._figures:
-                self._figures[page] = _figures_in([page.text.title or "", page.whole])
-            new -= self._figures[page]
-        return bool(new) or states(words) or retells(words, sentences)
+
+    def names_a_section(self, said: Statement) -> bool:
+        """A link's words may be a heading of its page, such as an article's headline."""
+        parts = _parts([self._beyond_titles(said)])
+        return bool(said.urls) and any(parts <= page.headings for page in self._pages(said))
 
     def _beyond_titles(self, said: Statement) -> str:
-        titles = [page.text.title or "" for page in self._pages(said)]
-        known = {_plain(part) for title in titles for part in _TITLE_PARTS.split(title)}
+        known = {title for page in self._pages(said) for title in page.titles}
         return " | ".join(p for p in _TITLE_PARTS.split(said.claim) if _plain(p) not in known)
 
-    def _pages(self, said: Statement) -> Sequence[Document]:
-        found = (
-            self._page(url, said.as_of or self._as_of) for url in said.urls or self._draft.links
-        )
+    def _pages(self, said: Statement) -> Sequence[_Page]:
+        found = (self._page(url, said.as_of or self._as_of) for url in said.urls or self._links)
         return [page for page in found if page]
 
-    def _page(self, url: str, as_of: datetime) -> Document | None:
+    def _page(self, url: str, as_of: datetime) -> _Page | None:
         if (url, as_of) not in self._held:
             day = on_day(self._reader, url, as_of)
             fetch = day.chosen(True) or day.chosen(False)
-            self._held[url, as_of] = document(self._reader, fetch.text_id) if fetch else None
+            self._held[url, as_of] = _Page(document(self._reader, fetch.text_id)) if fetch else None
         return self._held[url, as_of]
 
 
-def _plain(title: str) -> tuple[str, ...]:
-    return tuple(prepared(title).split())
+def _plain(text: str) -> str:
+    """Between spaces, so that only whole words are found in another."""
+    return f" {' '.join(prepared(text).split())} "
+
+
+def _parts(titles: Iterable[str]) -> set[str]:
+    return {_plain(part) for title in titles for part in _TITLE_PARTS.split(title)}
 
 
 def _asserted(text: str) -> Iterator[Value]:
     for value in values(text):
-        is_amount = value.unit or _COUNT.match(text, value.start)
+        count = _COUNT.match(text, value.start)
+        is_amount = value.unit or (count and not clauses.is_small(count[1]))
         if value.kind is Kind.NUMBER and not value.weak and is_amount:
             yield value
 

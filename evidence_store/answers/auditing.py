@@ -14,6 +14,7 @@ from evidence_store.db.reader import Reader
 from evidence_store.errors import StoreMissingError
 from evidence_store.index.building import searching
 from evidence_store.index.fulltext import Index
+from evidence_store.judging.remarks import is_admission
 from evidence_store.models.answers import Check
 from evidence_store.models.claims import Evidence
 from evidence_store.models.receipts import Progress, Receipt
@@ -90,6 +91,7 @@ def audit(
         with database.writing(actor):
             pass  # which creates it
     if not opinions:
+        draft = _without_remarks(draft, None)
         if draft.asides or any(said.as_of for said in draft.statements):
             draft = with_all_claims()
         return attempt()
@@ -100,8 +102,9 @@ def audit(
     return opinions.settle(attempt)
 
 
-def _without_remarks(draft: Draft, opinions: Opinions) -> Draft:
-    remarks = opinions.remarks([each.claim for each in draft.statements if not each.quotes])
+def _without_remarks(draft: Draft, opinions: Opinions | None) -> Draft:
+    sentences = [each.claim for each in draft.statements if not each.quotes]
+    remarks = opinions.remarks(sentences) if opinions else [*filter(is_admission, sentences)]
     statements = [each for each in draft.statements if each.quotes or each.claim not in remarks]
     return replace(draft, statements=statements, remarks=remarks)
 

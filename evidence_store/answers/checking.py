@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from evidence_store.anchoring.differences import changes_negation, changes_value
 from evidence_store.answers.asides import LinkedPages
 from evidence_store.answers.clauses import may_state
-from evidence_store.answers.dating import dated_parts, without_its_date
+from evidence_store.answers.dating import dated_parts, looks_ahead, without_its_date
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims.citing import Cited, Offer, cite_all
 from evidence_store.claims.examining import judge_citation
@@ -28,6 +28,7 @@ from evidence_store.db.writer import Writer
 from evidence_store.errors import QuoteRefusedError
 from evidence_store.index.fulltext import Index
 from evidence_store.judging.issuers import site_of
+from evidence_store.judging.remarks import is_admission
 from evidence_store.language.values import terms, values
 from evidence_store.models.answers import (
     AnswerProblem,
@@ -37,7 +38,7 @@ from evidence_store.models.answers import (
     UnretrievedLink,
     UnsupportedValue,
 )
-from evidence_store.models.claims import Ruling, Verdict
+from evidence_store.models.claims import Caveat, Ruling, Verdict
 from evidence_store.models.passages import Hints, Presence
 from evidence_store.models.urls import source_url
 from evidence_store.pages.history import why_no_content
@@ -51,6 +52,10 @@ _QUOTATION = re.compile(r'["“]((?:[^\s"“”]+\s+){3,}[^\s"“”]+?)[.,]?["�
 
 _AGAINST = (Verdict.CONTRADICTED, Verdict.DISPUTED, Verdict.SUPERSEDED)
 _LONGEST_UNREAD = 200
+
+FUTURE_DATE = Caveat(
+    code="future_date", message="It is about a date still to come. The page may change by then."
+)
 
 Refusals = dict[int, QuoteRefusedError]
 
@@ -113,7 +118,7 @@ class Checker:
         verified = [c.governing for c in claims if c.governing and c.verdict is Verdict.VERIFIED]
         cited = authority_of(reader, draft.links).items()
         return Check(
-            ok=backed and (not uncited or excused),
+            ok=(backed and (not uncited or excused)) or _only_admits(draft),
             verdicts=Counter(claim.verdict for claim in claims),
             claims=tuple(claims),
             uncited=uncited,
@@ -129,9 +134,11 @@ class Checker:
 
     def with_asides(self) -> Draft:
         """Each heading, lead-in, question or label becomes a claim, or is listed as unread."""
-        pages = LinkedPages(self.reader, self.draft, self.as_of)
+        pages = LinkedPages(self.reader, self.draft.statements, self.draft.links, self.as_of)
 
         def is_claim(said: Statement) -> bool:
+            if pages.names_a_section(said):
+                return False
             if pages.is_claim(said):
                 return True
             # A judge would take the title "Restocking fee" to say that there is one.
@@ -231,6 +238,10 @@ class Checker:
                 f"only name the page, put the link in brackets: ([{said.link_words}](URL))."
             )
             ruling = ruling.model_copy(update={"reason": f"{ruling.reason} {cause}"})
+        if ruling.verdict is Verdict.VERIFIED and looks_ahead(
+            said.claim, ruling.as_of, _context(ruling), reader.now
+        ):
+            ruling = ruling.model_copy(update={"caveats": (*ruling.caveats, FUTURE_DATE)})
         for mark in said.undefined:
             message = f"The answer gives no page for {mark}."
             problems.append((AnswerProblem.UNDEFINED_REFERENCE, message))
@@ -257,6 +268,12 @@ def missing_pages(
             yield UnretrievedLink(
                 url=url, reason=why_no_content(reader, source, fetches, as_of or reader.now)
             )
+
+
+def _only_admits(draft: Draft) -> bool:
+    """To fail "I don't know." would press its writer to make something up."""
+    has_more = draft.statements or draft.unread or draft.links
+    return not has_more and any(map(is_admission, draft.remarks))
 
 
 def _is_label(said: Statement, ruling: Ruling) -> bool:

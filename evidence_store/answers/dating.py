@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from evidence_store.language.values import Kind, Value, values
+from evidence_store.language.values import Kind, Value, terms, values
 
 # Verbs that tell of a state, with their singular and plural in the present.
 _PRESENT = {
@@ -54,6 +54,7 @@ _NARROWED = re.compile(r"\b(?:for|on|in|with|from|by)\b|\w(?<!not) \w+ed\b")
 # "Was sold" and "gave $5" can be events, which a page of that date does not date.
 _NO_EVENT = re.compile(r"(?:was|were|took|cost|charged) (?:up to )?\W?\d|could|allowed|required")
 _DAY, _TICK = timedelta(days=1), timedelta(microseconds=1)
+_FIRST_TIME_ZONE = timedelta(hours=14)
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,14 @@ def without_its_date(claim: str, as_of: datetime) -> list[str]:
 def is_about_the_past(claim: str) -> bool:
     """A guess, which only chooses advice."""
     return bool(_OF_THE_PAST.search(claim)) or any(value.dated for value in values(claim))
+
+
+def looks_ahead(claim: str, as_of: datetime, passage: str, now: datetime) -> bool:
+    """It is asked of a day still to come, or names a time to come that its passage does not."""
+    today = (now + _FIRST_TIME_ZONE).date().isoformat()
+    named = {value.key for value in values(claim) if value.dated and not value.unit}
+    ours = (key for key in named - terms(passage) if re.match(r"\d{4}", key))
+    return any(day > today for day in (as_of.date().isoformat(), *ours))
 
 
 def _parts(text: str, as_of: datetime) -> list[DatedClaim]:

@@ -41,6 +41,7 @@ _HOLES = re.compile(
     rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)|{_HOLE})"
 )
 _LONGEST_RANGE = 20
+_FEW = re.compile(r"[1-9]|10")
 # Short, because a link's title is often the page's own: "As of 2024, most ferries are electric".
 _AS_OF = re.compile(r"(?i)\s*as[ _-]of[:=\s]+((?=.*\d)\S+(?:\s+\S+){0,2}|.*\d:\d\d.*?)\s*")
 # With only such words beside it, a date in a title is meant as the claim's.
@@ -62,6 +63,8 @@ class Reading:
     """Headings, lead-ins, questions and labels. The pages may yet show one to be a claim."""
     unread: list[str] = field(default_factory=list)
     """Code, the words of images, and the titles in a list of sources."""
+    listed: list[str] = field(default_factory=list)
+    """The links that are numbered references, or in a list of sources."""
 
 
 def statements_in(text: str) -> tuple[list[Statement], list[str]]:
@@ -72,7 +75,7 @@ def statements_in(text: str) -> tuple[list[Statement], list[str]]:
 
 def read(text: str) -> Reading:
     reading = Reading()
-    body, listed, references = _without_references(text, reading.unread)
+    body, reading.listed, references = _without_references(text, reading.unread)
     for line, is_title in _lines(body, reading.unread):
         marked = _marked(line, references, reading)
         for said in _statements(*marked):
@@ -80,7 +83,7 @@ def read(text: str) -> Reading:
             if any(character.isalnum() for character in said.claim):
                 is_claim = not is_title and _asserts(said)
                 (reading.statements if is_claim else reading.asides).append(said)
-    reading.links = list(dict.fromkeys([*reading.links, *listed]))
+    reading.links = list(dict.fromkeys([*reading.links, *reading.listed]))
     return reading
 
 
@@ -284,8 +287,10 @@ def _statements(text: str, holes: list[_Hole], link_words: list[str]) -> Iterato
 
 
 def _asserts(statement: Statement) -> bool:
-    """Not an uncited question, nor a lead-in that states no value."""
+    """Not an uncited question, nor a lead-in with no value but a count, as in "Two options:"."""
     claim = statement.claim
     if statement.urls or not claim.endswith(("?", ":", "？", "：")):
         return True
-    return claim.endswith((":", "：")) and any(not value.weak for value in values(claim))
+    return claim.endswith((":", "：")) and any(
+        not value.weak and (value.unit or not _FEW.fullmatch(value.key)) for value in values(claim)
+    )

@@ -2,16 +2,18 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from anyio import to_thread
 
+from evidence_store.answers.checking import FUTURE_DATE
+from evidence_store.answers.clauses import states
 from evidence_store.answers.drafts import MOST_CHARACTERS, from_text
 from evidence_store.answers.fixes import DATED_FORM, as_text, fixes
-from evidence_store.answers.markdown import statements_in
+from evidence_store.answers.markdown import read
 from evidence_store.api import Store
 from evidence_store.api.asking import requirements
 from evidence_store.api.asynchronous import AsyncStore
@@ -32,7 +34,13 @@ _log = logging.getLogger(__name__)
 
 _NOT_PROSE = "The answer is data, not Markdown. Give the guardrail text=, to pick what to check."
 _NO_LINK = "It has no link. Link a page that says it, or drop the sentence."
-_UNDATED = f"Only its link says that it is about the past. Give the date in words too: {DATED_FORM}"
+_HEADING = "This heading makes a claim. Write it as a sentence with a link, or drop it."
+_UNKNOWABLE = (
+    "Its date is still to come, and the page announces nothing for it. Say what holds now."
+)
+_UNDATED = (
+    f"Only its link says that it is not about today. Give the date in words too: {DATED_FORM}"
+)
 
 
 class Guard:
@@ -139,35 +147,37 @@ class Guard:
 
     def _review(self, text: str) -> Review:
         try:
-            statements, links = statements_in(text)
+            found = read(text)
         except InputError as error:  # such as a link with a wrong date, which the model can fix
             return Review(status=Status.FAILED, fixes=(Fix(problem=str(error)),))
-        if all(not said.urls and is_remark(said.claim) for said in statements):
-            return Review(status=Status.NO_CLAIMS)
+        if all(not said.urls and is_remark(said.claim) for said in found.statements):
+            headings = (said.claim for said in found.asides if said.claim[-1] not in "?:？：")
+            stated = tuple(Fix(sentence=h, problem=_HEADING) for h in headings if states(h))
+            return Review(status=Status.FAILED if stated else Status.NO_CLAIMS, fixes=stated)
         # Of JSON or a table, `check` reads only the claims, and the rest would pass unseen.
         if from_text(text).text != text:
             raise InputError(_NOT_PROSE)
         try:
             checked = self._check(text=text)
         except StoreMissingError:
-            if links:
+            if found.links:
                 raise
-            claims = (said.claim for said in statements if not is_remark(said.claim))
+            claims = (said.claim for said in found.statements if not is_remark(said.claim))
             unlinked = tuple(Fix(sentence=claim, problem=_NO_LINK) for claim in claims)
             return Review(status=Status.FAILED, fixes=unlinked)
-        if checked.ok and (undated := _dated_unseen(checked)):
-            return Review(status=Status.FAILED, check=checked, fixes=undated)
-        if checked.ok:
+        if checked.ok and (misdated := tuple(_misdated(checked))):
+            return Review(status=Status.FAILED, check=checked, fixes=misdated)
+        if checked.ok and checked.claims:
             return Review(status=Status.PASSED, check=checked)
         if trouble := _trouble_in(checked):
             trouble = _logged("The answer was not checked", EvidenceError(trouble))
             return Review(status=Status.NOT_CHECKED, check=checked, trouble=trouble)
-        if not (checked.claims or checked.uncited):  # the judge found only remarks
+        if not (checked.claims or checked.uncited):  # only remarks
             return Review(status=Status.NO_CLAIMS, check=checked)
-        found = fixes(checked, allow_uncited=self._allow_uncited)
+        needed = fixes(checked, allow_uncited=self._allow_uncited)
         refusals = (each.message for each in checked.fetched.failures) if checked.fetched else ()
         trouble = " ".join(dict.fromkeys(refusals)) or None
-        return Review(status=Status.FAILED, check=checked, fixes=tuple(found), trouble=trouble)
+        return Review(status=Status.FAILED, check=checked, fixes=tuple(needed), trouble=trouble)
 
 
 def broken_off(earlier: Review, error: Exception) -> Review:
@@ -176,11 +186,19 @@ def broken_off(earlier: Review, error: Exception) -> Review:
     return earlier.model_copy(update={"feedback": None, "trouble": trouble})
 
 
-def _dated_unseen(checked: Check) -> tuple[Fix, ...]:
-    """A reader does not see a link's title, and would take such a sentence for today's."""
-    past = (c for c in checked.claims if c.as_of.date() < checked.as_of.date() and not c.sentence)
-    unseen = (c for c in past if not (written_dates(c.claim) or str(c.as_of.year) in c.claim))
-    return tuple(Fix(sentence=claim.claim, problem=_UNDATED) for claim in unseen)
+def _misdated(checked: Check) -> Iterator[Fix]:
+    """A reader sees neither a caveat nor a link's title."""
+    for claim in checked.claims:
+        start = claim.governing.governs_from if claim.governing else None
+        is_announced = start and start > checked.as_of
+        is_past = claim.as_of.date() < checked.as_of.date()
+        in_words = (
+            claim.sentence or written_dates(claim.claim) or str(claim.as_of.year) in claim.claim
+        )
+        if FUTURE_DATE in claim.caveats and not is_announced:
+            yield Fix(sentence=claim.sentence or claim.claim, problem=_UNKNOWABLE)
+        elif (is_past or is_announced) and not in_words:
+            yield Fix(sentence=claim.claim, problem=_UNDATED)
 
 
 def _is_stuck(review: Review, earlier: Review | None) -> bool:

@@ -12,7 +12,7 @@ class Status(StrEnum):
     FAILED = "failed"
     NOT_CHECKED = "not_checked"
     NO_CLAIMS = "no_claims"
-    """A greeting, or a question back."""
+    """A greeting, a question back, or "I don't know." Nothing was checked."""
 
 
 class Review(Model):

@@ -6,6 +6,7 @@ short topic. All else is a fact, including "Yes." and any sentence with a value 
 """
 
 import re
+from collections.abc import Iterable
 
 from evidence_store.language.markdown import spellings
 from evidence_store.language.negation import negations
@@ -61,7 +62,35 @@ _TOPIC = _any(rf"""
     (?:about|on|of|regarding|into|with)(?:_the|_your|_their)?(?:_{_WORD}){{1,2}}
     (?:the|their)(?:_{_WORD})?_{_DOCUMENT}(?:_says?|_for_you)?
 """)
+_UNKNOWN = _any("""
+    th(?:is|at) it the_answer an_answer your_question for_sure anything
+    (?:(?:any|enough|th(?:is|at))_)?(?:reliable_|relevant_)?(?:information|sources?) a_source
+""")
+# Nothing in it may begin a second clause, which would be stated.
+_LINKING = _any("that which who why how when since because as so given though although")
+_ASKED = rf"(?!_to\b|_you_(?:know|knew|heard|noticed|saw)\b)(?:_(?!{_LINKING}\b)[\w'-]+){{1,10}}"
+# "I found no fee" and "I don't know of any fee" suggest that there is none, and are facts.
+_ADMISSION = re.compile(
+    rf"""
+    (?:i'm_afraid_)?i(?:_(?:really|honestly|still))?
+    (?:(?:_don't|_do_not)_(?:know|have)|(?:'m|_am)_(?:not_(?:sure|certain)|unsure)|_have_no_idea
+      |(?:_can't|_cannot|_couldn't|_could_not|_didn't|_did_not
+         |(?:'m|_am|_was)_(?:unable|not_able)_to|_wasn't_able_to)
+       _(?:find|say|tell|answer|confirm|verify|determine|help_with))
+    (?:_{_UNKNOWN})?(?:_to_(?:say|answer)(?:_th(?:is|at))?)?
+    (?:_(?:about|on)(?:_th(?:is|at)|(?:_the)?(?:_{_WORD}){{1,2}})|_(?:whether|if){_ASKED})?
+    """.replace("_", "[ ]"),
+    re.VERBOSE,
+)
+_APOLOGY = re.compile(r"(?:i'm |i am )?sorry|unfortunately")
 _REMARK = re.compile(rf"{_PHRASE}|{_OPENING}(?:_{_TALK})*(?:_{_TOPIC})?".replace("_", " "))
+# Too loose for a sentence, where "There are two notes" may be about a page.
+_LEAD_IN_WORD = re.compile(
+    _any(rf"""
+        (?:{_TALK})(?:e?[sd])? is are there can may also here below following two three four five
+        several worth noting read tables? caveats? differences?
+    """)
+)
 _BETWEEN_CLAUSES = re.compile(r"[,.:!?()…—–]|(?<!tl);| - |\b(?:and|but)\b")
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)\w*[A-Z]")
 _SMILES = re.compile("[🙂😊😀👋🙏]")
@@ -69,11 +98,35 @@ _LONGEST = 200
 
 
 def is_remark(sentence: str) -> bool:
-    text = _SMILES.sub("", spellings(sentence)[-1]).replace("’", "'")
-    if len(text) > _LONGEST or _NAME.search(text) or any(not v.weak for v in values(text)):
+    text = _plain(sentence)
+    if len(text) > _LONGEST or any(not value.weak for value in values(text)):
         return False
-    clauses = [" ".join(clause.split()) for clause in _BETWEEN_CLAUSES.split(text.lower())]
-    return any(clauses) and all(_is_remark(clause) for clause in clauses if clause)
+    clauses = _clauses(text)
+    others = [clause for clause in clauses if not _ADMISSION.fullmatch(clause)]
+    # Only an admission may have a name. And "Sorry." alone may mean no.
+    if others != clauses:
+        others = [clause for clause in others if not _APOLOGY.fullmatch(clause)]
+    has_name = others and _NAME.search(text)
+    return bool(clauses) and not has_name and all(map(_is_remark, others))
+
+
+def is_admission(sentence: str) -> bool:
+    """A remark that says only that its writer does not know."""
+    return is_remark(sentence) and any(map(_ADMISSION.fullmatch, _clauses(_plain(sentence))))
+
+
+def is_talk(words: Iterable[str]) -> bool:
+    """Whether a lead-in's words, in lower case, are all about the answer itself."""
+    return all(map(_LEAD_IN_WORD.fullmatch, words))
+
+
+def _plain(sentence: str) -> str:
+    return _SMILES.sub("", spellings(sentence)[-1]).replace("’", "'")
+
+
+def _clauses(text: str) -> list[str]:
+    found = (" ".join(clause.split()) for clause in _BETWEEN_CLAUSES.split(text.lower()))
+    return [clause for clause in found if clause]
 
 
 def _is_remark(clause: str) -> bool:

@@ -46,6 +46,24 @@ def test_a_passing_check_is_small_and_names_what_it_rests_on(shop):
     assert shop.answer(passed["answer_id"]).ok and len(agent.text) < 400
 
 
+def test_a_pass_names_a_lesser_source_that_says_otherwise(shop):
+    agent, other = Agent(shop, brief=True), "https://forum.example/returns"
+    see(shop, "2026-03-10", page(OLD), url=other)
+    shop.authority("shop.example", tier="original")
+    assert "dissent" not in agent("check", text=linked(NEW))
+    shop.cite(NEW, url=other, quote=OLD, contradicts=True)
+    checked, ruling = agent("check", text=linked(NEW)), agent("govern", claim=NEW)
+    assert (checked["ok"], ruling["verdict"]) == (True, "verified")
+    assert checked["dissent"] == ruling["dissent"] == {other: "contradicted"}
+
+
+def test_a_pass_says_when_it_verified_nothing_or_looks_ahead(shop):
+    agent = Agent(shop, brief=True)
+    assert "claims nothing" in agent("check", text="I don't know.")["note"]
+    ahead = agent("check", text=f'{NEW} ([terms]({URL} "as of 2131-01-01"))')
+    assert ahead["caveats"] == {"future_date": 1} and "may change" in ahead["note"]
+
+
 def test_following_the_steps_makes_an_answer_pass(shop, server):
     server.routes["/help"] = Reply(page("Our shops open on Sundays."))
     agent = Agent(shop, brief=True, allow_private=True)

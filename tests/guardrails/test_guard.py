@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 import duckdb
 import pytest
@@ -51,7 +52,8 @@ def test_the_agents_own_citation_passes_nothing(store, shop, guard):
 
 
 @pytest.mark.parametrize(
-    "answer", ["", " \n", "Hi there!", "Which shop?", "Thanks! Do you mean the 2026 terms?"]
+    "answer",
+    ["", " \n", "Hi there!", "Which shop?", "I don't know.", "Thanks! Do you mean the 2026 terms?"],
 )
 def test_no_claims_need_no_store(tmp_path, answer):
     review = Guard(Store(tmp_path / "none")).review(answer)
@@ -128,6 +130,25 @@ def test_a_past_claim_gives_its_date_in_words(store, guard):
     [fix] = guard.review(f"{TRUE} {link}").fixes
     assert "As of DATE, " in fix.problem
     assert guard.review(f"As of 2026-02-01, {TRUE.lower()} {link}").passed
+
+
+def test_a_future_claim_passes_only_if_it_is_announced_and_dated_in_words(store, guard):
+    see(store, "2026-01-10", page(TRUE))
+    link = f'([terms]({URL} "as of 2131-06-01"))'
+    [fix] = guard.review(f"As of 2131-06-01, {TRUE.lower()} {link}").fixes
+    assert "still to come" in fix.problem
+
+    start = datetime.now(UTC).date() + timedelta(days=30)
+    see(store, "2026-03-10", page(FALSE, effective=f"{start:%d %B %Y}"))
+    link = f'([terms]({URL} "as of {start}"))'
+    [fix] = guard.review(f"{FALSE} {link}").fixes
+    assert "As of DATE, " in fix.problem
+    assert guard.review(f"As of {start}, {FALSE.lower()} {link}").passed
+
+
+def test_a_heading_alone_can_be_a_claim(guard):
+    assert guard.review("# Delivery is free\n\nI don't know.").status == "failed"
+    assert guard.review("# Delivery\n\nI don't know.").status == "no_claims"
 
 
 def test_code_is_no_claim_unless_one_fence_holds_the_whole_answer(guard):

@@ -29,6 +29,13 @@ Happy to help.
 Here's what the policy says.
 Does that answer your question?
 The details are below.
+I don't know.
+I’m sorry, but I do not know the answer.
+I'm not sure.
+Unfortunately, I couldn't find any information about refunds.
+I don't have enough information to answer that.
+I was unable to confirm whether Acme ships to Alaska.
+I can't help with that.
 """.strip().splitlines()
 
 FACTS = """
@@ -62,6 +69,16 @@ In short, they keep your data.
 Sorry, there are no refunds.
 The answer is no.
 The results are final.
+Sorry.
+I don't know, but refunds are free.
+I don't know why refunds are free.
+I don't know of any fee.
+I couldn't find any fee.
+I couldn't find the answer because the shop has closed.
+I don't know if you know refunds are free.
+I don't know whether it matters that refunds are free.
+I don't know whether the $500 fee applies.
+I'm not sure. Here is more about Acme.
 Help is available.
 Support answers questions.
 The moon is made of cheese.
