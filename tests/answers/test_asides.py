@@ -1,5 +1,7 @@
 """Claims in headings, lead-ins, questions and links, and dates in words. The shop is made up."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from evidence_store import InputError, Store
@@ -7,6 +9,7 @@ from evidence_store.answers.fixes import fixes
 from evidence_store.answers.markdown import statements_in
 from tests.support.judges import Scripted
 from tests.support.pages import URL, page, see
+from tests.support.reports import each
 
 OLD, NEW = (f"You can return a bicycle within {n} days of delivery." for n in (30, 14))
 FEE, ALASKA = "There is no restocking fee.", "We do not ship to Alaska."
@@ -36,6 +39,20 @@ def test_a_heading_lead_in_or_question_that_states_something_is_a_claim(shop):
         "Did you know that Kestrel pays you $500?",
         "Did you know that Kestrel ships to Alaska?",
         "Why not visit our 300 shops?",
+        "Delivery is free, so why wait?",
+        "## Visit 300 Shops",
+        "## Refunds require a lawyer",
+        "## Bicycles ship to Alaska",
+        "## It's free to cancel",
+        "## No refunds",
+        "## Prices never change",
+        "## Short answer: yes",
+        "## Why delivery is free",
+        "## I confirmed that delivery is free",
+        "## Kestrel currently sells helmets in most large towns",
+        "The following statements are false:",
+        "You must not do the following:",
+        "Kestrel has three shops:",
     ]
     checked = shop.check(text="\n\n".join([*claims, GOOD]))
     assert (checked.ok, checked.uncited) == (False, tuple(c.lstrip("# ") for c in claims))
@@ -56,6 +73,15 @@ def test_titles_pass_and_are_listed(shop):
         "The terms are as follows:",
         "According to the terms, the main rules are:",
         "Does Kestrel ship to Alaska?",
+        "If so, does Kestrel ship to Alaska?",
+        "## No restocking fee",
+        "## Section 12 of the terms",
+        "## While your order is open",
+        "Here are three options:",
+        "Step 2:",
+        "There are a few things to know:",
+        "The relevant clause is quoted below:",
+        "For buyers outside the EU:",
     ]
     checked = shop.check(text="\n\n".join([*titles, GOOD, "```\nx = 1\n```"]))
     assert (checked.ok, checked.uncited) == (True, ())
@@ -74,6 +100,57 @@ def test_a_label_is_a_claim_if_it_states_something_or_has_a_new_figure(shop):
     ]:
         for text in (f"{FEE[:-1]} ([{label}]({URL})).", f"{FEE} [{label}]({URL})"):
             assert shop.check(text=text).ok == ok, text
+
+
+def test_a_pages_nouns_are_not_taken_for_verbs(store):
+    prose = "We will announce price changes to customers.", "We share data with partners."
+    see(store, "2026-01-10", page(FEE, *prose))
+    titles = "## Price changes to customers", "## Data shared with partners"
+    assert store.check(text="\n\n".join([*titles, GOOD])).ok
+    assert not store.check(text=f"## Kestrel shares your data\n\n{GOOD}").ok
+
+
+def test_a_label_may_be_a_heading_of_its_page(store):
+    heading = "Kestrel may close your account"
+    see(store, "2026-01-10", page(FEE).replace("<p>", f"<h2>{heading}</h2><p>", 1))
+    checked = store.check(text=f"{FEE[:-1]} ([{heading}]({URL})).")
+    assert (checked.ok, checked.unread) == (True, (heading,))
+    assert not store.check(text=f"## {heading}\n\n{GOOD}").ok
+
+
+def test_a_saved_answers_page_names_the_heading_that_failed_it(shop):
+    text = f"## Refund policy\n\n## Kestrel ships to Alaska\n\n{GOOD}\n\nI hope this helps!"
+    id = shop.check(text=text, save=True).answer_id
+    see(shop, "2026-04-10", page(FEE))
+    [cause] = each(shop.report(id, verify=False).html, "//*[@id='check']//li")
+    assert cause.startswith("A heading") and cause.endswith("Kestrel ships to Alaska")
+
+
+def test_an_admission_alone_passes_and_excuses_nothing_else(shop):
+    unknown = "Sorry, I don't know."
+    for store in (shop, Scripted().on(shop)):
+        checked = store.check(text=unknown, save=True)
+        assert (checked.ok, checked.claims, checked.remarks) == (True, (), (unknown,))
+        assert "0 of 0" in store.report(checked.answer_id, verify=False).html
+        assert store.check(text=f"{GOOD}\n\nI don't know whether Kestrel sells helmets.").ok
+        for more in ("Delivery is free.", "## Free shipping", "```\nDelivery is free.\n```"):
+            assert not store.check(text=f"{unknown}\n\n{more}").ok, more
+        assert not store.check(text="Happy to help.").ok
+
+
+def test_a_date_still_to_come_has_a_caveat(shop):
+    def warned(store, text, **options):
+        [claim] = store.check(text=text, **options).claims
+        assert claim.ok
+        return "future_date" in [caveat.code for caveat in claim.caveats]
+
+    ahead, sale = f"In 2131 {FEE.lower()}", "The sale ends on 1 May 2131."
+    see(shop, "2026-04-10", page(FEE, sale))
+    assert warned(shop, f'{FEE} ([terms]({URL} "as of 2131-01-01"))')
+    assert warned(shop, GOOD, as_of="2131-01-01")
+    assert warned(Scripted(supports=[(ahead, FEE)]).on(shop), f"{ahead} <{URL}>")
+    assert not warned(shop, f"{sale} <{URL}>")
+    assert not warned(shop, GOOD, as_of=datetime.now(UTC).date())
 
 
 def test_a_judge_fails_a_doubtful_heading_only_if_it_is_contradicted(shop):
