@@ -20,6 +20,7 @@ from .session import ExitStatus, Session, judge_option, shared_options
 from .terminal import complain
 
 _WEB_TOOLS = ("WebSearch", "WebFetch")
+_ONLY_MENTIONS = "The answer was not checked: its links seem to be addresses of work, not sources."
 
 
 @contextmanager
@@ -41,7 +42,7 @@ class _Hook(click.Command):
 @shared_options
 @click.command(cls=_Hook, epilog="\b\nExample:\n  evidence-store hook --judge local < event.json")
 @click.option("--tool", "tools", metavar="NAME", multiple=True, help="Also record this tool.")
-@click.option("--linked-only", is_flag=True, help="Ignore an answer that has no link.")
+@click.option("--linked-only", is_flag=True, help="Ignore an answer that links no source.")
 @click.option("--allow-private", is_flag=True, help="Allow private and loopback addresses.")
 @click.option("--allow-uncited", is_flag=True, help="Pass uncited sentences with no new value.")
 @click.option("--save", is_flag=True, help="Record each answer and its verdicts.")
@@ -93,11 +94,13 @@ def _reply(
     is_result = event["hook_event_name"] == "PostToolUse" and any(
         fnmatchcase(name.lower(), pattern.lower()) for pattern in tools
     )
-    is_unlinked = isinstance(answer, str) and "://" not in answer
-    is_stop = event["hook_event_name"] == "Stop"
-    if is_stop and linked_only and is_unlinked and event.get("stop_hook_active"):
-        return _told("The answer was not checked: it was sent back, and now has no link.")
-    is_answer = is_stop and not (linked_only and is_unlinked)
+    is_answer = event["hook_event_name"] == "Stop"
+    if is_answer and linked_only and isinstance(answer, str):
+        cited, mentioned = _links(answer, options["allow_private"])
+        if not cited and event.get("stop_hook_active"):
+            return _told("The answer was not checked: it was sent back, and now links no source.")
+        if not cited:
+            return _told(_ONLY_MENTIONS if mentioned else None)
     if not (is_result or is_answer):
         return {}
     if is_answer and not isinstance(answer, str):
@@ -127,6 +130,19 @@ def _reply(
     if review.status is Status.NO_CLAIMS and not retries:
         return _told("The answer has no claim to check.")
     return _told("The answer passed its check." if review.passed else review.trouble)
+
+
+def _links(answer: str, allow_private: bool) -> tuple[bool, bool]:
+    """Whether it cites a page, and whether it names a public one in any way."""
+    if "://" not in answer:
+        return False, False
+    from evidence_store.answers.mentions import links_in
+
+    try:
+        cited, mentioned = links_in(answer, allow_private=allow_private)
+    except InputError:  # the guard will say what is wrong with it
+        return True, True
+    return bool(cited), bool(mentioned)
 
 
 def _told(message: str | None) -> dict[str, str]:

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from evidence_store.cli import main
 
 from evidence_store import Store
+from evidence_store.answers.mentions import links_in
 from tests.support.guarded import FALSE, TRUE, Shop, example, leads
 
 
@@ -85,6 +86,33 @@ def test_what_needs_no_check(hook):
     assert hook(stop("Hello! Which shop?")) is None
     assert hook(stop("I renamed the file."), "--linked-only") is None
     assert hook(stop("I renamed the file."))["decision"] == "block"
+
+
+@pytest.mark.parametrize(
+    ("report", "is_told"),
+    [
+        ("I fixed the form. Try it: http://localhost:3000/login", False),
+        ("The API answers on [this port](http://127.0.0.1:8000).", False),
+        ("I set `url = https://api.example/v1` and postgres://db/app.", False),
+        ("I added a test.\n\n```sh\ncurl https://api.example/v1\n```", False),
+        ("I fixed it ([#12](https://git.example/acme/shop/pull/12)).", True),
+        ("Done.\n\nhttps://git.example/acme/web/shop/-/merge_requests/3", True),
+        ("I deployed to https://preview.example/shop.", True),
+    ],
+)
+def test_a_report_on_work_is_not_blocked_for_its_addresses(run, report, is_told):
+    reply = json.loads(run("hook", "--linked-only", input=stop(report)).stdout or "{}")
+    assert "decision" not in reply and ("not checked" in str(reply)) == is_told
+
+
+def test_a_source_among_them_has_the_answer_checked(hook, shop):
+    assert hook(stop(f"{FALSE} ([terms]({shop.url}))"), "--linked-only")["decision"] == "block"
+    pull, terms = "https://git.example/acme/shop/pull/12", "https://shop.example/terms"
+    for text, cited in [
+        (f"I opened {pull}. {FALSE[:-1]}, according to {terms}.", [terms]),
+        (f"{FALSE} [1]\n\n[1]: {pull}", [pull]),
+    ]:
+        assert links_in(text, allow_private=False)[0] == cited
 
 
 def test_a_second_answer_with_nothing_to_check_is_told(hook):
