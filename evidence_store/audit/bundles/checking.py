@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from base64 import b64decode
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -20,6 +21,7 @@ from evidence_store.audit.checkpoints import Credentials
 from evidence_store.audit.notes import BadNoteError
 from evidence_store.db.objects import ATTACHMENTS
 from evidence_store.db.records import Row, digest, plain, sha256
+from evidence_store.db.statements import plain_statement
 from evidence_store.derive.rereading import capture_of, read_capture
 from evidence_store.errors import InputError
 from evidence_store.export.warc_writing import URN
@@ -226,13 +228,22 @@ class _Check:
             saved = (
                 row for record, row in records.of("answer_claims") if record["id"] == subject.id
             )
-            unsided = [CellAnswer.UNKNOWN, *[CellAnswer.NOT_STATED] * any(records.of("absences"))]
+            silences = _silences(records)
             for cell, row, claim in zip(cells, saved, subject.claims[1::2], strict=True):
-                now = [side] if (side := SIDES.get(claim.verdict)) else unsided
-                for answer, borne_out in ((cell.then, [row["cell"]]), (cell.now, now)):
-                    if answer not in borne_out:
-                        fault = f'answers {answer} to "{claim.claim}"'
-                        self._fault(layout.CELLS, f"{fault}, which the rest does not bear out")
+                side = SIDES.get(claim.verdict)
+                is_silent = cell.now is CellAnswer.NOT_STATED and not side
+                if cell.then != row["cell"]:
+                    said = f"answers {cell.then}"
+                elif not is_silent and cell.now is not (side or CellAnswer.UNKNOWN):
+                    said = f"answers {cell.now}"
+                elif cell.silence not in (
+                    silences[plain_statement(claim.claim)] if is_silent else [None]
+                ):
+                    said = f"answers {cell.now} ({cell.silence})"
+                else:
+                    continue
+                fault = f'{said} to "{claim.claim}", which the rest does not bear out'
+                self._fault(layout.CELLS, fault)
         self.found["subject"] = subject.model_copy(update={"cells": cells})
 
     @contextmanager
@@ -271,3 +282,16 @@ def _is_recorded(named: Judgement, records: layout.Records) -> bool:
 
 def _hashes(encoded: list[str]) -> list[bytes]:
     return [b64decode(each) for each in encoded]
+
+
+def _silences(records: layout.Records) -> defaultdict[str, set[Assurance | None]]:
+    """By plain statement, the assurances that the bundle's absences can have."""
+    plains = {row["statement"]: row["plain"] for _, row in records.of("restatements")}
+    approved = {row["target_id"] for _, row in records.of("signoffs") if row["approved"]}
+    found: defaultdict[str, set[Assurance | None]] = defaultdict(set)
+    for _, row in records.of("absences"):
+        own = found[plains.get(row["statement"]) or row["statement"]]
+        own.add(Assurance.JUDGED if "judge" in row else Assurance.ASSERTED)
+        if row["id"] in approved:
+            own.add(Assurance.REVIEWED)
+    return found
