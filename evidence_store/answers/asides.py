@@ -16,6 +16,7 @@ from evidence_store.pages.in_force import on_day
 from evidence_store.pages.texts import document
 
 _TITLE_PARTS = re.compile(r" [-–—·|] ")
+_MARKS = re.compile(r"([?？%<>≤≥≠+$¢-¥₠-⃀]|(?<!\w)[-−–](?=[^\w\s]?\d))")
 # With no unit, "Top 5 tips", "the 2026 terms" and "Section 12 of the terms" count nothing.
 _COUNT = re.compile(r"(?!(?:19|20)\d\d |10 )\d[\d,.]*\d ([a-z]+|[A-Z][a-z]+s\b)")
 
@@ -28,11 +29,11 @@ class _Page:
     def __init__(self, held: Document) -> None:
         self._held = held
         self._blocks = [block for block in held.text.quotable if block.visibility.may_show]
-        self.titles = _parts([held.text.title or ""])
+        self.titles = set(map(_name, _TITLE_PARTS.split(held.text.title or "")))
 
     @cached_property
     def headings(self) -> set[str]:
-        return _parts(block.text for block in self._blocks if block.kind is BlockKind.HEADING)
+        return {_name(block.text) for block in self._blocks if block.kind is BlockKind.HEADING}
 
     @cached_property
     def figures(self) -> set[_Figure]:
@@ -78,13 +79,13 @@ class LinkedPages:
         )
 
     def names_a_section(self, said: Statement) -> bool:
-        """A link's words may be a heading of its page, such as an article's headline."""
-        parts = _parts([self._beyond_titles(said)])
-        return bool(said.urls) and any(parts <= page.headings for page in self._pages(said))
+        """A link's words may be a whole heading of its page, such as an article's headline."""
+        names = {_name(said.claim), _name(self._beyond_titles(said))}
+        return bool(said.urls) and any(names & page.headings for page in self._pages(said))
 
     def _beyond_titles(self, said: Statement) -> str:
         known = {title for page in self._pages(said) for title in page.titles}
-        return " | ".join(p for p in _TITLE_PARTS.split(said.claim) if _plain(p) not in known)
+        return " | ".join(p for p in _TITLE_PARTS.split(said.claim) if _name(p) not in known)
 
     def _pages(self, said: Statement) -> Sequence[_Page]:
         found = (self._page(url, said.as_of or self._as_of) for url in said.urls or self._links)
@@ -103,14 +104,17 @@ def _plain(text: str) -> str:
     return f" {' '.join(prepared(text).split())} "
 
 
-def _parts(titles: Iterable[str]) -> set[str]:
-    return {_plain(part) for title in titles for part in _TITLE_PARTS.split(title)}
+def _name(title: str) -> str:
+    """Its words, and the marks that change what they say: $5 is not €5, nor a question a fact."""
+    return "".join(part if n % 2 else _plain(part) for n, part in enumerate(_MARKS.split(title)))
 
 
 def _asserted(text: str) -> Iterator[Value]:
     for value in values(text):
         count = _COUNT.match(text, value.start)
-        is_amount = value.unit or (count and not clauses.is_small(count[1]))
+        before = text[: value.start].rstrip().rpartition(" ")[2]
+        is_named = before.isalpha() and not clauses.is_small(before)
+        is_amount = value.unit or (count and not (is_named and clauses.is_small(count[1])))
         if value.kind is Kind.NUMBER and not value.weak and is_amount:
             yield value
 

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from evidence_store.errors import InputError
 from evidence_store.language.sentences import sentences
-from evidence_store.language.values import values
+from evidence_store.language.values import Value, values
 from evidence_store.language.written_dates import written_dates
 from evidence_store.models.answers import Statement
 from evidence_store.models.urls import web_url
@@ -42,6 +42,9 @@ _HOLES = re.compile(
 )
 _LONGEST_RANGE = 20
 _FEW = re.compile(r"[1-9]|10")
+# A lead-in counts or numbers what follows it: "Two options:", "Here are 3 ways:", "Step 2:".
+_BEFORE_A_COUNT = re.compile(r"(?i)(?:the |(?:here|below|there|i)\b[\w'’ ]*)?")
+_NUMBERED = re.compile(r"\w+ \w+ ?[:：(]")
 # Short, because a link's title is often the page's own: "As of 2024, most ferries are electric".
 _AS_OF = re.compile(r"(?i)\s*as[ _-]of[:=\s]+((?=.*\d)\S+(?:\s+\S+){0,2}|.*\d:\d\d.*?)\s*")
 # With only such words beside it, a date in a title is meant as the claim's.
@@ -291,6 +294,14 @@ def _asserts(statement: Statement) -> bool:
     claim = statement.claim
     if statement.urls or not claim.endswith(("?", ":", "？", "：")):
         return True
-    return claim.endswith((":", "：")) and any(
-        not value.weak and (value.unit or not _FEW.fullmatch(value.key)) for value in values(claim)
+    stated = (value for value in values(claim) if not value.weak and not _is_count(value, claim))
+    return claim.endswith((":", "：")) and any(stated)
+
+
+def _is_count(value: Value, lead_in: str) -> bool:
+    """Of the answer's own parts, unlike that of "Up to 10 users:"."""
+    numbered = _NUMBERED.match(lead_in)
+    is_placed = _BEFORE_A_COUNT.fullmatch(lead_in, 0, value.start) or (
+        numbered and value.end < numbered.end()
     )
+    return bool(is_placed and not value.unit and _FEW.fullmatch(value.key))

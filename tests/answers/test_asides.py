@@ -53,9 +53,13 @@ def test_a_heading_lead_in_or_question_that_states_something_is_a_claim(shop):
         "The following statements are false:",
         "You must not do the following:",
         "Kestrel has three shops:",
+        "Each customer gets 3 free bicycles:",
+        "Up to 10 users:",
+        "Maximum 2 returns per customer:",
+        "## Over 300 of our shops",
     ]
     checked = shop.check(text="\n\n".join([*claims, GOOD]))
-    assert (checked.ok, checked.uncited) == (False, tuple(c.lstrip("# ") for c in claims))
+    assert (checked.ok, set(checked.uncited)) == (False, {c.lstrip("# ") for c in claims})
 
 
 def test_titles_pass_and_are_listed(shop):
@@ -116,6 +120,30 @@ def test_a_label_may_be_a_heading_of_its_page(store):
     checked = store.check(text=f"{FEE[:-1]} ([{heading}]({URL})).")
     assert (checked.ok, checked.unread) == (True, (heading,))
     assert not store.check(text=f"## {heading}\n\n{GOOD}").ok
+
+
+@pytest.mark.parametrize("place", ["heading", "title"])
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("Delivery is free?", "Delivery is free"),
+        ("Delivery is $5", "Delivery is €5"),
+        ("Delivery is $5", "Delivery is 5%"),
+        ("The return is -5%", "The return is 5%"),
+        ("The wait is > 5 days", "The wait is < 5 days"),
+    ],
+)
+def test_a_label_must_keep_the_marks_of_the_name_it_takes(store, place, name, label):
+    html = page(f"<h2>{name}</h2>", FEE) if place == "heading" else page(FEE, title=name)
+    see(store, "2026-01-10", html)
+    for words, ok in [(name.lower(), True), (label, False)]:
+        assert store.check(text=f"{FEE[:-1]} ([{words}]({URL})).").ok == ok, words
+
+
+def test_a_label_must_be_the_whole_heading(store):
+    see(store, "2026-01-10", page("<h2>Returns are free – in the EU only</h2>", FEE))
+    for words, ok in [("Returns are free - in the EU only", True), ("Returns are free", False)]:
+        assert store.check(text=f"{FEE[:-1]} ([{words}]({URL})).").ok == ok, words
 
 
 def test_a_saved_answers_page_names_the_heading_that_failed_it(shop):
