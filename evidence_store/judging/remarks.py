@@ -68,7 +68,8 @@ _UNKNOWN = _any("""
 """)
 # Nothing in it may begin a second clause, which would be stated.
 _LINKING = _any("that which who why how when since because as so given though although")
-_ASKED = rf"(?!_to\b|_you_(?:know|knew|heard|noticed|saw)\b)(?:_(?!{_LINKING}\b)[\w'-]+){{1,10}}"
+# Nor may it be about the two who talk: "I'm not sure if you realise it is free" says that it is.
+_ASKED = rf"(?!_to\b)(?:_you_(?:can|may|must))?(?:_(?!(?:{_LINKING}|you|i)\b)[\w'-]+){{1,10}}"
 # "I found no fee" and "I don't know of any fee" suggest that there is none, and are facts.
 _ADMISSION = re.compile(
     rf"""

@@ -36,6 +36,7 @@ Unfortunately, I couldn't find any information about refunds.
 I don't have enough information to answer that.
 I was unable to confirm whether Acme ships to Alaska.
 I can't help with that.
+I don't know if you can return your order.
 """.strip().splitlines()
 
 FACTS = """
@@ -76,6 +77,10 @@ I don't know of any fee.
 I couldn't find any fee.
 I couldn't find the answer because the shop has closed.
 I don't know if you know refunds are free.
+I'm not sure if you realise Acme ships to Alaska.
+I don't know if you're aware refunds are free.
+I don't know if I mentioned refunds are free.
+I don't know if anyone told you refunds are free.
 I don't know whether it matters that refunds are free.
 I don't know whether the $500 fee applies.
 I'm not sure. Here is more about Acme.
