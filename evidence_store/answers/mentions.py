@@ -11,12 +11,14 @@ _LOCAL_NAME = re.compile(r"[^.]*|.*\.(?:localhost|local|internal|test)")
 # As code hosts name them, after the owner and the repository.
 _WORK_ITEM = re.compile(
     r"(?:/[^/]+){2,}/(?:(?:pulls?|pull-requests|merge_requests|issues|actions/runs|pipelines)/\d+"
-    r"|commits?/[0-9a-f]{7,40}|(?:pull/new|compare)/.+)(?:/.*)?"
+    r"|commits?/[0-9a-f]{7,40}|pull/new/.+|compare/.+\.\..+)(?:/.*)?"
 )
-# "Deployed to URL." says where a thing is. "According to URL" and "as stated at URL" cite it.
+# "Deployed to URL." says where a thing is. "The terms published at URL" and "I looked it up at URL"
+# cite it.
 _PLACE = re.compile(
-    r"(?i)\b(?:deployed|published|pushed|uploaded|running|listening|served|live|up)"
-    r" (?:at|to|on):? [<*]*(https?://[^\s<>*]*[^\s<>*.,;:!?)])"
+    r"(?i)\b(?:(?:deployed|published|pushed|uploaded) to"
+    r"|(?:deployed|running|listening|served|live|(?:is|['’]s|are|now|back) up) (?:at|on))"
+    r":? [<*]*(https?://[^\s<>*]*[^\s<>*.,;:!?)])"
 )
 
 
@@ -24,7 +26,9 @@ def links_in(text: str, *, allow_private: bool) -> tuple[list[str], list[str]]:
     """Those that may be sources, and the other public ones. A numbered reference is a source."""
     found = read(text)
     links = dict.fromkeys([*found.links, *(url for said in found.asides for url in said.urls)])
-    places = {web_url(url) for url in _PLACE.findall(text)}
+    # A place that is also linked in another way is cited there.
+    rest = _PLACE.sub("", text)
+    places = {web_url(url) for url in _PLACE.findall(text) if not _is_in(url, rest)}
     cited = [
         url
         for url in links
@@ -36,6 +40,11 @@ def links_in(text: str, *, allow_private: bool) -> tuple[list[str], list[str]]:
         )
     ]
     return cited, [url for url in links if url not in cited and not _is_local(url)]
+
+
+def _is_in(url: str, text: str) -> bool:
+    """Whole, and not as the start of a longer one."""
+    return bool(re.search(rf"{re.escape(url)}(?![.?]?[\w/-])", text))
 
 
 def _is_local(url: str) -> bool:

@@ -111,6 +111,11 @@ def test_a_source_among_them_has_the_answer_checked(hook, shop):
     for text, cited in [
         (f"I opened {pull}. {FALSE[:-1]}, according to {terms}.", [terms]),
         (f"{FALSE} [1]\n\n[1]: {pull}", [pull]),
+        (f"According to the terms published at {terms}, delivery is free.", [terms]),
+        (f"{FALSE} I looked it up on {terms}.", [terms]),
+        (f"{FALSE} ([terms]({terms})) The page is live at {terms}.", [terms]),
+        (f"{FALSE} <{terms}/bikes/compare/a-vs-b>", [f"{terms}/bikes/compare/a-vs-b"]),
+        ("See https://git.example/acme/shop/compare/main...fix for the change.", []),
     ]:
         assert links_in(text, allow_private=False)[0] == cited
 
