@@ -1,6 +1,7 @@
 """Refusing an argument of the wrong type, which would otherwise fail deep inside, or be misread."""
 
 import inspect
+import re
 import reprlib
 from collections import abc
 from collections.abc import Callable
@@ -45,17 +46,18 @@ def type_checked(method: Callable[Given, Result]) -> Callable[Given, Result]:
 
 
 def _fits(value: Any, kind: Any) -> bool:
+    is_empty = isinstance(value, abc.Sized) and len(value) == 0  # as a table's blank cell is
     if get_origin(kind) is abc.Mapping:
-        return isinstance(value, abc.Mapping) and _are_texts([*value, *value.values()])
+        return _are_texts([*value, *value.values()]) if isinstance(value, abc.Mapping) else is_empty
     if get_origin(kind) is abc.Sequence:
         # To look into an iterator would use it up.
         return isinstance(value, abc.Iterator) or (
             isinstance(value, abc.Iterable) and _are_texts(value)
         )
     if kind is bool:  # "no" would count as true
-        return not isinstance(value, abc.Sized)
-    if kind is int:  # a data frame has integers of its own
-        return hasattr(value, "__index__") and not isinstance(value, bool)
+        return is_empty or not isinstance(value, abc.Sized)
+    if kind is int:  # a CSV file gives "2", and a data frame 2.0 or an integer of its own
+        return bool(re.fullmatch(r"\s*[-+]?[0-9]+(?:\.0+)?\s*", str(value)))
     return isinstance(value, kind)
 
 

@@ -30,6 +30,14 @@ def test_cite_names_the_argument_and_records_nothing(store):
         assert store.cite(**CITATION | {"quote": quote, "contradicts": 0}).counts
 
 
+def test_the_cells_of_a_table_are_understood(store):
+    see(store, "2026-01-10", page(FEE, "Bicycles come assembled.", FEE))
+    second = store.cite(**CITATION, occurrence=2)
+    assert second.id != store.cite(**CITATION, occurrence=1).id
+    for cell in ("2", 2.0):
+        assert store.cite(**CITATION, occurrence=cell, contradicts="", scope="").id == second.id
+
+
 def test_so_do_the_corrections(store):
     for call in (
         lambda: store.authority("shop.example", tier=1),
