@@ -121,6 +121,24 @@ def test_a_figure_does_not_verify_without_its_sign(host, style):
     assert not verifies(claim, f"<style>.v::before{{content:{style}}}</style>{host.format(claim)}")
 
 
+@pytest.mark.parametrize("style", ["height:0;overflow:hidden", "scale:0"])
+def test_added_words_that_are_out_of_sight_do_not_verify(style):
+    sheet = "b::before{content:attr(title);display:inline-block;position:absolute;%s}"
+    html = f"<style>{sheet}</style><p>Delivery is <b title=not>free</b> today.</p>"
+    assert verifies("Delivery is not free today.", html % "")
+    assert not verifies("Delivery is not free today.", html % style)
+
+
+def test_what_only_a_tablet_adds_leaves_the_words_alone():
+    tablet = "(min-device-width: 768px) and (max-device-width: 1024px)"
+    assert verifies(OFFER, page(f"@media {tablet} {{ .old::before {{ content: 'Offer' }} }}"))
+
+
+def test_a_variable_that_names_another_overrides_the_inherited_one():
+    sheet = ":root{--sign:'$';--euro:'€'}p{--sign:var(--euro)}b::before{content:var(--sign)}"
+    assert texts(f"<style>{sheet}</style><p>It costs <b>5</b> now.") == ["It costs €5 now."]
+
+
 def test_what_a_link_tells_only_screen_readers_is_not_in_its_sentence():
     link = '<a href="/h">the form<span class="sr-only">(opens a new window)</span></a>'
     assert verifies("Use the form to cancel.", f"<p>Use {link} to cancel.</p>")

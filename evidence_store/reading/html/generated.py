@@ -36,7 +36,10 @@ _LENGTH = re.compile(r"(\d*\.?\d+)(px|r?em)?")
 _PLACING = ("position", "float", "width", "min-width", "transform", "translate", "letter-spacing")
 _UNPLACED = ("", "static", "none", "auto", "normal")
 # What can hide the characters or strike them out.
-_INK = re.compile(r"opacity|color|font(?:-size)?|text-(?:decoration|indent)|clip.*|transform")
+_INK = re.compile(
+    r"opacity|color|font(?:-size)?|text-(?:decoration|indent)|clip.*|transform|scale|filter"
+    r"|(?:max-)?height|width|overflow"
+)
 
 
 @dataclass(slots=True)

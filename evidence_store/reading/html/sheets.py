@@ -14,7 +14,7 @@ _MATTERS = re.compile(
     r"""(?<![\w-]) (?:
         (?:display|(?:content-)?visibility|font-weight|vertical-align) \s*:
       | (?:(?:background-)?clip|clip-path) \s*:
-      | --[\w-]+ \s*:\s* (?:none\b|(?=["']|attr\())
+      | --[\w-]+ \s*:\s* (?:none\b|(?=["']|attr\(|var\())
       | text-decoration[\w-]* \s*: [^;}]{0,80} line-through
       | (?:top|left|text-indent) \s*:\s* -
       | (?P<blank> (?:opacity|font-size|(?:max-)?height|width) \s*:\s* 0 (?![.\d]*[1-9])
@@ -40,7 +40,7 @@ _COMBINATOR = re.compile(r"[\s>+~]+")
 _ATTRIBUTE_ALONE = re.compile(r"(?<=[\s>+~])(?=\[)")
 _CODE_POINT = re.compile(r"\\([\da-fA-F]{1,5}) ?")
 _NAME = re.compile(r"[.#](?:[\w-]|\\.)+")
-_WIDTH = re.compile(r"\((?:(min|max)-width:|width([<>])=?)(\d*\.?\d+)(px|r?em)\)")
+_WIDTH = re.compile(r"\((?:(min|max)-(?:device-)?width:|width([<>])=?)(\d*\.?\d+)(px|r?em)\)")
 _PART = re.compile(r"::part\(\s*([\w-]+)\s*\)")
 _SLOTTED = re.compile(r"(\S?)::slotted\((.*)\)")
 _PICTURING = re.compile(r"(?:background|(?:-webkit-)?mask|list-style)(?:-image|-type)?")
