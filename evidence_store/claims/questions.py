@@ -79,6 +79,11 @@ class Claim:
         return {key: value for key, value in self.scope.items() if key not in HOLDS}
 
     @property
+    def gist(self) -> tuple[object, ...]:
+        """What a matrix's cell shares with a claim that fills it."""
+        return (self.plain, *self.about.items())
+
+    @property
     def subject(self) -> str | None:
         """The issuer, site or source that it is held to, if it is a matrix's cell."""
         return next((value for key, value in self.scope.items() if key in HOLDS), None)

@@ -31,6 +31,7 @@ def absences(reader: Reader) -> list[Row]:
     current = {f.id for f in fetches_of(reader, urls) if in_force[f.source].is_version(f.version)}
     for row in rows:
         row["stands"] = row["counts"] and row["snapshot_id"] in current
+        row["asked"] = Claim(row["claim"], json.loads(row["scope"]))
         row["version"] = in_force[row["url"]].version
     return rows
 
@@ -38,9 +39,9 @@ def absences(reader: Reader) -> list[Row]:
 def lapsed(reader: Reader) -> dict[str, list[Row]]:
     """By claim: those that count, but whose source now has a version that no one has read."""
     rows, found = absences(reader), defaultdict(list)
-    read = {(row["claim_id"], row["url"]) for row in rows if row["stands"]}
+    read = {_place(row) for row in rows if row["stands"]}
     for row in rows:
-        if row["counts"] and row["version"] and (row["claim_id"], row["url"]) not in read:
+        if row["counts"] and row["version"] and _place(row) not in read:
             found[row["claim_id"]].append(row)
     return dict(found)
 
@@ -48,12 +49,16 @@ def lapsed(reader: Reader) -> dict[str, list[Row]]:
 def unsettled(reader: Reader) -> dict[str, dict[str, int]]:
     """By claim and source, the version to read. What another source says does not settle it."""
     rows = [row for own in lapsed(reader).values() for row in own]
-    questions = [
-        Question(Claim(row["claim"], json.loads(row["scope"])), reader.now, [row["url"]])
-        for row in rows
-    ]
+    for_cells = {_place(row) for row in rows if row["asked"].subject}
+    rows = [row for row in rows if row["asked"].subject or _place(row) not in for_cells]
+    questions = [Question(row["asked"], reader.now, [row["url"]]) for row in rows]
     found: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for row, ruling in zip(rows, rule_all(reader, questions), strict=True):
         if ruling.verdict not in SETTLED:
             found[row["claim_id"]][row["url"]] = row["version"]
     return dict(found)
+
+
+def _place(absence: Row) -> tuple[object, ...]:
+    """One reading serves both a matrix's cell and the claim in the same words."""
+    return absence["asked"].gist, absence["url"]

@@ -3,13 +3,15 @@
 import base64
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import groupby
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.differences import edits
-from evidence_store.claims.changes import Verdicts, cells_at
+from evidence_store.claims.changes import Verdicts, cells_at, verdicts_at
 from evidence_store.claims.twins import twins
 from evidence_store.db.reader import Reader
 from evidence_store.models.sources import Change, Diff, Revision
@@ -68,16 +70,12 @@ def digest(
     match: str | None,
     url: str | None,
 ) -> str:
-    issuers = _issuers(reader, diff)
-    touched = any(issuer.claim_ids for issuer in issuers)
-    claims = _standing(reader, reader.now) if touched else {}
     return render(
         "digest.html",
         site=None,
         title="What changed",
-        issuers=issuers,
-        claims=claims,
-        ahead=_ahead(reader, issuers),
+        issuers=_issuers(reader, diff),
+        standing=_standings(reader),
         gone=[] if match else gone(reader, url, since, until),
         since=since,
         until=until,
@@ -90,29 +88,21 @@ def digest(
     )
 
 
-def _ahead(reader: Reader, issuers: list[Issuer]) -> dict[datetime, Verdicts]:
-    """The verdicts on each date on which a change that touches a claim is yet to take effect."""
-    copies = (
-        entry.copy
-        for issuer in issuers
-        for entry in issuer.entries
-        if entry.touching or entry.silent
-    )
-    dates = filter(None, {copy.starts_at for copy in copies})
-    return {date: _standing(reader, date) for date in dates if date > reader.now}
+def _standings(reader: Reader) -> Callable[[str, datetime], Verdicts]:
+    """For a page and a date. A claim that was cited to fill a cell stands as that cell does."""
 
+    @cache
+    def at(as_of: datetime) -> tuple[Verdicts, Verdicts]:
+        return verdicts_at(reader, reader.now, as_of), cells_at(reader, as_of)
 
-def _standing(reader: Reader, as_of: datetime) -> Verdicts:
-    """A claim that was cited to fill a cell stands as that cell does."""
-    query = "SELECT claim_id, claim, verdict, url, assurance FROM governing(as_of := $date)"
-    rows = {row["claim_id"]: row for row in reader.rows(query, date=as_of)}
-    cells = cells_at(reader, as_of)
-    same = (
-        twins(reader, {id: (row["verdict"], row["url"]) for id, row in rows.items()})
-        if cells
-        else {}
-    )
-    return {id: cells.get(same.get(id, id), row) for id, row in rows.items()}
+    @cache
+    def standing(url: str, as_of: datetime) -> Verdicts:
+        rows, cells = at(as_of)
+        states = {id: (row["verdict"], row["url"]) for id, row in rows.items()}
+        same = twins(reader, states, url) if cells else {}
+        return {id: cells.get(same.get(id, id), row) for id, row in rows.items()}
+
+    return standing
 
 
 def _allowing(policy: str, style: str) -> str:

@@ -212,9 +212,9 @@ def _troubles(reader: Reader, claims: Sequence[Standing], unread: Container[str]
             found[id] = "conflict"
         elif claim.verdict in _LAPSED:
             found[id] = "lapsed"
-        elif claim.cell and claim.cell["announced_for"]:
+        elif claim.cell and claim.cell["announced_for"] and not claim.cell["retracted"]:
             found.setdefault(id, "announced")
-    return {id: pile for id, pile in found.items() if repeats.get(id) not in found}
+    return found
 
 
 def _relied_on(reader: Reader, claims: Sequence[Standing]) -> list[str]:

@@ -10,13 +10,14 @@ from evidence_store.db.records import Row
 from evidence_store.matrices.saving import SavedMatrix, read_matrix
 from evidence_store.models.answers import Answer
 from evidence_store.models.cells import CellAnswer
+from evidence_store.pages.snapshots import content_of
 
 
 class ThenAndNow(NamedTuple):
     then: CellAnswer
     now: CellAnswer
     changed: bool
-    """False for a cell that was open, and whose answer turns out to have held already."""
+    """False for a cell that was open, and is settled by what its page said already."""
 
 
 class Comparer:
@@ -38,13 +39,23 @@ class Comparer:
         found = {}
         for cell in saved.saved_cells:
             id, date, then = cell["claim_id"], cell["as_of"], CellAnswer(cell["cell"])
-            now = CellAnswer(self.cells(reader, date or self._today)[id]["answer"])
+            row = self.cells(reader, date or self._today)[id]
+            now = CellAnswer(row["answer"])
             changed = then is not now and (
                 then is not CellAnswer.UNKNOWN
                 or self.cells(reader, date or saved.row["as_of"])[id]["answer"] != now
+                or _is_newer(reader, row, saved.row["recorded_at"])
             )
             found[id, date or self._today] = ThenAndNow(then, now, changed)
         return found
+
+
+def _is_newer(reader: Reader, cell: Row, moment: datetime) -> bool:
+    """Whether its version was first seen later, whatever date that version gives itself."""
+    copies = content_of(reader, [cell["url"]])[cell["url"]]
+    return any(
+        c.version == cell["version"] and c.first_seen and c.first_seen > moment for c in copies
+    )
 
 
 def with_cells(reader: Reader, answer: Answer) -> Answer:

@@ -1,14 +1,21 @@
 """The absences that a new version ends. No passage ties them to a change, so words do."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from evidence_store.claims.questions import Claim
 from evidence_store.db.reader import Reader
 from evidence_store.language.stemming import common_terms, terms
 from evidence_store.models.sources import Change, Revision
 from evidence_store.pages.snapshots import Seen
 
 _LEAST_SHARED = 2
+_COUNTING = """
+    SELECT claim_id, claim, scope, url, snapshot_id
+    FROM resolver.absences($up_to) AS a JOIN record.claims ON claims.id = claim_id
+    WHERE counts ORDER BY a.seq
+"""
 
 Claims = dict[str, str]
 """Their words, by id."""
@@ -17,15 +24,17 @@ Claims = dict[str, str]
 class Silences:
     def __init__(self, reader: Reader, held: Mapping[str, Sequence[Seen]]) -> None:
         versions = {(url, seen.snapshot_id): seen.version for url in held for seen in held[url]}
-        self._in: defaultdict[tuple[str, int | None], Claims] = defaultdict(dict)
-        for row in reader.rows("FROM absences WHERE counts ORDER BY recorded_at, id"):
+        self._in: defaultdict[tuple[str, int | None], dict[str, Claim]] = defaultdict(dict)
+        for row in reader.rows(_COUNTING):
             version = versions.get((row["url"], row["snapshot_id"]))
-            self._in[row["url"], version][row["claim_id"]] = row["claim"]
+            self._in[row["url"], version][row["claim_id"]] = Claim(
+                row["claim"], json.loads(row["scope"])
+            )
 
     def ended_by(self, revision: Revision) -> Claims:
         before = self._in[revision.url, revision.from_version]
-        after = self._in[revision.url, revision.version]
-        return {id: claim for id, claim in before.items() if id not in after}
+        read = {claim.gist for claim in self._in[revision.url, revision.version].values()}
+        return {id: claim.text for id, claim in before.items() if claim.gist not in read}
 
 
 def with_nearest(changes: Sequence[Change], silent: Claims) -> list[Change]:

@@ -34,7 +34,7 @@ class CellNews:
         return tuple(
             OpenedCell(claim_id=id, claim=row["claim"], subject=row["subject"])
             for id, row in self._cells.items()
-            if id in untold and row["answer"] == CellAnswer.UNKNOWN
+            if id in untold and row["answer"] == CellAnswer.UNKNOWN and not row["retracted"]
         )
 
     def of(self, changes: Sequence[_Change]) -> tuple[_Change, ...]:
@@ -56,8 +56,13 @@ def with_cells_ahead(reader: Reader, changes: Sequence[UpcomingChange]) -> list[
     def lapsing() -> Iterator[UpcomingChange]:
         told = {(change.claim_id, change.on) for change in changes}
         for id, row in cells.items():
+            if row["answer"] != CellAnswer.NOT_STATED or row["retracted"]:
+                continue
             on = row["announced_for"]
-            if row["answer"] == CellAnswer.NOT_STATED and on and (id, on) not in told:
+            while on and at(on)[id]["answer"] == CellAnswer.NOT_STATED:  # a silent successor
+                later = at(on)[id]["announced_for"]
+                on = later if later and later > on else None
+            if on and (id, on) not in told:
                 same = {name: row[name] for name in ("claim_id", "claim", "verdict", "url")}
                 yield UpcomingChange(
                     **same, before=row["verdict"], quote=None, current_wording=None, on=on

@@ -104,6 +104,7 @@ def news(reader: Reader, since: datetime | None, until: datetime) -> News:
     # A run of the first release has no start, and announced nothing.
     announces = ahead and then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to")
     told = set(map(_gist, _upcoming(then))) if announces else set()
+    told |= {_gist(each) for each in ahead if (each.same_as, *_gist(each)[1:]) in told}
     was_gone = {row["url"] for row in then.rows(_GONE)}
     cells = CellNews(now, _baselines(now, since, marks))
     changed = cells.of(changes(before, after))

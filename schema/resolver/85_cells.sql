@@ -44,7 +44,7 @@ SELECT claim_id, source FROM held JOIN admitted USING (holds);
 
 -- For each question, which of its documents may be in force, and which of those have no absence.
 -- It is `silent` if there are some, and an absence stands for them all. `unread_from` is the start
--- of an announced version or successor for which none stands.
+-- of the first announced version or successor for which none stands.
 CREATE OR REPLACE MACRO resolver.silences(questions_table, documents_table, up_to) AS TABLE
 WITH read_fetches AS MATERIALIZED (FROM resolver.fetches(documents_table, up_to)),
 read_timeline AS MATERIALIZED (FROM resolver.timeline('read_fetches', up_to)),
@@ -78,6 +78,8 @@ replaced AS (
     GROUP BY old_url, new_url
 ),
 
+announced AS (FROM read_course WHERE governs AND n = first_n AND date_basis <> 'observed'),
+
 in_force AS (
     SELECT
         d.claim_id, d.as_of, d.source, t.version, ours.absence,
@@ -85,7 +87,15 @@ in_force AS (
         ours.absence IS NOT NULL AND (rival.version IS NULL OR theirs.absence IS NOT NULL)
             AS is_silent,
         least(
-            CASE WHEN ahead.absence IS NULL THEN s.announced_for END,
+            (
+                SELECT min(starts_at) FROM announced AS coming
+                WHERE coming.source = d.source AND starts_at >= s.announced_for
+                    AND coming.fetched_at <= d.as_of AND NOT EXISTS (
+                        FROM found
+                        WHERE absence IS NOT NULL
+                            AND (claim_id, source, version) = (d.claim_id, d.source, coming.version)
+                    )
+            ),
             (SELECT min(since) FROM replaced WHERE source IN (d.source, t.final_url))
         ) AS unread_from
     FROM to_read AS d
@@ -96,10 +106,6 @@ in_force AS (
         ON (ours.claim_id, ours.source, ours.version) = (d.claim_id, d.source, t.version)
     LEFT JOIN found AS theirs
         ON (theirs.claim_id, theirs.source, theirs.version) = (d.claim_id, d.source, rival.version)
-    LEFT JOIN read_course AS coming ON coming.source = d.source AND coming.governs
-        AND coming.n = coming.first_n AND coming.starts_at = s.announced_for
-    LEFT JOIN found AS ahead
-        ON (ahead.claim_id, ahead.source, ahead.version) = (d.claim_id, d.source, coming.version)
     LEFT JOIN resolver.authority('servers', up_to) AS served ON served.url = t.final_url
     ANTI JOIN replaced ON replaced.source IN (d.source, t.final_url) AND replaced.since <= d.as_of
     -- A document that now redirects to someone else's page is theirs.

@@ -139,12 +139,31 @@ def test_the_terminal_speaks_of_cells(announced, silent, run, tmp_path, monkeypa
     assert "cells" not in json.loads(zipfile.ZipFile(path).read("subject.json"))
 
 
-def test_a_bundle_cannot_say_yes_without_the_verdict(silent, run, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("true", "false", "fault"),
+    [
+        (b'"then": "not_stated"', b'"then": "yes"', "answers yes"),
+        (b'"now": "not_stated"', b'"now": "yes"', "answers yes"),
+        (b'"silence": "asserted"', b'"silence": "reviewed"', "answers not_stated (reviewed)"),
+        (b'"silence": null', b'"silence": "reviewed"', "answers no (reviewed)"),
+    ],
+)
+def test_a_bundles_cells_say_no_more_than_its_records(
+    announced, silent, run, tmp_path, monkeypatch, true, false, fault
+):
     readable = writing._readable
-    monkeypatch.setattr(writing, "_readable", lambda d: readable(d).replace(b"not_stated", b"yes"))
+    monkeypatch.setattr(writing, "_readable", lambda d: readable(d).replace(true, false))
     id = silent.matrix([TRAINS], save=True).answer_id
     made = run("bundle", id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key", status=3)
-    assert "cells.json answers yes" in " ".join(made.stderr.split())
+    assert f"cells.json {fault}" in " ".join(made.stderr.split())
+
+
+def test_a_reviewed_silence_is_bundled(silent, dana, run, tmp_path):
+    dana.open(pile="absences")
+    dana.press("Approve")
+    id = silent.matrix([f"**{TRAINS}**"], save=True).answer_id
+    made = run("bundle", id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key")
+    assert "not stated (reviewed" in " ".join(made.stdout.split())
 
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])
@@ -244,3 +263,78 @@ def test_search_can_be_kept_to_pages(announced, dana):
     assert "Claim:" in words(dana.open("/search", q="train"))
     found = words(dana.open("/search", q="train", kind="pages"))
     assert MAY in found and "Claim:" not in found
+
+
+def test_an_unread_version_stays_in_the_queue_beside_an_announced_one(silent, dana):
+    silent.matrix([TRAINS], save=True)
+    see(silent, "2026-02-10", page(OTHER, CLAUSE), url=DUNE)
+    see(silent, "2026-03-10", page(CLAUSE, effective=f"{SOON:%d %B %Y}"), url=DUNE)
+    dana.open(pile="announced")
+    dana.press("Mark as seen")
+    assert words(dana.open(pile="lapsed")).count(f"version 2 of {DUNE}") == 1
+
+
+def test_reading_a_version_for_the_cell_reads_it_for_the_claim(silent, dana, tmp_path):
+    [cell] = silent.matrix([TRAINS], save=True).cells
+    see(silent, "2026-02-10", page(OTHER, "Parcels are weighed."), url=DUNE)
+    silent.cite(cell.claim_id, url=DUNE, absent=True)
+    assert "lapsed" not in dana.piles()
+    silent.diff(output=tmp_path / "digest.html")
+    assert "said nothing" not in (tmp_path / "digest.html").read_text("utf-8")
+
+
+def test_the_digest_gives_the_cell_of_the_page_that_changed(store, tmp_path):
+    said = "The vendor may use your content to train AI models."
+    for name in ("Acme", "Bolt", "Dune"):
+        vendor(store, name, "2026-01-10", OTHER)
+        store.cite(said, url=f"https://{name.lower()}.example/terms", absent=True)
+    store.matrix([said], save=True)
+    see(store, "2026-02-10", page(OTHER, CLAUSE), url=BOLT)
+    store.diff(output=tmp_path / "digest.html")
+    assert f"{said} Now Unknown" in words((tmp_path / "digest.html").read_text("utf-8"))
+
+
+def test_a_silent_announcement_does_not_hide_the_next(silent, lapsing):
+    silent.cite(claim("Dune"), url=DUNE, absent=True, as_of=SOON + timedelta(days=2))
+    later = SOON + timedelta(days=30)
+    see(silent, "2026-04-10", page(MAY, effective=f"{later:%d %B %Y}"), url=DUNE)
+    assert silent.matrix([TRAINS]).cells[0].announced_for.date() == later.date()
+    assert [c.on.date() for c in silent.recheck(older_than="9999d").upcoming] == [later.date()]
+
+
+def test_a_silent_successor_does_not_hide_its_next_version(silent):
+    new, later = "https://dune.example/new-terms", SOON + timedelta(days=30)
+    see(silent, "2026-02-10", page(OTHER, "Parcels are weighed."), url=new)
+    silent.cite(claim("Dune"), url=new, absent=True)
+    silent.supersede(DUNE, by=new, from_=SOON, reason="The old page says so.")
+    silent.matrix([TRAINS], save=True)
+    see(silent, "2026-04-10", page(CLAUSE, effective=f"{later:%d %B %Y}"), url=new)
+    assert [c.on.date() for c in silent.recheck(older_than="9999d").upcoming] == [later.date()]
+
+
+def test_a_retracted_matrix_has_no_more_news(silent, lapsing, dana):
+    silent.retract(lapsing, reason="We have left them.")
+    assert not silent.recheck(older_than="9999d").upcoming and "announced" not in dana.piles()
+
+
+def test_a_claim_that_repeats_a_told_cell_is_no_news(store):
+    vendor(store, "Acme", "2026-01-10", WILL_NOT, effective="1 January 2026")
+    [cell] = store.matrix([TRAINS], save=True).cells
+    store.cite(cell.claim_id, url=ACME, quote=WILL_NOT, contradicts=True)
+    see(store, "2026-03-10", page(OTHER, effective=f"{SOON:%d %B %Y}"), url=ACME)
+    assert store.recheck(older_than="9999d").upcoming
+    store.cite(claim("Acme"), url=ACME, quote=WILL_NOT, contradicts=True, as_of="2026-02-01")
+    assert not store.recheck(older_than="9999d").has_news
+
+
+@pytest.mark.parametrize(
+    ("as_of", "effective"),
+    [(SOON + timedelta(days=5), SOON), (None, datetime(2026, 3, 1, tzinfo=UTC))],
+)
+def test_an_open_cell_that_a_later_version_answers_has_changed(store, as_of, effective):
+    vendor(store, "Bolt", "2026-01-10", OTHER, effective="1 January 2026")
+    id = store.matrix([TRAINS], as_of=as_of, save=True).answer_id
+    now = datetime.now(UTC).isoformat()
+    see(store, now, page(MAY, effective=f"{effective:%d %B %Y}"), url=BOLT)
+    store.cite(claim("Bolt"), url=BOLT, quote=MAY)
+    assert store.answer(id).changed
