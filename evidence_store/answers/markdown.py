@@ -70,12 +70,6 @@ class Reading:
     """The links that are numbered references, or in a list of sources."""
 
 
-def statements_in(text: str) -> tuple[list[Statement], list[str]]:
-    """The sentences, and all the links."""
-    reading = read(text)
-    return reading.statements, reading.links
-
-
 def read(text: str) -> Reading:
     reading = Reading()
     body, reading.listed, references = _without_references(text, reading.unread)

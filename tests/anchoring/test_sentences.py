@@ -3,7 +3,7 @@
 import pytest
 
 from evidence_store.anchoring.document import Document
-from evidence_store.answers.markdown import statements_in
+from evidence_store.answers.markdown import read
 from evidence_store.judging.rules.quoting import claim_keys, quotations, sentence_keys
 from evidence_store.language.sentences import sentences
 from evidence_store.models.texts import Block, Text
@@ -41,7 +41,7 @@ def test_a_tail_is_no_sentence_and_the_whole_is_found_by_its_stored_keys(head, t
     page, whole = Document(Text(blocks=(block,))), f"{head} {tail}"
     assert quotations(page, tail) == quotations(page, head) == []
     assert quotations(page, whole) and set(claim_keys(whole)) & set(sentence_keys(block))
-    assert [each.claim for each in statements_in(whole)[0]] == [whole]
+    assert [each.claim for each in read(whole).statements] == [whole]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from evidence_store import InputError, Store
 from evidence_store.answers.fixes import fixes
-from evidence_store.answers.markdown import statements_in
+from evidence_store.answers.markdown import read
 from tests.support.judges import Scripted
 from tests.support.pages import URL, page, see
 from tests.support.reports import each
@@ -200,14 +200,14 @@ def test_a_link_whose_words_spoil_its_sentence_is_named(shop):
 
 @pytest.mark.parametrize("title", ["on 2026-02-01", "2026-02-01", "As at 1 Feb 2026"])
 def test_a_date_in_a_title_is_honoured(title):
-    [said], _ = statements_in(f'{OLD} ([terms]({URL} "{title}"))')
+    [said] = read(f'{OLD} ([terms]({URL} "{title}"))').statements
     assert said.as_of.date().isoformat() == "2026-02-01"
 
 
 @pytest.mark.parametrize("title", ["in February 2026", "until 2026-02-01", "on 01/02/2026"])
 def test_or_else_refused(title):
     with pytest.raises(InputError, match="link title"):
-        statements_in(f'{OLD} ([terms]({URL} "{title}"))')
+        read(f'{OLD} ([terms]({URL} "{title}"))')
 
 
 def test_words_that_repeat_the_links_date_need_not_be_on_the_page(shop):
@@ -244,4 +244,4 @@ def test_a_fix_names_the_sign_off_that_is_lacking(shop):
 def test_an_item_that_is_pointed_at_or_listed_as_a_source_is_still_a_claim():
     item = "The fee is $5."
     for text in (f"1. {item} {URL}\n\nSee [1].", f"{GOOD}\n\nSources:\n- {item} {URL}"):
-        assert item in [said.claim for said in statements_in(text)[0]]
+        assert item in [said.claim for said in read(text).statements]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evidence_store import InputError, Store
 from evidence_store.answers import checking
-from evidence_store.answers.markdown import statements_in
+from evidence_store.answers.markdown import read
 from tests.support.commands import Runner
 from tests.support.pages import ingest, page, see
 from tests.support.server import Reply
@@ -30,12 +30,12 @@ FEE = "We do not charge a restocking fee."
     ],
 )
 def test_each_way_of_citing_reads_alike(text):
-    statements, links = statements_in(text)
-    assert [(s.claim, s.urls) for s in statements] == [
+    found = read(text)
+    assert [(s.claim, s.urls) for s in found.statements] == [
         ("It is 5 GB.", (A,)),
         ("It is free.", (A, B)),
     ]
-    assert links == [A, B]
+    assert found.links == [A, B]
 
 
 @pytest.mark.parametrize(
@@ -54,11 +54,11 @@ def test_nothing_hides_in_a_link_a_heading_or_a_second_mark(demo_store, text):
 def test_a_title_is_no_statement(demo_store):
     headings = "# What is the fee?\n\n## 14-Day Refunds\n\n## Things you can do"
     assert demo_store.check(text=f"{headings}\n\n{FEE} ([Policy 2 is here]({POLICY}))").ok
-    assert not statements_in(f"See argv[1] and Doe v Roe [2019] UKSC 5. <{A}>")[0][0].undefined
+    assert not read(f"See argv[1] and Doe v Roe [2019] UKSC 5. <{A}>").statements[0].undefined
 
 
 def test_nothing_hides_under_the_sources_or_behind_a_dangling_mark():
-    statements, _ = statements_in(f"It is free [7].\n\nSources:\n- {A}\n\nIt is also fast.")
+    statements = read(f"It is free [7].\n\nSources:\n- {A}\n\nIt is also fast.").statements
     assert [(s.claim, s.urls) for s in statements] == [
         ("It is free.", ()),
         ("It is also fast.", ()),
@@ -70,9 +70,9 @@ def test_nothing_hides_under_the_sources_or_behind_a_dangling_mark():
     st.lists(st.sampled_from([*"[]()<>|.:^-*#\n 1\0", "a", A, "Sources\n", "\n\n"]), max_size=30)
 )
 def test_any_markdown_gives_only_web_links(pieces):
-    statements, links = statements_in("".join(pieces))
-    assert all(url.startswith("https://") for url in links)
-    assert {url for statement in statements for url in statement.urls} <= set(links)
+    found = read("".join(pieces))
+    assert all(url.startswith("https://") for url in found.links)
+    assert {url for said in found.statements for url in said.urls} <= set(found.links)
 
 
 def test_a_good_answer_passes_and_nothing_is_written(demo_store, tmp_path):
