@@ -93,10 +93,16 @@ class LinkedPages:
 
     def _page(self, url: str, as_of: datetime) -> _Page | None:
         if (url, as_of) not in self._held:
-            day = on_day(self._reader, url, as_of)
-            fetch = day.chosen(True) or day.chosen(False)
-            self._held[url, as_of] = _Page(document(self._reader, fetch.text_id)) if fetch else None
+            held = page_on(self._reader, url, as_of)
+            self._held[url, as_of] = _Page(held) if held else None
         return self._held[url, as_of]
+
+
+def page_on(reader: Reader, url: str, as_of: datetime) -> Document | None:
+    """The version in force, or else the copy seen then."""
+    day = on_day(reader, url, as_of)
+    fetch = day.chosen(True) or day.chosen(False)
+    return document(reader, fetch.text_id) if fetch else None
 
 
 def _plain(text: str) -> str:

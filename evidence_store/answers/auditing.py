@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from evidence_store.answers import checking, saving
 from evidence_store.answers.checking import Checker
+from evidence_store.answers.completing import with_whole_claims
 from evidence_store.answers.drafts import Draft
 from evidence_store.claims.opinions import Opinions
 from evidence_store.claims.questions import Requirements
@@ -69,6 +70,10 @@ def audit(
     def with_all_claims() -> Draft:
         with searching(database, progress, whole=whole, apart=is_long) as opened:
             first = checker(*opened)
+            completed = with_whole_claims(
+                first.reader, draft, first.as_of, has_judge=bool(opinions)
+            )
+            first = replace(first, draft=completed)
             return replace(first, draft=first.with_asides()).with_dated_parts()
 
     def attempt() -> Check:
@@ -92,7 +97,7 @@ def audit(
             pass  # which creates it
     if not opinions:
         draft = _without_remarks(draft, None)
-        if draft.asides or any(said.as_of for said in draft.statements):
+        if draft.asides or any(said.as_of or said.place.whole for said in draft.statements):
             draft = with_all_claims()
         return attempt()
     database.require()  # before a model is loaded for nothing

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.differences import changes_negation, changes_value
@@ -12,6 +13,7 @@ from evidence_store.answers.asides import LinkedPages
 from evidence_store.answers.clauses import may_state
 from evidence_store.answers.dating import dated_parts, looks_ahead, without_its_date
 from evidence_store.answers.drafts import Draft
+from evidence_store.answers.placement import Placement
 from evidence_store.claims.citing import Cited, Offer, cite_all
 from evidence_store.claims.examining import judge_citation
 from evidence_store.claims.governing import (
@@ -52,6 +54,7 @@ _QUOTATION = re.compile(r'["“]((?:[^\s"“”]+\s+){3,}[^\s"“”]+?)[.,]?["�
 
 _AGAINST = (Verdict.CONTRADICTED, Verdict.DISPUTED, Verdict.SUPERSEDED)
 _LONGEST_UNREAD = 200
+_SAY_IT_WHOLE = "If it is right, write it as a full sentence that names its subject."
 
 FUTURE_DATE = Caveat(
     code="future_date", message="It is about a date still to come. The page may change by then."
@@ -192,6 +195,10 @@ class Checker:
         links = [url for s in self.draft.statements if s.claim == said.claim for url in s.urls]
         return with_judge(self.reader, self.index, self.opinions, question, links or said.urls)
 
+    @cached_property
+    def _placement(self) -> Placement:
+        return Placement(self.reader)
+
     def _look_up_links(self) -> None:
         """All at once, so that the reader has them when each claim asks."""
         urls = [source_url(link) for link in self.draft.links]
@@ -232,6 +239,12 @@ class Checker:
                 problems.append((AnswerProblem.NOT_ENDED, message))
                 step = "Correct the date, or ingest a capture that shows the change by then."
                 ruling = ruling.model_copy(update={"next_step": step})
+        if ruling.verdict is Verdict.VERIFIED:
+            if fault := self._placement.fault(said, ruling):
+                problems.append((AnswerProblem.MISPLACED, f"{fault} {_SAY_IT_WHOLE}"))
+        elif said.written:
+            cause = f'This is what "{said.written}" says where it stands. {_SAY_IT_WHOLE}'
+            ruling = ruling.model_copy(update={"reason": f"{ruling.reason} {cause}"})
         if _is_label(said, ruling):
             cause = (
                 f'The link\'s words "{said.link_words}" were read as part of the sentence. If they '

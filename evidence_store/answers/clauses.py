@@ -52,17 +52,17 @@ _REACH = 3
 
 def states(text: str) -> bool:
     """Grammar alone shows a subject, a verb, and something said."""
-    return bool(_YES_OR_NO.search(text)) or any(map(_states, _clauses(text)))
+    return bool(_YES_OR_NO.search(text)) or any(map(_states, stating(text)))
 
 
 def may_state(text: str) -> bool:
     """One of its words could be a verb, between a subject and something more."""
-    return any(any(_verbs(words)) for words in _clauses(text))
+    return any(any(_verbs(words)) for words in stating(text))
 
 
 def denials(text: str) -> Iterator[str]:
     """Clauses such as "No refunds", which need no verb to say something."""
-    for words in _clauses(text):
+    for words in stating(text):
         if len(words) > 1 and (words[0] in ("no", "not") or "never" in words):
             yield " ".join(words)
 
@@ -71,7 +71,7 @@ def phrases_in_title(text: str) -> set[Phrase]:
     """All that it may have. In "Data shared with others", a participle only describes the noun."""
     return {
         phrase
-        for words in _clauses(text)
+        for words in stating(text)
         for at in _verbs(words)
         if not (words[at].endswith("ed") and words[at + 1] in _PREPOSITIONS)
         for phrase in _phrases(words, at, _REACH)
@@ -88,6 +88,19 @@ def phrases_in_prose(sentences: Iterable[str]) -> set[Phrase]:
             verbs += [at for at in _verbs(words) if _is_inflected(words[at])][:1]
         found.update(phrase for at in verbs for phrase in _phrases(words, at, len(words)))
     return found
+
+
+def subject(sentence: str) -> str | None:
+    """Its first words, if they are plainly what it is about."""
+    words = _words(sentence)
+    verbs = [*_verbs(words), *(at for at, word in enumerate(words) if word in _AUXILIARIES)]
+    count = min(verbs, default=0)
+    found = " ".join(sentence.split()[:count])
+    is_plain = (_SMALL - {"the", "of"}).isdisjoint(words[:count]) and not _BETWEEN.search(
+        f"{found} "
+    )
+    is_pointer = words[:1] in (["this"], ["these"], ["there"], ["here"])
+    return found if 0 < count <= _LONGEST_TITLE and is_plain and not is_pointer else None
 
 
 def is_small(word: str) -> bool:
@@ -121,8 +134,8 @@ def _says_more(words: list[str], verb: int) -> bool:
     return not _POINTER.fullmatch(" ".join(words[verb + 1 :])) or bool(negations(" ".join(words)))
 
 
-def _clauses(text: str) -> Iterator[list[str]]:
-    """Those that neither ask nor are about the conversation."""
+def stating(text: str) -> Iterator[list[str]]:
+    """The words of those clauses that neither ask nor are about the conversation."""
     told = _TELLS.sub("", text).rstrip()
     clauses = [each for each in _BETWEEN.split(told) if _words(each)]
     if not _TELLS.match(text) and told.endswith(("?", "？")):

@@ -5,11 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import pairwise
+from itertools import islice
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from evidence_store.answers.outline import Line, Outline
 from evidence_store.errors import InputError
 from evidence_store.language.sentences import sentences
 from evidence_store.language.values import Value, values
@@ -37,8 +38,11 @@ _ASKS = re.compile(r"^\W*(?:what|why|how|when|where|who|which)\b|\?", re.IGNOREC
 _VERB = re.compile(r"\w (?:is|are|was|were|has|have|can|cannot|will|must|costs?|takes?) \S")
 _NO_REFERENCE = re.compile(r"(?<=\w)\[|\[(?:0|\d{4,})\]")
 _HOLE = "\0"
+_SOURCE = r"(?:^|(?<=[.!(])|(?<=[.!] ))Sources?:"
+_BEFORE_A_LABEL = re.compile(rf"(?:\(|{_SOURCE})$")
 _HOLES = re.compile(
-    rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)|{_HOLE})"
+    rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)"
+    rf"|{_SOURCE}(?:[\s,;]*+{_HOLE})+\.?$|{_HOLE})"
 )
 _LONGEST_RANGE = 20
 _FEW = re.compile(r"[1-9]|10")
@@ -73,11 +77,13 @@ class Reading:
 def read(text: str) -> Reading:
     reading = Reading()
     body, reading.listed, references = _without_references(text, reading.unread)
+    outline = Outline()
     for line, is_title in _lines(body, reading.unread):
-        marked = _marked(line, references, reading)
-        for said in _statements(*marked):
-            reading.links += () if is_title else said.urls
-            if any(character.isalnum() for character in said.claim):
+        text, holes, link_words = _marked(line.tokens, references, reading)
+        for part, words, given in _by_source(line, text, holes):
+            found = list(_statements(words, given, link_words))
+            reading.links += () if is_title else (url for said in found for url in said.urls)
+            for said in outline.placed(part, [s for s in found if any(map(str.isalnum, s.claim))]):
                 is_claim = not is_title and _asserts(said)
                 (reading.statements if is_claim else reading.asides).append(said)
     reading.links = list(dict.fromkeys([*reading.links, *reading.listed]))
@@ -160,8 +166,8 @@ def _is_sentence(entry: str) -> bool:
     return words.endswith(".") and len(sentences(words)) == 1 and _states(words)
 
 
-def _lines(body: str, unread: list[str]) -> Iterator[tuple[list[Token], bool]]:
-    """The inline tokens of each paragraph, item, row and heading, and whether it seems a title."""
+def _lines(body: str, unread: list[str]) -> Iterator[tuple[Line, bool]]:
+    """Each paragraph, item, row and heading, and whether it seems a title."""
     # The parser silently drops what lies deeper than its own limit, so ours comes first.
     settings = {"html": False, "maxNesting": MAX_NESTING + 2}
     tokens = MarkdownIt("commonmark", settings).enable("table").parse(body)
@@ -169,20 +175,27 @@ def _lines(body: str, unread: list[str]) -> Iterator[tuple[list[Token], bool]]:
         raise InputError(f"The answer nests more than {MAX_NESTING} blocks. Flatten its lists.")
     unread.extend(t.content.strip() for t in tokens if t.type in ("fence", "code_block"))
     row: list[Token] = []
-    for opening, token in pairwise(tokens):
-        if token.type == "inline" and opening.type == "td_open":
-            row += [
-                *([Token("text", "", 0, content=" | ")] if row else []),
-                *(token.children or []),
-            ]
-        elif token.type == "tr_close" and row:
-            yield row, False
-            row = []
-        elif token.type == "inline":
-            is_sentence = opening.type == "paragraph_open" or (
-                opening.type == "heading_open" and _states(token.content)
-            )
-            yield token.children or [], not is_sentence
+    columns, column = list[int](), 0
+    for before, opening, token in zip(tokens[-1:] + tokens, tokens, tokens[1:], strict=False):
+        inline = token.children or []
+        if token.type == "tr_close":
+            yield from [(Line(row, "row", token.level, tuple(columns)), False)] if row else ()
+            row, columns, column = [], [], 0
+        elif token.type != "inline":
+            continue
+        elif opening.type == "td_open":
+            row += [*([Token("text", "", 0, content=" | ")] if row else []), *inline]
+            columns += [column] if row else []
+            column += 1
+        elif opening.type == "th_open":
+            yield Line(inline, "header", opening.level, (column,)), True
+            column += 1
+        elif opening.type == "heading_open":
+            yield Line(inline, "heading", int(opening.tag[1])), not _states(token.content)
+        elif before.type == "list_item_open":
+            yield Line(inline, "item", opening.level), False
+        else:
+            yield Line(inline, "paragraph", opening.level), False
 
 
 def _states(words: str) -> bool:
@@ -217,7 +230,7 @@ def _marked(
             link = [url, *_dates(title)] if url else [], len(text)
         elif token.type == "link_close" and link:
             (given, start), link = link, None
-            in_brackets = text[:start].rstrip(f" ,;{_HOLE}").endswith("(")
+            in_brackets = bool(_BEFORE_A_LABEL.search(text[:start].rstrip(f" ,;{_HOLE}")[-12:]))
             after_sentence = text[:start].rstrip(f" {_HOLE}").endswith((".", "!", "。"))
             is_label = _LABEL.fullmatch(text[start:]) or in_brackets
             is_last = after_sentence and token is line[-1]
@@ -236,6 +249,24 @@ def _marked(
         else:
             text += " " if token.type.endswith("break") else words
     return text, holes, kept
+
+
+def _by_source(line: Line, text: str, holes: list[_Hole]) -> list[tuple[Line, str, list[_Hole]]]:
+    """A row whose cells each link their own page is a row for each cell, after its label."""
+    label, *cells = text.split(" | ")
+    are_linked = all(_HOLE in cell and any(map(str.isalnum, cell)) for cell in cells)
+    is_split = are_linked and _HOLE not in label and len(set(map(tuple, holes))) > 1
+    if not (line.kind == "row" and len(line.columns) == len(cells) + 1 and is_split):
+        return [(line, text, holes)]
+    given = iter(holes)
+    return [
+        (
+            line._replace(columns=(line.columns[0], column)),
+            f"{label} | {cell}",
+            list(islice(given, cell.count(_HOLE))),
+        )
+        for column, cell in zip(line.columns[1:], cells, strict=True)
+    ]
 
 
 def _label(words: str, given: _Hole) -> list[Statement]:

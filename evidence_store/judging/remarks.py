@@ -79,7 +79,7 @@ _ADMISSION = re.compile(
          |(?:'m|_am|_was)_(?:unable|not_able)_to|_wasn't_able_to)
        _(?:find|say|tell|answer|confirm|verify|determine|help_with))
     (?:_{_UNKNOWN})?(?:_to_(?:say|answer)(?:_th(?:is|at))?)?
-    (?:_(?:about|on)(?:_th(?:is|at)|(?:_the)?(?:_{_WORD}){{1,2}})|_(?:whether|if){_ASKED})?
+    (?:_(?:about|on)(?:_th(?:is|at)|(?:_the|_\w+'s)?(?:_{_WORD}){{1,2}})|_(?:whether|if){_ASKED})?
     """.replace("_", "[ ]"),
     re.VERBOSE,
 )

@@ -11,6 +11,21 @@ from evidence_store.models.passages import Location
 from evidence_store.models.receipts import Receipt
 
 
+class Place(Model):
+    """Where a sentence stands in its answer."""
+
+    under: tuple[str, ...] = ()
+    """Its headings, its lead-ins, and what its first word stands for, the nearest last."""
+    whole: str | None = None
+    """The claim that it makes there, if it cannot stand alone."""
+    lead_ins: tuple[str, ...] = ()
+    """Those that are part of `whole`."""
+    is_fragment: bool = False
+    """An item of a list that is no sentence."""
+    header: tuple[str, ...] = ()
+    """For a row."""
+
+
 class Statement(Model):
     """A claim of an answer, with what the answer offers for it."""
 
@@ -31,6 +46,9 @@ class Statement(Model):
     """For such a part: by when the sentence says that it no longer held."""
     link_words: str | None = None
     """A link's words that end it, and that its writer may have meant as a label."""
+    place: Place = Place()
+    written: str | None = None
+    """Its own words, when `claim` is the whole that they make in their place."""
 
 
 class AnswerProblem(StrEnum):
@@ -42,6 +60,7 @@ class AnswerProblem(StrEnum):
     NOT_ENDED = "not_ended"
     UNDEFINED_REFERENCE = "undefined_reference"
     MISQUOTED = "misquoted"
+    MISPLACED = "misplaced"
 
     @property
     def message(self) -> str:
@@ -52,6 +71,7 @@ class AnswerProblem(StrEnum):
             self.NOT_ENDED: "No source showed that it had ended when the answer says it did.",
             self.UNDEFINED_REFERENCE: "The answer gave no page for one of its references.",
             self.MISQUOTED: "The linked page did not have the words in quotation marks.",
+            self.MISPLACED: "The answer put it under something that the page does not say it of.",
         }[self]
 
 

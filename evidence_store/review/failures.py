@@ -34,10 +34,13 @@ def failures(reader: Reader, saved: Answer) -> Failures:
         return Failures(claims, [], [], [])
     found = read(saved.text)
     checked = {statement(claim.claim) for claim in saved.claims}
+    wholes = (s for s in found.statements if s.place.whole and statement(s.place.whole) in checked)
+    in_wholes = {words for said in wholes for words in (said.claim, *said.place.lead_ins)}
     then = reader.at(saved.ledger_position, saved.recorded_at)
 
     def unsourced(statements: Sequence[Statement]) -> list[Statement]:
-        return [s for s in statements if not s.urls and statement(s.claim) not in checked]
+        left = (s for s in statements if not s.urls and s.claim not in in_wholes)
+        return [s for s in left if statement(s.claim) not in checked]
 
     pages = LinkedPages(then, found.statements, found.links, saved.as_of)
     asides = [*dict.fromkeys(s.claim for s in unsourced(found.asides) if pages.is_claim(s))]

@@ -6,7 +6,7 @@ word, since many names are words. Grammar does: only names and mass nouns stand 
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -95,6 +95,19 @@ def other_party(
             message = f"the claim is about {' '.join(name.words)}, which the page never names"
             yield Mismatch(kind=MismatchKind.SCOPE, message=message)
             return
+
+
+def parties_among(
+    words: str, parties: Container[str], page: Document, host: str, issuer: str | None
+) -> Iterator[tuple[str, bool]]:
+    """Those of the known parties that a title names, each with whether the page does too.
+
+    Grammar finds no names in a title, where any word may have a capital.
+    """
+    for word in re.findall(r"\b\w*[A-Z]\w*", words):
+        if word.lower() in parties and not _is_ordinary(word, acts=True):
+            name = _Name([word], word[0], is_subject=True)
+            yield word, word in (issuer or "") or _is_named(name, page, "we", host)
 
 
 def is_german(text: str) -> bool:

@@ -35,7 +35,7 @@ def is_about_the_claim(found: Iterable[Mismatch]) -> bool:
 
 def passage_vetoes(cited: Cited) -> Iterator[Mismatch]:
     """Those that hold whoever's page it is."""
-    yield from _other_subject(cited)
+    yield from other_subject(cited)
     yield from other_values(cited.claim, cited.claimed, cited.stated, cited.around)
     yield from other_version(cited.claim, cited.said, cited.context)
     yield from dropped_unit(cited.claim, cited.said)
@@ -54,7 +54,7 @@ def passage_vetoes(cited: Cited) -> Iterator[Mismatch]:
         yield Mismatch(kind=MismatchKind.NEGATION, message=f'the page says of it: "{words}"')
 
 
-def _other_subject(cited: Cited) -> list[Mismatch]:
+def other_subject(cited: Cited) -> list[Mismatch]:
     """Of several sentences, one in the right place is enough."""
     found = []
     for sentence in cited.sentences:

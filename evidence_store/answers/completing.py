@@ -1,0 +1,45 @@
+"""Choosing between a fragment as it was written, and the whole claim that it makes in its place."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from evidence_store.answers.drafts import Draft
+from evidence_store.claims.governing import rule_all
+from evidence_store.claims.questions import Claim, Question
+from evidence_store.db.reader import Reader
+from evidence_store.language.stemming import terms
+from evidence_store.models.answers import Statement
+from evidence_store.models.claims import Basis, Ruling
+
+
+def with_whole_claims(reader: Reader, draft: Draft, as_of: datetime, *, has_judge: bool) -> Draft:
+    parts = [s for s in draft.statements if s.place.whole and (s.urls or has_judge)]
+    rulings = rule_all(reader, [Question(Claim.of(s.claim), s.as_of or as_of) for s in parts])
+    wholes = {
+        id(said): said.model_copy(update={"claim": said.place.whole, "written": said.claim})
+        for said, ruling in zip(parts, rulings, strict=True)
+        if not _stands_alone(said, ruling)
+    }
+    statements = [wholes.get(id(said), said) for said in draft.statements]
+    # A lead-in is checked in each of its items, unless one of them is checked without it.
+    finished = {words for said in statements if said.written for words in said.place.lead_ins}
+    finished -= {words for said in statements if not said.written for words in said.place.under}
+    return replace(
+        draft,
+        statements=[said for said in statements if (said.written or said.claim) not in finished],
+        asides=[said for said in draft.asides if said.claim not in finished],
+    )
+
+
+def _stands_alone(said: Statement, ruling: Ruling) -> bool:
+    """It is the page's own words, or was cited. A judge would take any subject for granted."""
+    found = ruling.governing
+    if not (found and found.passage) or found.basis is Basis.JUDGED:
+        return False
+    # A column's name may be cut short. Counted from the right, since a corner is often empty.
+    theirs = (found.passage.table_header or "").split("|")[::-1]
+    is_the_row = said.claim.count("|") == found.passage.sentence.count("|")
+    return not is_the_row or all(
+        set(terms(ours)) <= set(terms(name)) or not name.strip()
+        for ours, name in zip(said.place.header[:0:-1], theirs, strict=False)
+    )

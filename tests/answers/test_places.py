@@ -1,0 +1,137 @@
+"""Sentences under headings, lead-ins and table headers. The vendors are made up."""
+
+import pytest
+
+from evidence_store.answers.fixes import fixes
+from evidence_store.answers.markdown import read
+from tests.support.judges import Scripted
+from tests.support.pages import page, see
+
+LARK, NETTLE = "https://larkspur.example/terms", "https://nettle.example/terms"
+SOON, LATE = (f"You can request a full refund within {n} days of purchase." for n in (14, 60))
+PLANS = (
+    "<table><tr><th>Plan</th><th>Price per month</th><th>Storage</th></tr>"
+    "<tr><td>Starter</td><td>$5</td><td>50 GB</td></tr>"
+    "<tr><td>Business</td><td>$60</td><td>2 TB</td></tr></table>"
+)
+BANS = "<p>You must not:</p><ul><li>mine coins</li><li>resell the service</li></ul>"
+
+
+@pytest.fixture
+def vendors(store):
+    see(store, "2026-01-10", page(SOON, PLANS, BANS, title="Larkspur terms"), url=LARK)
+    see(store, "2026-01-10", page(LATE, title="Nettle terms"), url=NETTLE)
+    return store
+
+
+@pytest.mark.parametrize(
+    ("text", "wholes"),
+    [
+        ("The Starter plan includes:\n\n- 2 TB", ["The Starter plan includes: 2 TB"]),
+        ("# Plans\n## Starter\n- 2 TB\n## Business\n- SSO", ["Starter: 2 TB", "Business: SSO"]),
+        ("## Starter\nIncludes:\n- 2 TB", ["Starter: Includes: 2 TB"]),
+        ("- Starter\n  - 2 TB\n- Business\n  - SSO", ["Starter: 2 TB", "Business: SSO"]),
+        ("Starter has:\n- 2 TB\n\nThat is all.\n\n- SSO", ["Starter has: 2 TB"]),
+        ("Here are the key points:\n- 2 TB", []),
+        ("## Starter\n- Files are kept for a year.", []),
+        (
+            "Starter costs $5. It has 2 TB. Its SSO is off.",
+            ["Starter has 2 TB.", "Starter's SSO is off."],
+        ),
+        ("You can cancel. It takes a day.", []),
+        ("Starter costs $5. It is easy to cancel.", []),
+        ("| Plan | Price |\n|-|-|\n| Team | $20 |", ["Plan: Team; Price: $20"]),
+        ("| Plan | Price | SSO |\n|-|-|-|\n| | $20 | |", ["Price: $20"]),
+        (
+            f"| | Larkspur | Nettle |\n|-|-|-|\n| Refund | 14 days <{LARK}> | 60 days <{NETTLE}> |",
+            ["Refund (Larkspur): 14 days", "Refund (Nettle): 60 days"],
+        ),
+    ],
+)
+def test_a_fragment_makes_a_whole_claim_in_its_place(text, wholes):
+    assert [s.place.whole for s in read(text).statements if s.place.whole] == wholes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Starter plan includes:\n\n- 2 TB of storage <{}>",
+        "### Starter plan\n\n- 2 TB of storage <{}>",
+        "### Starter plan\n\nYou get 2 TB of storage. <{}>",
+        "The Starter plan is cheap <{0}>. It has 2 TB of storage <{0}>.",
+        "## Allowed uses\n\n- Resell the service <{}>",
+    ],
+)
+def test_what_a_judge_takes_for_granted_does_not_pass(vendors, text):
+    judge = Scripted(
+        supports=[
+            *((claim, "2 TB") for claim in ("2 TB of storage", "You get 2 TB of storage.")),
+            ("It has 2 TB of storage.", "2 TB"),
+            ("The Starter plan is cheap.", "$5"),
+            *((f"{before}Resell the service", "resell") for before in ("", "Allowed uses: ")),
+        ]
+    )
+    checked = judge.on(vendors).check(text=text.format(LARK))
+    assert not checked.ok and "names its subject" in fixes(checked)[-1].problem
+
+
+def test_a_full_sentence_passes_under_its_own_row(vendors):
+    judged = Scripted(supports=[("You get 2 TB of storage.", "2 TB")]).on(vendors)
+    assert judged.check(text=f"### Business plan\n\nYou get 2 TB of storage. <{LARK}>").ok
+
+
+@pytest.mark.parametrize(
+    ("heading", "ok"),
+    [
+        ("## Larkspur", True),
+        ("## Refund Window Details", True),
+        ("## Larkspur vs Nettle", True),
+        ("# Nettle and others\n## Larkspur", True),
+        ("## Nettle", False),
+        ("# Larkspur vs Nettle\n## Nettle's refunds", False),
+        ("## Nettle\n### Refunds", False),
+    ],
+)
+def test_one_vendors_words_do_not_pass_under_anothers_name(vendors, heading, ok):
+    checked = vendors.check(text=f"{heading}\n\n{SOON} <{LARK}>", save=True)
+    codes = [] if ok else ["misplaced"]
+    assert (checked.ok, list(checked.claims[0].problem_codes)) == (ok, codes)
+    assert list(vendors.answer(checked.answer_id).claims[0].problem_codes) == codes
+
+
+@pytest.mark.parametrize(
+    ("header", "ok"),
+    [
+        ("Plan | Price per month | Storage", True),
+        ("Tier | Price | Storage", True),
+        ("Plan | Price per year | Storage", False),
+        ("Plan | Price | Bandwidth", False),
+    ],
+)
+def test_a_pages_row_keeps_its_columns_names(vendors, header, ok):
+    text = f"| {header} |\n|-|-|-|\n| Starter | $5 | 50 GB <{LARK}> |"
+    assert vendors.check(text=text).ok is ok
+
+
+def test_a_lead_in_is_checked_in_its_items(vendors):
+    items = ["mine coins", "resell the service"]
+    judged = Scripted(supports=[(f"You must not: {item}", item) for item in items]).on(vendors)
+    listed = "".join(f"\n- {item}" for item in items)
+    assert judged.check(text=f"You must not ([terms]({LARK})):\n{listed}").ok
+    failed = judged.check(text=f"You must not ([terms]({LARK})):\n{listed}\n- smoke", save=True)
+    assert [claim.claim for claim in failed.claims if not claim.ok] == ["You must not: smoke"]
+
+
+def test_a_fragment_that_was_cited_still_passes(vendors):
+    vendors.cite("Full refund within 14 days", url=LARK, quote=SOON)
+    assert vendors.check(text=f"## Refunds\n\n- Full refund within 14 days <{LARK}>").ok
+
+
+@pytest.mark.parametrize("form", ["{said} Source: {link}", "{said} <{url}>\n\nSources: {link}."])
+def test_a_source_line_is_no_claim(vendors, form):
+    text = form.format(said=SOON, url=LARK, link=f"[terms]({LARK})")
+    assert vendors.check(text=text).ok
+
+
+def test_not_finding_something_about_a_vendor_is_an_admission(vendors):
+    assert vendors.check(text="I couldn't find any information about Larkspur's uptime terms.").ok
