@@ -51,8 +51,7 @@ def recheck(checked: Recheck) -> Iterator[Line]:
         note = f"It takes effect on {shown(version.governs_from)}." if later else None
         yield from pages.revision(version, note, _MOST_CHANGES)
     yield from (_reminder(each) for each in checked.still_upcoming if not each.same_as)
-    for url in checked.unchecked:
-        yield Styled(f"Could not read {url}", "yellow")
+    yield from _unread(checked)
     yield from receipts.unjudged(checked.unjudged)
     yield from (f"Notified target {each.target}." for each in checked.notified if each.delivered)
     ignored = sum(version.ignored for version in checked.versions)
@@ -65,6 +64,15 @@ def recheck(checked: Recheck) -> Iterator[Line]:
         f" {count(len(checked.opened), 'cell')} to settle again." if checked.opened else "",
     ]
     yield "".join(parts)
+
+
+def _unread(checked: Recheck) -> Iterator[Line]:
+    lost = {each.url: f"{each.reason}, since {shown(each.since)}" for each in checked.unreadable}
+    reasons = {each.url: each.reason for each in checked.fetched.snapshots}
+    reasons |= {each.source: each.message for each in checked.fetched.failures} | lost
+    for url in dict.fromkeys([*checked.unchecked, *lost]):
+        reason = f" ({reasons[url]})" if reasons.get(url) else ""
+        yield Styled(f"Could not read {url}{reason}", "yellow")
 
 
 def _reminder(ahead: UpcomingChange) -> Line:

@@ -53,6 +53,17 @@ class GoneSource(Model):
     reason: str | None
 
 
+class UnreadableSource(Model):
+    """Its last two fetches, or more, have failed."""
+
+    url: str
+    since: AwareDatetime
+    """The first of those fetches."""
+    fetched_at: AwareDatetime
+    """The last of them, which gives the reason."""
+    reason: str
+
+
 class News(Model):
     """What has happened since the last run. Each thing is told once."""
 
@@ -65,11 +76,18 @@ class News(Model):
     opened: tuple[OpenedCell, ...] = ()
     still_upcoming: tuple[UpcomingChange, ...] = ()
     """What an earlier run has announced, and has yet to happen. It is no news."""
+    unreadable: tuple[UnreadableSource, ...] = ()
+    """Watched or cited sources that can no longer be read."""
 
     @property
     def has_news(self) -> bool:
         edited = any(not version.ignored for version in self.versions)
         return edited or any((self.changes, self.upcoming, self.moved, self.gone, self.opened))
+
+    @property
+    def needs_telling(self) -> bool:
+        """An unreadable source is sent too, but it is trouble, which has its own exit status."""
+        return self.has_news or bool(self.unreadable)
 
 
 class Notification(Model):

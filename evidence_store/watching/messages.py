@@ -36,6 +36,8 @@ def _lines(periods: Sequence[News]) -> Iterator[str]:
         yield f"Now unknown for {cell.subject}, was not stated: {_quoted(cell.claim)}"
     for gone in (each for news in periods for each in news.gone):
         yield f"Gone: {gone.url}"
+    for lost in (each for news in periods for each in news.unreadable):
+        yield f"Unreadable since {shown(lost.since)}: {lost.url} ({lost.reason})"
     for moved in (each for news in periods for each in news.moved if not each.same_as):
         yield f"Still {moved.now}, now by {moved.url or 'no source'}: {_quoted(moved.named)}"
     yield from (_version(each) for news in periods for each in news.versions if not each.ignored)

@@ -12,6 +12,7 @@ from evidence_store.models.watching import (
     MovedClaim,
     News,
     NewVersion,
+    UnreadableSource,
     UpcomingChange,
 )
 from evidence_store.pages.diff import recorded
@@ -72,6 +73,18 @@ _GONE = f"""{COVERED}
         AND quality = 'gone'
     ORDER BY url
 """
+# One failure may be a blip. A supplied copy says nothing of what the store can read.
+_UNREADABLE = f"""{COVERED},
+    failures AS (
+        FROM resolver.fetches('covered', $up_to) WHERE fetched_at IS NOT NULL AND via <> 'supplied'
+        QUALIFY NOT bool_or(quality IN ('content', 'gone'))
+            OVER (PARTITION BY source ORDER BY fetched_at DESC, id DESC)
+    )
+    SELECT
+        source AS url, min(fetched_at) AS since, max(fetched_at) AS fetched_at,
+        arg_max(coalesce(reason, quality), (fetched_at, id)) AS reason
+    FROM failures GROUP BY source HAVING count(*) >= 2 ORDER BY url
+"""
 # Most stores know of nothing that lies ahead, and the intervals of every claim take long.
 _HAS_FUTURE = """
     SELECT max(instant) > $now FROM (
@@ -101,9 +114,9 @@ def news(reader: Reader, since: datetime | None, until: datetime) -> News:
     marks = _marks(now, then.up_to, [row["seq"] for row in arrived])
     before |= _first_verdicts(now, marks)
     ahead = _upcoming(now)
-    # A run of the first release has no start, and announced nothing.
-    announces = ahead and then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to")
-    told = set(map(_gist, _upcoming(then))) if announces else set()
+    # A run of the first release has no start, and told neither what lay ahead nor what failed.
+    has_told = then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to")
+    told = set(map(_gist, _upcoming(then))) if ahead and has_told else set()
     told |= {_gist(each) for each in ahead if (each.same_as, *_gist(each)[1:]) in told}
     was_gone = {row["url"] for row in then.rows(_GONE)}
     cells = CellNews(now, _baselines(now, since, marks))
@@ -116,6 +129,7 @@ def news(reader: Reader, since: datetime | None, until: datetime) -> News:
         moved=cells.of(list(_moved(before, after))),
         gone=tuple(GoneSource(**row) for row in now.rows(_GONE) if row["url"] not in was_gone),
         opened=cells.opened(changed),
+        unreadable=_unreadable(now, then if has_told else None),
     )
 
 
@@ -129,6 +143,17 @@ def _versions(reader: Reader, arrived: list[Row]) -> Iterator[NewVersion]:
         if start := starts.get((revision.url, revision.version)):
             ignored = bool(revision.changes) and all(c.ignored_by for c in revision.changes)
             yield NewVersion(**vars(revision), governs_from=start, ignored=ignored)
+
+
+def _unreadable(now: Reader, then: Reader | None) -> tuple[UnreadableSource, ...]:
+    """Without those whose failures were told, and have gone on unbroken."""
+    rows = now.rows(_UNREADABLE)
+    told = {r["url"]: r["fetched_at"] for r in then.rows(_UNREADABLE)} if rows and then else {}
+    return tuple(
+        UnreadableSource(**row)
+        for row in rows
+        if row["url"] not in told or row["since"] > told[row["url"]]
+    )
 
 
 def _marks(reader: Reader, last_run: int, arrivals: Iterable[int]) -> list[Row]:

@@ -91,5 +91,5 @@ def letter(
         missed[:-_MOST_PERIODS] = [(missed[0][0], missed[-_MOST_PERIODS - 1][1])]
     periods = [news_of(*period) for period in (*missed, (since, reader.now))]
     row = {"target_key": key, "news_from": since, "news_to": reader.now}
-    told = [news for news in periods if news.has_news]
-    return Letter(target, told, row | {"has_news": periods[-1].has_news})
+    told = [news for news in periods if news.needs_telling]
+    return Letter(target, told, row | {"has_news": periods[-1].needs_telling})

@@ -99,3 +99,30 @@ def test_a_bad_target_is_refused_first_and_is_not_repeated(run, hook, server):
     refused = run("recheck", "--allow-private", "--notify", f"nonsense://{SECRET}", status=2)
     assert "target 1" in refused.stderr and SECRET not in refused.output
     assert server.requests == []
+
+
+def test_an_unreadable_page_is_told_once_and_a_blip_never(site, run, hook, server):
+    def check(http_status):
+        site.serve(THIRTY)
+        if http_status != 200:
+            server.routes["/terms"] = Reply("No", http_status)
+        flags = ("--allow-private", "--ignore-robots", "--notify", hook.url)
+        said = run("recheck", *flags, status=0 if http_status == 200 else 3).stdout
+        assert http_status == 200 or f"{site.url} (HTTP {http_status}" in " ".join(said.split())
+        return len(hook.messages)
+
+    statuses = (500, 200, 500, 403, 403, 200, 403, 403)
+    assert [check(status) for status in statuses] == [0, 0, 0, 1, 1, 1, 1, 2]
+    assert hook.messages[0].startswith("Unreadable since 20")
+    assert f"{site.url} (HTTP 403" in hook.messages[0]
+
+
+def test_an_unreadable_page_is_sent_again_after_a_failed_delivery(site, hook, server):
+    server.routes["/terms"] = Reply("No", 403)
+    hook.answer(500)
+    [first] = site.recheck(notify=hook.url).fetched.snapshots
+    [lost] = site.recheck(notify=hook.url).unreadable
+    assert (lost.url, lost.since) == (site.url, first.fetched_at)
+    hook.answer(200)
+    assert [len(site.news(notify=hook.url).notified) for _ in range(2)] == [1, 0]
+    assert hook.messages[0] == hook.messages[1]
