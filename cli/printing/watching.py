@@ -29,10 +29,16 @@ def recheck(checked: Recheck) -> Iterator[Line]:
     changes = [each for each in checked.changes if not each.same_as]
     for ahead in upcoming:
         yield bold(f"On {shown(ahead.on)}: "), receipts.outcome(ahead), f"  {ahead.named}"
+        yield from field("Moved from", shown(ahead.moved_from) if ahead.moved_from else None)
         yield from field("Until then", ahead.was)
         yield from field("Source", ahead.url)
         yield from field("Will say", ahead.current_wording and f'"{ahead.current_wording}"')
         yield from field("Details", f"evidence-store govern {ahead.claim_id}")
+        yield ""
+    for off in (each for each in checked.withdrawn if not each.same_as):
+        yield bold("NO LONGER COMING"), f"  {off.named}"
+        yield from field("Announced", f"{off.was} becomes {off.now} on {shown(off.on)}")
+        yield from field("Details", f"evidence-store govern {off.claim_id}")
         yield ""
     yield from receipts.verdict_changes(changes)
     for moved in (each for each in checked.moved if not each.same_as):

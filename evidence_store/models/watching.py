@@ -31,6 +31,8 @@ class UpcomingChange(VerdictChange):
     """The verdict that a claim will have, by what the store holds."""
 
     on: AwareDatetime
+    moved_from: AwareDatetime | None = None
+    """The date that an earlier run gave, in the run that tells of the new one."""
 
 
 class MovedClaim(VerdictChange):
@@ -78,11 +80,14 @@ class News(Model):
     """What an earlier run has announced, and has yet to happen. It is no news."""
     unreadable: tuple[UnreadableSource, ...] = ()
     """Watched or cited sources that can no longer be read."""
+    withdrawn: tuple[UpcomingChange, ...] = ()
+    """What an earlier run has announced, and is no longer coming."""
 
     @property
     def has_news(self) -> bool:
         edited = any(not version.ignored for version in self.versions)
-        return edited or any((self.changes, self.upcoming, self.moved, self.gone, self.opened))
+        ahead = self.upcoming or self.withdrawn
+        return edited or any((self.changes, ahead, self.moved, self.gone, self.opened))
 
     @property
     def needs_telling(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evidence_store.models.sources import Change
-from evidence_store.models.watching import News, NewVersion
+from evidence_store.models.watching import News, NewVersion, UpcomingChange
 from evidence_store.reading.date_lines import is_date_line
 from evidence_store.times import shown
 
@@ -29,7 +29,10 @@ def message(periods: Sequence[News]) -> tuple[str, str]:
 
 def _lines(periods: Sequence[News]) -> Iterator[str]:
     for ahead in (each for news in periods for each in news.upcoming if not each.same_as):
-        yield f"On {shown(ahead.on)}, {ahead.was} becomes {ahead.now}: {_quoted(ahead.named)}"
+        instead = f" instead of {shown(ahead.moved_from)}" if ahead.moved_from else ""
+        yield f"On {shown(ahead.on)}{instead}, {_becomes(ahead)}"
+    for off in (each for news in periods for each in news.withdrawn if not each.same_as):
+        yield f"No longer coming (was due {shown(off.on)}): {_becomes(off)}"
     for change in (each for news in periods for each in news.changes if not each.same_as):
         yield f"Now {change.now}, was {change.was}: {_quoted(change.named)}"
     for cell in (each for news in periods for each in news.opened):
@@ -41,6 +44,10 @@ def _lines(periods: Sequence[News]) -> Iterator[str]:
     for moved in (each for news in periods for each in news.moved if not each.same_as):
         yield f"Still {moved.now}, now by {moved.url or 'no source'}: {_quoted(moved.named)}"
     yield from (_version(each) for news in periods for each in news.versions if not each.ignored)
+
+
+def _becomes(change: UpcomingChange) -> str:
+    return f"{change.was} becomes {change.now}: {_quoted(change.named)}"
 
 
 def _version(version: NewVersion) -> str:

@@ -13,10 +13,10 @@ from evidence_store.models.watching import (
     News,
     NewVersion,
     UnreadableSource,
-    UpcomingChange,
 )
 from evidence_store.pages.diff import recorded
-from evidence_store.watching.cells import CellNews, with_cells_ahead
+from evidence_store.watching.announcements import announcements
+from evidence_store.watching.cells import CellNews
 from evidence_store.watching.watches import COVERED
 
 # A version is new if it was first seen after the latest copy that was known, so an older capture
@@ -85,23 +85,6 @@ _UNREADABLE = f"""{COVERED},
         arg_max(coalesce(reason, quality), (fetched_at, id)) AS reason
     FROM failures GROUP BY source HAVING count(*) >= 2 ORDER BY url
 """
-# Most stores know of nothing that lies ahead, and the intervals of every claim take long.
-_HAS_FUTURE = """
-    SELECT max(instant) > $now FROM (
-        SELECT max(effective_from) AS instant FROM record.readings
-        UNION ALL SELECT max(effective_from) FROM record.effective_dates
-        UNION ALL SELECT max(effective_from) FROM record.supersessions
-        UNION ALL SELECT max(fetched_at) FROM record.snapshots
-    )
-"""
-_UPCOMING = """
-    SELECT
-        claim_id, claim, verdict, url, quote, assurance, valid_from AS "on",
-        lag(verdict) OVER (PARTITION BY claim_id ORDER BY valid_from) AS before
-    FROM verdict_intervals(known_at := $now, merged := true)
-    QUALIFY valid_from > $now AND verdict <> before
-    ORDER BY valid_from, claim
-"""
 
 
 def news(reader: Reader, since: datetime | None, until: datetime) -> News:
@@ -113,23 +96,23 @@ def news(reader: Reader, since: datetime | None, until: datetime) -> News:
     before = verdicts_at(reader, since) if since else {}
     marks = _marks(now, then.up_to, [row["seq"] for row in arrived])
     before |= _first_verdicts(now, marks)
-    ahead = _upcoming(now)
     # A run of the first release has no start, and told neither what lay ahead nor what failed.
-    has_told = then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to")
-    told = set(map(_gist, _upcoming(then))) if ahead and has_told else set()
-    told |= {_gist(each) for each in ahead if (each.same_as, *_gist(each)[1:]) in told}
+    told = then if then.value("SELECT 1 FROM record.recheck_starts WHERE seq <= $up_to") else None
     was_gone = {row["url"] for row in then.rows(_GONE)}
     cells = CellNews(now, _baselines(now, since, marks))
     changed = cells.of(changes(before, after))
+    opened = cells.opened(changed)
+    ahead = announcements(now, told, {c.claim_id for c in changed} | {c.claim_id for c in opened})
     return News(
         changes=changed,
         versions=tuple(_versions(now, arrived)),
-        upcoming=tuple(_with_wording(now, each) for each in ahead if _gist(each) not in told),
-        still_upcoming=tuple(each for each in ahead if _gist(each) in told),
+        upcoming=ahead.upcoming,
+        still_upcoming=ahead.still_upcoming,
+        withdrawn=ahead.withdrawn,
         moved=cells.of(list(_moved(before, after))),
         gone=tuple(GoneSource(**row) for row in now.rows(_GONE) if row["url"] not in was_gone),
-        opened=cells.opened(changed),
-        unreadable=_unreadable(now, then if has_told else None),
+        opened=opened,
+        unreadable=_unreadable(now, told),
     )
 
 
@@ -208,20 +191,3 @@ def _moved(before: Verdicts, after: Verdicts) -> Iterator[MovedClaim]:
         was = before.get(id)
         if was and was["verdict"] == row["verdict"] and was["url"] and row["url"] != was["url"]:
             yield MovedClaim(**row, before=was["verdict"], url_before=was["url"])
-
-
-def _upcoming(reader: Reader) -> list[UpcomingChange]:
-    if not reader.value(_HAS_FUTURE, now=reader.now):
-        return []
-    rows = reader.rows(_UPCOMING, now=reader.now)
-    return with_cells_ahead(reader, [UpcomingChange(**row, current_wording=None) for row in rows])
-
-
-def _with_wording(reader: Reader, change: UpcomingChange) -> UpcomingChange:
-    first, *_ = queries.recorded_verdicts(reader, [change.claim_id], change.on)
-    wording = first["exhibit"] and first["exhibit"]["current_wording"]
-    return change.model_copy(update={"current_wording": wording})
-
-
-def _gist(change: UpcomingChange) -> tuple[object, ...]:
-    return change.claim_id, change.verdict, change.on

@@ -6,6 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from evidence_store import InputError, Store
+from evidence_store.models.watching import News
+from evidence_store.watching.messages import message
+from evidence_store.watching.news import news
 from tests.support.commands import Runner
 from tests.support.pages import URL, page, see
 from tests.support.server import Reply, redirect
@@ -124,6 +127,49 @@ def test_a_verdict_that_is_going_to_change_is_news_once_for_each_date(site, stor
 
     store.effective(announced, from_=(sooner := start - timedelta(days=9)), reason="By email")
     assert f"On {sooner}" in run(*QUIET, status=1).stdout
+
+
+@pytest.fixture(params=["claim", "cell"])
+def announced(request, site, store):
+    """A change that a run has told of, with the copy that announces it."""
+    site.saw(9, THIRTY)
+    store.cite(THIRTY, url=site.url, quote=THIRTY)
+    if request.param == "cell":
+        store.matrix([THIRTY], save=True)
+    copy = site.saw(5, FOURTEEN, effective=f"{datetime.now(UTC) + timedelta(days=30):%d %B %Y}")
+    [ahead] = [each for each in site.news().upcoming if not each.same_as]
+    return ahead, copy
+
+
+def test_an_announcement_that_is_withdrawn_is_told_once(site, run, announced, monkeypatch):
+    ahead, _ = announced
+    site.saw(3, THIRTY)
+    checked = site.news()
+    assert (checked.upcoming, checked.still_upcoming, checked.changes) == ((), (), ())
+    line, _version = message([checked])[1].splitlines()
+    assert line.startswith(f"No longer coming (was due {ahead.on:%F}): {ahead.was} becomes")
+    assert not site.news().has_news
+    monkeypatch.setattr(
+        "evidence_store.watching.rechecking.news", lambda *_: News(withdrawn=checked.withdrawn)
+    )
+    assert run(*QUIET, status=1).stdout.count("NO LONGER COMING") == 1
+
+
+def test_a_moved_date_is_one_piece_of_news(site, store, announced):
+    ahead, copy = announced
+    store.effective(copy, from_=(later := ahead.on + timedelta(days=9)), reason="By email")
+    [line] = message([site.news()])[1].splitlines()
+    assert line.startswith(f"On {later:%F} instead of {ahead.on:%F}, {ahead.was} becomes")
+
+
+def test_a_change_that_takes_effect_is_not_withdrawn(site, store, announced):
+    ahead, copy = announced
+    with store._reading() as reader:
+        on_its_date = news(reader, reader.now, ahead.on + timedelta(days=1))
+    store.effective(copy, from_=datetime.now(UTC) - timedelta(days=1), reason="By email")
+    for checked in (on_its_date, site.news()):
+        assert checked.withdrawn == ()
+        assert ahead.claim_id in [change.claim_id for change in checked.changes]
 
 
 def test_a_watched_page_that_is_gone_is_news_once(site, store, run):
