@@ -51,10 +51,12 @@ def _facts(hit: Hit) -> list[object]:
         hit.authority,
         hit.issuer,
         hit.version and f"version {hit.version}",
+        hit.governs_from and f"from {shown(hit.governs_from)}",
         hit.via is Via.SUPPLIED and "a supplied copy",
         hit.archive and f"archived by {hit.archive}",
         hit.current is False and "no longer on the page",
-        hit.effective and f"effective {hit.effective.value}",
+        # The page's own date line may be stale, so it stands in only for a copy with no version.
+        not hit.governs_from and hit.effective and f"effective {hit.effective.value}",
         hit.published and f"published {hit.published.value}",
         hit.provider and f"from {hit.provider}",
         hit.kind is HitKind.LEAD and ("generated text" if hit.generated else "the provider's text"),

@@ -7,6 +7,7 @@ from evidence_store.cli.mcp.serving import server
 from evidence_store.cli.mcp.tools import Permissions
 
 from evidence_store import InputError, QuoteRefusedError
+from tests.support.mcp import Agent
 from tests.support.pages import URL, page, see
 
 WORDINGS = {
@@ -76,6 +77,16 @@ def test_every_way_of_reading_agrees(held, day, seen, version, why):
     ):
         assert (shown.in_force, shown.version_in_force) == (seen == version, version)
         assert why in shown.in_force_note if why else shown.in_force_note is None
+
+
+def test_a_hit_has_the_governing_date_and_not_a_stale_date_line(store, run):
+    see(store, "2026-01-10", page(OLD, effective="1 January 2026"))
+    see(store, "2026-03-10", page(NEW, effective="1 January 2026"))
+    said = run("find", "train models", "--in-force").stdout
+    assert "version 2, from 2026-03-10" in said and "2026-01-01" not in said
+    agent = Agent(store, brief=True)
+    [hit] = agent("find", text="train models", in_force=True)["hits"]
+    assert hit["since"].startswith("2026-03-10") and "2026-01-01" not in str(hit)
 
 
 def test_citing_and_the_line_for_people(store, run):
