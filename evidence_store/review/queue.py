@@ -14,6 +14,7 @@ from evidence_store.models.erasures import ERASED
 from evidence_store.pages.snapshots import fetches_of
 from evidence_store.review import listings
 from evidence_store.review.absences import absences, unsettled
+from evidence_store.review.lapses import lapses
 from evidence_store.review.listings import Page
 from evidence_store.review.seen import still_seen
 from evidence_store.review.standings import Standing, Standings
@@ -59,7 +60,8 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
     waiting = reader.rows(_WAITING)
     changed = [answer for answer in answers if answer["changed"] or answer["moved"]]
     unread = unsettled(reader)
-    troubles = _troubles(reader, claims, unread)
+    noes = standings.lapsed_noes(reader)
+    troubles = _troubles(reader, claims, unread, noes)
     held = [row["id"] for row in waiting if not row["counts"]]
     failing = _failures(reader, _relied_on(reader, claims))
     seen = still_seen(
@@ -70,6 +72,7 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             *held,
             *(id for ids in failing.values() for id in ids),
         ],
+        standings.comparer,
     )
     own = set(reader.values(_MADE_BY, actor=reviewer)) if reviewer else set()
 
@@ -99,7 +102,7 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "Claims whose support has lapsed",
             "The source no longer says what was cited, the copies held do not settle it, or a "
             "source that said nothing on it has a new version.",
-            troubled("lapsed"),
+            [noes.get(claim.claim_id, claim) for claim in troubled("lapsed")],
             unread=unread,
         ),
         "announced": Pile(
@@ -177,7 +180,7 @@ def citations(reader: Reader, ids: Sequence[str]) -> list[Row]:
         """,
         ids=list(ids),
     )
-    return [row | {"passage": row["text_id"] and passage_in(reader, row)} for row in rows]
+    return _offered(reader, rows)
 
 
 def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
@@ -194,10 +197,21 @@ def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
         """,
         ids=list(ids),
     )
-    return [row | {"passage": passage_in(reader, row)} for row in rows]
+    return _offered(reader, rows)
 
 
-def _troubles(reader: Reader, claims: Sequence[Standing], unread: Container[str]) -> dict[str, str]:
+def _offered(reader: Reader, rows: Sequence[Row]) -> list[Row]:
+    """Each with its `passage`, and what became of that if it has `lapsed`."""
+    gone = {each["id"]: each for each in lapses(reader, (row["claim_id"] for row in rows))}
+    return [
+        row | {"passage": row["text_id"] and passage_in(reader, row), "lapsed": gone.get(row["id"])}
+        for row in rows
+    ]
+
+
+def _troubles(
+    reader: Reader, claims: Sequence[Standing], unread: Container[str], noes: Container[str]
+) -> dict[str, str]:
     """The pile of each claim that needs a look."""
     repeats = twins(reader, {claim.claim_id: (claim.verdict, claim.url) for claim in claims})
     found = {}
@@ -210,7 +224,7 @@ def _troubles(reader: Reader, claims: Sequence[Standing], unread: Container[str]
             continue
         if claim.verdict in _IN_CONFLICT and not is_no:
             found[id] = "conflict"
-        elif claim.verdict in _LAPSED:
+        elif claim.verdict in _LAPSED or id in noes:
             found[id] = "lapsed"
         elif claim.cell and claim.cell["announced_for"] and not claim.cell["retracted"]:
             found.setdefault(id, "announced")

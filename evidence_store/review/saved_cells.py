@@ -24,7 +24,7 @@ class Comparer:
     """One query gives every cell of a date. Explaining them would take one for each subject."""
 
     def __init__(self, today: datetime) -> None:
-        self._today = today
+        self.today = today
         self._by_date: dict[datetime, Mapping[str, Row]] = {}
 
     def cells(self, reader: Reader, as_of: datetime) -> Mapping[str, Row]:
@@ -39,14 +39,14 @@ class Comparer:
         found = {}
         for cell in saved.saved_cells:
             id, date, then = cell["claim_id"], cell["as_of"], CellAnswer(cell["cell"])
-            row = self.cells(reader, date or self._today)[id]
+            row = self.cells(reader, date or self.today)[id]
             now = CellAnswer(row["answer"])
             changed = then is not now and (
                 then is not CellAnswer.UNKNOWN
                 or self.cells(reader, date or saved.row["as_of"])[id]["answer"] != now
                 or _is_newer(reader, row, saved.row["recorded_at"])
             )
-            found[id, date or self._today] = ThenAndNow(then, now, changed)
+            found[id, date or self.today] = ThenAndNow(then, now, changed)
         return found
 
 

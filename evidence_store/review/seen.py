@@ -1,21 +1,21 @@
 """Marking as seen: a note holds for as long as its target stands as it did."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evidence_store.answers.saving import erased_answer
 from evidence_store.claims.governing import rule_all
-from evidence_store.claims.questions import Claim, Question, Requirements
+from evidence_store.claims.questions import Claim, Question, Requirements, documents_of
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
 from evidence_store.errors import InputError
-from evidence_store.matrices.cells import cell_at
 from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Ruling, Verdict
 from evidence_store.models.receipts import Recorded
-from evidence_store.pages.snapshots import fetches_of
+from evidence_store.pages.snapshots import content_of, fetches_of
 from evidence_store.review.absences import lapsed
 from evidence_store.review.saved_cells import Comparer
 
@@ -27,21 +27,21 @@ class Sight(NamedTuple):
     target_id: str
     state: str
 
+    @classmethod
+    def of(cls, id: str, stands: object) -> "Sight":
+        return cls(id, sha256(canonical(stands).encode()))
 
-def sight(reader: Reader, typed_id: str) -> Sight:
+
+def sight(reader: Reader, typed_id: str, comparer: Comparer | None = None) -> Sight:
     """How a record stands, as a hash of what would bring it back to the queue."""
     entry = _entry(reader, typed_id)
-    id = entry["id"]
+    id, comparer = entry["id"], comparer or Comparer(reader.now)
     stands: object
     match entry["kind"]:
         case "claim":
-            question = Question(Claim.named(reader, id, None), reader.now)
-            unread = {(row["url"], row["version"]) for row in lapsed(reader).get(id, [])}
-            cell = cell_at(reader, question.claim, reader.now)
-            announced = str(cell.announced_for) if cell else None
-            stands = [_gist(rule_all(reader, [question])[0]), sorted(unread), announced]
+            return next(_of_claims(reader, [id], comparer))
         case "answer":
-            stands = _cells(reader, entry) or [
+            stands = _cells(reader, entry, comparer) or [
                 _gist(ruling) for ruling in rule_all(reader, _questions(reader, entry))
             ]
         case "citation":
@@ -53,7 +53,7 @@ def sight(reader: Reader, typed_id: str) -> Sight:
         case _:
             urls = reader.values("SELECT url FROM record.snapshots WHERE id = $id", id=id)
             stands = [f.quality for f in fetches_of(reader, urls, versions=False) if f.id == id]
-    return Sight(id, sha256(canonical(stands).encode()))
+    return Sight.of(id, stands)
 
 
 def mark(writer: Writer, seen: Sight, reason: str | None) -> Recorded:
@@ -76,13 +76,41 @@ def mark(writer: Writer, seen: Sight, reason: str | None) -> Recorded:
     return Recorded(id=id, kind="seen", added=True, summary=summary)
 
 
-def still_seen(reader: Reader, ids: Iterable[str]) -> set[str]:
+def still_seen(reader: Reader, ids: Iterable[str], comparer: Comparer) -> set[str]:
     """Those of the records that stand as they did when someone marked them."""
     notes = reader.values(
         f"SELECT (target_id, state) {_STANDING} AND target_id IN (SELECT unnest($ids::VARCHAR[]))",
         ids=list(ids),
     )
-    return {id for id in {id for id, _ in notes} if sight(reader, id) in notes}
+    marked = {id for id, _ in notes}
+    sights = {each.target_id: each for each in _of_claims(reader, marked, comparer)}
+    sights |= {id: sight(reader, id, comparer) for id in marked - sights.keys()}
+    return {id for id, _ in set(notes).intersection(sights.values())}
+
+
+def _of_claims(reader: Reader, ids: Iterable[str], comparer: Comparer) -> Iterator[Sight]:
+    """Of those that are claims. They go together, since a matrix has hundreds."""
+    if not (rows := reader.having("claims.id", ids, "id, claim, scope")):
+        return
+    claims = {row["id"]: Claim(row["claim"], json.loads(row["scope"])) for row in rows}
+    cells, absences = comparer.cells(reader, comparer.today), lapsed(reader)
+    # The cells say which have no verdict, and to rule on those takes a query for each subject.
+    ruled = [id for id in claims if id not in cells or cells[id]["verdict"] != Verdict.UNVERIFIED]
+    asked = [Question(claims[id], reader.now) for id in ruled]
+    rulings = dict(zip(ruled, rule_all(reader, asked), strict=True))
+    for id, claim in claims.items():
+        ruling, cell = rulings.get(id), cells.get(id)
+        unread = sorted({(row["url"], row["version"]) for row in absences.get(id, [])})
+        stands = [ruling and _gist(ruling), unread, cell and str(cell["announced_for"])]
+        if cell and not ruling:
+            stands.append(_latest_versions(reader, claim))
+        yield Sight.of(id, stands)
+
+
+def _latest_versions(reader: Reader, claim: Claim) -> dict[str, int | None]:
+    """Where no passage shows what there is to read, any edit to a document may be the news."""
+    held = content_of(reader, documents_of(reader, claim) or ())
+    return {url: copies[-1].version for url, copies in held.items()}
 
 
 def _entry(reader: Reader, typed_id: str) -> Row:
@@ -91,11 +119,10 @@ def _entry(reader: Reader, typed_id: str) -> Row:
     return erased if erased and erased["kind"] == "answer" else reader.entry(typed_id, *_KINDS)
 
 
-def _cells(reader: Reader, entry: Row) -> list[object]:
+def _cells(reader: Reader, entry: Row, comparer: Comparer) -> list[object]:
     """Of a saved matrix. To settle an open cell does not bring it back."""
     if "erasure_id" in entry or not (saved := read_matrix(reader, entry["id"])).row["matrix_by"]:
         return []
-    comparer = Comparer(reader.now)
     return [
         [each.now, comparer.cells(reader, date)[id]["url"]]
         if each.changed or each.then is not CellAnswer.UNKNOWN

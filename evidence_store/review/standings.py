@@ -1,5 +1,6 @@
 """Every recorded claim's verdict at one moment, kept so that turning a page does not rule again."""
 
+import json
 import threading
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,12 +9,14 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from evidence_store.claims.governing import rule
-from evidence_store.claims.questions import Claim, Question, Requirements
+from evidence_store.claims.questions import Claim, Question, Requirements, documents_of
 from evidence_store.db import queries as resolver
 from evidence_store.db.reader import Head, Reader
 from evidence_store.db.records import Row
 from evidence_store.matrices.saving import read_matrix
+from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Assurance, Basis, Verdict
+from evidence_store.review.lapses import lapses
 from evidence_store.review.saved_cells import Comparer
 
 _KEPT = 3
@@ -38,6 +41,11 @@ class Standing(NamedTuple):
     cell: Row | None = None
     """Its row of `cells()`, if it has one."""
 
+    @property
+    def answer(self) -> CellAnswer | None:
+        """Its cell's, unless that went with a retracted matrix."""
+        return CellAnswer(self.cell["answer"]) if self.cell and not self.cell["retracted"] else None
+
 
 class Result(NamedTuple):
     verdict: str
@@ -48,8 +56,8 @@ class Standings:
     def __init__(self, reader: Reader, as_of: datetime) -> None:
         self.as_of = as_of
         rows = _ruled(reader, Standing._fields[:-1], as_of, Requirements())
-        self._comparer = Comparer(as_of)
-        cells = self._comparer.cells(reader, as_of)
+        self.comparer = Comparer(as_of)
+        cells = self.comparer.cells(reader, as_of)
         self.claims = [Standing(**row, cell=cells.get(row["claim_id"])) for row in reversed(rows)]
         self._results = {
             Requirements(): {c.claim_id: Result(c.verdict, c.url) for c in self.claims}
@@ -57,6 +65,7 @@ class Standings:
         self._dated: dict[tuple[str, datetime, Requirements], Result] = {}
         self._deciding: list[str] | None = None
         self._changed_cells: dict[str, int] = {}
+        self._lapsed_noes: dict[str, Standing] | None = None
 
     def result(
         self, reader: Reader, claim_id: str, own_date: datetime | None, requirements: Requirements
@@ -78,9 +87,24 @@ class Standings:
     def changed_cells(self, reader: Reader, answer_id: str) -> int:
         """Of a saved matrix. A cell can change while its verdict stays, as an absence lapses."""
         if answer_id not in self._changed_cells:
-            cells = self._comparer.compared(reader, read_matrix(reader, answer_id))
+            cells = self.comparer.compared(reader, read_matrix(reader, answer_id))
             self._changed_cells[answer_id] = sum(cell.changed for cell in cells.values())
         return self._changed_cells[answer_id]
+
+    def lapsed_noes(self, reader: Reader) -> dict[str, Standing]:
+        """The open cells that a passage once answered with no, each shown with that passage."""
+        if self._lapsed_noes is None:
+            cells = {c.claim_id: c for c in self.claims if c.answer is CellAnswer.UNKNOWN}
+            shown = ("url", "version", "last_seen", "quote", "current_wording")
+            self._lapsed_noes = {
+                cell.claim_id: cell._replace(**{name: row[name] for name in shown})
+                for row in lapses(reader, cells)
+                if not row["supports"]
+                and (cell := cells[row["claim_id"]]).verdict != Verdict.SUPERSEDED
+                and row["url"]
+                in (documents_of(reader, Claim(cell.claim, json.loads(cell.scope))) or ())
+            }
+        return self._lapsed_noes
 
     def deciding_judgements(self, reader: Reader) -> list[str]:
         """The ids of those that decide a verdict, on a judge's word alone."""
