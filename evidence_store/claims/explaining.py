@@ -161,6 +161,8 @@ class Explanation:
             step = command("authority", "add", host, tier="TIER")
             return f"Cite a source of higher authority, or rate this one: {step}"
         unreviewed = {"unreviewed", "review_required", "assurance_too_low"}.intersection(caveats)
+        if "new_wording" in caveats and self.governing.assurance is Assurance.REVIEWED:
+            return "Read what is new with `diff`, cite it again, and have that signed off."
         if "new_wording" in caveats:
             step = command("govern", self.question.claim.text, judge="local")
             return f"Read what is new with `diff` and cite it again, or have it judged: {step}"

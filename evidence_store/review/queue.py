@@ -105,6 +105,12 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             [noes.get(claim.claim_id, claim) for claim in troubled("lapsed")],
             unread=unread,
         ),
+        "reworded": Pile(
+            "claims",
+            "Cells whose page has new wording",
+            "The passage still stands, but a sentence that was added may make an exception to it.",
+            troubled("reworded"),
+        ),
         "announced": Pile(
             "claims",
             "Cells with a new version coming",
@@ -226,7 +232,9 @@ def _troubles(
             found[id] = "conflict"
         elif claim.verdict in _LAPSED or id in noes:
             found[id] = "lapsed"
-        elif claim.cell and claim.cell["announced_for"] and not claim.cell["retracted"]:
+        elif claim.answer and "new_wording" in claim.caveats:
+            found.setdefault(id, "reworded")
+        elif claim.answer and claim.cell and claim.cell["announced_for"]:
             found.setdefault(id, "announced")
     return found
 

@@ -102,7 +102,7 @@ def _of_claims(reader: Reader, ids: Iterable[str], comparer: Comparer) -> Iterat
         ruling, cell = rulings.get(id), cells.get(id)
         unread = sorted({(row["url"], row["version"]) for row in absences.get(id, [])})
         stands = [ruling and _gist(ruling), unread, cell and str(cell["announced_for"])]
-        if cell and not ruling:
+        if cell and (not ruling or any(each.code == "new_wording" for each in ruling.caveats)):
             stands.append(_latest_versions(reader, claim))
         yield Sight.of(id, stands)
 

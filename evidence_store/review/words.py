@@ -61,6 +61,7 @@ WORDS = {
         "changed": "Changed answers",
         "conflict": "In conflict",
         "lapsed": "Lapsed",
+        "reworded": "New wording",
         "announced": "Announced",
         "held": "Not counted",
         "citations": "Citations",

@@ -56,7 +56,8 @@ shown AS (
         } AS sighting,
         -- Of several passages, show the best assured, a cited one before a found one, and so on.
         (
-            -resolver.assurance_rank(assurance), basis = 'judged', basis, new_wording,
+            -resolver.assurance_rank(assurance), assurance = 'reviewed' AND new_wording,
+            basis = 'judged', basis, new_wording,
             -coalesce(judgement.score, 0), parts, bearing_id
         ) AS preference,
         -- Beside its own source's support, an altered passage counts only if it once stood.

@@ -191,7 +191,9 @@ SELECT
                 THEN 'context_changed'
         END,
         CASE
-            WHEN r.source_verdict = 'verified' AND r.exhibit.new_wording AND examined.version IS NULL
+            -- A judge's reading of the new text does not extend a review to it.
+            WHEN r.source_verdict IN ('verified', 'contradicted') AND r.exhibit.new_wording
+                AND (examined.version IS NULL OR r.exhibit.assurance = 'reviewed')
                 THEN 'new_wording'
         END,
         CASE WHEN r.exhibit.scoped AND len(resolver.about(q.scope_names)) = 0 THEN 'scoped' END,

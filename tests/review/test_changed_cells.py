@@ -2,9 +2,13 @@
 
 import pytest
 
+from evidence_store import Store
 from tests.review.test_vendors import ACME, MAY, OTHER, TRAINS, WILL_NOT, claim, vendor
+from tests.support.judges import Scripted
 from tests.support.pages import page, see
 from tests.support.reports import words
+
+DESPITE = "Despite section 2, we train AI models on content from Free and Team plans."
 
 
 @pytest.fixture
@@ -45,3 +49,29 @@ def test_a_no_lapses_only_for_its_own_issuer(store, dana):
     see(store, "2026-02-10", page(MAY), url=ACME)
     listed = words(dana.open(pile="lapsed"))
     assert "Acme" in listed and "Bolt" not in listed
+
+
+def test_a_no_beside_new_wording_is_queued_for_each_new_version(store, refusal, dana):
+    assert "reworded" not in dana.piles()
+    for month, new in [(2, OTHER), (3, DESPITE)]:
+        see(store, f"2026-0{month}-10", page(WILL_NOT, new), url=ACME)
+        [cell] = store.matrix([TRAINS]).cells
+        assert (cell.answer, cell.caveats.count("new_wording")) == ("no", 1)
+        assert words(dana.open(pile="reworded")).count(claim("Acme")) == 1
+        dana.press("Mark as seen")
+        assert "reworded" not in dana.piles()
+
+
+@pytest.mark.parametrize("is_reviewed", [False, True])
+def test_a_judge_does_not_extend_a_review_to_new_wording(store, refusal, dana, is_reviewed):
+    reviewer = Store(store.path, actor="dana")
+    if is_reviewed:
+        reviewer.signoff(refusal)
+    see(store, "2026-02-10", page(WILL_NOT, DESPITE), url=ACME)
+    judge = Scripted(contradicts=[(claim("Acme"), WILL_NOT)])
+    [cell] = judge.on(store).matrix([TRAINS], save=True).cells
+    assert (cell.answer, "new_wording" in cell.caveats) == ("no", is_reviewed)
+    assert ("reworded" in dana.piles()) is is_reviewed
+    reviewer.signoff(store.cite(claim("Acme"), url=ACME, quote=WILL_NOT, contradicts=True).id)
+    [cell] = store.matrix([TRAINS]).cells
+    assert cell.assurance == "reviewed" and "new_wording" not in cell.caveats
