@@ -68,8 +68,11 @@ def _grounds(dated: Sequence[Cell]) -> Iterator[Line]:
         yield f"{cell.subject}{when}: {cell.answer.words}", dim(source)
         if cell.answer in (CellAnswer.UNKNOWN, CellAnswer.NOT_STATED):
             yield from indented(cell.reason, faint=True)
-        for quote in filter(None, (cell.quote, cell.counter_quote)):
-            yield from indented(f'"{quote}"', "cyan")
+        if cell.quote:
+            yield from indented(f'"{cell.quote}"', "cyan")
+        if cell.counter_quote:
+            yield "  but", dim(f"  {cell.counter_url}, version {cell.counter_version}")
+            yield from indented(f'"{cell.counter_quote}"', "cyan")
         yield from field(
             "  Coming", None if following else announcement(cell.announced_for), "yellow"
         )

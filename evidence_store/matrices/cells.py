@@ -13,7 +13,7 @@ from evidence_store.db.records import Row
 from evidence_store.judging.findings import nearest
 from evidence_store.matrices.answering import Answered, answer_all
 from evidence_store.models.cells import Cell, CellAnswer
-from evidence_store.models.claims import Evidence, Ruling, Verdict
+from evidence_store.models.claims import Evidence, Ruling, Stance, Verdict
 from evidence_store.models.passages import Passage
 from evidence_store.pages.next_steps import backfill_before, command
 from evidence_store.pages.snapshots import Seen, content_of, in_force, issuer_named
@@ -78,12 +78,14 @@ def _grounds(reader: Reader, claim: Claim, row: Row, ruling: Ruling) -> Row:
         return _left_open(reader, claim, row, ruling)
     assert ruling.governing
     shown_first, *others = sides = [ruling.governing, *ruling.dissent]
+    # The dissent also has sources that agree, or whose support has only lapsed.
     against = (e for e in others if e.verdict is not shown_first.verdict)
-    counter = next(against, None) if row["answer"] == CellAnswer.MIXED else None
+    ranked = sorted(against, key=lambda e: (e.stance is Stance.SUPPORTS, not e.current_wording))
+    counter = ranked[0] if ranked and row["answer"] == CellAnswer.MIXED else None
     deciding = sides if counter else sides[:1]
     return _shown(shown_first) | {
+        **(_countered(counter) if counter else {}),
         "reason": ruling.reason,
-        "counter_quote": counter and (counter.current_wording or _words(counter.passage)),
         "caveats": tuple(c.code for c in ruling.caveats if c.code not in _USUAL),
         "rests_on": tuple(
             filter(None, (e.citation_id or (e.judgement and e.judgement.id) for e in deciding))
@@ -98,6 +100,13 @@ def _shown(evidence: Evidence) -> Row:
         "quote": _words(evidence.passage),
         "link": link,
     }
+
+
+def _countered(evidence: Evidence) -> Row:
+    shown = _shown(evidence)
+    if evidence.current_wording:  # the passage's own link is to words that have gone
+        shown |= {"quote": evidence.current_wording, "link": None}
+    return {f"counter_{name}": shown[name] for name in ("quote", "url", "version", "link")}
 
 
 def _words(passage: Passage | None) -> str | None:

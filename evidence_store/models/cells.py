@@ -61,6 +61,10 @@ class Cell(Model):
     """To the quote on the page."""
     counter_quote: str | None = None
     """For `mixed`: the passage that says otherwise."""
+    counter_url: str | None = None
+    """The source of that passage, which may be another than `url`."""
+    counter_version: int | None = None
+    counter_link: str | None = None
     last_seen: AwareDatetime | None = None
     snapshot_id: str | None = None
     rests_on: tuple[str, ...] = ()

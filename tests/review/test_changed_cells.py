@@ -1,5 +1,8 @@
 """What a reviewer is told when a saved matrix's vendors change their terms. All are made up."""
 
+import csv
+import json
+
 import pytest
 
 from evidence_store import Store
@@ -75,3 +78,24 @@ def test_a_judge_does_not_extend_a_review_to_new_wording(store, refusal, dana, i
     reviewer.signoff(store.cite(claim("Acme"), url=ACME, quote=WILL_NOT, contradicts=True).id)
     [cell] = store.matrix([TRAINS]).cells
     assert cell.assurance == "reviewed" and "new_wording" not in cell.caveats
+
+
+def test_each_quote_of_a_mixed_cell_has_its_own_source(store, refusal, run, tmp_path):
+    ai, dropped = (f"https://acme.example/{name}" for name in ("ai", "addendum"))
+    for url in (ai, dropped):
+        see(store, "2026-01-10", page(MAY), url=url)
+        store.cite(claim("Acme"), url=url, quote=MAY)
+    see(store, "2026-02-10", page(OTHER), url=dropped)
+
+    def printed(*options):
+        return run("matrix", "-", *options, input=TRAINS).stdout
+
+    [row] = csv.DictReader(printed("--format", "csv").splitlines())
+    for cell in (row, *json.loads(printed("--json"))["cells"]):
+        assert (cell["answer"], cell["url"], cell["quote"]) == ("mixed", ai, MAY)
+        assert (cell["counter_url"], cell["counter_quote"]) == (ACME, WILL_NOT)
+    told = f'{ai}, version 1 "{MAY}" but {ACME}, version 1 "{WILL_NOT}"'
+    assert told in " ".join(printed().split())
+    printed("-o", tmp_path / "m.html")
+    shown = words((tmp_path / "m.html").read_text("utf-8"))
+    assert f"{MAY} {ai}, version 1" in shown and f"{WILL_NOT} {ACME}, version 1" in shown
