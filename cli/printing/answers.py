@@ -1,6 +1,7 @@
 """A checked answer, and a saved one then and now."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
 from evidence_store.models.answers import Answer, Check, CheckedClaim, Signoff
@@ -55,7 +56,8 @@ def answer(saved: Answer) -> Iterator[Line]:
     if cells := saved_matrices.of_answer(saved):
         yield ""
         yield from saved_matrices.cells(cells)
-        yield from signoffs(saved.signoffs)
+        outdated = Counter(id for each in saved.claims if each.cell for id in each.cell.outdates)
+        yield from signoffs(saved.signoffs, outdated, "cell")
         return
     for claim in saved.claims:
         yield ""
@@ -81,11 +83,16 @@ def answer(saved: Answer) -> Iterator[Line]:
     yield f"{changed} of {count(len(saved.claims), 'verdict')} changed since {shown(saved.as_of)}."
 
 
-def signoffs(given: Iterable[Signoff]) -> Iterator[Line]:
+def signoffs(
+    given: Iterable[Signoff], outdated: Mapping[str, int] | None = None, what: str = "verdict"
+) -> Iterator[Line]:
     for signoff in given:
         words = ": ".join(filter(None, [f"by {signoff.reviewer}", signoff.reason]))
         label, colour = ("Approved", None) if signoff.approved else ("Rejected", "red")
         yield from field(label, words, colour)
+        if changed := (outdated or {}).get(signoff.id):
+            since = f"{count(changed, what)} changed since this approval"
+            yield from field("Outdated", f"{since} of {shown(signoff.recorded_at)}.", "yellow")
 
 
 def _claim(claim: CheckedClaim, as_of: datetime) -> Iterator[Line]:

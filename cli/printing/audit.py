@@ -150,7 +150,7 @@ def _subject(subject: Subject) -> Iterator[Line]:
         if claim.saved_verdict not in (None, claim.verdict):
             words = f"as {claim.saved_verdict}, on evidence that has since been erased."
             yield from field("  Saved", words, "yellow")
-    yield from signoffs(subject.signoffs)
+    yield from signoffs(subject.signoffs, subject.outdated, "cell" if subject.cells else "verdict")
 
 
 def _signing(made: SavedCheckpoint) -> Iterator[Line]:

@@ -203,7 +203,7 @@ class Asking(Ingesting):
     def answer(self, id: str) -> Answer:
         """Show a saved answer's verdicts, then and now."""
         from evidence_store.answers import saving
-        from evidence_store.review.saved_cells import with_cells
+        from evidence_store.review.saved_answers import with_cells
 
         with self._reading() as reader:
             return with_cells(reader, saving.answer(reader, id))

@@ -176,9 +176,11 @@ class Citing(Base):
         Actors are names that callers state. The store does not authenticate them.
         """
         from evidence_store.claims import assertions
+        from evidence_store.review.approvals import is_due_again
 
         with self._writing(create=False) as writer:
-            return assertions.sign_off(writer, id, not reject, reason)
+            again = not reject and is_due_again(writer, id, writer.actor)
+            return assertions.sign_off(writer, id, not reject, reason, again=again)
 
     @command("retract cite_7be210 --reason 'It is about another plan'")
     @type_checked

@@ -108,7 +108,10 @@ def overrule(writer: Writer, snapshot_id: str, quality: Quality, reason: str) ->
     return recorded
 
 
-def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) -> Recorded:
+def sign_off(
+    writer: Writer, typed_id: str, approved: bool, reason: str | None, *, again: bool = False
+) -> Recorded:
+    """`again` records it even if it repeats the reviewer's last sign-off."""
     entry = writer.entry(typed_id, *kinds.named("reviewable"))
     if is_author(writer, entry["id"]):
         made = "asked for" if entry["kind"] == "judgement" else "made"
@@ -119,7 +122,7 @@ def sign_off(writer: Writer, typed_id: str, approved: bool, reason: str | None) 
     subject = {"target_id": entry["id"], "reviewer": writer.actor}
     said = {"approved": approved, "reason": reason if approved else required(reason)}
     summary = f"{writer.actor} {'approves' if approved else 'rejects'} {entry['id']}."
-    recorded = _revise(writer, "signoff", subject, said, summary)
+    recorded = _revise(writer, "signoff", subject, said, summary, again)
     return recorded.model_copy(
         update={"summary": summary + _left_open(writer, entry["id"], approved)}
     )

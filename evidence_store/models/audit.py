@@ -3,7 +3,7 @@
 from enum import StrEnum
 from pathlib import Path
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from evidence_store.models.answers import Signoff
 from evidence_store.models.base import Model
@@ -100,6 +100,8 @@ class Subject(Model):
     """Of an answer as a whole."""
     cells: tuple[BundledCell, ...] = ()
     """For a matrix: one for each pair of `claims`, which are its cell then and now."""
+    outdated: dict[str, int] = Field(default_factory=dict)
+    """By an approval's id, how many cells or verdicts have changed since it, if any."""
 
 
 class Verification(Model):

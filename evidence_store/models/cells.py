@@ -69,6 +69,8 @@ class Cell(Model):
     snapshot_id: str | None = None
     rests_on: tuple[str, ...] = ()
     """The recorded citations, judgements or absences that a reviewer would sign off."""
+    outdates: tuple[str, ...] = ()
+    """In a saved answer: the approvals of the matrix that were given when it had another answer."""
 
 
 class CellChange(Model):

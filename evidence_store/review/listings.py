@@ -91,13 +91,15 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
         """
         SELECT
             id, coalesce(question, left(text, 200)) AS title, as_of, ok, actor, recorded_at,
-            max_age_seconds, min_authority, min_assurance, require_review, approved, matrix_by,
+            max_age_seconds, min_authority, min_assurance, require_review, approved, signed,
+            matrix_by,
             coalesce(said, []) AS said, CASE WHEN question IS NULL AND matrix_by IS NOT NULL
                 THEN text END AS statements
         FROM record.answers
         JOIN (SELECT seq, actor, recorded_at FROM record.ledger) USING (seq)
         LEFT JOIN (
-            SELECT target_id AS id, bool_and(approved) AS approved FROM signoffs GROUP BY ALL
+            SELECT target_id AS id, bool_and(approved) AS approved, count(*) AS signed
+            FROM signoffs GROUP BY ALL
         ) USING (id)
         LEFT JOIN (
             SELECT seq, list((claim_id, verdict, as_of, snapshot_id)) AS said
@@ -127,6 +129,20 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
         if row["id"] in matrices:
             row["changed"] = standings.changed_cells(reader, row["id"])
     return rows
+
+
+def with_approvals(reader: Reader, standings: Standings, page: Page) -> Page:
+    """A page of answers, with how much has changed since each was approved.
+
+    That takes a ruling as of each approval, so an answer that stands as it was saved is spared.
+    """
+
+    def outdated(row: Row) -> int:
+        if not (row["approved"] and (row["changed"] or row["matrix_by"])):
+            return 0
+        return standings.changed_since_approved(reader, row["id"], row["signed"])
+
+    return replace(page, rows=[row | {"outdated": outdated(row)} for row in page.rows])
 
 
 def _matrix_title(by: str, statements: str) -> str:

@@ -11,6 +11,7 @@ from evidence_store.matrices.saving import SavedMatrix
 from evidence_store.models.cells import Cell, CellAnswer
 from evidence_store.models.claims import Assurance
 from evidence_store.models.matrices import Matrix
+from evidence_store.review.approvals import counted, outdated
 from evidence_store.review.saved_cells import Comparer
 from evidence_store.review.trail import trail
 
@@ -62,7 +63,8 @@ def shown_of(matrix: Matrix, earlier: Sequence[CellAnswer] = ()) -> Row:
 
 def shown_of_saved(reader: Reader, saved: SavedMatrix) -> Row:
     row, now = saved.row, saved.now
-    by_place = Comparer(reader.now).compared(reader, saved)
+    comparer = Comparer(reader.now)
+    by_place = comparer.compared(reader, saved)
     compared = [by_place[cell.claim_id or "", cell.as_of] for cell in now.cells]
     differing = [
         (c, each) for c, each in zip(now.cells, compared, strict=True) if each.then != each.now
@@ -79,6 +81,7 @@ def shown_of_saved(reader: Reader, saved: SavedMatrix) -> Row:
         "changed": changed,
         "settled": len(differing) - changed,
         "signoffs": reader.rows("FROM signoffs WHERE target_id = $id", id=row["id"]),
+        "outdated": counted(outdated(reader, row["id"], comparer)),
         # The cells themselves say what was cited and judged.
         "trail": [act for act in acts if act["kind"] not in ("citation", "judgement", "absence")],
         "then_position": row["seq"],

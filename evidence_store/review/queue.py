@@ -162,10 +162,12 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
     }
 
 
-def described(reader: Reader, kind: str, page: Page) -> Page:
+def described(reader: Reader, standings: Standings, kind: str, page: Page) -> Page:
     """A page of a pile, with all that its rows show."""
     if kind == "sources":
         return listings.described(reader, page)
+    if kind == "answers":
+        return listings.with_approvals(reader, standings, page)
     describe = {"citations": citations, "judgements": judgements}.get(kind)
     return replace(page, rows=describe(reader, page.rows)) if describe else page
 

@@ -21,6 +21,7 @@ from evidence_store.models.reports import Report, ReportKind
 from evidence_store.models.urls import with_scheme
 from evidence_store.pages.history import why_no_content
 from evidence_store.review import matrix, queue, sources
+from evidence_store.review.approvals import counted, outdated
 from evidence_store.review.failures import failures
 from evidence_store.review.findings import ClaimSection, finding, saved_finding
 from evidence_store.review.rendering import render
@@ -148,6 +149,7 @@ def _answer(reader: Reader, request: Request) -> ReportData:
     shown = _around(reader, findings, saved.as_of, [saved.id])
     shown |= {
         "answer": saved,
+        "outdated": counted(outdated(reader, saved.id)),
         "failures": failures(reader, saved),
         "brief": len(findings) > _MOST_IN_FULL,
         "source_numbers": {source.url: n for n, source in enumerate(shown["sources"], 1)},

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from evidence_store.claims.changes import cells_at
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
-from evidence_store.matrices.saving import SavedMatrix, read_matrix
-from evidence_store.models.answers import Answer
+from evidence_store.matrices.saving import SavedMatrix
 from evidence_store.models.cells import CellAnswer
 from evidence_store.pages.snapshots import content_of
 
@@ -56,19 +55,3 @@ def _is_newer(reader: Reader, cell: Row, moment: datetime) -> bool:
     return any(
         c.version == cell["version"] and c.first_seen and c.first_seen > moment for c in copies
     )
-
-
-def with_cells(reader: Reader, answer: Answer) -> Answer:
-    """If it is a matrix, each of its claims gets its cell."""
-    if not answer.matrix_by or not reader.held("answers", [answer.id]):
-        return answer
-    saved = read_matrix(reader, answer.id)
-    compared = Comparer(reader.now).compared(reader, saved)
-    now = {(cell.claim_id, cell.as_of): cell for cell in saved.now.cells}
-    claims = []
-    for claim in answer.claims:
-        then, _, changed = compared[key := (claim.claim_id, claim.now.as_of)]
-        cell = {"cell_then": then, "cell": now[key], "changed": changed}
-        claims.append(claim.model_copy(update=cell))
-    changed = any(claim.changed for claim in claims)
-    return answer.model_copy(update={"claims": tuple(claims), "changed": changed})

@@ -88,7 +88,7 @@ class Site:
             for key in [name] if name else [key for key in piles if piles[key].items]:
                 page = Page.of(piles[key].items, number if name else 1)
                 page = page if name else replace(page, rows=page.rows[:_PREVIEWED])
-                pages[key] = queue.described(reader, piles[key].kind, page)
+                pages[key] = queue.described(reader, now, piles[key].kind, page)
         return self._page("queue", "To review", query, as_of=now.as_of, piles=piles, pages=pages)
 
     def claims(self, query: Query) -> str:
@@ -106,7 +106,7 @@ class Site:
         with self._database.reading_apart() as reader:
             now = self._standings.standings(reader)
             found = listings.answers(reader, now, retracted=bool(query.get("retracted")))
-        page = Page.of(found, _number(query))
+            page = listings.with_approvals(reader, now, Page.of(found, _number(query)))
         return self._page("answers", "Answers", query, as_of=now.as_of, page=page)
 
     def sources(self, query: Query) -> str:

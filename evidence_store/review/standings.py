@@ -16,6 +16,7 @@ from evidence_store.db.records import Row
 from evidence_store.matrices.saving import read_matrix
 from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Assurance, Basis, Verdict
+from evidence_store.review.approvals import outdated
 from evidence_store.review.lapses import lapses
 from evidence_store.review.saved_cells import Comparer
 
@@ -65,6 +66,7 @@ class Standings:
         self._dated: dict[tuple[str, datetime, Requirements], Result] = {}
         self._deciding: list[str] | None = None
         self._changed_cells: dict[str, int] = {}
+        self._outdated: dict[str, int] = {}
         self._lapsed_noes: dict[str, Standing] | None = None
 
     def result(
@@ -90,6 +92,14 @@ class Standings:
             cells = self.comparer.compared(reader, read_matrix(reader, answer_id))
             self._changed_cells[answer_id] = sum(cell.changed for cell in cells.values())
         return self._changed_cells[answer_id]
+
+    def changed_since_approved(self, reader: Reader, answer_id: str, approvals: int) -> int:
+        """Of an answer with that many approvals. One that is up to date is enough."""
+        if answer_id not in self._outdated:
+            found = outdated(reader, answer_id, self.comparer)
+            is_current = len(found) < approvals
+            self._outdated[answer_id] = 0 if is_current else min(map(len, found.values()))
+        return self._outdated[answer_id]
 
     def lapsed_noes(self, reader: Reader) -> dict[str, Standing]:
         """The open cells that a passage once answered with no, each shown with that passage."""

@@ -99,3 +99,36 @@ def test_each_quote_of_a_mixed_cell_has_its_own_source(store, refusal, run, tmp_
     printed("-o", tmp_path / "m.html")
     shown = words((tmp_path / "m.html").read_text("utf-8"))
     assert f"{MAY} {ai}, version 1" in shown and f"{WILL_NOT} {ACME}, version 1" in shown
+
+
+def test_an_approval_says_when_cells_changed_after_it(store, refusal, dana, run, tmp_path):
+    id, path = store.matrix([TRAINS], save=True).answer_id, tmp_path / "matrix.zip"
+
+    def warnings():
+        made = run("bundle", id, "-o", path, "--key", tmp_path / "key")
+        printed = [each.stdout for each in (made, run("verify", path), run("answer", id))]
+        return [
+            *("1 cell changed since this approval" in each for each in printed),
+            "approved, before 1 cell changed" in words(dana.open("/answers")),
+            "1 cell has changed since that approval" in words(dana.open("/report", subject=id)),
+        ]
+
+    reviewer = Store(store.path, actor="dana")
+    reviewer.signoff(id)
+    assert not reviewer.signoff(id).added
+    see(store, "2026-02-10", page(MAY), url=ACME)
+    assert all(warnings())
+    dana.press("Approve")
+    assert not any(warnings())  # though the cell differs from what was saved
+
+
+def test_an_approval_says_when_verdicts_changed_after_it(store, dana, run, tmp_path):
+    see(store, "2026-01-10", page(OTHER), url=ACME)
+    id = store.check([{"claim": OTHER, "url": ACME}], save=True).answer_id
+    Store(store.path, actor="dana").signoff(id)
+    assert "since that approval" not in words(store.report(id).html)
+    see(store, "2026-02-10", page(MAY), url=ACME)
+    assert "1 verdict has changed since that approval" in words(store.report(id).html)
+    assert "approved, before 1 verdict changed" in words(dana.open(pile="changed"))
+    run("bundle", id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key")
+    assert "1 verdict changed since this approval" in run("verify", tmp_path / "b.zip").stdout

@@ -58,6 +58,7 @@ def verify(path: Path, against: Path | None, credentials: Credentials) -> Verifi
         check.attachments(records)
         check.quotes(records, check.pages(records))
         check.cells(records)
+        check.approvals()
     except _StopError:
         pass
     return Verification(ok=not check.problems, problems=tuple(check.problems), **check.found)
@@ -245,6 +246,12 @@ class _Check:
                 fault = f'{said} to "{claim.claim}", which the rest does not bear out'
                 self._fault(layout.CELLS, fault)
         self.found["subject"] = subject.model_copy(update={"cells": cells})
+
+    def approvals(self) -> None:
+        if content := self._files.get(layout.OUTDATED):
+            with self._naming(layout.OUTDATED):
+                said = dict(self.found["subject"]) | {"outdated": json.loads(content)}
+                self.found["subject"] = Subject.model_validate(said)
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[bytes]:

@@ -17,7 +17,8 @@ from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.reports import Report, ReportKind
 from evidence_store.pages.snapshots import fetches_of
-from evidence_store.review.saved_cells import with_cells
+from evidence_store.review.approvals import counted, outdated
+from evidence_store.review.saved_answers import with_cells
 
 
 class Pin(NamedTuple):
@@ -68,7 +69,14 @@ def gather(
     sets, pins, pages = _sets(reader, rulings, evidence)
     sets |= {"answers": {id or ""}, "calls": set(filter(None, calls)) if payloads else set()}
     claims = tuple(map(_bundled, rulings, given))
-    subject = Subject(id=id, made_at=reader.now, claims=claims, signoffs=signoffs, cells=cells)
+    subject = Subject(
+        id=id,
+        made_at=reader.now,
+        claims=claims,
+        signoffs=signoffs,
+        cells=cells,
+        outdated=counted(outdated(reader, id)) if id and signoffs else {},
+    )
     entries = {seq for seq in sets.entries(reader, "bundled_if") if seq <= reader.up_to}
     return Contents(subject, entries, pages, pins)
 

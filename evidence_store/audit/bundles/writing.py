@@ -61,6 +61,8 @@ def bundle(
     subject = matter.subject.model_dump(mode="json")
     if cells := subject.pop("cells"):
         files[layout.CELLS] = _readable({"cells": cells})
+    if outdated := subject.pop("outdated"):
+        files[layout.OUTDATED] = _readable(outdated)
     files |= {
         layout.REPORT: report.html.encode(),
         layout.SUBJECT: _readable(subject),
