@@ -45,8 +45,9 @@ def left_out(made: Matrix) -> str | None:
     return f"{why} Name one with `authority add --issuer`."
 
 
-def announcement(start: datetime | None) -> str | None:
-    return f"A new version takes effect on {shown(start)}." if start else None
+def announcement(start: datetime | None, becomes: CellAnswer | None) -> str | None:
+    then = f" It then becomes {becomes.words}." if becomes else ""
+    return f"A new version takes effect on {shown(start)}.{then}" if start else None
 
 
 def _row(dated: Sequence[Cell]) -> list[object]:
@@ -54,7 +55,8 @@ def _row(dated: Sequence[Cell]) -> list[object]:
     last = dated[-1]
     answers = (bold(f"→ {c.answer.words}") if c.changed_from else c.answer.words for c in dated)
     since = last.since and f"{last.since:%Y-%m-%d}" + " or earlier" * last.or_earlier
-    coming = last.announced_for and f"{last.announced_for:%Y-%m-%d}"
+    becomes = f", becomes {last.becomes.words}" if last.becomes else ""
+    coming = last.announced_for and f"{last.announced_for:%Y-%m-%d}{becomes}"
     return [last.subject, *answers, since, last.assurance, coming]
 
 
@@ -73,8 +75,7 @@ def _grounds(dated: Sequence[Cell]) -> Iterator[Line]:
         if cell.counter_quote:
             yield "  but", dim(f"  {cell.counter_url}, version {cell.counter_version}")
             yield from indented(f'"{cell.counter_quote}"', "cyan")
-        yield from field(
-            "  Coming", None if following else announcement(cell.announced_for), "yellow"
-        )
+        coming = None if following else announcement(cell.announced_for, cell.becomes)
+        yield from field("  Coming", coming, "yellow")
         yield from field("  Caveats", ", ".join(cell.caveats), "yellow")
         yield from field("  Next", None if following else cell.next_step)

@@ -24,13 +24,14 @@ class Told(NamedTuple):
     assurance: Assurance | None
     caveats: Sequence[str]
     announced_for: datetime | None
+    becomes: CellAnswer | None
 
 
 def of_answer(saved: Answer) -> list[Told]:
     return [
         Told(
             *(cell.claim, cell.subject, cell.as_of, each.cell_then, cell.answer),
-            *(cell.assurance, cell.caveats, cell.announced_for),
+            *(cell.assurance, cell.caveats, cell.announced_for, cell.becomes),
         )
         for each in saved.claims
         if each.cell_then and (cell := each.cell)
@@ -41,7 +42,7 @@ def of_bundle(subject: Subject) -> list[Told]:
     return [
         Told(
             *(now.claim, cell.subject, now.as_of, cell.then, cell.now),
-            *(cell.silence or now.assurance, now.caveats, cell.announced_for),
+            *(cell.silence or now.assurance, now.caveats, cell.announced_for, cell.becomes),
         )
         for cell, now in zip(subject.cells, subject.claims[1::2], strict=True)
     ]
@@ -62,7 +63,7 @@ def cells(told: Sequence[Told]) -> Iterator[Line]:
             f" ({level})" if level else "",
             Styled(was, "yellow"),
         )
-        yield from field("  Coming", announcement(cell.announced_for), "yellow")
+        yield from field("  Coming", announcement(cell.announced_for, cell.becomes), "yellow")
         yield from caveat_codes(code for code in cell.caveats if code != "change_announced")
     tally = Counter(cell.now for cell in told)
     answers = ", ".join(f"{tally[each]:,} {each.words}" for each in CellAnswer if tally[each])

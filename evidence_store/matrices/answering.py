@@ -32,7 +32,7 @@ class Answered:
     question: Question
     """With what a judge found, and no date of its own."""
     rows: Mapping[datetime, Row]
-    """The resolver's cell at each date that was asked, and at and just before each earlier turn."""
+    """The resolver's cell at each date asked or announced, and at and just before earlier turns."""
     turns: Sequence[datetime]
     """When a version of one of its documents began, or one went or was replaced."""
 
@@ -42,6 +42,11 @@ class Answered:
         answer = self.rows[as_of]["answer"]
         run = list(takewhile(lambda turn: self.rows[turn]["answer"] == answer, earlier))
         return run[-1] if run else None, next(iter(earlier[len(run) :]), None)
+
+    def becomes(self, as_of: datetime) -> CellAnswer | None:
+        row = self.rows[as_of]
+        ahead = self.rows[row["announced_for"] or as_of]["answer"]
+        return CellAnswer(ahead) if ahead != row["answer"] else None
 
     def is_unknown_before(self, turn: datetime) -> bool:
         return bool(self.rows[turn - _TICK]["answer"] == CellAnswer.UNKNOWN)
@@ -108,8 +113,17 @@ def _resolved(
     moments = {*dates, *turns, *(turn - _TICK for turn in turns)}
     for places in in_rounds(questions):
         _, asked, supposed = pose(reader, [questions[at] for at in places])
-        dated = [row | {"as_of": moment} for row in asked for moment in moments]
-        place = {questions[at].claim.id: at for at in places}
-        for row in queries.cells(reader, dated, supposed, documents):
-            rows[place[row["claim_id"]]][row["as_of"]] = row
+        own = {questions[at].claim.id: rows[at] for at in places}
+        wanted = moments
+        while wanted:
+            dated = [row | {"as_of": moment} for row in asked for moment in wanted]
+            for row in queries.cells(reader, dated, supposed, documents):
+                own[row["claim_id"]][row["as_of"]] = row
+            # What is announced shows only in the cells, so it takes a second round.
+            wanted = {
+                start
+                for found in own.values()
+                for date in dates
+                if (start := found[date]["announced_for"]) and start not in found
+            }
     return [Answered(question, own, turns) for question, own in zip(questions, rows, strict=True)]

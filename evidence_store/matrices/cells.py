@@ -52,6 +52,7 @@ def cells_of(
                     or_earlier=bool(since and each.is_unknown_before(since)),
                     assurance=row["assurance"],
                     announced_for=row["announced_for"],
+                    becomes=each.becomes(date),
                     claim=ruling.claim,
                     claim_id=ruling.claim_id,
                     verdict=ruling.verdict,

@@ -11,7 +11,7 @@ from evidence_store.times import rfc3339
 _COLUMNS = (
     *("statement", "subject", "as_of", "answer", "changed_from", "since", "or_earlier"),
     *("announced_for", "assurance", "quote", "url", "version", "reason", "caveats", "claim_id"),
-    *("counter_quote", "counter_url", "counter_version"),
+    *("counter_quote", "counter_url", "counter_version", "becomes"),
 )
 
 

@@ -87,6 +87,7 @@ class BundledCell(Model):
     silence: Assurance | None = None
     """For `not_stated`: that of its weakest absence."""
     announced_for: AwareDatetime | None = None
+    becomes: CellAnswer | None = None
 
 
 class Subject(Model):

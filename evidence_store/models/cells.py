@@ -54,6 +54,8 @@ class Cell(Model):
     """The answer before `since` is unknown, so it may have been so for longer."""
     announced_for: AwareDatetime | None = None
     """When an announced version starts that may change the answer."""
+    becomes: CellAnswer | None = None
+    """The answer from then on, by what is recorded, if that is another."""
     reason: str
     next_step: str | None = None
     caveats: tuple[str, ...] = ()

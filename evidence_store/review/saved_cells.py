@@ -11,6 +11,16 @@ from evidence_store.matrices.saving import SavedMatrix
 from evidence_store.models.cells import CellAnswer
 from evidence_store.pages.snapshots import content_of
 
+_AHEAD = """
+    WITH starts AS (SELECT unnest($ids::VARCHAR[]) AS id, unnest($dates::TIMESTAMPTZ[]) AS as_of),
+    questions AS MATERIALIZED (
+        SELECT id AS claim_id, statement, scope_names, true AS has_leads, as_of
+        FROM record.claims JOIN starts USING (id)
+    ),
+    their_documents AS MATERIALIZED (FROM resolver.documents('questions', $up_to))
+    SELECT (claim_id, answer) FROM resolver.cells('questions', 'their_documents', $up_to)
+"""
+
 
 class ThenAndNow(NamedTuple):
     then: CellAnswer
@@ -25,11 +35,22 @@ class Comparer:
     def __init__(self, today: datetime) -> None:
         self.today = today
         self._by_date: dict[datetime, Mapping[str, Row]] = {}
+        self._present: Mapping[str, Row] | None = None
 
     def cells(self, reader: Reader, as_of: datetime) -> Mapping[str, Row]:
         if as_of not in self._by_date:
             self._by_date[as_of] = cells_at(reader, as_of)
         return self._by_date[as_of]
+
+    def present(self, reader: Reader) -> Mapping[str, Row]:
+        """Today's, each with what it `becomes`. One query serves all the announced dates."""
+        if self._present is None:
+            cells = self.cells(reader, self.today)
+            starts = {id: row["announced_for"] for id, row in cells.items() if row["announced_for"]}
+            ahead = reader.values(_AHEAD, ids=[*starts], dates=[*starts.values()]) if starts else []
+            becomes = {id: answer for id, answer in ahead if answer != cells[id]["answer"]}
+            self._present = {id: row | {"becomes": becomes.get(id)} for id, row in cells.items()}
+        return self._present
 
     def compared(
         self, reader: Reader, saved: SavedMatrix

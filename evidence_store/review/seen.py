@@ -93,7 +93,7 @@ def _of_claims(reader: Reader, ids: Iterable[str], comparer: Comparer) -> Iterat
     if not (rows := reader.having("claims.id", ids, "id, claim, scope")):
         return
     claims = {row["id"]: Claim(row["claim"], json.loads(row["scope"])) for row in rows}
-    cells, absences = comparer.cells(reader, comparer.today), lapsed(reader)
+    cells, absences = comparer.present(reader), lapsed(reader)
     # The cells say which have no verdict, and to rule on those takes a query for each subject.
     ruled = [id for id in claims if id not in cells or cells[id]["verdict"] != Verdict.UNVERIFIED]
     asked = [Question(claims[id], reader.now) for id in ruled]
@@ -101,9 +101,12 @@ def _of_claims(reader: Reader, ids: Iterable[str], comparer: Comparer) -> Iterat
     for id, claim in claims.items():
         ruling, cell = rulings.get(id), cells.get(id)
         unread = sorted({(row["url"], row["version"]) for row in absences.get(id, [])})
-        stands = [ruling and _gist(ruling), unread, cell and str(cell["announced_for"])]
-        if cell and (not ruling or any(each.code == "new_wording" for each in ruling.caveats)):
-            stands.append(_latest_versions(reader, claim))
+        stands: list[object] = [ruling and _gist(ruling), unread]
+        if cell:
+            stands += [cell["answer"], str(cell["announced_for"]), cell["becomes"]]
+            is_shown = ruling and all(each.code != "new_wording" for each in ruling.caveats)
+            if cell["announced_for"] or not is_shown:
+                stands.append(_latest_versions(reader, claim))
         yield Sight.of(id, stands)
 
 

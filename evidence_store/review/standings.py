@@ -40,7 +40,7 @@ class Standing(NamedTuple):
     judge: str | None
     score: float | None
     cell: Row | None = None
-    """Its row of `cells()`, if it has one."""
+    """Its row of `cells()`, if it has one, and what it `becomes`."""
 
     @property
     def answer(self) -> CellAnswer | None:
@@ -58,7 +58,7 @@ class Standings:
         self.as_of = as_of
         rows = _ruled(reader, Standing._fields[:-1], as_of, Requirements())
         self.comparer = Comparer(as_of)
-        cells = self.comparer.cells(reader, as_of)
+        cells = self.comparer.present(reader)
         self.claims = [Standing(**row, cell=cells.get(row["claim_id"])) for row in reversed(rows)]
         self._results = {
             Requirements(): {c.claim_id: Result(c.verdict, c.url) for c in self.claims}

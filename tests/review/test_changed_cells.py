@@ -6,7 +6,7 @@ import json
 import pytest
 
 from evidence_store import Store
-from tests.review.test_vendors import ACME, MAY, OTHER, TRAINS, WILL_NOT, claim, vendor
+from tests.review.test_vendors import ACME, MAY, OTHER, SOON, TRAINS, WILL_NOT, claim, vendor
 from tests.support.judges import Scripted
 from tests.support.pages import page, see
 from tests.support.reports import words
@@ -132,3 +132,24 @@ def test_an_approval_says_when_verdicts_changed_after_it(store, dana, run, tmp_p
     assert "approved, before 1 verdict changed" in words(dana.open(pile="changed"))
     run("bundle", id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key")
     assert "1 verdict changed since this approval" in run("verify", tmp_path / "b.zip").stdout
+
+
+def test_an_edit_to_an_announced_version_comes_back_to_the_queue(store, refusal, dana):
+    for month, parts in [(2, [WILL_NOT, OTHER]), (3, [WILL_NOT, DESPITE]), (4, [MAY])]:
+        see(store, f"2026-0{month}-10", page(*parts, effective=f"{SOON:%d %B %Y}"), url=ACME)
+        listed = words(dana.open(pile="announced"))
+        assert claim("Acme") in listed and ("becomes unknown" in listed) is (parts == [MAY])
+        dana.press("Mark as seen")
+        assert "announced" not in dana.piles()
+
+
+def test_a_cell_says_what_it_becomes(store, refusal, dana, run, tmp_path):
+    see(store, "2026-02-10", page(MAY, effective=f"{SOON:%d %B %Y}"), url=ACME)
+    store.cite(claim("Acme"), url=ACME, quote=MAY)
+    saved = store.matrix([TRAINS], save=True)
+    assert (saved.cells[0].answer, saved.cells[0].becomes) == ("no", "yes")
+    grid = words(dana.open("/report", subject=saved.answer_id), "//table[@class='grid']")
+    assert "becomes yes" in grid and "becomes yes" in words(dana.open(pile="announced"))
+    assert f"{SOON:%Y-%m-%d}, becomes yes" in run("matrix", "-", input=TRAINS).stdout
+    run("bundle", saved.answer_id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key")
+    assert "becomes yes" in " ".join(run("verify", tmp_path / "b.zip").stdout.split())

@@ -149,6 +149,7 @@ def _cells(saved: Answer) -> Iterator[BundledCell]:
                 now=cell.answer,
                 silence=cell.assurance if cell.answer is CellAnswer.NOT_STATED else None,
                 announced_for=cell.announced_for,
+                becomes=cell.becomes,
             )
 
 
