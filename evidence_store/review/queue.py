@@ -1,7 +1,9 @@
 """What needs a reviewer, the most pressing first."""
 
+from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 from evidence_store.claims.twins import twins
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
+from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
 from evidence_store.pages.snapshots import fetches_of
@@ -61,7 +64,8 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
     changed = [answer for answer in answers if answer["changed"] or answer["moved"]]
     unread = unsettled(reader)
     noes = standings.lapsed_noes(reader)
-    troubles = _troubles(reader, claims, unread, noes)
+    open_on = _open_cells(reader, standings, answers)
+    troubles = dict.fromkeys(open_on, "open") | _troubles(reader, claims, unread, noes)
     held = [row["id"] for row in waiting if not row["counts"]]
     failing = _failures(reader, _relied_on(reader, claims))
     seen = still_seen(
@@ -77,7 +81,11 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
     own = set(reader.values(_MADE_BY, actor=reviewer)) if reviewer else set()
 
     def troubled(pile: str) -> list[Standing]:
-        return [c for c in claims if troubles.get(c.claim_id) == pile and c.claim_id not in seen]
+        return [
+            noes.get(id, claim)._replace(open_on=sorted(filter(None, open_on.get(id, ()))))
+            for claim in claims
+            if troubles.get(id := claim.claim_id) == pile and id not in seen
+        ]
 
     def to_sign_off(kind: str, title: str, advice: str, items: dict[str, Any]) -> Pile:
         others = [item for id, item in items.items() if id not in own]
@@ -102,7 +110,7 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "Claims whose support has lapsed",
             "The source no longer says what was cited, the copies held do not settle it, or a "
             "source that said nothing on it has a new version.",
-            [noes.get(claim.claim_id, claim) for claim in troubled("lapsed")],
+            troubled("lapsed"),
             unread=unread,
         ),
         "reworded": Pile(
@@ -152,6 +160,13 @@ def piles(reader: Reader, standings: Standings, reviewer: str | None) -> dict[st
             "Sources whose last fetch failed",
             "These are gone, or could not be read. The store has only older copies, if any.",
             [url for url, ids in failing.items() if seen.isdisjoint(ids)],
+        ),
+        "open": Pile(
+            "claims",
+            "Cells that are open",
+            "A saved matrix has no answer to these. Open one to cite a passage, or to say that "
+            "there is none.",
+            troubled("open"),
         ),
         "unrated": Pile(
             "sources",
@@ -239,6 +254,19 @@ def _troubles(
         elif claim.answer and claim.cell and claim.cell["announced_for"]:
             found.setdefault(id, "announced")
     return found
+
+
+def _open_cells(
+    reader: Reader, standings: Standings, answers: Sequence[Row]
+) -> dict[str, set[datetime | None]]:
+    """By claim, the dates on which a matrix has it unknown. None is today."""
+    found = defaultdict(set)
+    for matrix in (a for a in answers if a.get("matrix_by") and a["title"] != ERASED):
+        for id, _, date, _ in matrix["said"]:
+            cell = standings.comparer.cells(reader, date or standings.as_of)[id]
+            if cell["answer"] == CellAnswer.UNKNOWN:
+                found[id].add(date)
+    return dict(found)
 
 
 def _relied_on(reader: Reader, claims: Sequence[Standing]) -> list[str]:

@@ -98,22 +98,19 @@ def _of_claims(reader: Reader, ids: Iterable[str], comparer: Comparer) -> Iterat
     ruled = [id for id in claims if id not in cells or cells[id]["verdict"] != Verdict.UNVERIFIED]
     asked = [Question(claims[id], reader.now) for id in ruled]
     rulings = dict(zip(ruled, rule_all(reader, asked), strict=True))
-    for id, claim in claims.items():
+    documents = {id: documents_of(reader, claim) or () for id, claim in claims.items()}
+    held = content_of(reader, {url for urls in documents.values() for url in urls})
+    for id, urls in documents.items():
         ruling, cell = rulings.get(id), cells.get(id)
         unread = sorted({(row["url"], row["version"]) for row in absences.get(id, [])})
         stands: list[object] = [ruling and _gist(ruling), unread]
         if cell:
             stands += [cell["answer"], str(cell["announced_for"]), cell["becomes"]]
+            # Where no passage shows what there is to read, any edit to a document may be the news.
             is_shown = ruling and all(each.code != "new_wording" for each in ruling.caveats)
             if cell["announced_for"] or not is_shown:
-                stands.append(_latest_versions(reader, claim))
+                stands.append({url: held[url][-1].version for url in urls if url in held})
         yield Sight.of(id, stands)
-
-
-def _latest_versions(reader: Reader, claim: Claim) -> dict[str, int | None]:
-    """Where no passage shows what there is to read, any edit to a document may be the news."""
-    held = content_of(reader, documents_of(reader, claim) or ())
-    return {url: copies[-1].version for url, copies in held.items()}
 
 
 def _entry(reader: Reader, typed_id: str) -> Row:

@@ -41,6 +41,8 @@ class Standing(NamedTuple):
     score: float | None
     cell: Row | None = None
     """Its row of `cells()`, if it has one, and what it `becomes`."""
+    open_on: Sequence[datetime] = ()
+    """In the queue: the dates of their own on which saved matrices have its cell open."""
 
     @property
     def answer(self) -> CellAnswer | None:
@@ -56,7 +58,7 @@ class Result(NamedTuple):
 class Standings:
     def __init__(self, reader: Reader, as_of: datetime) -> None:
         self.as_of = as_of
-        rows = _ruled(reader, Standing._fields[:-1], as_of, Requirements())
+        rows = _ruled(reader, Standing._fields[:-2], as_of, Requirements())
         self.comparer = Comparer(as_of)
         cells = self.comparer.present(reader)
         self.claims = [Standing(**row, cell=cells.get(row["claim_id"])) for row in reversed(rows)]

@@ -69,6 +69,7 @@ WORDS = {
         "absences": "Absences",
         "answers": "Answers",
         "failing": "Failing sources",
+        "open": "Open cells",
         "unrated": "Unrated sources",
     },
     "presence": {"present": "On the page", "altered": "Worded differently", "absent": "Not there"},

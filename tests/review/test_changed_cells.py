@@ -6,7 +6,9 @@ import json
 import pytest
 
 from evidence_store import Store
-from tests.review.test_vendors import ACME, MAY, OTHER, SOON, TRAINS, WILL_NOT, claim, vendor
+from evidence_store.db import _plans
+from evidence_store.db.reader import Reader
+from tests.review.test_vendors import ACME, DUNE, MAY, OTHER, SOON, TRAINS, WILL_NOT, claim, vendor
 from tests.support.judges import Scripted
 from tests.support.pages import page, see
 from tests.support.reports import words
@@ -153,3 +155,47 @@ def test_a_cell_says_what_it_becomes(store, refusal, dana, run, tmp_path):
     assert f"{SOON:%Y-%m-%d}, becomes yes" in run("matrix", "-", input=TRAINS).stdout
     run("bundle", saved.answer_id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key")
     assert "becomes yes" in " ".join(run("verify", tmp_path / "b.zip").stdout.split())
+
+
+def test_open_cells_are_queued_until_seen_settled_or_retracted(store, dana):
+    for name in ("Acme", "Bolt", "Dune"):
+        vendor(store, name, "2026-01-10", OTHER)
+    saved = store.matrix([TRAINS], save=True)
+
+    def listed():
+        shown = words(dana.open(pile="open"))
+        return [name for name in ("Acme", "Bolt", "Dune") if claim(name) in shown]
+
+    store.cite(saved.cells[2].claim_id, url=DUNE, absent=True)
+    assert listed() == ["Acme", "Bolt"]
+    for _ in range(2):
+        dana.press("Mark as seen")
+    assert listed() == []
+    see(store, "2026-02-10", page(DESPITE), url=ACME)
+    see(store, "2026-02-10", page(DESPITE), url=DUNE)
+    assert listed() == ["Acme"] and claim("Dune") in words(dana.open(pile="lapsed"))
+    store.retract(saved.answer_id, reason="We have left them.")
+    assert listed() == []
+
+
+def test_a_cell_that_is_open_in_the_past_leads_to_that_date(store, refusal, dana):
+    assert "open" not in dana.piles()
+    store.matrix([TRAINS], as_of=["2025-06-01", "today"], save=True)
+    html = dana.open(pile="open")
+    assert "Open on 1 June 2025" in words(html) and "as_of=2025-06-01" in html
+
+
+def test_cells_that_were_seen_add_no_query_each(store, dana, monkeypatch):
+    vendor(store, "Acme", "2026-01-10", OTHER)
+    saved = store.matrix([f"{{issuer}} ships in {n} days." for n in range(2, 8)], save=True)
+    asked, counts = [], []
+    for owner, name in [(Reader, "_execute"), (_plans, "run")]:
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, real=real: asked.append(1) or real(*given))
+    for cells in (saved.cells[:1], saved.cells[1:]):
+        for cell in cells:
+            store.mark_seen(cell.claim_id)
+        asked.clear()
+        dana.open()
+        counts.append(len(asked))
+    assert counts[1] < counts[0] + 5 and "open" not in dana.piles()
