@@ -1,9 +1,12 @@
 """Choosing between a fragment as it was written, and the whole claim that it makes in its place."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
+from itertools import filterfalse
 
 from evidence_store.answers.drafts import Draft
+from evidence_store.answers.outline import in_full
 from evidence_store.claims.governing import rule_all
 from evidence_store.claims.questions import Claim, Question
 from evidence_store.db.reader import Reader
@@ -21,13 +24,23 @@ def with_whole_claims(reader: Reader, draft: Draft, as_of: datetime, *, has_judg
         if not _stands_alone(said, ruling)
     }
     statements = [wholes.get(id(said), said) for said in draft.statements]
-    # A lead-in is checked in each of its items, unless one of them is checked without it.
-    finished = {words for said in statements if said.written for words in said.place.lead_ins}
-    finished -= {words for said in statements if not said.written for words in said.place.under}
+    items = defaultdict[str, list[Statement]](list)
+    for said in wholes.values():
+        for words in said.place.lead_ins:
+            items[words].append(said)
+    without = {words for said in statements if not said.written for words in said.place.under}
+
+    def is_finished(said: Statement) -> bool:
+        """A lead-in is checked in its items, if all have its words, and some its links and date."""
+        own = items.get(in_full(said), [])
+        links = {url for item in own if item.as_of == said.as_of for url in item.urls}
+        is_left = said.undefined or without & {said.written or said.claim, in_full(said)}
+        return bool(own) and not is_left and links.issuperset(said.urls)
+
     return replace(
         draft,
-        statements=[said for said in statements if (said.written or said.claim) not in finished],
-        asides=[said for said in draft.asides if said.claim not in finished],
+        statements=[*filterfalse(is_finished, statements)],
+        asides=[*filterfalse(is_finished, draft.asides)],
     )
 
 

@@ -51,7 +51,8 @@ class Outline:
         return found
 
     def _placed(self, line: Line, said: Sequence[Statement]) -> Iterator[Statement]:
-        under = (*self._headings.values(), *(each.claim for each in self._lead_ins.values()))
+        lead_ins = (s.claim if s.place.is_fragment else in_full(s) for s in self._lead_ins.values())
+        under = (*self._headings.values(), *lead_ins)
         subject = None
         for at, each in enumerate(said):
             place, pronoun = Place(under=under), _PRONOUN.match(each.claim)
@@ -74,12 +75,17 @@ class Outline:
         return Place(under=under, header=header, whole=_named(header, text))
 
     def _in_list(self, item: str, under: tuple[str, ...]) -> Place:
-        lead_ins = [each.claim for each in self._lead_ins.values() if _tells(each.claim)]
-        has_subject = lead_ins and len(lead_ins[0].split()) >= _SELF_SUFFICIENT
-        heading = [] if has_subject else [*filter(_tells, [*self._headings.values()][-1:])]
-        before = [each.rstrip(":. ") for each in (*heading, *lead_ins)]
-        whole = ": ".join([*before, item]) if before else None
-        return Place(under=under, whole=whole, lead_ins=tuple(lead_ins), is_fragment=True)
+        lead_ins = [each for each in self._lead_ins.values() if _tells(each.claim)]
+        has_subject = lead_ins and len(in_full(lead_ins[0]).split()) >= _SELF_SUFFICIENT
+        before = [] if has_subject else [*filter(_tells, [*self._headings.values()][-1:])]
+        for each in lead_ins:
+            # A fragment's whole already has all that stands before it.
+            before = [in_full(each)] if each.place.is_fragment else [*before, in_full(each)]
+        whole = ": ".join([*(each.rstrip(":. ") for each in before), item]) if before else None
+        unfinished = (s for s in lead_ins if s.place.is_fragment or s.claim.endswith(":"))
+        return Place(
+            under=under, whole=whole, lead_ins=tuple(map(in_full, unfinished)), is_fragment=True
+        )
 
     def _with_links(self, item: Statement) -> Statement:
         """An item with none has those of the lead-in that it finishes."""
@@ -87,6 +93,10 @@ class Outline:
         if item.urls or not linked:
             return item
         return item.model_copy(update={"urls": linked[-1].urls, "as_of": linked[-1].as_of})
+
+
+def in_full(said: Statement) -> str:
+    return said.place.whole or said.claim
 
 
 def _named(header: Sequence[str], row: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evidence_store.answers.asides import LinkedPages
 from evidence_store.answers.checking import missing_pages
 from evidence_store.answers.markdown import read
+from evidence_store.answers.outline import in_full
 from evidence_store.db.reader import Reader
 from evidence_store.db.statements import statement
 from evidence_store.judging.remarks import is_admission, is_remark
@@ -35,11 +36,11 @@ def failures(reader: Reader, saved: Answer) -> Failures:
     found = read(saved.text)
     checked = {statement(claim.claim) for claim in saved.claims}
     wholes = (s for s in found.statements if s.place.whole and statement(s.place.whole) in checked)
-    in_wholes = {words for said in wholes for words in (said.claim, *said.place.lead_ins)}
+    in_wholes = {words for said in wholes for words in (in_full(said), *said.place.lead_ins)}
     then = reader.at(saved.ledger_position, saved.recorded_at)
 
     def unsourced(statements: Sequence[Statement]) -> list[Statement]:
-        left = (s for s in statements if not s.urls and s.claim not in in_wholes)
+        left = (s for s in statements if not s.urls and in_full(s) not in in_wholes)
         return [s for s in left if statement(s.claim) not in checked]
 
     pages = LinkedPages(then, found.statements, found.links, saved.as_of)

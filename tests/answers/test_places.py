@@ -135,3 +135,32 @@ def test_a_source_line_is_no_claim(vendors, form):
 
 def test_not_finding_something_about_a_vendor_is_an_admission(vendors):
     assert vendors.check(text="I couldn't find any information about Larkspur's uptime terms.").ok
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("Starter costs $5. It includes:\n- 2 TB", "Starter includes: 2 TB"),
+        ("## Starter\n- 2 TB of storage\n  - daily", "Starter: 2 TB of storage: daily"),
+    ],
+)
+def test_an_item_has_the_subject_of_its_lead_in(text, whole):
+    assert read(text).statements[-1].place.whole == whole
+
+
+@pytest.mark.parametrize(
+    ("text", "ok"),
+    [
+        ("Business has <{0}>:\n- 2 TB <{0}>", True),
+        ("Business has [7]:\n- 2 TB <{0}>", False),
+        ("Business has <{1}>:\n- 2 TB <{0}>", False),
+        ('Business has ([terms]({0} "as of 2019-01-01")):\n- 2 TB <{0}>', False),
+        ("## Business\n- 2 TB <{0}>\n  - in all", True),
+        ("## Business\n- 2 TB <{0}>\n  - in all\n## Starter\n- 2 TB <{0}>", False),
+        ("- Business is free. <{0}>\n  - 2 TB", False),
+    ],
+)
+def test_a_lead_in_is_dropped_only_if_its_items_check_all_of_it(vendors, text, ok):
+    wholes = ("Business has: 2 TB", "Business: 2 TB: in all", "2 TB: in all")
+    judge = Scripted(supports=[(whole, "2 TB") for whole in (*wholes, "Business is free: 2 TB")])
+    assert judge.on(vendors).check(text=text.format(LARK, NETTLE)).ok is ok
