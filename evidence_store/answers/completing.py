@@ -52,7 +52,8 @@ def _stands_alone(said: Statement, ruling: Ruling) -> bool:
     # A column's name may be cut short. Counted from the right, since a corner is often empty.
     theirs = (found.passage.table_header or "").split("|")[::-1]
     is_the_row = said.claim.count("|") == found.passage.sentence.count("|")
+    header = said.place.header[: said.claim.count("|") + 1]  # without a last column of links
     return not is_the_row or all(
         set(terms(ours)) <= set(terms(name)) or not name.strip()
-        for ours, name in zip(said.place.header[:0:-1], theirs, strict=False)
+        for ours, name in zip(header[:0:-1], theirs, strict=False)
     )

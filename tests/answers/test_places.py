@@ -164,3 +164,9 @@ def test_a_lead_in_is_dropped_only_if_its_items_check_all_of_it(vendors, text, o
     wholes = ("Business has: 2 TB", "Business: 2 TB: in all", "2 TB: in all")
     judge = Scripted(supports=[(whole, "2 TB") for whole in (*wholes, "Business is free: 2 TB")])
     assert judge.on(vendors).check(text=text.format(LARK, NETTLE)).ok is ok
+
+
+@pytest.mark.parametrize(("price", "ok"), [("Price per month", True), ("Price per year", False)])
+def test_a_column_of_sources_shifts_no_names(vendors, price, ok):
+    text = f"| Plan | {price} | Storage | Source |\n|-|-|-|-|\n| Starter | $5 | 50 GB | <{LARK}> |"
+    assert vendors.check(text=text).ok is ok
