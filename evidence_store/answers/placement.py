@@ -1,11 +1,13 @@
 """A sentence that a page backs, but that the answer puts where it says something else."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.document import Document, Span
+from evidence_store.anchoring.locating import Parts
 from evidence_store.answers.asides import page_on
 from evidence_store.db.reader import Reader
 from evidence_store.judging.issuers import site_of
@@ -17,6 +19,7 @@ from evidence_store.language.stemming import common_terms, terms
 from evidence_store.models.answers import Place, Statement
 from evidence_store.models.claims import Evidence, Ruling
 from evidence_store.models.passages import Passage
+from evidence_store.models.texts import Block, BlockKind
 
 _HOSTS = "SELECT DISTINCT split_part(url, '/', 3) FROM record.snapshots WHERE seq <= $up_to"
 _ISSUERS = "SELECT DISTINCT issuer FROM record.authorities WHERE seq <= $up_to AND issuer <> ''"
@@ -34,10 +37,21 @@ class Placement:
     def _faults(self, claim: str, place: Place, ruling: Ruling) -> Iterator[str]:
         if not ((found := ruling.governing) and found.passage):
             return
-        yield from _other_sign(claim, place, found.passage)
-        if place.under and (page := self._page(found.url, ruling.as_of)):
+        passage = found.passage
+        if not (place.under or place.is_fragment or passage.lead_in):
+            return
+        page = self._page(found.url, ruling.as_of)
+        spans = list(page.find(passage.exact)) if page else []
+        own = Span(passage.start, passage.end)
+        parts = (own,) if own in spans else tuple(spans[:1])
+        block = page.around(parts[0])[0].block if page and parts else None
+        # A heading such as "No refunds" denies its list's items, but not a sentence of its prose.
+        if not (block and block.kind is BlockKind.PARAGRAPH and passage.sentence.endswith(".")):
+            yield from _other_sign(claim, place, passage)
+        if page:
             yield from self._other_party(claim, place, found, page)
-            yield from _other_subject(claim, place, found.passage, page)
+            yield from _other_subject(claim, place, parts, page)
+            yield from _other_list(claim, place, block, page) if block else ()
 
     def _other_party(
         self, claim: str, place: Place, found: Evidence, page: Document
@@ -69,12 +83,36 @@ def _other_sign(item: str, place: Place, passage: Passage) -> Iterator[str]:
             yield f'The page has it under "{theirs}", and only one of the two denies it.'
 
 
-def _other_subject(claim: str, place: Place, passage: Passage, page: Document) -> Iterator[str]:
-    spans, own = list(page.find(passage.exact)), Span(passage.start, passage.end)
-    parts = (own,) if own in spans else tuple(spans[:1])
+def _other_list(item: str, place: Place, block: Block, page: Document) -> Iterator[str]:
+    """A page's item, under the name of a neighbouring list that lacks it."""
+    if not (place.is_fragment and block.kind is BlockKind.LIST_ITEM):
+        return
+    lists = defaultdict[str, list[str]](list)
+    for each in page.text.quotable:
+        if each.kind is block.kind and each.main and each.headings[:-1] == block.headings[:-1]:
+            lists[_name(each)].append(each.text)
+    ours, said = _terms(_name(block)), _terms(item)
+    for words in reversed(place.under):
+        claimed = _terms(words)
+        named = [name for name in lists if set() < _terms(name) - ours <= claimed]
+        if any(said <= _terms(text) for name in named for text in lists[name]):
+            return
+        for name in named:
+            if not (ours - _terms(name)) & (claimed | said):
+                yield f'The page has it under "{_name(block)}", and not under "{name}".'
+        if named or ours <= claimed:
+            return
+
+
+def _other_subject(claim: str, place: Place, parts: Parts, page: Document) -> Iterator[str]:
     for at in reversed(range(len(place.under))) if parts else ():
         cited = Cited(": ".join([*place.under[at:], claim]), page, parts)
         yield from (f'Under "{place.under[at]}", {each.message}.' for each in other_subject(cited))
+
+
+def _name(block: Block) -> str:
+    """Of its list."""
+    return ": ".join(filter(None, [*block.headings[-1:], block.lead_in]))
 
 
 def _terms(text: str) -> set[str]:

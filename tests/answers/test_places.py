@@ -170,3 +170,32 @@ def test_a_lead_in_is_dropped_only_if_its_items_check_all_of_it(vendors, text, o
 def test_a_column_of_sources_shifts_no_names(vendors, price, ok):
     text = f"| Plan | {price} | Storage | Source |\n|-|-|-|-|\n| Starter | $5 | 50 GB | <{LARK}> |"
     assert vendors.check(text=text).ok is ok
+
+
+@pytest.mark.parametrize(
+    "form", ["<h2>{} plan</h2><ul>{}</ul>", "<p>The {} plan includes:</p><ul>{}</ul>"]
+)
+@pytest.mark.parametrize(
+    ("over", "item", "ok"),
+    [
+        ("## Business plan", "Audit logs", True),
+        ("## Features", "Audit logs", True),
+        ("## Starter and Business", "Audit logs", True),
+        ("# From Starter up\n## Business plan", "Audit logs", True),
+        ("## Starter plan", "Email support", True),
+        ("## Business plan", "Email support", True),
+        ("## Starter plan", "Audit logs", False),
+        ("## Starter\n### Features", "Audit logs", False),
+    ],
+)
+def test_a_pages_item_does_not_pass_under_another_list(store, form, over, item, ok):
+    starter = form.format("Starter", "<li>Email support</li>")
+    business = form.format("Business", "<li>Email support</li><li>Audit logs</li>")
+    see(store, "2026-01-10", page(starter, business), url=LARK)
+    assert store.check(text=f"{over}\n- {item} <{LARK}>").ok is ok
+
+
+def test_a_pages_heading_does_not_deny_its_prose(store):
+    said = "Gift cards expire after 12 months."
+    see(store, "2026-01-10", page("<h2>No cash value</h2>", said), url=LARK)
+    assert store.check(text=f"## Gift cards\n- {said} <{LARK}>").ok
