@@ -197,7 +197,7 @@ class Checker:
 
     @cached_property
     def _placement(self) -> Placement:
-        return Placement(self.reader)
+        return Placement(self.reader, self.draft.links)
 
     def _look_up_links(self) -> None:
         """All at once, so that the reader has them when each claim asks."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 from urllib.parse import urlsplit
 
@@ -23,11 +23,12 @@ from evidence_store.models.texts import Block, BlockKind
 
 _HOSTS = "SELECT DISTINCT split_part(url, '/', 3) FROM record.snapshots WHERE seq <= $up_to"
 _ISSUERS = "SELECT DISTINCT issuer FROM record.authorities WHERE seq <= $up_to AND issuer <> ''"
+_IN_LOWER_CASE = "SELECT 1 FROM record.blocks WHERE seq <= $up_to AND contains(text, $word) LIMIT 1"
 
 
 class Placement:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, links: Iterable[str]) -> None:
+        self._reader, self._linked = reader, set(map(_label, links))
         self._page = cache(partial(page_on, reader))
 
     def fault(self, said: Statement, ruling: Ruling) -> str | None:
@@ -62,13 +63,22 @@ class Placement:
             named = dict(parties_among(words, self._parties, page, host, found.issuer))
             if any(named.values()):
                 return
-            if named and words is not claim:
-                yield f'It stands under "{words}", and {found.url} never names {min(named)}.'
+            for name in sorted(named) if words is not claim else ():
+                if not self._is_a_word(name, words, claim):
+                    yield f'It stands under "{words}", and {found.url} never names {name}.'
+
+    def _is_a_word(self, name: str, title: str, claim: str) -> bool:
+        """As in "Key Takeaways", though the store has key.com. In doubt, it is a name."""
+        return bool(
+            re.search(rf"^\W*{name} \w|\bthe {name}$", title)
+            and name.lower() not in self._linked
+            and not _terms(title) & _terms(claim)
+            and self._reader.values(_IN_LOWER_CASE, word=f" {name.lower()} ")
+        )
 
     @cached_property
     def _parties(self) -> set[str]:
-        hosts = (urlsplit(f"//{each}").hostname or "" for each in self._reader.values(_HOSTS))
-        labels = {site_of(host).partition(".")[0] for host in hosts}
+        labels = {_label(f"//{each}") for each in self._reader.values(_HOSTS)}
         issuers = self._reader.values(_ISSUERS)
         return labels | {word for each in issuers for word in re.findall(r"\w+", each.lower())[:1]}
 
@@ -108,6 +118,10 @@ def _other_subject(claim: str, place: Place, parts: Parts, page: Document) -> It
     for at in reversed(range(len(place.under))) if parts else ():
         cited = Cited(": ".join([*place.under[at:], claim]), page, parts)
         yield from (f'Under "{place.under[at]}", {each.message}.' for each in other_subject(cited))
+
+
+def _label(url: str) -> str:
+    return site_of(urlsplit(url).hostname or "").partition(".")[0]
 
 
 def _name(block: Block) -> str:

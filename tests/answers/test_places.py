@@ -199,3 +199,19 @@ def test_a_pages_heading_does_not_deny_its_prose(store):
     said = "Gift cards expire after 12 months."
     see(store, "2026-01-10", page("<h2>No cash value</h2>", said), url=LARK)
     assert store.check(text=f"## Gift cards\n- {said} <{LARK}>").ok
+
+
+@pytest.mark.parametrize(
+    ("heading", "ok"),
+    [
+        ("Key Takeaways", True),
+        ("Key", False),
+        ("Key's rules", False),
+        ("Key Refund Policy", False),
+        ("Nettle Overview", False),
+        ("Key\n\nKeep your key safe. <https://key.example/>\n\n## Key Overview", False),
+    ],
+)
+def test_a_sites_name_may_be_an_ordinary_word(vendors, heading, ok):
+    see(vendors, "2026-01-10", page("Keep your key safe."), url="https://key.example/")
+    assert vendors.check(text=f"## {heading}\n\n{SOON} <{LARK}>").ok is ok
