@@ -59,9 +59,11 @@ def in_answers(data: Path) -> Results:
     with scratch_store(as_pages([{"id": "any", "text": _SENTENCE}])) as store:
         for path in sorted((data / "providers").glob("*.json")):
             with suppress(InputError):
-                asides, unread = from_file(path).asides, store.check(path).unread
-                for said in asides:
-                    yield "In providers' real answers", said.claim, said.claim[:200] not in unread
+                checked = store.check(path)
+                # A lead-in that is checked inside its items is neither a claim nor unread.
+                claims = {*checked.uncited, *(each.claim for each in checked.claims)}
+                for said in from_file(path).asides:
+                    yield "In providers' real answers", said.claim, said.claim in claims
 
 
 def headlines(data: Path) -> Results:
