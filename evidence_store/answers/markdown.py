@@ -317,7 +317,7 @@ def _statements(text: str, holes: list[_Hole], link_words: list[str]) -> Iterato
 def _asserts(statement: Statement) -> bool:
     """Not an uncited question, nor a lead-in with no value but a count, as in "Two options:"."""
     claim = statement.claim
-    if statement.urls or not claim.endswith(("?", ":", "？", "：")):
+    if statement.urls or statement.undefined or not claim.endswith(("?", ":", "？", "：")):
         return True
     stated = (value for value in values(claim) if not value.weak and not _is_count(value, claim))
     return claim.endswith((":", "：")) and any(stated)
