@@ -23,7 +23,7 @@ from evidence_store.models.texts import Block, BlockKind
 
 _HOSTS = "SELECT DISTINCT split_part(url, '/', 3) FROM record.snapshots WHERE seq <= $up_to"
 _ISSUERS = "SELECT DISTINCT issuer FROM record.authorities WHERE seq <= $up_to AND issuer <> ''"
-_IN_LOWER_CASE = "SELECT 1 FROM record.blocks WHERE seq <= $up_to AND contains(text, $word) LIMIT 1"
+_USED = "SELECT 1 FROM record.blocks WHERE seq <= $up_to AND regexp_matches(text, $word) LIMIT 1"
 
 
 class Placement:
@@ -42,9 +42,7 @@ class Placement:
         if not (place.under or place.is_fragment or passage.lead_in):
             return
         page = self._page(found.url, ruling.as_of)
-        spans = list(page.find(passage.exact)) if page else []
-        own = Span(passage.start, passage.end)
-        parts = (own,) if own in spans else tuple(spans[:1])
+        parts = _places(passage, page) if page else ()
         block = page.around(parts[0])[0].block if page and parts else None
         # A heading such as "No refunds" denies its list's items, but not a sentence of its prose.
         if not (block and block.kind is BlockKind.PARAGRAPH and passage.sentence.endswith(".")):
@@ -73,7 +71,7 @@ class Placement:
             re.search(rf"^\W*{name} \w|\bthe {name}$", title)
             and name.lower() not in self._linked
             and not _terms(title) & _terms(claim)
-            and self._reader.values(_IN_LOWER_CASE, word=f" {name.lower()} ")
+            and self._reader.values(_USED, word=f" {name.lower()}s?[ ,]")
         )
 
     @cached_property
@@ -102,22 +100,29 @@ def _other_list(item: str, place: Place, block: Block, page: Document) -> Iterat
         if each.kind is block.kind and each.main and each.headings[:-1] == block.headings[:-1]:
             lists[_name(each)].append(each.text)
     ours, said = _terms(_name(block)), _terms(item)
+    claimed = set[str]()
     for words in reversed(place.under):
-        claimed = _terms(words)
+        claimed |= _terms(words)
         named = [name for name in lists if set() < _terms(name) - ours <= claimed]
         if any(said <= _terms(text) for name in named for text in lists[name]):
             return
         for name in named:
             if not (ours - _terms(name)) & (claimed | said):
                 yield f'The page has it under "{_name(block)}", and not under "{name}".'
-        if named or ours <= claimed:
-            return
 
 
 def _other_subject(claim: str, place: Place, parts: Parts, page: Document) -> Iterator[str]:
     for at in reversed(range(len(place.under))) if parts else ():
         cited = Cited(": ".join([*place.under[at:], claim]), page, parts)
         yield from (f'Under "{place.under[at]}", {each.message}.' for each in other_subject(cited))
+
+
+def _places(passage: Passage, page: Document) -> Parts:
+    """Its own first, then any other where the page repeats its sentence."""
+    own = Span(passage.start, passage.end)
+    spans = sorted(page.find(passage.exact), key=lambda span: span != own)
+    wordings = [[each.wording for each in page.around(span)] for span in spans]
+    return tuple(span for span, words in zip(spans, wordings, strict=True) if words == wordings[0])
 
 
 def _label(url: str) -> str:
