@@ -35,8 +35,12 @@ def failures(reader: Reader, saved: Answer) -> Failures:
         return Failures(claims, [], [], [])
     found = read(saved.text)
     checked = {statement(claim.claim) for claim in saved.claims}
-    wholes = (s for s in found.statements if s.place.whole and statement(s.place.whole) in checked)
-    in_wholes = {words for said in wholes for words in (in_full(said), *said.place.lead_ins)}
+    wholes = [s for s in found.statements if s.place.whole and statement(s.place.whole) in checked]
+    # A lead-in stays a claim of its own if anything under it was checked without it.
+    alone = (s for s in found.statements if not s.place.whole or statement(s.claim) in checked)
+    in_wholes = {words for said in wholes for words in said.place.lead_ins}
+    in_wholes -= {words for said in alone for words in said.place.under}
+    in_wholes |= set(map(in_full, wholes))
     then = reader.at(saved.ledger_position, saved.recorded_at)
 
     def unsourced(statements: Sequence[Statement]) -> list[Statement]:

@@ -4,6 +4,7 @@ import pytest
 
 from evidence_store.answers.fixes import fixes
 from evidence_store.answers.markdown import read
+from evidence_store.review.failures import failures
 from tests.support.judges import Scripted
 from tests.support.pages import page, see
 
@@ -215,3 +216,14 @@ def test_a_pages_heading_does_not_deny_its_prose(store):
 def test_a_sites_name_may_be_an_ordinary_word(vendors, heading, ok):
     see(vendors, "2026-01-10", page("Keep your key safe."), url="https://key.example/")
     assert vendors.check(text=f"## {heading}\n\n{SOON} <{LARK}>").ok is ok
+
+
+def test_a_saved_answer_names_a_lead_in_that_an_item_was_checked_without(vendors):
+    vendors.cite("Full refund within 14 days", url=LARK, quote=SOON)
+    judged = Scripted(supports=[("Business is free: 2 TB", "2 TB")]).on(vendors)
+    text = f"Business is free:\n- 2 TB <{LARK}>\n- Full refund within 14 days <{LARK}>"
+    checked = judged.check(text=text, save=True)
+    saved = vendors.answer(checked.answer_id)
+    with vendors._database.reading() as reader:
+        found = failures(reader, saved)
+    assert found.asides == list(checked.uncited) == ["Business is free:"]
