@@ -28,7 +28,9 @@ def absences(reader: Reader) -> list[Row]:
     if not (urls := {row["url"] for row in rows}):
         return []
     in_force = in_force_at(reader, urls, None)
-    current = {f.id for f in fetches_of(reader, urls) if in_force[f.source].is_version(f.version)}
+    fetches = fetches_of(reader, urls)
+    texts = {(f.source, f.text_id) for f in fetches if in_force[f.source].is_version(f.version)}
+    current = {f.id for f in fetches if (f.source, f.text_id) in texts}
     for row in rows:
         row["stands"] = row["counts"] and row["snapshot_id"] in current
         row["asked"] = Claim(row["claim"], json.loads(row["scope"]))

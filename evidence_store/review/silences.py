@@ -23,13 +23,13 @@ Claims = dict[str, str]
 
 class Silences:
     def __init__(self, reader: Reader, held: Mapping[str, Sequence[Seen]]) -> None:
-        versions = {(url, seen.snapshot_id): seen.version for url in held for seen in held[url]}
+        texts = {seen.snapshot_id: seen.text_id for url in held for seen in held[url]}
         self._in: defaultdict[tuple[str, int | None], dict[str, Claim]] = defaultdict(dict)
         for row in reader.rows(_COUNTING):
-            version = versions.get((row["url"], row["snapshot_id"]))
-            self._in[row["url"], version][row["claim_id"]] = Claim(
-                row["claim"], json.loads(row["scope"])
-            )
+            claim = Claim(row["claim"], json.loads(row["scope"]))
+            for seen in held.get(row["url"], ()):
+                if seen.text_id == texts.get(row["snapshot_id"]):
+                    self._in[row["url"], seen.version][row["claim_id"]] = claim
 
     def ended_by(self, revision: Revision) -> Claims:
         before = self._in[revision.url, revision.from_version]

@@ -64,7 +64,9 @@ found AS MATERIALIZED (
         ) FILTER (a.counts) AS absence
     FROM resolver.spellings(questions_table, up_to) AS q
     JOIN resolver.absences(up_to) AS a USING (statement)
-    JOIN read_timeline AS t ON t.id = a.snapshot_id
+    JOIN read_timeline AS own ON own.id = a.snapshot_id
+    -- A text that comes back is as silent as it was.
+    JOIN read_timeline AS t ON t.source = own.source AND t.text_id = own.text_id
     WHERE list_has_all(q.scope_names, resolver.about(a.scope_names))
     GROUP BY ALL
     -- Finding it again undoes no review.

@@ -338,3 +338,12 @@ def test_an_open_cell_that_a_later_version_answers_has_changed(store, as_of, eff
     see(store, now, page(MAY, effective=f"{effective:%d %B %Y}"), url=BOLT)
     store.cite(claim("Bolt"), url=BOLT, quote=MAY)
     assert store.answer(id).changed
+
+
+def test_a_text_that_comes_back_is_silent_again(silent, dana, tmp_path):
+    silent.matrix([TRAINS], save=True)
+    see(silent, "2026-02-10", page(OTHER, CLAUSE), url=DUNE)
+    see(silent, "2026-03-10", page(OTHER), url=DUNE)
+    cells = silent.matrix([TRAINS], as_of=["2026-02-11", "today"]).cells
+    assert [cell.answer for cell in cells] == ["unknown", "not_stated"]
+    assert "lapsed" not in dana.piles()
