@@ -138,6 +138,8 @@ def _kinds(records: Mapping[str, int]) -> str:
 
 
 def _subject(subject: Subject) -> Iterator[Line]:
+    if subject.passed is False:
+        yield from field("Answer", "It did not pass its check. The report says why.", "yellow")
     if subject.cells:
         yield from saved_matrices.cells(saved_matrices.of_bundle(subject))
     for claim in () if subject.cells else subject.claims:

@@ -103,6 +103,8 @@ class Subject(Model):
     """For a matrix: one for each pair of `claims`, which are its cell then and now."""
     outdated: dict[str, int] = Field(default_factory=dict)
     """By an approval's id, how many cells or verdicts have changed since it, if any."""
+    passed: bool | None = None
+    """For an answer: whether it passed its check, as its record says."""
 
 
 class Verification(Model):

@@ -59,6 +59,7 @@ def verify(path: Path, against: Path | None, credentials: Credentials) -> Verifi
         check.quotes(records, check.pages(records))
         check.cells(records)
         check.approvals()
+        check.outcome(records)
     except _StopError:
         pass
     return Verification(ok=not check.problems, problems=tuple(check.problems), **check.found)
@@ -246,6 +247,14 @@ class _Check:
                 fault = f'{said} to "{claim.claim}", which the rest does not bear out'
                 self._fault(layout.CELLS, fault)
         self.found["subject"] = subject.model_copy(update={"cells": cells})
+
+    def outcome(self, records: layout.Records) -> None:
+        """An answer can fail though all its claims are verified."""
+        subject: Subject = self.found["subject"]
+        said = (
+            row.get("ok") for record, row in records.of("answers") if record["id"] == subject.id
+        )
+        self.found["subject"] = subject.model_copy(update={"passed": next(said, None)})
 
     def approvals(self) -> None:
         if content := self._files.get(layout.OUTDATED):

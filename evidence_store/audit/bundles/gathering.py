@@ -48,9 +48,10 @@ def gather(
 ) -> Contents:
     """`reader` sees the record as the report did."""
     cells: tuple[BundledCell, ...] = ()
+    passed = None
     if report.kind is ReportKind.ANSWER:
         saved = with_cells(reader, answer(reader, report.subject))
-        cells = tuple(_cells(saved))
+        cells, passed = tuple(_cells(saved)), saved.ok
         rulings = [ruling for claim in saved.claims for ruling in (claim.then, claim.now)]
         id: str | None = saved.id
         calls, signoffs = {saved.call_id}, saved.signoffs
@@ -75,6 +76,7 @@ def gather(
         claims=claims,
         signoffs=signoffs,
         cells=cells,
+        passed=passed,
         outdated=counted(outdated(reader, id)) if id and signoffs else {},
     )
     entries = {seq for seq in sets.entries(reader, "bundled_if") if seq <= reader.up_to}

@@ -58,7 +58,7 @@ def bundle(
     signer = keys.signer(credentials.key, database.root)
     made, token = checkpoints.signed(head, signer, credentials)
     saved = {r["id"]: b64decode(r["payload"]) for _, r in records.of("calls") if "payload" in r}
-    subject = matter.subject.model_dump(mode="json")
+    subject = matter.subject.model_dump(mode="json", exclude={"passed"})
     if cells := subject.pop("cells"):
         files[layout.CELLS] = _readable({"cells": cells})
     if outdated := subject.pop("outdated"):
