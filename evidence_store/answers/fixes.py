@@ -197,7 +197,10 @@ def _in_force(evidence: Evidence) -> str | None:
         return None
     passage = evidence.passage
     further = [f"… {part.exact}" for part in passage.further if part.exact not in passage.sentence]
-    return " ".join(filter(None, [passage.lead_in, passage.sentence, *further]))
+    header = (
+        None if passage.table_header in (None, passage.sentence) else f"{passage.table_header}:"
+    )
+    return " ".join(filter(None, [passage.lead_in, header, passage.sentence, *further]))
 
 
 def _of_link(link: UnretrievedLink, sentence: str | None = None) -> Fix:

@@ -252,20 +252,23 @@ def _marked(
 
 
 def _by_source(line: Line, text: str, holes: list[_Hole]) -> list[tuple[Line, str, list[_Hole]]]:
-    """A row whose cells each link their own page is a row for each cell, after its label."""
-    label, *cells = text.split(" | ")
-    are_linked = all(_HOLE in cell and any(map(str.isalnum, cell)) for cell in cells)
-    is_split = are_linked and _HOLE not in label and len(set(map(tuple, holes))) > 1
-    if not (line.kind == "row" and len(line.columns) == len(cells) + 1 and is_split):
+    """A row whose cells each link their own page is a row for each cell, after any label."""
+    cells = text.split(" | ")
+    first = int(_HOLE not in cells[0])
+    are_linked = all(_HOLE in cell and any(map(str.isalnum, cell)) for cell in cells[first:])
+    # In "[Acme](URL) | 14 days [1]", a linked name is still the label.
+    has_words = first or all(cell.rstrip(f"() {_HOLE}").endswith(".") for cell in cells)
+    is_split = are_linked and has_words and len(set(map(tuple, holes))) > 1
+    if not (line.kind == "row" and len(line.columns) == len(cells) and is_split):
         return [(line, text, holes)]
     given = iter(holes)
     return [
         (
-            line._replace(columns=(line.columns[0], column)),
-            f"{label} | {cell}",
+            line._replace(columns=(*line.columns[:first], column)),
+            " | ".join([*cells[:first], cell]),
             list(islice(given, cell.count(_HOLE))),
         )
-        for column, cell in zip(line.columns[1:], cells, strict=True)
+        for column, cell in zip(line.columns[first:], cells[first:], strict=True)
     ]
 
 

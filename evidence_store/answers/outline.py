@@ -34,6 +34,7 @@ class Outline:
         self._headings: dict[int, str] = {}
         self._lead_ins: dict[int, Statement] = {}
         self._header: dict[int, str] = {}
+        self._subject: str | None = None
 
     def placed(self, line: Line, said: Sequence[Statement]) -> list[Statement]:
         words = " ".join(each.claim for each in said)
@@ -42,7 +43,7 @@ class Outline:
             return list(said)
         if line.kind == "heading":
             self._headings = {n: each for n, each in self._headings.items() if n < line.level}
-            self._headings[line.level], self._lead_ins = words, {}
+            self._headings[line.level], self._lead_ins, self._subject = words, {}, None
             return list(said)
         self._lead_ins = {n: each for n, each in self._lead_ins.items() if n < line.level}
         found = list(self._placed(line, said))
@@ -53,7 +54,8 @@ class Outline:
     def _placed(self, line: Line, said: Sequence[Statement]) -> Iterator[Statement]:
         lead_ins = (s.claim if s.place.is_fragment else in_full(s) for s in self._lead_ins.values())
         under = (*self._headings.values(), *lead_ins)
-        subject = None
+        is_prose = line.kind == "paragraph"
+        subject = self._subject if is_prose else None
         for at, each in enumerate(said):
             place, pronoun = Place(under=under), _PRONOUN.match(each.claim)
             if pronoun and subject:
@@ -65,13 +67,16 @@ class Outline:
                 place = self._in_list(each.claim, under)
                 each = self._with_links(each) if place.whole else each
             subject = subject if pronoun else clauses.subject(each.claim)
+            self._subject = subject if is_prose else None
             yield each.model_copy(update={"place": place})
 
     def _in_row(self, text: str, under: tuple[str, ...], row: Line, start: str | None) -> Place:
         """`start` is the row's first sentence, if this is a later one."""
+        header = tuple(self._header[column] for column in row.columns)
+        # With one cell beside any label, it is clear which column the words are in.
+        under = (*under, *filter(None, header[-1:] if len(header) <= 2 else ()))
         if start:
             return Place(under=(*under, start.partition(" | ")[0]))
-        header = tuple(self._header[column] for column in row.columns)
         return Place(under=under, header=header, whole=_named(header, text))
 
     def _in_list(self, item: str, under: tuple[str, ...]) -> Place:

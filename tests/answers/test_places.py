@@ -5,6 +5,7 @@ import pytest
 from evidence_store.answers.fixes import fixes
 from evidence_store.answers.markdown import read
 from evidence_store.review.failures import failures
+from tests.support.commands import Runner
 from tests.support.judges import Scripted
 from tests.support.pages import page, see
 
@@ -40,6 +41,8 @@ def vendors(store):
             ["Starter has 2 TB.", "Starter's SSO is off."],
         ),
         ("You can cancel. It takes a day.", []),
+        ("Starter costs $5.\n\nIt includes:\n- SSO", ["Starter includes: SSO"]),
+        ("Starter costs $5.\n## Business\nIt has SSO.", []),
         ("Starter costs $5. It is easy to cancel.", []),
         ("| Plan | Price |\n|-|-|\n| Team | $20 |", ["Plan: Team; Price: $20"]),
         ("| Plan | Price | SSO |\n|-|-|-|\n| | $20 | |", ["Price: $20"]),
@@ -227,3 +230,27 @@ def test_a_saved_answer_names_a_lead_in_that_an_item_was_checked_without(vendors
     with vendors._database.reading() as reader:
         found = failures(reader, saved)
     assert found.asides == list(checked.uncited) == ["Business is free:"]
+
+
+@pytest.mark.parametrize(
+    ("header", "ok"), [("Larkspur | Nettle", True), ("Nettle | Larkspur", False)]
+)
+def test_a_sentence_stands_under_its_column(vendors, header, ok):
+    assert (
+        vendors.check(text=f"| {header} |\n|-|-|\n| {SOON} <{LARK}> | {LATE} <{NETTLE}> |").ok is ok
+    )
+
+
+def test_a_fix_gives_a_row_with_its_header(vendors):
+    text = f"| Plan | Price per year | Storage |\n|-|-|-|\n| Starter | $5 | 50 GB <{LARK}> |"
+    judge = Scripted(contradicts=[("Plan: Starter; Price per year: $5; Storage: 50 GB", "$5")])
+    [fix] = fixes(judge.on(vendors).check(text=text))
+    assert fix.page_says == "Plan | Price per month | Storage: Starter | $5 | 50 GB"
+
+
+@pytest.mark.parametrize(("heading", "passed"), [("Larkspur", True), ("Nettle", False)])
+def test_a_bundle_says_if_its_answer_failed(vendors, tmp_path, heading, passed):
+    id = vendors.check(text=f"## {heading}\n\n{SOON} <{LARK}>", save=True).answer_id
+    run, path = Runner(vendors), tmp_path / "b.zip"
+    for command in [("bundle", id, "-o", path, "--key", tmp_path / "key"), ("verify", path)]:
+        assert ("did not pass" in run(*command).stdout) is not passed
