@@ -15,7 +15,7 @@ from evidence_store.judging.rules.cited import Cited
 from evidence_store.judging.rules.parties import parties_among
 from evidence_store.judging.rules.vetoes import other_subject
 from evidence_store.language.negation import negations
-from evidence_store.language.stemming import common_terms, terms
+from evidence_store.language.stemming import telling_terms
 from evidence_store.models.answers import Place, Statement
 from evidence_store.models.claims import Evidence, Ruling
 from evidence_store.models.passages import Passage
@@ -30,6 +30,8 @@ class Placement:
     def __init__(self, reader: Reader, links: Iterable[str]) -> None:
         self._reader, self._linked = reader, set(map(_label, links))
         self._page = cache(partial(page_on, reader))
+        # This may read every page's text, and each sentence under a heading asks the same.
+        self._is_used = cache(lambda word: bool(reader.values(_USED, word=f" {word}s?[ ,]")))
 
     def fault(self, said: Statement, ruling: Ruling) -> str | None:
         """Of a verified claim."""
@@ -70,8 +72,8 @@ class Placement:
         return bool(
             re.search(rf"^\W*{name} \w|\bthe {name}$", title)
             and name.lower() not in self._linked
-            and not _terms(title) & _terms(claim)
-            and self._reader.values(_USED, word=f" {name.lower()}s?[ ,]")
+            and not telling_terms(title) & telling_terms(claim)
+            and self._is_used(name.lower())
         )
 
     @cached_property
@@ -84,7 +86,7 @@ class Placement:
 def _other_sign(item: str, place: Place, passage: Passage) -> Iterator[str]:
     """An item that repeats a page's item is denied in both places, or in neither."""
     is_item = place.is_fragment or (passage.lead_in and passage.sentence[:1].islower())
-    if is_item and set() < _terms(item) == _terms(passage.sentence):
+    if is_item and set() < telling_terms(item) == telling_terms(passage.sentence):
         ours = "".join(place.under[-1:])
         theirs = passage.lead_in or "".join(passage.headings[-1:])
         if bool(negations(f"{ours} {item}")) != bool(negations(f"{theirs} {passage.sentence}")):
@@ -99,15 +101,15 @@ def _other_list(item: str, place: Place, block: Block, page: Document) -> Iterat
     for each in page.text.quotable:
         if each.kind is block.kind and each.main and each.headings[:-1] == block.headings[:-1]:
             lists[_name(each)].append(each.text)
-    ours, said = _terms(_name(block)), _terms(item)
+    ours, said = telling_terms(_name(block)), telling_terms(item)
     claimed = set[str]()
     for words in reversed(place.under):
-        claimed |= _terms(words)
-        named = [name for name in lists if set() < _terms(name) - ours <= claimed]
-        if any(said <= _terms(text) for name in named for text in lists[name]):
+        claimed |= telling_terms(words)
+        named = [name for name in lists if set() < telling_terms(name) - ours <= claimed]
+        if any(said <= telling_terms(text) for name in named for text in lists[name]):
             return
         for name in named:
-            if not (ours - _terms(name)) & (claimed | said):
+            if not (ours - telling_terms(name)) & (claimed | said):
                 yield f'The page has it under "{_name(block)}", and not under "{name}".'
 
 
@@ -132,7 +134,3 @@ def _label(url: str) -> str:
 def _name(block: Block) -> str:
     """Of its list."""
     return ": ".join(filter(None, [*block.headings[-1:], block.lead_in]))
-
-
-def _terms(text: str) -> set[str]:
-    return set(terms(text)) - common_terms()

@@ -11,7 +11,7 @@ from evidence_store.claims import erased
 from evidence_store.claims.citing import append_claims
 from evidence_store.claims.governing import rule, rule_all
 from evidence_store.claims.opinions import each
-from evidence_store.claims.questions import Claim, Question, Requirements
+from evidence_store.claims.questions import Claim, Question, Requirements, claims_by_id
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, derived_id
 from evidence_store.db.writer import Writer
@@ -117,8 +117,7 @@ def _ruled(
     # Only an erased answer can have an erased claim.
     gone = [is_erased and erased.ruling(reader, each["claim_id"], reader.now) for each in claims]
     left = [each for each, ruling in zip(claims, gone, strict=True) if not ruling]
-    rows = reader.having("claims.id", (each["claim_id"] for each in left), "id, claim, scope")
-    named = {row["id"]: Claim(row["claim"], json.loads(row["scope"])) for row in rows}
+    named = claims_by_id(reader, (each["claim_id"] for each in left))
 
     def rulings(by: Reader, date: datetime) -> list[Ruling]:
         dated = ((named[each["claim_id"]], each.get("as_of") or date) for each in left)

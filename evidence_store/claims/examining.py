@@ -163,7 +163,7 @@ class _Work:
         is_vouched = any(row["url"] == seen.url for row in self._cited)
         scope = {} if is_vouched and not in_scope(page.whole, claim.about) else claim.about
         issuer = issuer_named(self._reader, claim.text, seen.final_url)
-        is_cell = claim.about != claim.scope
+        is_cell = claim.subject is not None
         findings = search_page(
             claim.text, seen.final_url, page, ask, scope, earlier, issuer, is_cell=is_cell
         )

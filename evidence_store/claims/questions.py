@@ -48,6 +48,11 @@ class Claim:
         return cls(storable(text.strip()), dict(sorted(tidied.items())))
 
     @classmethod
+    def in_row(cls, row: Row) -> "Claim":
+        """One that has the `claim` and `scope` of a recorded claim."""
+        return cls(row["claim"], json.loads(row["scope"]))
+
+    @classmethod
     def named(cls, reader: Reader, typed: str, scope: Mapping[str, str] | None) -> "Claim":
         """The claim in these words, or the one that has this id or has a record with it."""
         if not _ID.fullmatch(typed.strip()):
@@ -155,6 +160,12 @@ class Question:
     def only_sources(self) -> Sequence[str] | None:
         """For the resolver, which applies a hold by itself."""
         return None if self.is_held else self.sources
+
+
+def claims_by_id(reader: Reader, ids: Iterable[str]) -> dict[str, Claim]:
+    """Those of the ids that are recorded claims'."""
+    rows = reader.having("claims.id", ids, "id, claim, scope")
+    return {row["id"]: Claim.in_row(row) for row in rows}
 
 
 def recorded_as(reader: Reader, claim: Claim) -> list[Row]:

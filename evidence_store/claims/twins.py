@@ -1,10 +1,9 @@
 """A claim that was cited to fill a matrix's cell changes with that cell, and is told only once."""
 
-import json
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 
-from evidence_store.claims.questions import Claim, documents_of
+from evidence_store.claims.questions import claims_by_id, documents_of
 from evidence_store.db.reader import Reader
 
 
@@ -13,8 +12,7 @@ def twins(reader: Reader, states: Mapping[str, Hashable], url: str | None = None
 
     Open cells are all in one state, so `url` keeps to those that have that document.
     """
-    rows = reader.having("claims.id", states, "id, claim, scope")
-    claims = {row["id"]: Claim(row["claim"], json.loads(row["scope"])) for row in rows}
+    claims = claims_by_id(reader, states)
     cells = defaultdict(list)
     for id, claim in claims.items():
         if claim.subject:

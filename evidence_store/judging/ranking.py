@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from evidence_store.anchoring.document import Document, Sentence
-from evidence_store.language.stemming import common_terms, stemmer_for, terms
+from evidence_store.language.stemming import common_terms, stemmer_for, telling_terms, terms
 from evidence_store.models.texts import Block, BlockKind
 
 Weights = Mapping[str, float]
@@ -51,7 +51,7 @@ class PageTerms:
         self._usual_length = max(1, self._counts.total() / max(1, len(self.entries)))
 
     def terms(self, text: str) -> frozenset[str]:
-        return frozenset(terms(text, self._language)) - common_terms()
+        return telling_terms(text, self._language)
 
     def uses(self, term: str) -> bool:
         return term in self._counts

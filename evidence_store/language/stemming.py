@@ -84,6 +84,11 @@ def terms(text: str, language: str = "english") -> list[str]:
     return analyzer(language).analyze(prepared(storable(text)))
 
 
+def telling_terms(text: str, language: str = "english") -> frozenset[str]:
+    """Without those that any text has."""
+    return frozenset(terms(text, language)) - common_terms()
+
+
 @cache
 def analyzer(language: str = "english") -> "TextAnalyzer":
     """For text that is `prepared`."""

@@ -1,6 +1,5 @@
 """A saved matrix is a saved answer, whose claims are its cells."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -104,7 +103,7 @@ class SavedMatrix:
         """By subject and line."""
         claims: defaultdict[str, dict[int, Claim]] = defaultdict(dict)
         for cell in self.saved_cells:
-            claim = Claim(cell["claim"], json.loads(cell["scope"]))
+            claim = Claim.in_row(cell)
             assert claim.subject
             claims[claim.subject][cell["line"]] = claim
         return claims

@@ -1,6 +1,5 @@
 """Which absences speak for a version in force. One that lapses changes no verdict, only a cell."""
 
-import json
 from collections import defaultdict
 
 from evidence_store.claims.governing import rule_all
@@ -33,7 +32,7 @@ def absences(reader: Reader) -> list[Row]:
     current = {f.id for f in fetches if (f.source, f.text_id) in texts}
     for row in rows:
         row["stands"] = row["counts"] and row["snapshot_id"] in current
-        row["asked"] = Claim(row["claim"], json.loads(row["scope"]))
+        row["asked"] = Claim.in_row(row)
         row["version"] = in_force[row["url"]].version
     return rows
 

@@ -1,12 +1,17 @@
 """Marking as seen: a note holds for as long as its target stands as it did."""
 
-import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from evidence_store.answers.saving import erased_answer
 from evidence_store.claims.governing import rule_all
-from evidence_store.claims.questions import Claim, Question, Requirements, documents_of
+from evidence_store.claims.questions import (
+    Claim,
+    Question,
+    Requirements,
+    claims_by_id,
+    documents_of,
+)
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row, canonical, derived_id, sha256
 from evidence_store.db.writer import Writer
@@ -90,9 +95,8 @@ def still_seen(reader: Reader, ids: Iterable[str], comparer: Comparer) -> set[st
 
 def _of_claims(reader: Reader, ids: Iterable[str], comparer: Comparer) -> Iterator[Sight]:
     """Of those that are claims. They go together, since a matrix has hundreds."""
-    if not (rows := reader.having("claims.id", ids, "id, claim, scope")):
+    if not (claims := claims_by_id(reader, ids)):
         return
-    claims = {row["id"]: Claim(row["claim"], json.loads(row["scope"])) for row in rows}
     cells, absences = comparer.present(reader), lapsed(reader)
     # The cells say which have no verdict, and to rule on those takes a query for each subject.
     ruled = [id for id in claims if id not in cells or cells[id]["verdict"] != Verdict.UNVERIFIED]

@@ -1,12 +1,11 @@
 """The absences that a new version ends. No passage ties them to a change, so words do."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from evidence_store.claims.questions import Claim
 from evidence_store.db.reader import Reader
-from evidence_store.language.stemming import common_terms, terms
+from evidence_store.language.stemming import telling_terms
 from evidence_store.models.sources import Change, Revision
 from evidence_store.pages.snapshots import Seen
 
@@ -26,7 +25,7 @@ class Silences:
         texts = {seen.snapshot_id: seen.text_id for url in held for seen in held[url]}
         self._in: defaultdict[tuple[str, int | None], dict[str, Claim]] = defaultdict(dict)
         for row in reader.rows(_COUNTING):
-            claim = Claim(row["claim"], json.loads(row["scope"]))
+            claim = Claim.in_row(row)
             for seen in held.get(row["url"], ()):
                 if seen.text_id == texts.get(row["snapshot_id"]):
                     self._in[row["url"], seen.version][row["claim_id"]] = claim
@@ -40,14 +39,10 @@ class Silences:
 def with_nearest(changes: Sequence[Change], silent: Claims) -> list[Change]:
     """Each of the claims is touched by the change whose new words have most of its own."""
     found = list(changes)
-    new = [_terms("" if c.ignored_by else c.after or "") for c in changes] if silent else []
+    new = [telling_terms("" if c.ignored_by else c.after or "") for c in changes] if silent else []
     for id, claim in silent.items():
-        shared = [len(words & _terms(claim)) for words in new]
+        shared = [len(words & telling_terms(claim)) for words in new]
         nearest = found[at := shared.index(max(shared))]
         if shared[at] >= _LEAST_SHARED and id not in nearest.claim_ids:
             found[at] = nearest.model_copy(update={"claim_ids": (*nearest.claim_ids, id)})
     return found
-
-
-def _terms(text: str) -> set[str]:
-    return set(terms(text)) - common_terms()

@@ -1,6 +1,5 @@
 """Every recorded claim's verdict at one moment, kept so that turning a page does not rule again."""
 
-import json
 import threading
 from collections.abc import Sequence
 from datetime import datetime
@@ -113,8 +112,7 @@ class Standings:
                 for row in lapses(reader, cells)
                 if not row["supports"]
                 and (cell := cells[row["claim_id"]]).verdict != Verdict.SUPERSEDED
-                and row["url"]
-                in (documents_of(reader, Claim(cell.claim, json.loads(cell.scope))) or ())
+                and row["url"] in (documents_of(reader, Claim.in_row(cell._asdict())) or ())
             }
         return self._lapsed_noes
 

@@ -16,7 +16,7 @@ from evidence_store.judging.judges import Judge, Opinion
 from evidence_store.judging.local.files import ModelFiles, OnHub, find_model
 from evidence_store.judging.overriding import OVERRIDES
 from evidence_store.judging.pairs import Pair
-from evidence_store.language.stemming import common_terms, terms
+from evidence_store.language.stemming import telling_terms, terms
 from evidence_store.models.claims import Stance
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def premise(pair: Pair) -> str:
 
 def _overrides(pair: Pair) -> bool:
     """Whether a passage makes an exception about something that the claim names."""
-    subjects = set(terms(pair.claim)) - common_terms()
+    subjects = telling_terms(pair.claim)
     found = (OVERRIDES.search(passage) for passage in pair.passages)
     return any(m and not subjects.isdisjoint(terms(m.string[m.end() :])) for m in found)
 
