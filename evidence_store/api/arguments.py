@@ -5,10 +5,15 @@ import re
 import reprlib
 from collections import abc
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime
 from functools import wraps
+from math import isnan
+from numbers import Real
 from types import NoneType, UnionType
 from typing import Any, ParamSpec, TypeVar, get_args, get_origin
+
+from pydantic import TypeAdapter, ValidationError
 
 from evidence_store.errors import InputError
 
@@ -32,30 +37,46 @@ def type_checked(method: Callable[Given, Result]) -> Callable[Given, Result]:
 
     @wraps(method)
     def checked(*args: Given.args, **options: Given.kwargs) -> Result:
-        for name, value in signature.bind(*args, **options).arguments.items():
-            declared = signature.parameters[name].annotation
-            kinds = get_args(declared) if isinstance(declared, UnionType) else (declared,)
-            if name != "self" and not any(_fits(value, kind) for kind in kinds):
-                wanted = (_NAMES[get_origin(k) or k] for k in kinds if k is not NoneType)
-                raise InputError(
-                    f"Give {name} as {' or '.join(wanted)}, not {reprlib.repr(value)}."
-                )
-        return method(*args, **options)
+        given = signature.bind(*args, **options)
+        for name, value in list(given.arguments.items())[1:]:
+            parameter = signature.parameters[name]
+            given.arguments[name] = _checked(parameter, _as_meant(parameter, value))
+        return method(*given.args, **given.kwargs)
 
     return checked
 
 
+def _as_meant(parameter: inspect.Parameter, value: object) -> object:
+    """A table's cell: a blank is NaN, a flag is a word, and a ticket's number is a reason."""
+    if isinstance(value, float) and isnan(value):
+        return value if parameter.default is parameter.empty else parameter.default
+    if parameter.annotation is bool and isinstance(value, str):
+        with suppress(ValidationError):
+            return TypeAdapter(bool).validate_python(value.strip() or False)
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return str(value) if is_number and parameter.name in ("issuer", "reason") else value
+
+
+def _checked(parameter: inspect.Parameter, value: object) -> object:
+    declared = parameter.annotation
+    kinds = get_args(declared) if isinstance(declared, UnionType) else (declared,)
+    if any(_fits(value, kind) for kind in kinds):
+        return value
+    wanted = " or ".join(_NAMES[get_origin(k) or k] for k in kinds if k is not NoneType)
+    raise InputError(f"Give {parameter.name} as {wanted}, not {reprlib.repr(value)}.")
+
+
 def _fits(value: Any, kind: Any) -> bool:
-    is_empty = isinstance(value, abc.Sized) and len(value) == 0  # as a table's blank cell is
     if get_origin(kind) is abc.Mapping:
-        return _are_texts([*value, *value.values()]) if isinstance(value, abc.Mapping) else is_empty
+        is_mapping = isinstance(value, abc.Mapping)
+        return _are_texts([*value, *value.values()]) if is_mapping else not value
     if get_origin(kind) is abc.Sequence:
         # To look into an iterator would use it up.
         return isinstance(value, abc.Iterator) or (
             isinstance(value, abc.Iterable) and _are_texts(value)
         )
-    if kind is bool:  # "no" would count as true
-        return is_empty or not isinstance(value, abc.Sized)
+    if kind is bool:  # "supports" would count as true
+        return not isinstance(value, str)
     if kind is int:  # a CSV file gives "2", and a data frame 2.0 or an integer of its own
         return bool(re.fullmatch(r"\s*[-+]?[0-9]+(?:\.0+)?\s*", str(value)))
     return isinstance(value, kind)
