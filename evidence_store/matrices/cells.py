@@ -126,6 +126,7 @@ def _absences(reader: Reader, row: Row) -> Row:
         "version": documents[0]["version"],
         "snapshot_id": absences[0]["snapshot_id"],
         "reason": f"Nothing on it was found in {_versions(documents)}.",
+        "caveats": tuple(dict.fromkeys(code for each in documents for code in each["caveats"])),
         "rests_on": tuple(dict.fromkeys(a["id"] for a in absences if a["id"] in recorded)),
     }
 

@@ -79,3 +79,10 @@ SELECT
             THEN upcoming.governs_from
     END AS announced_for
 FROM summed;
+
+-- The caveat for a `failed_fetch`, if there is one.
+CREATE OR REPLACE MACRO resolver.fetch_caveat(failed) AS
+CASE
+    WHEN failed.via = 'supplied' AND failed.quality = 'doubtful' THEN 'supplied_differs'
+    WHEN failed IS NOT NULL THEN 'latest_fetch_failed'
+END;

@@ -175,11 +175,7 @@ SELECT
             WHEN r.as_of < r.first_seen OR r.gone_next OR r.rival.n > r.last_n THEN 'not_observed'
         END,
         CASE WHEN r.via = 'supplied' THEN 'supplied' END,
-        CASE
-            WHEN r.failed_fetch.via = 'supplied' AND r.failed_fetch.quality = 'doubtful'
-                THEN 'supplied_differs'
-            WHEN r.failed_fetch IS NOT NULL THEN 'latest_fetch_failed'
-        END,
+        resolver.fetch_caveat(r.failed_fetch),
         CASE WHEN r.gone_at IS NOT NULL THEN 'source_gone' END,
         CASE
             WHEN r.announced_for IS NOT NULL OR r.successor.since > r.as_of THEN 'change_announced'

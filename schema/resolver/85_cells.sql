@@ -88,6 +88,9 @@ in_force AS (
         -- The next version may have begun unseen.
         ours.absence IS NOT NULL AND (rival.version IS NULL OR theirs.absence IS NOT NULL)
             AS is_silent,
+        [caveat FOR caveat IN [
+            CASE WHEN t.via = 'supplied' THEN 'supplied' END, resolver.fetch_caveat(s.failed_fetch)
+        ] IF caveat IS NOT NULL] AS caveats,
         least(
             (
                 SELECT min(starts_at) FROM announced AS coming
@@ -121,7 +124,10 @@ SELECT
     as_of,
     bool_and(is_silent) AS silent,
     list(
-        {'url': source, 'version': version, 'absence': CASE WHEN is_silent THEN absence END}
+        {
+            'url': source, 'version': version, 'caveats': caveats,
+            'absence': CASE WHEN is_silent THEN absence END
+        }
         ORDER BY source
     ) AS documents,
     arg_min(absence.assurance, resolver.assurance_rank(absence.assurance)) AS silence_assurance,

@@ -119,6 +119,23 @@ def test_an_absence_lapses_with_its_version_and_can_be_rejected(vendors):
     assert bolt() == ["not_stated"]
 
 
+def test_not_stated_has_the_caveats_of_each_copy_that_was_read(vendors):
+    def silent_in(*urls, as_of="today"):
+        for url in urls:
+            vendors.cite(TRAINS.format(issuer="Bolt"), url=url, absent=True)
+        cell = vendors.matrix([TRAINS], as_of=[as_of]).cells[-1]
+        assert cell.answer == "not_stated"
+        return cell.caveats
+
+    see(vendors, "2025-08-01", "Try later", url=BOLT_PRIVACY, status=503)
+    assert silent_in(BOLT, BOLT_PRIVACY) == ("latest_fetch_failed",)
+    assert silent_in(as_of="2025-07-01") == ()
+    see(vendors, "2025-09-01", page("We keep logs for a week."), url=BOLT_PRIVACY)
+    assert silent_in() == ()
+    vendors.add_page(f"{BOLT}/annex", page(OTHER), fetched_at="2025-10-01")
+    assert silent_in(f"{BOLT}/annex") == ("supplied",)
+
+
 def test_an_absence_needs_a_page_that_does_not_speak(vendors):
     with pytest.raises(InputError, match="counts for or against"):
         vendors.cite(MAY, url=ACME, absent=True)
