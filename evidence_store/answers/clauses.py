@@ -11,6 +11,7 @@ from itertools import takewhile
 from evidence_store.judging.remarks import is_remark, is_talk
 from evidence_store.language.negation import negations
 from evidence_store.language.stemming import terms
+from evidence_store.language.values import values
 
 Phrase = tuple[str, str, str]
 """A verb's stem, its preposition if it has one, and the stem of a word that follows."""
@@ -37,6 +38,8 @@ _SMALL = _AUXILIARIES | _SUBJECTS | _OBJECTS | _RELATIVES | _JOINERS | {"not", "
 _BEFORE_A_VERB = _SUBJECTS | _set("not never cannot can will may must don't doesn't won't can't")
 _WORD = re.compile(r"\w+(?:['.,-]\w+)*")
 _SHORT_IS = re.compile(r"\b(it|there|that|here|what|\w+thing)'s\b")
+_ASKS = re.compile(r"^\W*(?:what|why|how|when|where|who|which)\b|\?", re.IGNORECASE)
+_VERB = re.compile(r"\w (?:is|are|was|were|has|have|can|cannot|will|must|costs?|takes?) \S")
 _ENDS_IN_S = re.compile(r"[^\Wsu]s$")
 _BETWEEN = re.compile(r"[,;:.!] |[()—–|]| - ")
 _TELLS = re.compile(r"(?i)^\W*(?:did|do) you know(?: that)?")
@@ -48,6 +51,13 @@ _POINTER = re.compile(r"(?:\w+ed )?(?:as follows|below)|here|these|this|(?:\w+ )
 _LONGEST_TITLE = 7
 _REACH = 3
 """How many words after a title's verb are compared with the page's."""
+
+
+def plainly_states(words: str) -> bool:
+    """Whether a heading or a link's words say something, and are not just a title."""
+    if not _VERB.search(words) or _ASKS.search(words):
+        return False
+    return words.endswith(".") or any(not value.weak for value in values(words))
 
 
 def states(text: str) -> bool:

@@ -10,32 +10,24 @@ from itertools import islice
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from evidence_store.answers.clauses import plainly_states
 from evidence_store.answers.outline import Line, Outline
+from evidence_store.answers.references import URL, Given, names_in, title_dates, without_references
 from evidence_store.errors import InputError
 from evidence_store.language.sentences import sentences
 from evidence_store.language.values import Value, values
-from evidence_store.language.written_dates import written_dates
 from evidence_store.models.answers import Statement
 from evidence_store.models.urls import web_url
-from evidence_store.times import by_end_of
 
 MAX_NESTING = 30
 """A list and its item are two blocks."""
 
-_URL = r"https?://(?:[^\s<>()\[\]]|\([^\s<>()]*\))*(?:[^\s<>()\[\].,;:!?\"'”’*]|\([^\s<>()]*\))"
-_DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[\^?([\w-]{1,20})\]:?|(\d{1,3})[.)])\s+(.*)$", re.M)
-_SOURCES = re.compile(
-    r"^[#*_ \xa0]*(?:sources?|references?|citations?|footnotes?|links|quellen|fuentes)[*_: \xa0]*$",
-    re.IGNORECASE | re.MULTILINE,
-)
-_MARK = re.compile(rf"[\[【]\^?((?:[\w-]+ *[,–] *)*[\w-]+)[\]】]|({_URL})")
+_MARK = re.compile(rf"[\[【]\^?((?:[\w-]+ *[,–] *)*[\w-]+)[\]】]|({URL})")
 # A link with such words is a reference. Any other link's words are part of its sentence.
 _LABEL = re.compile(
     r"\W*+(?:\d+|sources?(?: \d+)?|ref|link|here|(?>\S+\.[a-z]{2})\S*+|https?:\S++)?\W*+",
     re.IGNORECASE,
 )
-_ASKS = re.compile(r"^\W*(?:what|why|how|when|where|who|which)\b|\?", re.IGNORECASE)
-_VERB = re.compile(r"\w (?:is|are|was|were|has|have|can|cannot|will|must|costs?|takes?) \S")
 _NO_REFERENCE = re.compile(r"(?<=\w)\[|\[(?:0|\d{4,})\]")
 _HOLE = "\0"
 _SOURCE = r"(?:^|(?<=[.!(])|(?<=[.!] ))Sources?:"
@@ -44,21 +36,10 @@ _HOLES = re.compile(
     rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)"
     rf"|{_SOURCE}(?:[\s,;]*+{_HOLE})+\.?$|{_HOLE})"
 )
-_LONGEST_RANGE = 20
 _FEW = re.compile(r"[1-9]|10")
 # A lead-in counts or numbers what follows it: "Two options:", "Here are 3 ways:", "Step 2:".
 _BEFORE_A_COUNT = re.compile(r"(?i)(?:the |(?:here|below|there|i)\b[\w'’ ]*)?")
 _NUMBERED = re.compile(r"\w+ \w+ ?[:：(]")
-# Short, because a link's title is often the page's own: "As of 2024, most ferries are electric".
-_AS_OF = re.compile(r"(?i)\s*as[ _-]of[:=\s]+((?=.*\d)\S+(?:\s+\S+){0,2}|.*\d:\d\d.*?)\s*")
-# With only such words beside it, a date in a title is meant as the claim's.
-_AT = r"as|of|asof|at|on|in|the|date|dated|valid|effective|version|snapshot"
-_AT_A_DATE = re.compile(rf"(?i)(?:[\W_]|(?:{_AT})(?![a-z]))*+")
-_OVER_A_PERIOD = re.compile(rf"(?i)(?:[\W_]|(?:{_AT}|from|since|after|until|before)(?![a-z]))*+")
-_TITLE = re.compile(r"""\s["'(]([^"'()]*)["')]\s*$""")
-
-_Hole = list[str | datetime]
-"""What a reference gives: its URLs, or else its mark, and any date in its title."""
 
 
 @dataclass
@@ -76,7 +57,7 @@ class Reading:
 
 def read(text: str) -> Reading:
     reading = Reading()
-    body, reading.listed, references = _without_references(text, reading.unread)
+    body, reading.listed, references = without_references(text, reading.unread)
     outline = Outline()
     for line, is_title in _lines(body, reading.unread):
         text, holes, link_words = _marked(line.tokens, references, reading)
@@ -88,82 +69,6 @@ def read(text: str) -> Reading:
                 (reading.statements if is_claim else reading.asides).append(said)
     reading.links = list(dict.fromkeys([*reading.links, *reading.listed]))
     return reading
-
-
-def _without_references(text: str, unread: list[str]) -> tuple[str, list[str], dict[str, _Hole]]:
-    """A numbered line is a reference if it is in brackets, under "Sources", or pointed at."""
-    heading = _SOURCES.search(text)
-    if heading and not re.search(_URL, text[heading.end() :]):
-        heading = None
-    pointed_at = set(re.findall(r"\[(\d{1,3})\]", text))
-    start = heading.start() if heading else len(text)
-    references: dict[str, _Hole] = {}
-
-    def take(line: re.Match[str]) -> str:
-        name, url = line[1] or line[2], re.search(_URL, line[3])
-        is_reference = line[1] or line.start() >= start or name in pointed_at
-        if not (is_reference and url and (source := web_url(url[0]))):
-            return line[0]
-        title = _TITLE.search(line[3])
-        references[name.lower()] = [source, *_dates(title[1] if title else "")]
-        # An item of the answer's own list may be pointed at, and is still a claim.
-        is_claim = not line[1] and _is_sentence(line[3])
-        if is_claim and line.start() < start:
-            return line[0]
-        unread.extend(_title_in(line[3]))
-        return " " * len(line[0])
-
-    rest = _DEFINITION.sub(take, text)
-    # What follows the list of sources is the answer again, and must not escape the check.
-    tail = [line for line in rest[heading.end() :].split("\n") if line.strip()] if heading else []
-    unnumbered = dict.fromkeys(line for line in tail if re.search(_URL, line) and _is_entry(line))
-    listed = [url for line in unnumbered for raw in re.findall(_URL, line) if (url := web_url(raw))]
-    unread.extend(title for line in unnumbered for title in _title_in(line))
-    body = "\n\n".join([rest[:start], *(line for line in tail if line not in unnumbered)])
-    return body, [*(str(each[0]) for each in references.values()), *listed], references
-
-
-def _title_in(entry: str) -> list[str]:
-    words = " ".join(re.sub(rf"{_URL}|[][<>()\"]", " ", entry).split()).strip(" -*:,.")
-    return [words] if " " in words and not _AS_OF.fullmatch(words) else []
-
-
-def _dates(title: str) -> list[datetime]:
-    """The claim's own date, from a link's title such as "as of 2026-02-01"."""
-    if len(title) >= 80:
-        return []
-    try:
-        day = dated[1] if (dated := _AS_OF.fullmatch(title)) else _day_in(title)
-        return [by_end_of(day)] if day else []
-    except InputError as error:
-        raise InputError(f"In the link title {title!r}: {error}") from None
-
-
-def _day_in(title: str) -> str | None:
-    """A date that was ignored would have the claim checked as of today."""
-    title = title.replace("_", " ")
-    dates = written_dates(title, terse=True)
-    if not dates:
-        return None
-    start, end = dates[0].start, dates[-1].end
-    rest = f"{title[:start]} {title[end:]}".strip()
-    if not rest and all(len(each) == len("2026-02") for each in dates[0].values):
-        return None  # a newsletter's own title
-    if len(dates) == 1 and _AT_A_DATE.fullmatch(rest):
-        return title[start:end]
-    if _OVER_A_PERIOD.fullmatch(rest):
-        raise InputError('Give one day, like "as of 2026-02-01".')
-    return None
-
-
-def _is_entry(line: str) -> bool:
-    return line.lstrip().startswith(("-", "*", "<", "[", "http")) and not _is_sentence(line)
-
-
-def _is_sentence(entry: str) -> bool:
-    """One plain statement and then its URL, as against a page's title or a citation."""
-    words = re.split(rf"[<(]?{_URL}", entry)[0].strip(" -*")
-    return words.endswith(".") and len(sentences(words)) == 1 and _states(words)
 
 
 def _lines(body: str, unread: list[str]) -> Iterator[tuple[Line, bool]]:
@@ -191,29 +96,22 @@ def _lines(body: str, unread: list[str]) -> Iterator[tuple[Line, bool]]:
             yield Line(inline, "header", opening.level, (column,)), True
             column += 1
         elif opening.type == "heading_open":
-            yield Line(inline, "heading", int(opening.tag[1])), not _states(token.content)
+            yield Line(inline, "heading", int(opening.tag[1])), not plainly_states(token.content)
         elif before.type == "list_item_open":
             yield Line(inline, "item", opening.level), False
         else:
             yield Line(inline, "paragraph", opening.level), False
 
 
-def _states(words: str) -> bool:
-    """Whether a heading or a link's words say something, and are not just a title."""
-    if not _VERB.search(words) or _ASKS.search(words):
-        return False
-    return words.endswith(".") or any(not value.weak for value in values(words))
-
-
 def _marked(
-    line: Sequence[Token], references: dict[str, _Hole], reading: Reading
-) -> tuple[str, list[_Hole], list[str]]:
+    line: Sequence[Token], references: dict[str, Given], reading: Reading
+) -> tuple[str, list[Given], list[str]]:
     """The line's words with a hole for each reference, what each gives, and the links' words."""
-    text, holes, kept = "", list[_Hole](), list[str]()
-    link: tuple[_Hole, int] | None = None
+    text, holes, kept = "", list[Given](), list[str]()
+    link: tuple[Given, int] | None = None
 
     def hole(mark: re.Match[str]) -> str:
-        named = () if mark[2] else _numbers(mark[1])
+        named = () if mark[2] else names_in(mark[1])
         urls = [each for n in named for each in references.get(n, [""])] or [web_url(mark[2]) or ""]
         if not any(urls) and not (mark[1] or "").isdigit():
             return mark[0]
@@ -227,7 +125,7 @@ def _marked(
         words = token.content.replace("\xa0", " ")
         if token.type == "link_open":
             url, title = web_url(token.attrs.get("href")), str(token.attrs.get("title", ""))
-            link = [url, *_dates(title)] if url else [], len(text)
+            link = [url, *title_dates(title)] if url else [], len(text)
         elif token.type == "link_close" and link:
             (given, start), link = link, None
             in_brackets = bool(_BEFORE_A_LABEL.search(text[:start].rstrip(f" ,;{_HOLE}")[-12:]))
@@ -235,7 +133,7 @@ def _marked(
             is_label = _LABEL.fullmatch(text[start:]) or in_brackets
             is_last = after_sentence and token is line[-1]
             goes_on = text[start:].startswith(("or ", "and ", "but "))
-            is_words = goes_on or not (is_label or (is_last and not _states(text[start:])))
+            is_words = goes_on or not (is_label or (is_last and not plainly_states(text[start:])))
             if is_words:
                 kept.append(text[start:])
             elif not _LABEL.fullmatch(text[start:]):
@@ -251,7 +149,7 @@ def _marked(
     return text, holes, kept
 
 
-def _by_source(line: Line, text: str, holes: list[_Hole]) -> list[tuple[Line, str, list[_Hole]]]:
+def _by_source(line: Line, text: str, holes: list[Given]) -> list[tuple[Line, str, list[Given]]]:
     """A row whose cells each link their own page is a row for each cell, after any label."""
     cells = text.split(" | ")
     first = int(_HOLE not in cells[0])
@@ -272,7 +170,7 @@ def _by_source(line: Line, text: str, holes: list[_Hole]) -> list[tuple[Line, st
     ]
 
 
-def _label(words: str, given: _Hole) -> list[Statement]:
+def _label(words: str, given: Given) -> list[Statement]:
     """One word, such as "terms", can only be a name."""
     if words.isascii() and words.isalpha():
         return []
@@ -281,16 +179,7 @@ def _label(words: str, given: _Hole) -> list[Statement]:
     return [Statement(claim=words.strip(), urls=urls, as_of=as_of)]
 
 
-def _numbers(mark: str) -> Iterator[str]:
-    for part in mark.lower().split(","):
-        ends = re.fullmatch(r" *(\d{1,3}) *[-–] *(\d{1,3}) *", part)
-        if ends and int(ends[2]) - int(ends[1]) < _LONGEST_RANGE:
-            yield from map(str, range(int(ends[1]), int(ends[2]) + 1))
-        else:
-            yield part.strip()
-
-
-def _statements(text: str, holes: list[_Hole], link_words: list[str]) -> Iterator[Statement]:
+def _statements(text: str, holes: list[Given], link_words: list[str]) -> Iterator[Statement]:
     """A reference belongs to the sentence that it stands in, or stands right after."""
     plain, places, at = "", list[int](), 0
     for found in _HOLES.finditer(text):
