@@ -70,10 +70,7 @@ def audit(
     def with_all_claims() -> Draft:
         with searching(database, progress, whole=whole, apart=is_long) as opened:
             first = checker(*opened)
-            completed = with_whole_claims(
-                first.reader, draft, first.as_of, has_judge=bool(opinions)
-            )
-            first = replace(first, draft=completed)
+            first = replace(first, draft=with_whole_claims(first))
             return replace(first, draft=first.with_asides()).with_dated_parts()
 
     def attempt() -> Check:

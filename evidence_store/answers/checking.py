@@ -13,7 +13,7 @@ from evidence_store.answers.asides import LinkedPages
 from evidence_store.answers.clauses import may_state
 from evidence_store.answers.dating import dated_parts, looks_ahead, without_its_date
 from evidence_store.answers.drafts import Draft
-from evidence_store.answers.placement import Placement
+from evidence_store.answers.placement import Placement, as_linked
 from evidence_store.claims.citing import Cited, Offer, cite_all
 from evidence_store.claims.examining import judge_citation
 from evidence_store.claims.governing import (
@@ -52,7 +52,7 @@ from evidence_store.times import shown
 # Shorter words in quotation marks are more often a term than a quote.
 _QUOTATION = re.compile(r'["“]((?:[^\s"“”]+\s+){3,}[^\s"“”]+?)[.,]?["”]')
 
-_AGAINST = (Verdict.CONTRADICTED, Verdict.DISPUTED, Verdict.SUPERSEDED)
+AGAINST = (Verdict.CONTRADICTED, Verdict.DISPUTED, Verdict.SUPERSEDED)
 _LONGEST_UNREAD = 200
 _SAY_IT_WHOLE = "If it is right, write it as a full sentence that names its subject."
 
@@ -148,7 +148,7 @@ class Checker:
             if not (self.opinions and may_state(said.claim)):
                 return False
             question = self.question(said)
-            return bool(question.judged.failure) or rule(self.reader, question).verdict in _AGAINST
+            return bool(question.judged.failure) or rule(self.reader, question).verdict in AGAINST
 
         asides = [said for said in self.draft.asides if not pages.is_title(said)]
         found = list(zip(asides, each(is_claim, asides), strict=True))
@@ -219,15 +219,10 @@ class Checker:
         # What the judge did not read may contradict what is on record.
         if failure := everywhere.judged.failure:
             problems.append((AnswerProblem.JUDGE_FAILED, failure))
+        own = as_linked(reader, everywhere, ruling, said.urls)
         if not ruling.governing:
             ruling = with_candidates(reader, self.index, there, ruling)
-        elif (
-            linked
-            and ruling.verdict is Verdict.VERIFIED
-            and ruling.governing.url not in linked
-            and rule(reader, replace(there, requirements=Requirements())).verdict
-            is not Verdict.VERIFIED
-        ):
+        elif ruling.verdict is Verdict.VERIFIED and own.verdict is not Verdict.VERIFIED:
             message = f"{ruling.governing.url} backs this claim. The linked page does not."
             problems.append((AnswerProblem.WRONG_LINK, message))
         if said.ended_by and ruling.verdict is Verdict.VERIFIED:
@@ -240,7 +235,7 @@ class Checker:
                 step = "Correct the date, or ingest a capture that shows the change by then."
                 ruling = ruling.model_copy(update={"next_step": step})
         if ruling.verdict is Verdict.VERIFIED:
-            if fault := self._placement.fault(said, ruling):
+            if fault := self._placement.fault(said, own):
                 problems.append((AnswerProblem.MISPLACED, f"{fault} {_SAY_IT_WHOLE}"))
         elif said.written:
             cause = f'This is what "{said.written}" says where it stands. {_SAY_IT_WHOLE}'

@@ -2,32 +2,48 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from datetime import datetime
 from itertools import filterfalse
 
+from evidence_store.answers.checking import AGAINST, Checker
 from evidence_store.answers.drafts import Draft
 from evidence_store.answers.outline import in_full
-from evidence_store.claims.governing import rule_all
+from evidence_store.answers.placement import as_linked
+from evidence_store.claims.governing import rule, rule_all
+from evidence_store.claims.opinions import each
 from evidence_store.claims.questions import Claim, Question
-from evidence_store.db.reader import Reader
+from evidence_store.language.negation import negations
 from evidence_store.language.stemming import terms
 from evidence_store.models.answers import Statement
 from evidence_store.models.claims import Basis, Ruling
 
 
-def with_whole_claims(reader: Reader, draft: Draft, as_of: datetime, *, has_judge: bool) -> Draft:
-    parts = [s for s in draft.statements if s.place.whole and (s.urls or has_judge)]
-    rulings = rule_all(reader, [Question(Claim.of(s.claim), s.as_of or as_of) for s in parts])
+def with_whole_claims(checker: Checker) -> Draft:
+    reader, draft = checker.reader, checker.draft
+    parts = [s for s in draft.statements if s.place.whole and (s.urls or checker.opinions)]
+    questions = [Question(Claim.of(s.claim), s.as_of or checker.as_of) for s in parts]
     wholes = {
         id(said): said.model_copy(update={"claim": said.place.whole, "written": said.claim})
-        for said, ruling in zip(parts, rulings, strict=True)
-        if not _stands_alone(said, ruling)
+        for said, question, ruling in zip(
+            parts, questions, rule_all(reader, questions), strict=True
+        )
+        if not _stands_alone(said, as_linked(reader, question, ruling, said.urls))
     }
+
+    def ruled(said: Statement) -> Ruling:
+        return rule(reader, checker.question(said))
+
+    # A whole with no link and no passage may be excused as uncited, so it must hide nothing.
+    unlinked = [said for said in parts if not said.urls and id(said) in wholes]
+    rulings = each(ruled, (wholes[id(said)] for said in unlinked))
+    unchecked = [said for said, found in zip(unlinked, rulings, strict=True) if not found.governing]
+    for said, found in zip(unchecked, each(ruled, unchecked), strict=True):
+        if found.verdict in AGAINST:
+            del wholes[id(said)]
     statements = [wholes.get(id(said), said) for said in draft.statements]
     items = defaultdict[str, list[Statement]](list)
-    for said in wholes.values():
-        for words in said.place.lead_ins:
-            items[words].append(said)
+    for key in wholes.keys() - set(map(id, unchecked)):
+        for words in wholes[key].place.lead_ins:
+            items[words].append(wholes[key])
     without = {words for said in statements if not said.written for words in said.place.under}
 
     def is_finished(said: Statement) -> bool:
@@ -54,6 +70,10 @@ def _stands_alone(said: Statement, ruling: Ruling) -> bool:
     is_the_row = said.claim.count("|") == found.passage.sentence.count("|")
     header = said.place.header[: said.claim.count("|") + 1]  # without a last column of links
     return not is_the_row or all(
-        set(terms(ours)) <= set(terms(name)) or not name.strip()
-        for ours, name in zip(header[:0:-1], theirs, strict=False)
+        _is_short_for(ours, name) for ours, name in zip(header[:0:-1], theirs, strict=False)
     )
+
+
+def _is_short_for(ours: str, name: str) -> bool:
+    is_part = set(terms(ours)) <= set(terms(name))
+    return not name.strip() or (is_part and bool(negations(ours)) == bool(negations(name)))

@@ -34,7 +34,7 @@ _SOURCE = r"(?:^|(?<=[.!(])|(?<=[.!] ))Sources?:"
 _BEFORE_A_LABEL = re.compile(rf"(?:\(|{_SOURCE})$")
 _HOLES = re.compile(
     rf"(?<!\s)\s*+(?:\((?:(?i:sources?|see):?)?[\s,;]*+(?:{_HOLE}[\s,;]*+)+\)"
-    rf"|{_SOURCE}(?:[\s,;]*+{_HOLE})+\.?$|{_HOLE})"
+    rf"|{_SOURCE}(?:[\s,;]*+{_HOLE})+\.?(?=$|\s+[^\sa-z])|{_HOLE})"
 )
 _FEW = re.compile(r"[1-9]|10")
 # A lead-in counts or numbers what follows it: "Two options:", "Here are 3 ways:", "Step 2:".
@@ -64,7 +64,9 @@ def read(text: str) -> Reading:
         for part, words, given in _by_source(line, text, holes):
             found = list(_statements(words, given, link_words))
             reading.links += () if is_title else (url for said in found for url in said.urls)
-            for said in outline.placed(part, [s for s in found if any(map(str.isalnum, s.claim))]):
+            for said in outline.placed(
+                _worded(part, words), [s for s in found if _has_words(s.claim)]
+            ):
                 is_claim = not is_title and _asserts(said)
                 (reading.statements if is_claim else reading.asides).append(said)
     reading.links = list(dict.fromkeys([*reading.links, *reading.listed]))
@@ -153,7 +155,7 @@ def _by_source(line: Line, text: str, holes: list[Given]) -> list[tuple[Line, st
     """A row whose cells each link their own page is a row for each cell, after any label."""
     cells = text.split(" | ")
     first = int(_HOLE not in cells[0])
-    are_linked = all(_HOLE in cell and any(map(str.isalnum, cell)) for cell in cells[first:])
+    are_linked = all(_HOLE in cell and _has_words(cell) for cell in cells[first:])
     # In "[Acme](URL) | 14 days [1]", a linked name is still the label.
     has_words = first or all(cell.rstrip(f"() {_HOLE}").endswith(".") for cell in cells)
     is_split = are_linked and has_words and len(set(map(tuple, holes))) > 1
@@ -168,6 +170,15 @@ def _by_source(line: Line, text: str, holes: list[Given]) -> list[tuple[Line, st
         )
         for column, cell in zip(line.columns[first:], cells[first:], strict=True)
     ]
+
+
+def _worded(line: Line, text: str) -> Line:
+    cells = zip(line.columns, text.split(" | "), strict=False)
+    return line._replace(worded=tuple(column for column, cell in cells if _has_words(cell)))
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def _label(words: str, given: Given) -> list[Statement]:

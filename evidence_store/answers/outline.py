@@ -25,6 +25,8 @@ class Line(NamedTuple):
     """A heading's, or else how deeply it is nested."""
     columns: tuple[int, ...] = ()
     """Those of its cells."""
+    worded: tuple[int, ...] = ()
+    """Those of its cells that have more than a link or a dash."""
 
 
 class Outline:
@@ -33,6 +35,8 @@ class Outline:
     def __init__(self) -> None:
         self._headings: dict[int, str] = {}
         self._lead_ins: dict[int, Statement] = {}
+        self._open: dict[int, str] = {}
+        """The lead-ins that reach a paragraph: an item's all of its own, any other the next."""
         self._header: dict[int, str] = {}
         self._subject: str | None = None
 
@@ -45,10 +49,14 @@ class Outline:
             self._headings = {n: each for n, each in self._headings.items() if n < line.level}
             self._headings[line.level], self._lead_ins, self._subject = words, {}, None
             return list(said)
-        self._lead_ins = {n: each for n, each in self._lead_ins.items() if n < line.level}
+        goes_on = line.kind == "paragraph" and line.level in self._open
+        self._lead_ins = {n: each for n, each in self._lead_ins.items() if n < line.level + goes_on}
+        self._open = {
+            n: kind for n, kind in self._open.items() if kind == "item" and n <= line.level
+        }
         found = list(self._placed(line, said))
         if found and (line.kind == "item" or words.endswith(":")):
-            self._lead_ins[line.level] = found[-1]
+            self._lead_ins[line.level], self._open[line.level] = found[-1], line.kind
         return found
 
     def _placed(self, line: Line, said: Sequence[Statement]) -> Iterator[Statement]:
@@ -74,7 +82,9 @@ class Outline:
         """`start` is the row's first sentence, if this is a later one."""
         header = tuple(self._header[column] for column in row.columns)
         # With one cell beside any label, it is clear which column the words are in.
-        under = (*under, *filter(None, header[-1:] if len(header) <= 2 else ()))
+        if 0 < len(row.worded) <= 2:
+            column = row.worded[-1 if start or "|" in text else 0]
+            under = (*under, *filter(None, [self._header[column]]))
         if start:
             return Place(under=(*under, start.partition(" | ")[0]))
         return Place(under=under, header=header, whole=_named(header, text))

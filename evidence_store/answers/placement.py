@@ -2,28 +2,44 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.document import Document, Span
 from evidence_store.anchoring.locating import Parts
 from evidence_store.answers.asides import page_on
+from evidence_store.claims.governing import rule, sources_named
+from evidence_store.claims.questions import Question, Requirements
 from evidence_store.db.reader import Reader
-from evidence_store.judging.issuers import site_of
+from evidence_store.judging.issuers import site_of, squeezed
 from evidence_store.judging.rules.cited import Cited
-from evidence_store.judging.rules.parties import parties_among
+from evidence_store.judging.rules.parties import is_ordinary, names_party
 from evidence_store.judging.rules.vetoes import other_subject
 from evidence_store.language.negation import negations
 from evidence_store.language.stemming import telling_terms
 from evidence_store.models.answers import Place, Statement
-from evidence_store.models.claims import Evidence, Ruling
+from evidence_store.models.claims import Evidence, Ruling, Verdict
 from evidence_store.models.passages import Passage
 from evidence_store.models.texts import Block, BlockKind
 
 _HOSTS = "SELECT DISTINCT split_part(url, '/', 3) FROM record.snapshots WHERE seq <= $up_to"
 _ISSUERS = "SELECT DISTINCT issuer FROM record.authorities WHERE seq <= $up_to AND issuer <> ''"
 _USED = "SELECT 1 FROM record.blocks WHERE seq <= $up_to AND regexp_matches(text, $word) LIMIT 1"
+_HOST = re.compile(r"(?<![\w.-])[\w-]+(?:\.[\w-]+)+")
+_NAMES = [re.compile(rf"\b(?=(\w*[A-Z]\w*(?: [A-Z]\w*){{{more}}}))") for more in (2, 1, 0)]
+"""Each run of three, two or one words with capitals."""
+
+
+def as_linked(reader: Reader, question: Question, ruling: Ruling, links: Sequence[str]) -> Ruling:
+    """Two vendors' pages may share a sentence, and an answer speaks of the one that it links."""
+    if not (links and ruling.governing and ruling.verdict is Verdict.VERIFIED):
+        return ruling
+    linked = sources_named(reader, list(links))
+    if not linked or ruling.governing.url in linked:
+        return ruling
+    return rule(reader, replace(question, sources=linked, requirements=Requirements()))
 
 
 class Placement:
@@ -50,45 +66,72 @@ class Placement:
         if not (block and block.kind is BlockKind.PARAGRAPH and passage.sentence.endswith(".")):
             yield from _other_sign(claim, place, passage)
         if page:
-            yield from self._other_party(claim, place, found, page)
+            yield from self._other_party(claim, place, found, page, block)
             yield from _other_subject(claim, place, parts, page)
             yield from _other_list(claim, place, block, page) if block else ()
 
     def _other_party(
-        self, claim: str, place: Place, found: Evidence, page: Document
+        self, claim: str, place: Place, found: Evidence, page: Document, block: Block | None
     ) -> Iterator[str]:
         """The nearest words that name anyone whose pages the store has decide."""
-        host = urlsplit(found.url).hostname or ""
+        host, title = urlsplit(found.url).hostname or "", page.text.title or ""
+        whole = f"{title}\n{page.whole}"
+        near = "\n".join([title, *block.headings, _name(block), block.text]) if block else whole
         for words in (claim, *reversed(place.under)):
-            named = dict(parties_among(words, self._parties, page, host, found.issuer))
-            if any(named.values()):
-                return
-            for name in sorted(named) if words is not claim else ():
+            names = [name for name in self._parties_in(words) if not self._is_ordinary(name)]
+            for name in names:
+                # Terms mention other vendors in passing, which matters where the answer has both.
+                text = near if words is not claim and squeezed(name) in self._linked else whole
+                if names_party(name, text, host, found.issuer):
+                    return
+            for name in names if words is not claim else ():
                 if not self._is_a_word(name, words, claim):
-                    yield f'It stands under "{words}", and {found.url} never names {name}.'
+                    yield f'It stands under "{words}", and {found.url} does not say it of {name}.'
+
+    def _parties_in(self, title: str) -> Iterator[str]:
+        """Grammar finds no names in a title, where any word may have a capital."""
+        hosts = (_label(f"//{host}") for host in _HOST.findall(title))
+        names = (name for pattern in _NAMES for name in pattern.findall(title))
+        return (name for name in (*hosts, *names) if squeezed(name) in self._parties)
+
+    def _is_ordinary(self, name: str) -> bool:
+        """As "Privacy" is, though the store has privacy.com. "Perplexity" only has the shape."""
+        return (
+            " " not in name
+            and is_ordinary(name, acts=True)
+            and name not in self._issuers
+            and self._is_used(name.lower())
+        )
 
     def _is_a_word(self, name: str, title: str, claim: str) -> bool:
         """As in "Key Takeaways", though the store has key.com. In doubt, it is a name."""
         return bool(
             re.search(rf"^\W*{name} \w|\bthe {name}$", title)
-            and name.lower() not in self._linked
+            and squeezed(name) not in self._linked
             and not telling_terms(title) & telling_terms(claim)
             and self._is_used(name.lower())
         )
 
     @cached_property
+    def _issuers(self) -> list[str]:
+        return self._reader.values(_ISSUERS)
+
+    @cached_property
     def _parties(self) -> set[str]:
-        labels = {_label(f"//{each}") for each in self._reader.values(_HOSTS)}
-        issuers = self._reader.values(_ISSUERS)
-        return labels | {word for each in issuers for word in re.findall(r"\w+", each.lower())[:1]}
+        labels = (_label(f"//{each}") for each in self._reader.values(_HOSTS))
+        firsts = (word for each in self._issuers for word in re.findall(r"\w+", each)[:1])
+        return {*labels, *map(squeezed, (*firsts, *self._issuers))}
 
 
 def _other_sign(item: str, place: Place, passage: Passage) -> Iterator[str]:
     """An item that repeats a page's item is denied in both places, or in neither."""
     is_item = place.is_fragment or (passage.lead_in and passage.sentence[:1].islower())
-    if is_item and set() < telling_terms(item) == telling_terms(passage.sentence):
-        ours = "".join(place.under[-1:])
-        theirs = passage.lead_in or "".join(passage.headings[-1:])
+    if not (is_item and set() < telling_terms(item) == telling_terms(passage.sentence)):
+        return
+    above = [*passage.headings, *filter(None, [passage.lead_in])]
+    # The nearest words first. A denial further out, as in "Not included > Security", counts too.
+    for start in (-1, 0):
+        ours, theirs = " > ".join(place.under[start:]), " > ".join(above[start:])
         if bool(negations(f"{ours} {item}")) != bool(negations(f"{theirs} {passage.sentence}")):
             yield f'The page has it under "{theirs}", and only one of the two denies it.'
 
@@ -128,7 +171,7 @@ def _places(passage: Passage, page: Document) -> Parts:
 
 
 def _label(url: str) -> str:
-    return site_of(urlsplit(url).hostname or "").partition(".")[0]
+    return squeezed(site_of(urlsplit(url).hostname or "").partition(".")[0])
 
 
 def _name(block: Block) -> str:

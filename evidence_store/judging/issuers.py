@@ -16,7 +16,7 @@ _WE = re.compile(r"“[^”]*”|\"[^\"]*\"|\b(?:(?P<we>[Ww]e|WE|[Uu]s)|(?P<our>
 def issuer_in(claim: str, host: str, title: str | None) -> str | None:
     """The claim's name for the site's owner: "xAI" on x.ai, or "Lex" on thisislex.app."""
     domain = site_of(host)
-    label, title = _squeezed(domain.partition(".")[0]), _squeezed(title or "")
+    label, title = squeezed(domain.partition(".")[0]), squeezed(title or "")
     words = list(_WORD.finditer(claim))
     names = (
         claim[first.start() : last.end()]
@@ -25,8 +25,8 @@ def issuer_in(claim: str, host: str, title: str | None) -> str | None:
     )
 
     def fits(name: str) -> bool:
-        key = _squeezed(name)
-        if key in (label, _squeezed(domain)):
+        key = squeezed(name)
+        if key in (label, squeezed(domain)):
             return True
         at_an_end = label.startswith(key) or label.endswith(key)
         is_name = name[0].isupper() and len(key) > 2 and key not in common_terms()
@@ -51,7 +51,7 @@ def named(text: str, issuer: str) -> str:
     return _WE.sub(lambda m: issuer if m["we"] else f"{issuer}'s" if m["our"] else m[0], text)
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     return "".join(_WORD.findall(text.lower()))
 
 

@@ -49,12 +49,19 @@ def is_due_again(reader: Reader, typed_id: str, reviewer: str) -> bool:
     return bool(own) and own in outdated(reader, entry["id"])
 
 
-def _said(reader: Reader, terms: Row, places: list[Place], comparer: Comparer) -> dict[Place, str]:
+def _said(
+    reader: Reader, terms: Row, places: list[Place], comparer: Comparer
+) -> dict[Place, object]:
     if terms["matrix_by"]:
         return {
             (id, at): comparer.cells(reader, at or comparer.today)[id]["answer"]
             for id, at in places
         }
     ask = partial(Question, requirements=Requirements.saved_in(terms))
-    questions = [ask(Claim.named(reader, id, None), date or reader.now) for id, date in places]
-    return dict(zip(places, (each.verdict for each in rule_all(reader, questions)), strict=True))
+    claims = {place: Claim.named(reader, place[0], None) for place in places}
+    # Later records may change the verdict for the answer's own date, and leave today's as it was.
+    then, now = (
+        rule_all(reader, [ask(claim, place[1] or date) for place, claim in claims.items()])
+        for date in (terms["as_of"], reader.now)
+    )
+    return {place: (a.verdict, b.verdict) for place, a, b in zip(claims, then, now, strict=True)}

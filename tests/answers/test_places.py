@@ -254,3 +254,106 @@ def test_a_bundle_says_if_its_answer_failed(vendors, tmp_path, heading, passed):
     run, path = Runner(vendors), tmp_path / "b.zip"
     for command in [("bundle", id, "-o", path, "--key", tmp_path / "key"), ("verify", path)]:
         assert ("did not pass" in run(*command).stdout) is not passed
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Shipping is free:\n- Europe\n- Canada", "Shipping is free:"),
+        ("- Free shipping\n  - Europe", "Free shipping"),
+        ("| Topic | Answer |\n|-|-|\n| Shipping | Free |", "Shipping | Free"),
+    ],
+)
+def test_a_whole_that_goes_uncited_hides_no_contradiction(store, text, written):
+    see(store, "2026-01-10", page(SOON, "Shipping is not free."), url=LARK)
+    judged = Scripted(contradicts=[(written, "Shipping is not free.")]).on(store)
+    checked = judged.check(text=f"{SOON} <{LARK}>\n\n{text}", allow_uncited=True)
+    assert not checked.ok and [claim.claim for claim in checked.claims if not claim.ok] == [written]
+
+
+def test_words_that_two_pages_share_are_placed_on_the_linked_one(store):
+    lists = "<h2>Starter plan</h2><ul><li>{}</li></ul><h2>Business plan</h2><ul><li>{}</li></ul>"
+    see(store, "2026-01-10", page(SOON, lists.format("Audit logs", "Phone support")), url=LARK)
+    see(store, "2026-01-10", page(SOON, lists.format("Phone support", "Audit logs")), url=NETTLE)
+    for url, name, plan in [(LARK, "Larkspur", "Starter"), (NETTLE, "Nettle", "Business")]:
+        assert store.check(text=f"## {name}\n{SOON} <{url}>").ok
+        for each in ("Starter", "Business"):
+            assert store.check(text=f"## {each} plan\n- Audit logs <{url}>").ok is (each == plan)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "| {0} | {1} |\n|-|-|\n| {said} | |",
+        "| {0} | {1} |\n|-|-|\n| {said} | - |",
+        "| {1} | {0} |\n|-|-|\n| | {said} |",
+        "**{0}:**\n\n{said}",
+        "# Is {1} better?\n{0}:\n\n{said}",
+        "1. **{0}:**\n\n   {said}",
+        "1. **{1}:**\n2. **{0}:**\n\n   Why?\n\n   {said}",
+    ],
+)
+def test_a_sentence_stands_under_the_nearest_name(vendors, form):
+    said = f"{SOON} <{LARK}>"
+    assert vendors.check(text=form.format("Larkspur", "Nettle", said=said)).ok
+    wrong = vendors.check(text=form.format("Nettle", "Larkspur", said=said))
+    assert wrong.claims[0].problem_codes == ("misplaced",)
+
+
+def test_a_lead_in_reaches_one_paragraph(vendors):
+    assert vendors.check(text=f"Nettle:\n\n{LATE} <{NETTLE}>\n\n{SOON} <{LARK}>").ok
+
+
+@pytest.mark.parametrize(
+    ("heading", "host", "ok"),
+    [
+        ("Perplexity", "perplexity.example", False),
+        ("Hugging Face", "huggingface.example", False),
+        ("Refunds at Blue Fern", "blue-fern.example", False),
+        ("www.nettle.example", "nettle.example", False),
+        ("Delivery", "delivery.example", True),
+    ],
+)
+def test_a_party_is_known_however_it_is_named(vendors, heading, host, ok):
+    see(vendors, "2026-01-10", page("We charge for delivery by post."), url=f"https://{host}/")
+    assert vendors.check(text=f"## {heading}\n\n{SOON} <{LARK}>").ok is ok
+
+
+def test_a_passing_mention_does_not_make_a_page_another_vendors(vendors):
+    imports = "Projects can be imported from Nettle."
+    see(vendors, "2026-02-10", page(SOON, imports), url=LARK)
+    under = f"## Nettle\n\n{LATE} <{NETTLE}>\n\n{{}} <{LARK}>"
+    assert not vendors.check(text=under.format(SOON)).ok
+    assert vendors.check(text=under.format(imports)).ok
+
+
+@pytest.mark.parametrize(
+    ("text", "ok"),
+    [
+        ("| Plan | Not included |\n|-|-|\n| Starter | Phone support <{}> |", True),
+        ("| Plan | Included |\n|-|-|\n| Starter | Phone support <{}> |", False),
+        ("## Features\nFor example:\n- Audit logs <{}>", True),
+        ("## Not included\nFor example:\n- Audit logs <{}>", False),
+        ("## Not included\n### Security\n- Audit logs <{}>", False),
+        ("## Not sold\n### Hardware\n- Smart cards <{}>", True),
+        ("## Hardware\n- Smart cards <{}>", False),
+    ],
+)
+def test_a_denial_above_an_item_or_a_cell_is_kept(store, text, ok):
+    parts = (
+        "<table><tr><th>Plan</th><th>Not included</th></tr>"
+        "<tr><td>Starter</td><td>Phone support</td></tr>"
+        "<tr><td>Business</td><td>Custom contracts</td></tr></table>",
+        "<h2>Features</h2><ul><li>Audit logs</li></ul>",
+        "<h2>Not sold</h2><h3>Hardware</h3><ul><li>Smart cards</li></ul>",
+    )
+    see(store, "2026-01-10", page(*parts), url=LARK)
+    checked = store.check(text=text.format(LARK), allow_uncited=True)
+    assert checked.claims[0].ok is ok
+
+
+@pytest.mark.parametrize("between", [". ", "\n"])
+def test_each_sentence_may_have_its_source_line(vendors, between):
+    text = f"{SOON} Source: [terms]({LARK}){between}{LATE} Source: [terms]({NETTLE})."
+    checked = vendors.check(text=text)
+    assert checked.ok and [claim.urls for claim in checked.claims] == [(LARK,), (NETTLE,)]

@@ -136,6 +136,16 @@ def test_an_approval_says_when_verdicts_changed_after_it(store, dana, run, tmp_p
     assert "1 verdict changed since this approval" in run("verify", tmp_path / "b.zip").stdout
 
 
+def test_an_approval_is_outdated_by_a_change_to_the_answers_own_date(store):
+    see(store, "2026-01-10", page(OTHER), url=ACME)
+    second = see(store, "2026-06-10", page(MAY, effective="10 June 2026"), url=ACME)
+    id = store.check([{"claim": OTHER, "url": ACME}], as_of="2026-03-01", save=True).answer_id
+    Store(store.path, actor="dana").signoff(id)
+    assert "since that approval" not in words(store.report(id).html)
+    store.effective(second, from_="2026-02-01", reason="Announced by email")
+    assert "1 verdict has changed since that approval" in words(store.report(id).html)
+
+
 def test_an_edit_to_an_announced_version_comes_back_to_the_queue(store, refusal, dana):
     for month, parts in [(2, [WILL_NOT, OTHER]), (3, [WILL_NOT, DESPITE]), (4, [MAY])]:
         see(store, f"2026-0{month}-10", page(*parts, effective=f"{SOON:%d %B %Y}"), url=ACME)

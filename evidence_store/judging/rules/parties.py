@@ -6,7 +6,7 @@ word, since many names are words. Grammar does: only names and mass nouns stand 
 
 import re
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -89,7 +89,11 @@ def other_party(
         return
     found = list(_names(claim))
     others = (name for name in found if not all(word in (issuer or "") for word in name.words))
-    unknown = [name for name in others if not _is_named(name, page, context, host)]
+    unknown = [
+        name
+        for name in others
+        if not _is_named(name, f"{page.text.title or ''}\n{page.whole}", context, host)
+    ]
     for name in unknown:
         if name.is_subject or len(unknown) == len(found):
             message = f"the claim is about {' '.join(name.words)}, which the page never names"
@@ -97,17 +101,10 @@ def other_party(
             return
 
 
-def parties_among(
-    words: str, parties: Container[str], page: Document, host: str, issuer: str | None
-) -> Iterator[tuple[str, bool]]:
-    """Those of the known parties that a title names, each with whether the page does too.
-
-    Grammar finds no names in a title, where any word may have a capital.
-    """
-    for word in re.findall(r"\b\w*[A-Z]\w*", words):
-        if word.lower() in parties and not _is_ordinary(word, acts=True):
-            name = _Name([word], word[0], is_subject=True)
-            yield word, word in (issuer or "") or _is_named(name, page, "we", host)
+def names_party(party: str, text: str, host: str, issuer: str | None) -> bool:
+    """Whether a page is that party's own, or this text of it has the name."""
+    name = _Name([party.replace(" ", "")], party[0], is_subject=True)
+    return party in (issuer or "") or _is_named(name, text, "we", host)
 
 
 def is_german(text: str) -> bool:
@@ -133,7 +130,7 @@ def _names(claim: str) -> Iterator[_Name]:
         elif is_first and re.fullmatch(r"\w+[^su]s", words[0]) and not _is_marked(words[0]):
             continue
         is_subject = acts and (is_first or before.endswith(", "))
-        words = [word for word in words if not _is_ordinary(word, acts=is_subject)]
+        words = [word for word in words if not is_ordinary(word, acts=is_subject)]
         if words and not (before.endswith((" in ", "In ")) and not acts):
             initials = "".join(word[0] for word in run[0].split()).upper()
             yield _Name(words, initials, is_subject and len(words) == len(run[0].split()))
@@ -144,7 +141,7 @@ def _is_marked(word: str) -> bool:
     return any(a.islower() and b.isupper() for a, b in pairwise(word))
 
 
-def _is_ordinary(word: str, *, acts: bool) -> bool:
+def is_ordinary(word: str, *, acts: bool) -> bool:
     head, lower = word.partition("-")[0], word.lower()
     if (
         word[0].isdecimal()
@@ -171,9 +168,8 @@ def _places() -> frozenset[str]:
     return frozenset(re.findall(r"\w{4,}", f"{countries} Europe Asia Africa America".lower()))
 
 
-def _is_named(name: _Name, page: Document, context: str, host: str) -> bool:
+def _is_named(name: _Name, whole: str, context: str, host: str) -> bool:
     labels = [_letters(label) for label in (*host.split(".")[:-1], host.removeprefix("www."))]
-    whole = f"{page.text.title or ''}\n{page.whole}"
     words, initials, _ = name
     if len(initials) > 1 and (
         initials in re.findall(r"\b[A-Z]+\b", whole) or initials.lower() in labels
