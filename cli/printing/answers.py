@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
-from evidence_store.models.answers import Answer, Check, CheckedClaim, Signoff
-from evidence_store.models.claims import Assurance, Evidence, Stance, Verdict
+from evidence_store.models.answers import Answer, AnswerProblem, Check, CheckedClaim, Signoff
+from evidence_store.models.claims import Assurance, Evidence, Ruling, Stance, Verdict
 from evidence_store.models.passages import Passage
 from evidence_store.times import shown
 
@@ -73,6 +73,7 @@ def answer(saved: Answer) -> Iterator[Line]:
         yield from caveat_codes(caveat.code for caveat in claim.now.caveats)
         for problem in claim.problem_codes:
             yield from field("  Problem", problem.message, "red")
+        yield from field("  But now", _wrong_link(claim.now), "red")
         if claim.changed:
             yield from field("  Why", claim.now.reason)
             wording = claim.now.governing.current_wording if claim.now.governing else None
@@ -81,6 +82,13 @@ def answer(saved: Answer) -> Iterator[Line]:
     yield from signoffs(saved.signoffs)
     changed = sum(claim.changed for claim in saved.claims)
     yield f"{changed} of {count(len(saved.claims), 'verdict')} changed since {shown(saved.as_of)}."
+    if elsewhere := sum(bool(_wrong_link(claim.now)) for claim in saved.claims):
+        rest = "1 verdict rests" if elsewhere == 1 else f"{elsewhere:,} verdicts rest"
+        yield bold(f"{rest} only on a page that the answer does not link.", "red")
+
+
+def _wrong_link(ruling: Ruling) -> str | None:
+    return next((c.message for c in ruling.caveats if c.code == AnswerProblem.WRONG_LINK), None)
 
 
 def signoffs(

@@ -13,7 +13,8 @@ from evidence_store.answers.asides import LinkedPages
 from evidence_store.answers.clauses import may_state
 from evidence_store.answers.dating import dated_parts, looks_ahead, without_its_date
 from evidence_store.answers.drafts import Draft
-from evidence_store.answers.placement import Placement, as_linked
+from evidence_store.answers.links import as_linked, wrong_link
+from evidence_store.answers.placement import Placement
 from evidence_store.claims.citing import Cited, Offer, cite_all
 from evidence_store.claims.examining import judge_citation
 from evidence_store.claims.governing import (
@@ -222,9 +223,8 @@ class Checker:
         own = as_linked(reader, everywhere, ruling, said.urls)
         if not ruling.governing:
             ruling = with_candidates(reader, self.index, there, ruling)
-        elif ruling.verdict is Verdict.VERIFIED and own.verdict is not Verdict.VERIFIED:
-            message = f"{ruling.governing.url} backs this claim. The linked page does not."
-            problems.append((AnswerProblem.WRONG_LINK, message))
+        elif caveat := wrong_link(ruling, own):
+            problems.append((AnswerProblem.WRONG_LINK, caveat.message))
         if said.ended_by and ruling.verdict is Verdict.VERIFIED:
             later = rule(
                 reader, replace(self.question(said, said.ended_by), requirements=Requirements())

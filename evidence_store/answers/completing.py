@@ -6,8 +6,8 @@ from itertools import filterfalse
 
 from evidence_store.answers.checking import AGAINST, Checker
 from evidence_store.answers.drafts import Draft
+from evidence_store.answers.links import as_linked
 from evidence_store.answers.outline import in_full
-from evidence_store.answers.placement import as_linked
 from evidence_store.claims.governing import rule, rule_all
 from evidence_store.claims.opinions import each
 from evidence_store.claims.questions import Claim, Question

@@ -12,7 +12,14 @@ from markdown_it.token import Token
 
 from evidence_store.answers.clauses import plainly_states
 from evidence_store.answers.outline import Line, Outline
-from evidence_store.answers.references import URL, Given, names_in, title_dates, without_references
+from evidence_store.answers.references import (
+    SOURCES,
+    URL,
+    Given,
+    names_in,
+    title_dates,
+    without_references,
+)
 from evidence_store.errors import InputError
 from evidence_store.language.sentences import sentences
 from evidence_store.language.values import Value, values
@@ -82,7 +89,7 @@ def _lines(body: str, unread: list[str]) -> Iterator[tuple[Line, bool]]:
         raise InputError(f"The answer nests more than {MAX_NESTING} blocks. Flatten its lists.")
     unread.extend(t.content.strip() for t in tokens if t.type in ("fence", "code_block"))
     row: list[Token] = []
-    columns, column = list[int](), 0
+    columns, column, of_sources = list[int](), 0, set[int]()
     for before, opening, token in zip(tokens[-1:] + tokens, tokens, tokens[1:], strict=False):
         inline = token.children or []
         if token.type == "tr_close":
@@ -91,11 +98,15 @@ def _lines(body: str, unread: list[str]) -> Iterator[tuple[Line, bool]]:
         elif token.type != "inline":
             continue
         elif opening.type == "td_open":
-            row += [*([Token("text", "", 0, content=" | ")] if row else []), *inline]
+            is_label = column in of_sources and [t.type for t in inline[:1]] == ["link_open"]
+            cell = [_text("("), *inline, _text(")")] if is_label else inline
+            row += [*([_text(" | ")] if row else []), *cell]
             columns += [column] if row else []
             column += 1
         elif opening.type == "th_open":
             yield Line(inline, "header", opening.level, (column,)), True
+            of_sources = {n for n in of_sources if n < column}
+            of_sources |= {column} if SOURCES.search(token.content) else set()
             column += 1
         elif opening.type == "heading_open":
             yield Line(inline, "heading", int(opening.tag[1])), not plainly_states(token.content)
@@ -103,6 +114,10 @@ def _lines(body: str, unread: list[str]) -> Iterator[tuple[Line, bool]]:
             yield Line(inline, "item", opening.level), False
         else:
             yield Line(inline, "paragraph", opening.level), False
+
+
+def _text(words: str) -> Token:
+    return Token("text", "", 0, content=words)
 
 
 def _marked(

@@ -13,6 +13,7 @@ from evidence_store.answers import clauses
 from evidence_store.models.answers import Place, Statement
 
 _PRONOUN = re.compile(r"(?:It|They|(Its|Their))(?= )(?! (?:is|was) (?:not )?\w+ (?:to|that)\b)")
+_OPEN = re.compile(r"(?i)\?$|^[\w .&-]+ (?:vs\.?|versus) [\w.&-]+:?$")
 _LONGEST_FRAGMENT = 12
 # A shorter lead-in, such as "Includes:", leaves its subject to the heading.
 _SELF_SUFFICIENT = 3
@@ -65,7 +66,7 @@ class Outline:
         is_prose = line.kind == "paragraph"
         subject = self._subject if is_prose else None
         for at, each in enumerate(said):
-            place, pronoun = Place(under=under), _PRONOUN.match(each.claim)
+            place, pronoun = Place(under=under), _pointing_back(each.claim, subject)
             if pronoun and subject:
                 whole = subject + "'s" * bool(pronoun[1]) + each.claim[pronoun.end() :]
                 place = Place(under=(*under, subject), whole=whole)
@@ -114,6 +115,16 @@ def in_full(said: Statement) -> str:
     return said.place.whole or said.claim
 
 
+def _pointing_back(sentence: str, subject: str | None) -> re.Match[str] | None:
+    """A pronoun, or "That plan" after "The Starter plan". Its group is set for a possessive."""
+    *names, noun = (subject or "").split() or [""]
+    is_named = any(name.lower() != "the" for name in names)
+    same = (
+        rf"(?:This|That|These|Those|The(?: same)?) {re.escape(noun)}(?:(['’]s)|(?= (?!of )[a-z]))"
+    )
+    return _PRONOUN.match(sentence) or (re.match(same, sentence) if is_named else None)
+
+
 def _named(header: Sequence[str], row: str) -> str:
     cells = [cell.strip() for cell in row.split("|")]
     if len(cells) > len(header):  # a cell with a bar of its own would shift the names
@@ -130,5 +141,5 @@ def _is_fragment(item: str) -> bool:
 
 
 def _tells(title: str) -> bool:
-    """Anything of its items, which "Here are the key points:" and a question do not."""
-    return any(clauses.stating(f"{title.rstrip(':')}:")) and not title.endswith("?")
+    """Anything of its items, which "Here are the key points:", "A vs B" and a question do not."""
+    return any(clauses.stating(f"{title.rstrip(':')}:")) and not _OPEN.search(title)

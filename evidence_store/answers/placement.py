@@ -2,16 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 from urllib.parse import urlsplit
 
 from evidence_store.anchoring.document import Document, Span
 from evidence_store.anchoring.locating import Parts
 from evidence_store.answers.asides import page_on
-from evidence_store.claims.governing import rule, sources_named
-from evidence_store.claims.questions import Question, Requirements
 from evidence_store.db.reader import Reader
 from evidence_store.judging.issuers import site_of, squeezed
 from evidence_store.judging.rules.cited import Cited
@@ -20,7 +17,7 @@ from evidence_store.judging.rules.vetoes import other_subject
 from evidence_store.language.negation import negations
 from evidence_store.language.stemming import telling_terms
 from evidence_store.models.answers import Place, Statement
-from evidence_store.models.claims import Evidence, Ruling, Verdict
+from evidence_store.models.claims import Evidence, Ruling
 from evidence_store.models.passages import Passage
 from evidence_store.models.texts import Block, BlockKind
 
@@ -30,16 +27,6 @@ _USED = "SELECT 1 FROM record.blocks WHERE seq <= $up_to AND regexp_matches(text
 _HOST = re.compile(r"(?<![\w.-])[\w-]+(?:\.[\w-]+)+")
 _NAMES = [re.compile(rf"\b(?=(\w*[A-Z]\w*(?: [A-Z]\w*){{{more}}}))") for more in (2, 1, 0)]
 """Each run of three, two or one words with capitals."""
-
-
-def as_linked(reader: Reader, question: Question, ruling: Ruling, links: Sequence[str]) -> Ruling:
-    """Two vendors' pages may share a sentence, and an answer speaks of the one that it links."""
-    if not (links and ruling.governing and ruling.verdict is Verdict.VERIFIED):
-        return ruling
-    linked = sources_named(reader, list(links))
-    if not linked or ruling.governing.url in linked:
-        return ruling
-    return rule(reader, replace(question, sources=linked, requirements=Requirements()))
 
 
 class Placement:

@@ -13,7 +13,7 @@ from evidence_store.times import by_end_of
 
 URL = r"https?://(?:[^\s<>()\[\]]|\([^\s<>()]*\))*(?:[^\s<>()\[\].,;:!?\"'”’*]|\([^\s<>()]*\))"
 _DEFINITION = re.compile(r"^ {0,3}(?:[-*] )?(?:\[\^?([\w-]{1,20})\]:?|(\d{1,3})[.)])\s+(.*)$", re.M)
-_SOURCES = re.compile(
+SOURCES = re.compile(
     r"^[#*_ \xa0]*(?:sources?|references?|citations?|footnotes?|links|quellen|fuentes)[*_: \xa0]*$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -32,7 +32,7 @@ Given = list[str | datetime]
 
 def without_references(text: str, unread: list[str]) -> tuple[str, list[str], dict[str, Given]]:
     """A numbered line is a reference if it is in brackets, under "Sources", or pointed at."""
-    heading = _SOURCES.search(text)
+    heading = SOURCES.search(text)
     if heading and not re.search(URL, text[heading.end() :]):
         heading = None
     pointed_at = set(re.findall(r"\[(\d{1,3})\]", text))

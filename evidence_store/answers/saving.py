@@ -7,6 +7,7 @@ from datetime import datetime
 from evidence_store import derive
 from evidence_store.answers.checking import Checker
 from evidence_store.answers.drafts import Draft
+from evidence_store.answers.links import as_linked, wrong_link
 from evidence_store.claims import erased
 from evidence_store.claims.citing import append_claims
 from evidence_store.claims.governing import rule, rule_all
@@ -119,9 +120,13 @@ def _ruled(
     left = [each for each, ruling in zip(claims, gone, strict=True) if not ruling]
     named = claims_by_id(reader, (each["claim_id"] for each in left))
 
-    def rulings(by: Reader, date: datetime) -> list[Ruling]:
+    def rulings(by: Reader, date: datetime) -> Iterator[Ruling]:
         dated = ((named[each["claim_id"]], each.get("as_of") or date) for each in left)
-        return rule_all(by, [Question(*each, requirements=requirements) for each in dated])
+        questions = [Question(*each, requirements=requirements) for each in dated]
+        for saved, question, ruling in zip(left, questions, rule_all(by, questions), strict=True):
+            own = as_linked(by, question, ruling, saved.get("cited_urls") or ())
+            added = filter(None, [wrong_link(ruling, own)])
+            yield ruling.model_copy(update={"caveats": (*ruling.caveats, *added)})
 
     pairs = zip(rulings(then, as_of), rulings(reader, reader.now), strict=True)
     return ((ruling, ruling) if ruling else next(pairs) for ruling in gone)

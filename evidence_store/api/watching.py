@@ -41,7 +41,7 @@ class Watching(Base):
         "recheck --older-than 7d",
         "recheck --notify ntfys://ntfy.example.com/vendors",
         judged=True,
-        progress="Fetched",
+        progress="Checked",
         options={
             "older_than": Option("Leave out sources that were seen within this period.", "7d"),
             "notify": Option(

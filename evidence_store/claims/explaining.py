@@ -161,7 +161,8 @@ class Explanation:
             step = command("authority", "add", host, tier="TIER")
             return f"Cite a source of higher authority, or rate this one: {step}"
         unreviewed = {"unreviewed", "review_required", "assurance_too_low"}.intersection(caveats)
-        if "new_wording" in caveats and self.governing.assurance is Assurance.REVIEWED:
+        is_reviewed = self.governing.assurance is Assurance.REVIEWED
+        if "new_wording" in caveats and (is_reviewed or "context_changed" in caveats):
             return "Read what is new with `diff`, cite it again, and have that signed off."
         if "new_wording" in caveats:
             step = command("govern", self.question.claim.text, judge="local")
@@ -240,7 +241,7 @@ class Explanation:
             case "never_governed":
                 return "The version with this passage was replaced before its start."
             case "context_changed":
-                return "A sentence next to the passage has changed since it was cited."
+                return "A sentence next to the passage has changed since it was cited or judged."
             case "scoped":
                 return "The citation was made for a narrower scope than was asked about."
             case "scope_vouched":

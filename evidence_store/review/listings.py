@@ -19,6 +19,7 @@ from evidence_store.matrices.statements import ISSUER
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
 from evidence_store.models.hits import Hit
+from evidence_store.models.urls import source_url
 from evidence_store.pages.snapshots import authority_of, fetches_of
 from evidence_store.review.call_pages import calls
 from evidence_store.review.standings import Standing, Standings
@@ -92,7 +93,7 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
         SELECT
             id, coalesce(question, left(text, 200)) AS title, as_of, ok, actor, recorded_at,
             max_age_seconds, min_authority, min_assurance, require_review, approved, signed,
-            matrix_by,
+            matrix_by, linked,
             coalesce(said, []) AS said, CASE WHEN question IS NULL AND matrix_by IS NOT NULL
                 THEN text END AS statements
         FROM record.answers
@@ -102,7 +103,11 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
             FROM signoffs GROUP BY ALL
         ) USING (id)
         LEFT JOIN (
-            SELECT seq, list((claim_id, verdict, as_of, snapshot_id)) AS said
+            SELECT
+                seq, list((claim_id, verdict, as_of, snapshot_id)) AS said,
+                list((claim_id, as_of, cited_urls)) FILTER (
+                    verdict = 'verified' AND list_contains(problems, 'wrong_link') IS NOT true
+                ) AS linked
             FROM record.answer_claims GROUP BY ALL
         ) USING (seq)
         WHERE (id IN (FROM resolver.retracted($up_to))) = $retracted
@@ -120,12 +125,21 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
     for row in rows:
         requirements = Requirements.saved_in(row)
         row |= {"changed": 0, "moved": 0}
+        linked = row.pop("linked", None) or ()
         for id, verdict, own_date, snapshot_id in row["said"]:
             now = standings.result(reader, id, own_date, requirements)
             if not now or now.verdict != verdict:
                 row["changed"] += 1
             elif now.url and snapshot_id in rested_on:
-                row["moved"] += sha256(now.url.encode()) not in rested_on[snapshot_id]
+                # To rule on each link would be slow, and the source is usually the one linked.
+                others = (
+                    urls
+                    for *place, urls in linked
+                    if place == [id, own_date] and urls and now.url not in map(source_url, urls)
+                )
+                row["moved"] += sha256(now.url.encode()) not in rested_on[snapshot_id] or any(
+                    standings.has_wrong_link(reader, id, own_date, urls) for urls in others
+                )
         if row["id"] in matrices:
             row["changed"] = standings.changed_cells(reader, row["id"])
     return rows

@@ -14,7 +14,7 @@ from evidence_store.db.records import Row
 from evidence_store.models.cells import CellAnswer
 from evidence_store.models.claims import Verdict
 from evidence_store.models.erasures import ERASED
-from evidence_store.pages.snapshots import fetches_of
+from evidence_store.pages.snapshots import content_of, fetches_of, in_force
 from evidence_store.review import listings
 from evidence_store.review.absences import absences, unsettled
 from evidence_store.review.lapses import lapses
@@ -224,10 +224,21 @@ def judgements(reader: Reader, ids: Sequence[str]) -> list[Row]:
 
 
 def _offered(reader: Reader, rows: Sequence[Row]) -> list[Row]:
-    """Each with its `passage`, and what became of that if it has `lapsed`."""
+    """Each with its `passage`, what became of that if it has `lapsed`, and any `later` version."""
     gone = {each["id"]: each for each in lapses(reader, (row["claim_id"] for row in rows))}
+    held = content_of(reader, {row["url"] for row in rows})
+
+    def later(row: Row) -> int | None:
+        copies = held.get(row["url"], [])
+        own = next((seen for seen in copies if seen.snapshot_id == row["snapshot_id"]), None)
+        now = in_force(copies, reader.now)
+        is_later = own and now and (own.version or 0) < (now.version or 0)
+        return now.version if now and is_later else None
+
     return [
-        row | {"passage": row["text_id"] and passage_in(reader, row), "lapsed": gone.get(row["id"])}
+        row
+        | {"passage": row["text_id"] and passage_in(reader, row), "lapsed": gone.get(row["id"])}
+        | {"later": later(row)}
         for row in rows
     ]
 

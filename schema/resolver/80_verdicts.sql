@@ -183,13 +183,17 @@ SELECT
         CASE WHEN r.several_dates THEN 'several_dates' END,
         CASE WHEN NOT r.exhibit.governs THEN 'never_governed' END,
         CASE
-            WHEN r.exhibit.stands_here AND r.exhibit.basis = 'cited' AND r.exhibit.context_changed
+            WHEN r.exhibit.stands_here AND r.exhibit.basis <> 'quoted' AND r.exhibit.context_changed
                 THEN 'context_changed'
         END,
         CASE
-            -- A judge's reading of the new text does not extend a review to it.
+            -- A judge's reading of the new text does not extend a review to it, and misses an
+            -- exception that only points back at the passage, as "This does not apply" does.
             WHEN r.source_verdict IN ('verified', 'contradicted') AND r.exhibit.new_wording
-                AND (examined.version IS NULL OR r.exhibit.assurance = 'reviewed')
+                AND (
+                    examined.version IS NULL OR r.exhibit.assurance = 'reviewed'
+                    OR r.exhibit.context_changed
+                )
                 THEN 'new_wording'
         END,
         CASE WHEN r.exhibit.scoped AND len(resolver.about(q.scope_names)) = 0 THEN 'scoped' END,

@@ -72,7 +72,8 @@ def test_a_judge_does_not_extend_a_review_to_new_wording(store, refusal, dana, i
     reviewer = Store(store.path, actor="dana")
     if is_reviewed:
         reviewer.signoff(refusal)
-    see(store, "2026-02-10", page(WILL_NOT, DESPITE), url=ACME)
+    far = page(WILL_NOT).replace("</h1>", f"</h1><p>{DESPITE}</p>")
+    see(store, "2026-02-10", far, url=ACME)
     judge = Scripted(contradicts=[(claim("Acme"), WILL_NOT)])
     [cell] = judge.on(store).matrix([TRAINS], save=True).cells
     assert (cell.answer, "new_wording" in cell.caveats) == ("no", is_reviewed)
@@ -209,3 +210,55 @@ def test_cells_that_were_seen_add_no_query_each(store, dana, monkeypatch):
         dana.open()
         counts.append(len(asked))
     assert counts[1] < counts[0] + 5 and "open" not in dana.piles()
+
+
+def test_a_passage_to_sign_off_says_that_its_page_has_changed(store, refusal, dana):
+    assert "changed since this copy" not in words(dana.open(pile="citations"))
+    see(store, "2026-02-10", page(WILL_NOT, DESPITE), url=ACME)
+    for html in (dana.open(pile="citations"), dana.open("/report", subject=refusal)):
+        assert "changed since this copy. The passage stands in version 2" in words(html)
+
+
+@pytest.mark.parametrize(
+    ("after", "warns"),
+    [
+        (["This promise does not apply to free accounts.", OTHER], True),
+        ([OTHER, "Bicycles come assembled."], False),
+    ],
+)
+def test_a_judge_does_not_lift_the_warning_beside_its_passage(store, dana, after, warns):
+    judged = Scripted(contradicts=[(claim("Acme"), WILL_NOT)]).on(store)
+    vendor(store, "Acme", "2026-01-10", WILL_NOT, OTHER)
+    judged.matrix([TRAINS], save=True)
+    see(store, "2026-02-10", page(WILL_NOT, *after), url=ACME)
+    judged.judge()
+    [cell] = judged.matrix([TRAINS]).cells
+    assert (cell.answer, "new_wording" in cell.caveats) == ("no", warns)
+    assert ("reworded" in dana.piles()) is warns
+    assert "have it judged" not in store.govern(cell.claim_id).next_step
+    again = store.cite(claim("Acme"), url=ACME, quote=WILL_NOT, contradicts=True)
+    Store(store.path, actor="dana").signoff(again.id)
+    assert "reworded" not in dana.piles()
+
+
+def test_an_answer_is_queued_when_only_a_page_that_it_does_not_link_backs_it(
+    store, dana, run, tmp_path
+):
+    for url in (ACME, DUNE):
+        see(store, "2026-01-10", page(WILL_NOT), url=url)
+    checked = store.check([{"claim": WILL_NOT, "url": DUNE}], save=True)
+    id = checked.answer_id
+    assert checked.ok and checked.claims[0].governing.url == ACME
+    assert "changed" not in dana.piles() and "linked page" not in run("answer", id).stdout
+
+    see(store, "2026-02-10", page(OTHER), url=DUNE)
+    assert "1 of 1 on another source" in words(dana.open(pile="changed"))
+    assert "1 verdict now rests on another source" in words(store.report(id).html)
+    printed = " ".join(run("answer", id).stdout.split())
+    assert "The linked page does not." in printed and "1 verdict rests only on a page" in printed
+    run("bundle", id, "-o", tmp_path / "b.zip", "--key", tmp_path / "key")
+    assert "wrong_link" in run("verify", tmp_path / "b.zip").stdout
+
+    dana.press("Mark as seen")
+    store.check([{"claim": WILL_NOT, "url": DUNE}], save=True)  # it fails at once, so is no news
+    assert "changed" not in dana.piles()
