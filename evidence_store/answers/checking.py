@@ -220,7 +220,7 @@ class Checker:
         # What the judge did not read may contradict what is on record.
         if failure := everywhere.judged.failure:
             problems.append((AnswerProblem.JUDGE_FAILED, failure))
-        own = as_linked(reader, everywhere, ruling, said.urls)
+        [own] = as_linked(reader, [(everywhere, ruling, said.urls)])
         if not ruling.governing:
             ruling = with_candidates(reader, self.index, there, ruling)
         elif caveat := wrong_link(ruling, own):

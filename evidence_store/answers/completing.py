@@ -21,12 +21,11 @@ def with_whole_claims(checker: Checker) -> Draft:
     reader, draft = checker.reader, checker.draft
     parts = [s for s in draft.statements if s.place.whole and (s.urls or checker.opinions)]
     questions = [Question(Claim.of(s.claim), s.as_of or checker.as_of) for s in parts]
+    found = zip(questions, rule_all(reader, questions), (s.urls for s in parts), strict=True)
     wholes = {
         id(said): said.model_copy(update={"claim": said.place.whole, "written": said.claim})
-        for said, question, ruling in zip(
-            parts, questions, rule_all(reader, questions), strict=True
-        )
-        if not _stands_alone(said, as_linked(reader, question, ruling, said.urls))
+        for said, ruling in zip(parts, as_linked(reader, [*found]), strict=True)
+        if not _stands_alone(said, ruling)
     }
 
     def ruled(said: Statement) -> Ruling:
@@ -35,9 +34,9 @@ def with_whole_claims(checker: Checker) -> Draft:
     # A whole with no link and no passage may be excused as uncited, so it must hide nothing.
     unlinked = [said for said in parts if not said.urls and id(said) in wholes]
     rulings = each(ruled, (wholes[id(said)] for said in unlinked))
-    unchecked = [said for said, found in zip(unlinked, rulings, strict=True) if not found.governing]
-    for said, found in zip(unchecked, each(ruled, unchecked), strict=True):
-        if found.verdict in AGAINST:
+    unchecked = [said for said, own in zip(unlinked, rulings, strict=True) if not own.governing]
+    for said, alone in zip(unchecked, each(ruled, unchecked), strict=True):
+        if alone.verdict in AGAINST:
             del wholes[id(said)]
     statements = [wholes.get(id(said), said) for said in draft.statements]
     items = defaultdict[str, list[Statement]](list)

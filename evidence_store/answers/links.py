@@ -3,21 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evidence_store.claims.governing import rule, sources_named
+from evidence_store.claims.governing import rule_all, sources_named
 from evidence_store.claims.questions import Question, Requirements
 from evidence_store.db.reader import Reader
 from evidence_store.models.answers import AnswerProblem
 from evidence_store.models.claims import Caveat, Ruling, Verdict
 
 
-def as_linked(reader: Reader, question: Question, ruling: Ruling, links: Sequence[str]) -> Ruling:
-    """Of a claim that another page verifies, what the linked pages alone say."""
-    if not (links and ruling.governing and ruling.verdict is Verdict.VERIFIED):
-        return ruling
-    linked = sources_named(reader, list(links))
-    if not linked or ruling.governing.url in linked:
-        return ruling
-    return rule(reader, replace(question, sources=linked, requirements=Requirements()))
+def as_linked(
+    reader: Reader, ruled: Sequence[tuple[Question, Ruling, Sequence[str]]]
+) -> list[Ruling]:
+    """Each ruling or, where another page verifies its claim, what its links alone say."""
+    others = {}
+    for at, (question, ruling, links) in enumerate(ruled):
+        if links and ruling.governing and ruling.verdict is Verdict.VERIFIED:
+            linked = sources_named(reader, list(links))
+            if linked and ruling.governing.url not in linked:
+                others[at] = replace(question, sources=linked, requirements=Requirements())
+    own = dict(zip(others, rule_all(reader, [*others.values()]), strict=True))
+    return [own.get(at, ruling) for at, (_, ruling, _) in enumerate(ruled)]
 
 
 def wrong_link(ruling: Ruling, own: Ruling) -> Caveat | None:
@@ -28,6 +32,10 @@ def wrong_link(ruling: Ruling, own: Ruling) -> Caveat | None:
     return Caveat(code=AnswerProblem.WRONG_LINK.value, message=message)
 
 
-def has_wrong_link(ruling: Ruling) -> bool:
-    """Of a saved answer's claim."""
+def has_lost_its_link(then: Ruling, now: Ruling) -> bool:
+    """Of a saved answer's claim: only another page verifies it now, which was not so at first."""
+    return _has_wrong_link(now) and not _has_wrong_link(then)
+
+
+def _has_wrong_link(ruling: Ruling) -> bool:
     return any(caveat.code == AnswerProblem.WRONG_LINK for caveat in ruling.caveats)

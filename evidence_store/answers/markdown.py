@@ -98,7 +98,9 @@ def _lines(body: str, unread: list[str]) -> Iterator[tuple[Line, bool]]:
         elif token.type != "inline":
             continue
         elif opening.type == "td_open":
-            is_label = column in of_sources and [t.type for t in inline[:1]] == ["link_open"]
+            is_label = (
+                row and column in of_sources and [t.type for t in inline[:1]] == ["link_open"]
+            )
             cell = [_text("("), *inline, _text(")")] if is_label else inline
             row += [*([_text(" | ")] if row else []), *cell]
             columns += [column] if row else []
@@ -212,7 +214,12 @@ def _statements(text: str, holes: list[Given], link_words: list[str]) -> Iterato
         plain, at = plain + text[at : found.start()], found.end()
         places += [len(plain)] * found[0].count(_HOLE)
     plain += text[at:]
-    spans = sentences(plain)
+    # A cell with only a link is no sentence, so its link is that of the one before.
+    spans = [
+        (start, end)
+        for number, (start, end) in enumerate(sentences(plain))
+        if not number or _has_words(plain[start:end])
+    ]
     for (start, end), following in zip(
         spans, [*(s for s, _ in spans[1:]), len(plain) + 1], strict=True
     ):

@@ -13,7 +13,8 @@ from evidence_store.answers import clauses
 from evidence_store.models.answers import Place, Statement
 
 _PRONOUN = re.compile(r"(?:It|They|(Its|Their))(?= )(?! (?:is|was) (?:not )?\w+ (?:to|that)\b)")
-_OPEN = re.compile(r"(?i)\?$|^[\w .&-]+ (?:vs\.?|versus) [\w.&-]+:?$")
+_BEFORE_A_VERB = r"(?= (?:also|is|are|was|were|has|have|can|will|does|[a-z]+[^su]s)\b)"
+_COMPARES = re.compile(r" (?:vs\.?|versus) ")
 _LONGEST_FRAGMENT = 12
 # A shorter lead-in, such as "Includes:", leaves its subject to the heading.
 _SELF_SUFFICIENT = 3
@@ -72,7 +73,7 @@ class Outline:
                 place = Place(under=(*under, subject), whole=whole)
             elif line.kind == "row":
                 place = self._in_row(each.claim, under, line, said[0].claim if at else None)
-            elif line.kind == "item" and not at and _is_fragment(each.claim):
+            elif line.kind == "item" and not at and _is_fragment(each.claim, under):
                 place = self._in_list(each.claim, under)
                 each = self._with_links(each) if place.whole else each
             subject = subject if pronoun else clauses.subject(each.claim)
@@ -119,9 +120,7 @@ def _pointing_back(sentence: str, subject: str | None) -> re.Match[str] | None:
     """A pronoun, or "That plan" after "The Starter plan". Its group is set for a possessive."""
     *names, noun = (subject or "").split() or [""]
     is_named = any(name.lower() != "the" for name in names)
-    same = (
-        rf"(?:This|That|These|Those|The(?: same)?) {re.escape(noun)}(?:(['’]s)|(?= (?!of )[a-z]))"
-    )
+    same = rf"(?:This|That|These|Those|The(?: same)?) {re.escape(noun)}(?:(['’]s)|{_BEFORE_A_VERB})"
     return _PRONOUN.match(sentence) or (re.match(same, sentence) if is_named else None)
 
 
@@ -135,11 +134,15 @@ def _named(header: Sequence[str], row: str) -> str:
     return "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
 
 
-def _is_fragment(item: str) -> bool:
+def _is_fragment(item: str, under: Sequence[str]) -> bool:
+    first, title = item.partition(" ")[0], "".join(under[-1:])
+    # Under "Larkspur vs Nettle", an item that begins with "Nettle" has its subject.
+    if _COMPARES.search(title) and first in _COMPARES.split(title) and clauses.may_state(item):
+        return False
     is_short = len(item.split()) <= _LONGEST_FRAGMENT
-    return item.partition(" ")[0].islower() or (is_short and not clauses.states(item))
+    return first.islower() or (is_short and not clauses.states(item))
 
 
 def _tells(title: str) -> bool:
-    """Anything of its items, which "Here are the key points:", "A vs B" and a question do not."""
-    return any(clauses.stating(f"{title.rstrip(':')}:")) and not _OPEN.search(title)
+    """Anything of its items, which "Here are the key points:" and a question do not."""
+    return any(clauses.stating(f"{title.rstrip(':')}:")) and not title.endswith("?")

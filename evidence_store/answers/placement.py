@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from urllib.parse import urlsplit
 
@@ -12,7 +12,7 @@ from evidence_store.answers.asides import page_on
 from evidence_store.db.reader import Reader
 from evidence_store.judging.issuers import site_of, squeezed
 from evidence_store.judging.rules.cited import Cited
-from evidence_store.judging.rules.parties import is_ordinary, names_party
+from evidence_store.judging.rules.parties import is_ordinary, is_place, names_party
 from evidence_store.judging.rules.vetoes import other_subject
 from evidence_store.language.negation import negations
 from evidence_store.language.stemming import telling_terms
@@ -24,6 +24,7 @@ from evidence_store.models.texts import Block, BlockKind
 _HOSTS = "SELECT DISTINCT split_part(url, '/', 3) FROM record.snapshots WHERE seq <= $up_to"
 _ISSUERS = "SELECT DISTINCT issuer FROM record.authorities WHERE seq <= $up_to AND issuer <> ''"
 _USED = "SELECT 1 FROM record.blocks WHERE seq <= $up_to AND regexp_matches(text, $word) LIMIT 1"
+_DENIES_A_SECTION = re.compile(r"(?i)(?:(?<!, )\bnot|n['’]t) \w")
 _HOST = re.compile(r"(?<![\w.-])[\w-]+(?:\.[\w-]+)+")
 _NAMES = [re.compile(rf"\b(?=(\w*[A-Z]\w*(?: [A-Z]\w*){{{more}}}))") for more in (2, 1, 0)]
 """Each run of three, two or one words with capitals."""
@@ -65,7 +66,7 @@ class Placement:
         whole = f"{title}\n{page.whole}"
         near = "\n".join([title, *block.headings, _name(block), block.text]) if block else whole
         for words in (claim, *reversed(place.under)):
-            names = [name for name in self._parties_in(words) if not self._is_ordinary(name)]
+            names = self._parties_in(words, is_title=words is not claim)
             for name in names:
                 # Terms mention other vendors in passing, which matters where the answer has both.
                 text = near if words is not claim and squeezed(name) in self._linked else whole
@@ -75,11 +76,11 @@ class Placement:
                 if not self._is_a_word(name, words, claim):
                     yield f'It stands under "{words}", and {found.url} does not say it of {name}.'
 
-    def _parties_in(self, title: str) -> Iterator[str]:
-        """Grammar finds no names in a title, where any word may have a capital."""
-        hosts = (_label(f"//{host}") for host in _HOST.findall(title))
-        names = (name for pattern in _NAMES for name in pattern.findall(title))
-        return (name for name in (*hosts, *names) if squeezed(name) in self._parties)
+    def _parties_in(self, words: str, *, is_title: bool) -> list[str]:
+        """By capitals alone, since grammar finds no names in a title. A title may be a host."""
+        hosts = (_label(f"//{host}") for host in _HOST.findall(words) if is_title)
+        names = (*hosts, *(name for pattern in _NAMES for name in pattern.findall(words)))
+        return [n for n in names if squeezed(n) in self._parties and not self._is_ordinary(n)]
 
     def _is_ordinary(self, name: str) -> bool:
         """As "Privacy" is, though the store has privacy.com. "Perplexity" only has the shape."""
@@ -87,7 +88,7 @@ class Placement:
             " " not in name
             and is_ordinary(name, acts=True)
             and name not in self._issuers
-            and self._is_used(name.lower())
+            and (is_place(name) or self._is_used(name.lower()))
         )
 
     def _is_a_word(self, name: str, title: str, claim: str) -> bool:
@@ -116,11 +117,16 @@ def _other_sign(item: str, place: Place, passage: Passage) -> Iterator[str]:
     if not (is_item and set() < telling_terms(item) == telling_terms(passage.sentence)):
         return
     above = [*passage.headings, *filter(None, [passage.lead_in])]
-    # The nearest words first. A denial further out, as in "Not included > Security", counts too.
-    for start in (-1, 0):
-        ours, theirs = " > ".join(place.under[start:]), " > ".join(above[start:])
-        if bool(negations(f"{ours} {item}")) != bool(negations(f"{theirs} {passage.sentence}")):
-            yield f'The page has it under "{theirs}", and only one of the two denies it.'
+    # A page's first heading is often a slogan, such as "Never miss a deadline".
+    theirs = above[1:] or above
+    if _denials(place.under, item) != _denials(theirs, passage.sentence):
+        yield f'The page has it under "{" > ".join(theirs)}", and only one of the two denies it.'
+
+
+def _denials(above: Sequence[str], item: str) -> tuple[bool, bool]:
+    """By the nearest words, and by those or any further out, as in "Not included > Security"."""
+    is_near = bool(negations(" ".join([*above[-1:], item])))
+    return is_near, is_near or any(map(_DENIES_A_SECTION.search, above))
 
 
 def _other_list(item: str, place: Place, block: Block, page: Document) -> Iterator[str]:

@@ -123,8 +123,9 @@ def _ruled(
     def rulings(by: Reader, date: datetime) -> Iterator[Ruling]:
         dated = ((named[each["claim_id"]], each.get("as_of") or date) for each in left)
         questions = [Question(*each, requirements=requirements) for each in dated]
-        for saved, question, ruling in zip(left, questions, rule_all(by, questions), strict=True):
-            own = as_linked(by, question, ruling, saved.get("cited_urls") or ())
+        found, links = rule_all(by, questions), (each.get("cited_urls") or () for each in left)
+        owns = as_linked(by, [*zip(questions, found, links, strict=True)])
+        for ruling, own in zip(found, owns, strict=True):
             added = filter(None, [wrong_link(ruling, own)])
             yield ruling.model_copy(update={"caveats": (*ruling.caveats, *added)})
 

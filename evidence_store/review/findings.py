@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 
-from evidence_store.answers.links import has_wrong_link
+from evidence_store.answers.links import has_lost_its_link
 from evidence_store.claims.governing import rule
 from evidence_store.claims.questions import Claim, Question, Requirements, recorded_as
 from evidence_store.db.reader import Reader
@@ -86,7 +86,7 @@ class ClaimSection:
     @property
     def moved(self) -> bool:
         """Whether the same verdict now rests on another source, or only on one not linked."""
-        if has_wrong_link(self.now.ruling) and not has_wrong_link(self.first.ruling):
+        if has_lost_its_link(self.first.ruling, self.now.ruling):
             return not self.changed
         then, now = self.first.ruling.governing, self.now.ruling.governing
         return bool(then and now and then.url != now.url and not self.changed)

@@ -105,9 +105,7 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
         LEFT JOIN (
             SELECT
                 seq, list((claim_id, verdict, as_of, snapshot_id)) AS said,
-                list((claim_id, as_of, cited_urls)) FILTER (
-                    verdict = 'verified' AND list_contains(problems, 'wrong_link') IS NOT true
-                ) AS linked
+                list((claim_id, cited_urls)) AS linked
             FROM record.answer_claims GROUP BY ALL
         ) USING (seq)
         WHERE (id IN (FROM resolver.retracted($up_to))) = $retracted
@@ -125,21 +123,16 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
     for row in rows:
         requirements = Requirements.saved_in(row)
         row |= {"changed": 0, "moved": 0}
-        linked = row.pop("linked", None) or ()
+        links = dict(row.pop("linked", None) or ())
         for id, verdict, own_date, snapshot_id in row["said"]:
             now = standings.result(reader, id, own_date, requirements)
             if not now or now.verdict != verdict:
                 row["changed"] += 1
             elif now.url and snapshot_id in rested_on:
-                # To rule on each link would be slow, and the source is usually the one linked.
-                others = (
-                    urls
-                    for *place, urls in linked
-                    if place == [id, own_date] and urls and now.url not in map(source_url, urls)
-                )
-                row["moved"] += sha256(now.url.encode()) not in rested_on[snapshot_id] or any(
-                    standings.has_wrong_link(reader, id, own_date, urls) for urls in others
-                )
+                # To rule on the links is slow, and the source is usually the one linked.
+                is_other = links.get(id) and now.url not in map(source_url, links[id])
+                is_lost = is_other and id in standings.lost_links(reader, row["id"])
+                row["moved"] += is_lost or sha256(now.url.encode()) not in rested_on[snapshot_id]
         if row["id"] in matrices:
             row["changed"] = standings.changed_cells(reader, row["id"])
     return rows

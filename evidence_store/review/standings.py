@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from evidence_store.answers.links import as_linked, wrong_link
+from evidence_store.answers.links import has_lost_its_link
+from evidence_store.answers.saving import answer
 from evidence_store.claims.governing import rule
 from evidence_store.claims.questions import Claim, Question, Requirements, documents_of
 from evidence_store.db import queries as resolver
@@ -66,7 +67,7 @@ class Standings:
             Requirements(): {c.claim_id: Result(c.verdict, c.url) for c in self.claims}
         }
         self._dated: dict[tuple[str, datetime, Requirements], Result] = {}
-        self._wrong_links: dict[tuple[object, ...], bool] = {}
+        self._lost_links: dict[str, set[str]] = {}
         self._deciding: list[str] | None = None
         self._changed_cells: dict[str, int] = {}
         self._outdated: dict[str, int] = {}
@@ -89,16 +90,13 @@ class Standings:
             )
         return self._dated[key]
 
-    def has_wrong_link(
-        self, reader: Reader, claim_id: str, own_date: datetime | None, links: Sequence[str]
-    ) -> bool:
-        """Whether only pages that a saved answer does not link verify its claim."""
-        if (key := (claim_id, own_date, *links)) not in self._wrong_links:
-            question = Question(Claim.named(reader, claim_id, None), own_date or self.as_of)
-            ruling = rule(reader, question)
-            own = as_linked(reader, question, ruling, links)
-            self._wrong_links[key] = bool(wrong_link(ruling, own))
-        return self._wrong_links[key]
+    def lost_links(self, reader: Reader, answer_id: str) -> set[str]:
+        """A saved answer's claims that only pages which it does not link still verify."""
+        if answer_id not in self._lost_links:
+            claims = answer(reader, answer_id).claims
+            lost = {each.claim_id for each in claims if has_lost_its_link(each.then, each.now)}
+            self._lost_links[answer_id] = lost
+        return self._lost_links[answer_id]
 
     def changed_cells(self, reader: Reader, answer_id: str) -> int:
         """Of a saved matrix. A cell can change while its verdict stays, as an absence lapses."""

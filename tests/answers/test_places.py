@@ -44,7 +44,10 @@ def vendors(store):
         ("The Starter plan costs $5. That plan has 2 TB.", ["The Starter plan has 2 TB."]),
         ("The Starter plan costs $5. The plan's SSO is off.", ["The Starter plan's SSO is off."]),
         ("The Starter plan costs $5. The plan of Nettle is free. That fee is low.", []),
+        ("The cancellation fee is $10. The fee for late payments is $25.", []),
         ("## Larkspur vs Nettle\n- Nettle keeps data in Germany.", []),
+        ("## Starter vs Free\n- SSO", ["Starter vs Free: SSO"]),
+        (f"| Source | Fee |\n|-|-|\n| [Nettle]({LARK}) | $5 |", ["Source: Nettle; Fee: $5"]),
         (
             f"| Plan | Fee | Source |\n|-|-|-|\n| Team | $5 | [terms]({LARK}) |",
             ["Plan: Team; Fee: $5"],
@@ -320,6 +323,7 @@ def test_a_lead_in_reaches_one_paragraph(vendors):
         ("Refunds at Blue Fern", "blue-fern.example", False),
         ("www.nettle.example", "nettle.example", False),
         ("Delivery", "delivery.example", True),
+        ("Refunds in Canada", "canada.example", True),
     ],
 )
 def test_a_party_is_known_however_it_is_named(vendors, heading, host, ok):
@@ -365,3 +369,34 @@ def test_each_sentence_may_have_its_source_line(vendors, between):
     text = f"{SOON} Source: [terms]({LARK}){between}{LATE} Source: [terms]({NETTLE})."
     checked = vendors.check(text=text)
     assert checked.ok and [claim.urls for claim in checked.claims] == [(LARK,), (NETTLE,)]
+
+
+@pytest.mark.parametrize(
+    "said", ["Write to help@larkspur.example with questions.", "We ship to Canada within 5 days."]
+)
+def test_an_address_or_a_place_names_no_party(vendors, said):
+    see(vendors, "2026-02-10", page(said), url=LARK)
+    see(vendors, "2026-02-10", page(LATE), url="https://canada.example/")
+    assert vendors.check(text=f"## Larkspur\n\n{said} <{LARK}>").ok
+    assert not vendors.check(text=f"## Nettle\n\n{said} <{LARK}>").ok
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("Tools", "Simple pricing, no surprises"),
+        ("Tools", "Don't miss a deadline"),
+        ("No-code tools compared", "Pricing"),
+        ("Should you buy Larkspur or not?", "Pricing"),
+    ],
+)
+def test_a_slogan_denies_no_item(store, ours, theirs):
+    features = "<h2>Features</h2><ul><li>Audit logs</li></ul>"
+    see(store, "2026-01-10", page(features, title=theirs), url=LARK)
+    assert store.check(text=f"# {ours}\n## Features\n- Audit logs <{LARK}>").claims[0].ok
+
+
+@pytest.mark.parametrize(("name", "ok"), [("Larkspur", True), ("Nettle", False)])
+def test_a_sentence_has_the_link_in_its_rows_source_column(vendors, name, ok):
+    checked = vendors.check(text=f"| {name} | Source |\n|-|-|\n| {SOON} | [terms]({LARK}) |")
+    assert (checked.ok, checked.claims[0].urls) == (ok, (LARK,))

@@ -152,12 +152,16 @@ def is_ordinary(word: str, *, acts: bool) -> bool:
         return True
     if head.removesuffix("s").isupper() and not acts and len(head) < 5:  # such as VAT and URLs
         return True
-    stem = _PEOPLE.sub("", head.lower())
-    is_place = head.lower() in _places() or (
-        stem != head.lower() and len(stem) > 2 and any(p.startswith(stem[:4]) for p in _places())
-    )
     is_word = _ORDINARY.fullmatch(lower) or _ORDINARY.fullmatch(head.lower())
-    return is_place or (bool(is_word) and not _is_marked(word))
+    return is_place(head) or (bool(is_word) and not _is_marked(word))
+
+
+def is_place(word: str) -> bool:
+    """Or its people."""
+    stem = _PEOPLE.sub("", lower := word.lower())
+    return lower in _places() or (
+        stem != lower and len(stem) > 2 and any(p.startswith(stem[:4]) for p in _places())
+    )
 
 
 @cache
