@@ -209,7 +209,7 @@ def test_new_wording_is_a_caveat_until_someone_has_read_it(store, judging):
     assert "new_wording" not in codes(store.govern(CLAIM, as_of="2026-01-10T12:00Z"))
     see(store, "2026-03-10", page(RETURNS))
     assert "new_wording" not in codes(store.govern(CLAIM))
-    see(store, "2026-04-10", page(RETURNS, "Prices include tax."))
+    see(store, "2026-04-10", page(RETURNS, "We ship to Sweden too.", "Prices include tax."))
     assert "new_wording" in store.sql("SELECT caveats FROM verdicts")[0]["caveats"]
     assert "new_wording" not in codes(judging.govern(CLAIM))
     assert store.cite(CLAIM, url=URL, quote=RETURNS).added
