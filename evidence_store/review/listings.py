@@ -93,7 +93,7 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
         SELECT
             id, coalesce(question, left(text, 200)) AS title, as_of, ok, actor, recorded_at,
             max_age_seconds, min_authority, min_assurance, require_review, approved, signed,
-            matrix_by, linked,
+            matrix_by,
             coalesce(said, []) AS said, CASE WHEN question IS NULL AND matrix_by IS NOT NULL
                 THEN text END AS statements
         FROM record.answers
@@ -103,9 +103,7 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
             FROM signoffs GROUP BY ALL
         ) USING (id)
         LEFT JOIN (
-            SELECT
-                seq, list((claim_id, verdict, as_of, snapshot_id)) AS said,
-                list((claim_id, cited_urls)) AS linked
+            SELECT seq, list((claim_id, verdict, as_of, cited_urls, snapshot_id)) AS said
             FROM record.answer_claims GROUP BY ALL
         ) USING (seq)
         WHERE (id IN (FROM resolver.retracted($up_to))) = $retracted
@@ -123,14 +121,13 @@ def answers(reader: Reader, standings: Standings, *, retracted: bool = False) ->
     for row in rows:
         requirements = Requirements.saved_in(row)
         row |= {"changed": 0, "moved": 0}
-        links = dict(row.pop("linked", None) or ())
-        for id, verdict, own_date, snapshot_id in row["said"]:
+        for id, verdict, own_date, links, snapshot_id in row["said"]:
             now = standings.result(reader, id, own_date, requirements)
             if not now or now.verdict != verdict:
                 row["changed"] += 1
             elif now.url and snapshot_id in rested_on:
                 # To rule on the links is slow, and the source is usually the one linked.
-                is_other = links.get(id) and now.url not in map(source_url, links[id])
+                is_other = links and now.url not in map(source_url, links)
                 is_lost = is_other and id in standings.lost_links(reader, row["id"])
                 row["moved"] += is_lost or sha256(now.url.encode()) not in rested_on[snapshot_id]
         if row["id"] in matrices:
@@ -195,7 +192,8 @@ def _erased_answers(reader: Reader) -> Iterator[Row]:
     ):
         left = erased_answer(row.pop("remains"))
         said = [
-            (c["claim_id"], c["verdict"], c["as_of"], c.get("snapshot_id")) for c in left["claims"]
+            (c["claim_id"], c["verdict"], c["as_of"], (), c.get("snapshot_id"))
+            for c in left["claims"]
         ]
         yield left | row | {"title": ERASED, "approved": None, "said": said}
 

@@ -273,7 +273,7 @@ def _open_cells(
     """By claim, the dates on which a matrix has it unknown. None is today."""
     found = defaultdict(set)
     for matrix in (a for a in answers if a.get("matrix_by") and a["title"] != ERASED):
-        for id, _, date, _ in matrix["said"]:
+        for id, _, date, *_ in matrix["said"]:
             cell = standings.comparer.cells(reader, date or standings.as_of)[id]
             if cell["answer"] == CellAnswer.UNKNOWN:
                 found[id].add(date)

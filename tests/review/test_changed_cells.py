@@ -262,3 +262,11 @@ def test_an_answer_is_queued_when_only_a_page_that_it_does_not_link_backs_it(
     dana.press("Mark as seen")
     store.check([{"claim": WILL_NOT, "url": DUNE}], save=True)  # it fails at once, so is no news
     assert "changed" not in dana.piles()
+
+
+def test_an_answer_is_queued_for_either_link_of_the_same_sentence(store, dana):
+    for url in (ACME, DUNE):
+        see(store, "2026-01-10", page(WILL_NOT), url=url)
+    assert store.check([{"claim": WILL_NOT, "url": url} for url in (DUNE, ACME)], save=True).ok
+    see(store, "2026-02-10", page(OTHER), url=DUNE)
+    assert "1 of 2 on another source" in words(dana.open(pile="changed"))
