@@ -183,7 +183,7 @@ class Checker:
             for claim in without_its_date(said.claim, as_of)
         ]
         for wording in [said, *wordings] if wordings else ():
-            if rule(self.reader, self.question(wording)).verdict is Verdict.VERIFIED:
+            if self.ruling(wording).verdict is Verdict.VERIFIED:
                 return wording
         return wordings[-1] if wordings else said
 
@@ -195,6 +195,9 @@ class Checker:
             return question
         links = [url for s in self.draft.statements if s.claim == said.claim for url in s.urls]
         return with_judge(self.reader, self.index, self.opinions, question, links or said.urls)
+
+    def ruling(self, said: Statement) -> Ruling:
+        return rule(self.reader, self.question(said))
 
     @cached_property
     def _placement(self) -> Placement:
@@ -214,14 +217,14 @@ class Checker:
         refusal: QuoteRefusedError | None,
     ) -> CheckedClaim:
         reader = self.reader
-        linked = sources_named(reader, list(said.urls)) if said.urls else None
-        there = replace(everywhere, sources=linked)
         problems = [(AnswerProblem.QUOTE_REFUSED, str(refusal))] if refusal else []
         # What the judge did not read may contradict what is on record.
         if failure := everywhere.judged.failure:
             problems.append((AnswerProblem.JUDGE_FAILED, failure))
         [own] = as_linked(reader, [(everywhere, ruling, said.urls)])
         if not ruling.governing:
+            linked = sources_named(reader, list(said.urls)) if said.urls else None
+            there = replace(everywhere, sources=linked)
             ruling = with_candidates(reader, self.index, there, ruling)
         elif caveat := wrong_link(ruling, own):
             problems.append((AnswerProblem.WRONG_LINK, caveat.message))

@@ -8,7 +8,7 @@ from evidence_store.answers.checking import AGAINST, Checker
 from evidence_store.answers.drafts import Draft
 from evidence_store.answers.links import as_linked
 from evidence_store.answers.outline import in_full
-from evidence_store.claims.governing import rule, rule_all
+from evidence_store.claims.governing import rule_all
 from evidence_store.claims.opinions import each
 from evidence_store.claims.questions import Claim, Question
 from evidence_store.language.negation import negations
@@ -28,14 +28,11 @@ def with_whole_claims(checker: Checker) -> Draft:
         if not _stands_alone(said, ruling)
     }
 
-    def ruled(said: Statement) -> Ruling:
-        return rule(reader, checker.question(said))
-
     # A whole with no link and no passage may be excused as uncited, so it must hide nothing.
     unlinked = [said for said in parts if not said.urls and id(said) in wholes]
-    rulings = each(ruled, (wholes[id(said)] for said in unlinked))
+    rulings = each(checker.ruling, (wholes[id(said)] for said in unlinked))
     unchecked = [said for said, own in zip(unlinked, rulings, strict=True) if not own.governing]
-    for said, alone in zip(unchecked, each(ruled, unchecked), strict=True):
+    for said, alone in zip(unchecked, each(checker.ruling, unchecked), strict=True):
         if alone.verdict in AGAINST:
             del wholes[id(said)]
     statements = [wholes.get(id(said), said) for said in draft.statements]

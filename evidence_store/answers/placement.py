@@ -12,7 +12,7 @@ from evidence_store.answers.asides import page_on
 from evidence_store.db.reader import Reader
 from evidence_store.judging.issuers import site_of, squeezed
 from evidence_store.judging.rules.cited import Cited
-from evidence_store.judging.rules.parties import is_ordinary, is_place, names_party
+from evidence_store.judging.rules.parties import is_ordinary, is_place, names_party, with_title
 from evidence_store.judging.rules.vetoes import other_subject
 from evidence_store.language.negation import negations
 from evidence_store.language.stemming import telling_terms
@@ -63,7 +63,7 @@ class Placement:
     ) -> Iterator[str]:
         """The nearest words that name anyone whose pages the store has decide."""
         host, title = urlsplit(found.url).hostname or "", page.text.title or ""
-        whole = f"{title}\n{page.whole}"
+        whole = with_title(page)
         near = "\n".join([title, *block.headings, _name(block), block.text]) if block else whole
         for words in (claim, *reversed(place.under)):
             names = self._parties_in(words, is_title=words is not claim)

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import partial
 
 from evidence_store.claims.governing import rule_all
-from evidence_store.claims.questions import Claim, Question, Requirements
+from evidence_store.claims.questions import Question, Requirements, claims_by_id
 from evidence_store.db import kinds
 from evidence_store.db.reader import Reader
 from evidence_store.db.records import Row
@@ -58,10 +58,10 @@ def _said(
             for id, at in places
         }
     ask = partial(Question, requirements=Requirements.saved_in(terms))
-    claims = {place: Claim.named(reader, place[0], None) for place in places}
+    claims = claims_by_id(reader, (id for id, _ in places))
     # Later records may change the verdict for the answer's own date, and leave today's as it was.
     then, now = (
-        rule_all(reader, [ask(claim, place[1] or date) for place, claim in claims.items()])
+        rule_all(reader, [ask(claims[id], own or date) for id, own in places])
         for date in (terms["as_of"], reader.now)
     )
-    return {place: (a.verdict, b.verdict) for place, a, b in zip(claims, then, now, strict=True)}
+    return {place: (a.verdict, b.verdict) for place, a, b in zip(places, then, now, strict=True)}

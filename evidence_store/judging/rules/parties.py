@@ -89,16 +89,16 @@ def other_party(
         return
     found = list(_names(claim))
     others = (name for name in found if not all(word in (issuer or "") for word in name.words))
-    unknown = [
-        name
-        for name in others
-        if not _is_named(name, f"{page.text.title or ''}\n{page.whole}", context, host)
-    ]
+    unknown = [name for name in others if not _is_named(name, with_title(page), context, host)]
     for name in unknown:
         if name.is_subject or len(unknown) == len(found):
             message = f"the claim is about {' '.join(name.words)}, which the page never names"
             yield Mismatch(kind=MismatchKind.SCOPE, message=message)
             return
+
+
+def with_title(page: Document) -> str:
+    return f"{page.text.title or ''}\n{page.whole}"
 
 
 def names_party(party: str, text: str, host: str, issuer: str | None) -> bool:
